@@ -1,0 +1,16 @@
+// Labels are arbitrary bytes. These functions keep them from breaking a format or a terminal.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace kp {
+
+/// For a line of text: control characters and bytes that are not UTF-8 become `\n`, `\x1b` and the
+/// like. All else stays as it is.
+std::string printable(std::string_view text);
+
+/// A JSON string, with its quotes. Bytes that are not UTF-8 become U+FFFD.
+std::string json_string(std::string_view text);
+
+}  // namespace kp

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <stdexcept>
+
+namespace kp {
+
+/// Input that cannot be read. The message gives the cause; the caller knows the file.
+class FormatError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// Whether a file may state this time: from a picosecond to thousands of ranks times years, or 0.
+constexpr bool is_plausible_seconds(double seconds) {
+  return seconds == 0 || (seconds >= 1e-12 && seconds <= 1e13);
+}
+
+}  // namespace kp

@@ -1,0 +1,117 @@
+#include "formats/timer_json.hpp"
+
+#include <fmt/format.h>
+
+#include <optional>
+
+#include "formats/escape.hpp"
+
+namespace kp {
+namespace {
+
+std::string type_name(Kind kind, char separator) {
+  switch (kind) {
+    case Kind::region:
+      return "REGION";
+    case Kind::single:
+      return "SINGLE";
+    case Kind::parallel_reduce:
+      return fmt::format("PARALLEL{}REDUCE", separator);
+    case Kind::parallel_scan:
+      return fmt::format("PARALLEL{}SCAN", separator);
+    default:
+      return fmt::format("PARALLEL{}FOR", separator);
+  }
+}
+
+std::string current_item(const KernelRow& row) {
+  const std::string name = json_string(row.label);
+  return fmt::format(
+      "    {{\n{}"
+      "      \"kernel-name\": {},\n"
+      "      \"call-count\": {},\n"
+      "      \"total-time\": {:g},\n"
+      "      \"time-per-call\": {:g},\n"
+      "      \"kernel-type\": \"{}\"\n"
+      "    }}",
+      row.kind == Kind::region ? "      \"region-name\": " + name + ",\n" : "", name,
+      row.timing.calls, row.timing.seconds, row.seconds_per_call(), type_name(row.kind, '_'));
+}
+
+std::string older_item(const KernelRow& row) {
+  return fmt::format(
+      "       {{\n"
+      "           \"kernel-name\"    : {},\n"
+      "           \"call-count\"     : {},\n"
+      "           \"total-time\"     : {:f},\n"
+      "           \"time-per-call\"  : {:16.8f},\n"
+      "           \"kernel-type\"    : \"{}\"\n"
+      "       }}",
+      json_string(row.label), row.timing.calls, row.timing.seconds, row.seconds_per_call(),
+      type_name(row.kind, '-'));
+}
+
+struct ItemLists {
+  ItemLists(const KernelTable& table, std::string (*item)(const KernelRow&)) {
+    for (const KernelRow& row : table.rows) {
+      std::string& list = row.kind == Kind::region ? regions : kernels;
+      if (!list.empty()) list += ",\n";
+      list += item(row);
+    }
+  }
+
+  std::string regions;
+  std::string kernels;
+};
+
+std::string current_members(const KernelTable& table) {
+  const KernelTotals totals(table);
+  const ItemLists items(table, current_item);
+  return fmt::format(
+      "  \"total-app-time\" : {:g},\n"
+      "  \"total-kernel-time\" : {:g},\n"
+      "  \"total-non-kernel-time\" : {:g},\n"
+      "  \"percent-in-kernels\" : {:g},\n"
+      "  \"unique-kernel-calls\" : {},\n"
+      "  \"region-data\" : [\n{}\n  ],\n"
+      "  \"kernel-data\" : [\n{}\n  ]",
+      table.seconds, totals.seconds, totals.seconds_outside, totals.percent_of_run, totals.rows,
+      items.regions, items.kernels);
+}
+
+/// With a rank, this is the oldest schema.
+std::string older_member(const KernelTable& table, std::optional<int> rank) {
+  const KernelTotals totals(table);
+  const ItemLists items(table, older_item);
+  return fmt::format(
+      "\"kokkos-kernel-data\" : {{\n{}"
+      "    \"total-app-time\"         : {:10.3f},\n"
+      "    \"total-kernel-times\"     : {:10.3f},\n"
+      "    \"total-non-kernel-times\" : {:10.3f},\n"
+      "    \"percent-in-kernels\"     : {:6.2f},\n"
+      "    \"unique-kernel-calls\"    : {:22},\n\n{}"
+      "    \"kernel-perf-info\"       : [\n{}\n    ]\n"
+      "}}",
+      rank ? fmt::format("    \"mpi-rank\"               : {},\n", *rank) : "", table.seconds,
+      totals.seconds, totals.seconds_outside, totals.percent_of_run,
+      rank ? totals.rows : table.rows.size(),
+      rank ? "" : fmt::format("    \"region-perf-info\"       : [\n{}\n    ],\n", items.regions),
+      items.kernels);
+}
+
+}  // namespace
+
+std::string to_writer_json(const KernelTable& table) {
+  return "{\n" + current_members(table) + "\n}\n";
+}
+
+std::string to_timer_json(const KernelTable& table) {
+  return "{\n" + current_members(for_display(table)) + ",\n" + older_member(table, std::nullopt) +
+         "\n}\n";
+}
+
+std::string to_ranked_timer_json(const KernelTable& table, int rank) {
+  return "{\n" + older_member(table, rank) + "\n}";
+}
+
+}  // namespace kp

@@ -1,0 +1,74 @@
+#include "formats/timer_text.hpp"
+
+#include <fmt/format.h>
+
+#include "formats/escape.hpp"
+#include "model/ratio.hpp"
+
+namespace kp {
+namespace {
+
+std::string_view tag_of(Kind kind, TimerLayout layout) {
+  switch (kind) {
+    case Kind::parallel_reduce:
+      return " (ParRed)  ";
+    case Kind::parallel_scan:
+      return " (ParScan) ";
+    case Kind::single:
+      return " (Single)  ";
+    case Kind::region:
+      return layout == TimerLayout::reader ? " (REGION)  " : " (Region)  ";
+    default:
+      return " (ParFor)  ";
+  }
+}
+
+std::string row_text(const KernelRow& row, double kernel_seconds, double run_seconds,
+                     TimerLayout layout, char delimiter) {
+  std::string name = printable(row.label);
+  std::string_view numbers = "{0}{1:f}{0}{2}{0}{3:f}{0}{4:f}{0}{5:f}\n";
+  if (layout == TimerLayout::reader_fixed_width) {
+    constexpr std::size_t name_bytes = 100;
+    if (name.size() < name_bytes) name.insert(0, name_bytes - name.size(), ' ');
+    numbers = "{0}{1:15.5f}{0}{2:12}{0}{3:15.5f}{0}{4:7.3f}{0}{5:7.3f}\n";
+  }
+  const double seconds = row.timing.seconds;
+  return fmt::format("- {}\n{}", name, tag_of(row.kind, layout)) +
+         fmt::format(fmt::runtime(numbers), delimiter, seconds, row.timing.calls,
+                     row.seconds_per_call(), percent(seconds, kernel_seconds),
+                     percent(seconds, run_seconds));
+}
+
+}  // namespace
+
+std::string to_timer_text(const KernelTable& table, TimerLayout layout, char delimiter) {
+  const KernelTotals totals(table);
+  std::string regions;
+  std::string kernels;
+  for (const KernelRow& row : table.rows) {
+    (row.kind == Kind::region ? regions : kernels) +=
+        row_text(row, totals.seconds, table.seconds, layout, delimiter);
+  }
+
+  const bool end_of_run = layout == TimerLayout::end_of_run;
+  return fmt::format(
+      "{margin}"
+      " (Type)   Total Time, Call Count, Avg. Time per Call, %Total Time in Kernels,"
+      " %Total Program Time\n"
+      "{rule}\n\nRegions: \n\n{regions}\n"
+      "{rule}\nKernels: \n\n{kernels}\n"
+      "{rule}\nSummary:\n\n"
+      "Total Execution Time (incl. Kokkos + non-Kokkos):      {run:20.5f} seconds\n"
+      "Total Time in Kokkos kernels:                          {inside:20.5f} seconds\n"
+      "   -> Time outside Kokkos kernels:                     {outside:20.5f} seconds\n"
+      "   -> Percentage in Kokkos kernels:                    {percent:20.2f} %\n"
+      "Total Calls to Kokkos Kernels:                         {calls:20}\n"
+      "{gap}{rule}\n{margin}",
+      fmt::arg("margin", end_of_run ? "\n" : ""), fmt::arg("gap", end_of_run ? "" : "\n"),
+      fmt::arg("rule", std::string(73, '-')), fmt::arg("regions", regions),
+      fmt::arg("kernels", kernels), fmt::arg("run", table.seconds),
+      fmt::arg("inside", totals.seconds), fmt::arg("outside", totals.seconds_outside),
+      fmt::arg("percent", totals.percent_of_run), fmt::arg("calls", totals.calls));
+}
+
+}  // namespace kp

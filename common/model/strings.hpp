@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kp {
+
+constexpr bool starts_with(std::string_view text, std::string_view prefix) {
+  return text.substr(0, prefix.size()) == prefix;
+}
+
+constexpr bool ends_with(std::string_view text, std::string_view suffix) {
+  return text.size() >= suffix.size() && text.substr(text.size() - suffix.size()) == suffix;
+}
+
+constexpr bool contains(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+
+/// Without the white space at both ends.
+std::string_view trimmed(std::string_view text);
+
+/// The parts between separators, without the empty ones.
+std::vector<std::string_view> split(std::string_view text, char separator);
+
+/// The finite number that is the whole of `text`, whatever the locale.
+std::optional<double> parse_number(std::string_view text);
+
+/// The decimal integer that is the whole of `text`.
+std::optional<long long> parse_integer(std::string_view text);
+
+}  // namespace kp
