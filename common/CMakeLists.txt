@@ -1,0 +1,61 @@
+add_library(kp_model STATIC
+  model/call_tree_builder.cpp
+  model/copy_route.cpp
+  model/kernel_table.cpp
+  model/names.cpp
+  model/strings.cpp
+  model/time_trees.cpp)
+target_include_directories(kp_model PUBLIC . include)
+
+add_library(kp_formats STATIC
+  formats/dat.cpp
+  formats/escape_json.cpp
+  formats/escape_text.cpp
+  formats/memory_logs.cpp
+  formats/stack_json.cpp
+  formats/stack_text.cpp
+  formats/timer_json.cpp
+  formats/timer_json_reader.cpp
+  formats/timer_text.cpp)
+target_link_libraries(kp_formats PUBLIC kp_model fmt::fmt-header-only PRIVATE nlohmann_json::nlohmann_json)
+
+add_library(kp_record STATIC
+  record/clock.cpp
+  record/labels.cpp
+  record/memory_ledger.cpp
+  record/node_tree.cpp
+  record/repairs.cpp
+  record/snapshot.cpp
+  record/span_stack.cpp
+  record/span_stack_readers.cpp)
+target_link_libraries(kp_record PUBLIC kp_model Threads::Threads)
+
+add_library(kp_core SHARED
+  core/dispatcher.cpp
+  core/entry_points.cpp
+  core/failure.cpp
+  core/fencer.cpp
+  core/file_io.cpp
+  core/foreign_tool.cpp
+  core/memory_dispatcher.cpp
+  core/output.cpp
+  core/rank.cpp
+  core/roles.cpp
+  core/section_dispatcher.cpp
+  core/settings.cpp
+  core/space_usage_log.cpp
+  core/span_dispatcher.cpp
+  core/stream_file.cpp
+  core/system.cpp
+  core/threads.cpp
+  core/tool_chain.cpp
+  core/tool_list.cpp
+  core/tools_state.cpp)
+target_include_directories(kp_core PUBLIC
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_compile_features(kp_core PUBLIC cxx_std_17)
+target_link_libraries(kp_core PRIVATE kp_record kp_formats ${CMAKE_DL_LIBS})
+# Mangled names in namespace kp: functions, const members, and type information.
+kp_restrict_exports(kp_core "_ZN2kp*" "_ZNK2kp*" "_ZT?N2kp*")
+kp_install(kp_core)

@@ -1,0 +1,102 @@
+#include "core/dispatcher.hpp"
+
+#include <map>
+#include <utility>
+
+#include "core/settings.hpp"
+#include "core/system.hpp"
+#include "kp/output.hpp"
+
+namespace kp {
+
+Dispatcher::Dispatcher(ToolDefinition& entry, const std::optional<Startup>& startup)
+    : entry_(entry),
+      chain_(entry, startup ? startup->position : 0),
+      spans_(started_chain(startup), recorder_, threads_, fencer_) {}
+
+/// A foreign tool says which fences it wants as it starts, and must start before any event.
+ToolChain& Dispatcher::started_chain(const std::optional<Startup>& startup) {
+  if (startup) {
+    start(*startup);
+    return chain_;
+  }
+  constexpr std::uint64_t version_of_kokkos_4_0 = 20211015;
+  for (LoadedTool& loaded : chain_.tools()) {
+    if (loaded.foreign == nullptr) continue;
+    loaded.call([&](Tool& tool) { tool.start({loaded.position, version_of_kokkos_4_0}); });
+  }
+  return chain_;
+}
+
+void Dispatcher::publish() {
+  for (const LoadedTool& loaded : chain_.tools()) {
+    if (loaded.definition != nullptr) loaded.definition->dispatcher = this;
+  }
+  entry_.dispatcher = this;  // It is not in the chain if it could not start.
+}
+
+void Dispatcher::start(const Startup& startup) {
+  if (std::exchange(started_, true)) return;
+  for (LoadedTool& loaded : chain_.tools()) {
+    loaded.call([&](Tool& tool) { tool.start({loaded.position, startup.interface_version}); });
+  }
+}
+
+void Dispatcher::print_help(char* program) {
+  printed_help_ = true;
+  for (LoadedTool& loaded : chain_.tools()) {
+    if (loaded.foreign != nullptr) {
+      loaded.call([&](Tool& /*tool*/) { loaded.foreign->print_help(program); });
+    } else if (loaded.definition != nullptr) {
+      print('\n' + loaded.name + ": " + loaded.definition->summary + '\n' +
+            settings_help(loaded.name));
+    }
+  }
+  print("\nFor all kp tools:\n" + settings_help(""));
+}
+
+void Dispatcher::finish() {
+  if (state_ == State::abandoned) return;
+  // A thread that exits meanwhile waits here, so that the reports are whole.
+  const std::lock_guard lock(finish_mutex_);
+  if (state_.exchange(State::finished) != State::running) return;
+
+  memory_.stop();
+  sections_.stop_all();
+  const Snapshot last = snapshot();
+  for (const ThreadImage& thread : last.threads) {
+    for (const OpenSpan& span : thread.open) spans_.report_unfinished(span, last.end.ticks);
+  }
+  // Before the reports, since scripts expect the timer's line to come last.
+  for (const std::string& message : recorder_.repairs.messages()) warn(message);
+  report(last);
+}
+
+Snapshot Dispatcher::snapshot() {
+  Snapshot snapshot;
+  snapshot.process_peak_kb = process_peak_kb();
+  snapshot.family_peaks = memory_.family_peaks();
+  for (ThreadState* thread = threads_.newest(); thread != nullptr; thread = thread->older) {
+    snapshot.threads.push_back(thread->spans.image());
+  }
+  snapshot.end = spans_.clock().read();
+  return snapshot;
+}
+
+void Dispatcher::report(const Snapshot& snapshot) {
+  std::map<std::uint8_t, Profile> profile_by_stage;
+  for (LoadedTool& loaded : chain_.tools()) {
+    if (printed_help_ && loaded.foreign == nullptr) continue;
+    loaded.call([&](Tool& tool) {
+      if (loaded.reporter != nullptr) {
+        if (profile_by_stage.count(loaded.stage) == 0) {
+          profile_by_stage.emplace(loaded.stage, snapshot.profile(loaded.stage));
+        }
+        loaded.reporter->report(profile_by_stage.at(loaded.stage));
+      }
+      tool.finish();
+    });
+  }
+}
+
+}  // namespace kp

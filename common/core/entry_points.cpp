@@ -1,0 +1,255 @@
+// Where each callback from Kokkos enters the core. Nothing may leave as an exception.
+#include <cstring>
+
+#include "core/dispatcher.hpp"
+#include "core/failure.hpp"
+#include "core/tools_state.hpp"
+
+namespace kp {
+namespace {
+
+const char* text_or_empty(const char* text) { return text != nullptr ? text : ""; }
+
+std::string_view space_name(abi::SpaceHandle& space) {
+  space.name.back() = '\0';
+  return space.name.data();
+}
+
+class BusyScope {
+ public:
+  explicit BusyScope(ThreadState& thread) : thread_(thread) { thread_.is_busy = true; }
+  ~BusyScope() { thread_.is_busy = false; }
+  BusyScope(const BusyScope&) = delete;
+  BusyScope& operator=(const BusyScope&) = delete;
+
+ private:
+  ThreadState& thread_;
+};
+
+/// Runs `work(Dispatcher&, ThreadState&)`, unless the event is one to drop.
+template <class Work>
+void dispatch_in(const CallbackScope& scope, ToolDefinition& tool, Work work) noexcept {
+  contain_failure([&] {
+    Dispatcher* dispatcher = tool.dispatcher.load(std::memory_order_acquire);
+    if (dispatcher == nullptr) dispatcher = ToolsState::instance().activate(tool, std::nullopt);
+    if (dispatcher == nullptr || !dispatcher->accepts(tool)) return;
+
+    ToolsState::Thread& thread = scope.thread();
+    if (thread.dispatcher != dispatcher) {
+      thread.state = &dispatcher->threads().this_thread();
+      thread.dispatcher = dispatcher;
+    }
+    ThreadState& state = *thread.state;
+    if (state.is_busy) return;
+    const BusyScope busy(state);
+    work(*dispatcher, state);
+  });
+}
+
+template <class Work>
+void dispatch(ToolDefinition& tool, Work work) noexcept {
+  dispatch_in(CallbackScope(), tool, work);
+}
+
+/// The fence filter: a fence event inside a callback of any tool is one that profiling caused.
+template <class Work>
+void dispatch_fence(ToolDefinition& tool, Work work) noexcept {
+  const CallbackScope scope;
+  if (!scope.is_nested()) dispatch_in(scope, tool, work);
+}
+
+template <class Work>
+void tell_all(ToolDefinition& tool, Work work) noexcept {
+  dispatch(tool, [&](Dispatcher& dispatcher, ThreadState& thread) {
+    const Moment now = dispatcher.now(thread);
+    dispatcher.chain().call_all([&](Tool& listener) { work(listener, now); });
+  });
+}
+
+void begin_kernel(ToolDefinition& tool, Kind kind, const char* label, std::uint32_t device,
+                  std::uint64_t* id) noexcept {
+  *id = 0;
+  dispatch(tool, [&](Dispatcher& dispatcher, ThreadState& thread) {
+    *id = dispatcher.spans().begin_kernel(thread, kind, text_or_empty(label), device);
+  });
+}
+
+void end_kernel(ToolDefinition& tool, std::uint64_t id) noexcept {
+  dispatch(tool, [&](Dispatcher& dispatcher, ThreadState& thread) {
+    dispatcher.spans().end(thread, id);
+  });
+}
+
+void take_memory_event(ToolDefinition& tool, bool is_free, std::string_view space,
+                       const char* label, const void* pointer, std::uint64_t bytes) noexcept {
+  dispatch(tool, [&](Dispatcher& dispatcher, ThreadState& thread) {
+    dispatcher.spans().attend(thread);
+    dispatcher.memory().take(
+        thread, {is_free, true, space, text_or_empty(label), pointer, bytes, 0, 0, {}});
+  });
+}
+
+void take_section_event(ToolDefinition& tool, SectionEvent::Action action,
+                        std::uint32_t id) noexcept {
+  dispatch(tool, [&](Dispatcher& dispatcher, ThreadState& thread) {
+    dispatcher.sections().take(thread.index, action, id);
+  });
+}
+
+void tell_dual_view(ToolDefinition& tool, bool is_sync, const char* label, const void* pointer,
+                    bool on_device) noexcept {
+  tell_all(tool, [&](Tool& listener, Moment now) {
+    listener.dual_view({is_sync, on_device, text_or_empty(label), pointer, now});
+  });
+}
+
+}  // namespace
+
+void EntryPoint::init_library(int position, std::uint64_t version, std::uint32_t /*device_count*/,
+                              void* /*devices*/) const noexcept {
+  const CallbackScope scope;
+  const Startup startup{position, version};
+  contain_failure([&] { ToolsState::instance().activate(tool_, startup); });
+  dispatch_in(scope, tool_,
+              [&](Dispatcher& dispatcher, ThreadState&) { dispatcher.start(startup); });
+}
+
+// This must get through even to a busy thread, where a signal handler may have called it.
+void EntryPoint::finalize_library() const noexcept {
+  const CallbackScope scope;
+  contain_failure([&] {
+    Dispatcher* dispatcher = ToolsState::instance().activate(tool_, std::nullopt);
+    if (dispatcher != nullptr && dispatcher->accepts(tool_)) dispatcher->finish();
+  });
+}
+
+void EntryPoint::request_tool_settings(std::uint32_t /*count*/,
+                                       abi::ToolSettings* settings) const noexcept {
+  dispatch(tool_, [&](Dispatcher& dispatcher, ThreadState&) {
+    dispatcher.fencer().take_over_from_kokkos(*settings);
+  });
+}
+
+void EntryPoint::provide_tool_programming_interface(
+    std::uint32_t count, abi::ToolProgrammingInterface actions) const noexcept {
+  if (count == 0) return;
+  dispatch(tool_, [&](Dispatcher& dispatcher, ThreadState&) {
+    dispatcher.fencer().set_function(actions.fence);
+  });
+}
+
+void EntryPoint::parse_args(int count, char** words) const noexcept {
+  tell_all(tool_, [&](Tool& listener, Moment) { listener.arguments(count, words); });
+}
+
+void EntryPoint::print_help(char* program) const noexcept {
+  dispatch(tool_, [&](Dispatcher& dispatcher, ThreadState&) { dispatcher.print_help(program); });
+}
+
+void EntryPoint::declare_metadata(const char* key, const char* value) const noexcept {
+  dispatch(tool_, [name = std::string_view(text_or_empty(key)), text = text_or_empty(value)](
+                      Dispatcher& dispatcher, ThreadState&) {
+    if (name == "Default Device") dispatcher.fencer().notice_default_device(text);
+    dispatcher.chain().call_all([&](Tool& listener) { listener.metadata(name, text); });
+  });
+}
+
+#define KP_DEFINE_KERNEL_ENTRY_POINTS(kind)                                                 \
+  void EntryPoint::begin_##kind(const char* label, std::uint32_t device, std::uint64_t* id) \
+      const noexcept {                                                                      \
+    begin_kernel(tool_, Kind::kind, label, device, id);                                     \
+  }                                                                                         \
+  void EntryPoint::end_##kind(std::uint64_t id) const noexcept { end_kernel(tool_, id); }
+
+KP_DEFINE_KERNEL_ENTRY_POINTS(parallel_for)
+KP_DEFINE_KERNEL_ENTRY_POINTS(parallel_reduce)
+KP_DEFINE_KERNEL_ENTRY_POINTS(parallel_scan)
+KP_DEFINE_KERNEL_ENTRY_POINTS(single)
+
+void EntryPoint::begin_fence(const char* label, std::uint32_t device,
+                             std::uint64_t* id) const noexcept {
+  *id = 0;
+  dispatch_fence(tool_, [&](Dispatcher& dispatcher, ThreadState& thread) {
+    *id = dispatcher.spans().begin_fence(thread, text_or_empty(label), device);
+  });
+}
+
+void EntryPoint::end_fence(std::uint64_t id) const noexcept {
+  dispatch_fence(tool_, [&](Dispatcher& dispatcher, ThreadState& thread) {
+    dispatcher.spans().end(thread, id);
+  });
+}
+
+void EntryPoint::push_profile_region(const char* label) const noexcept {
+  dispatch(tool_, [&](Dispatcher& dispatcher, ThreadState& thread) {
+    dispatcher.spans().push_region(thread, text_or_empty(label));
+  });
+}
+
+void EntryPoint::pop_profile_region() const noexcept {
+  dispatch(tool_, [](Dispatcher& dispatcher, ThreadState& thread) {
+    dispatcher.spans().pop_region(thread);
+  });
+}
+
+void EntryPoint::begin_deep_copy(abi::SpaceHandle to_space, const char* to_label, const void* to,
+                                 abi::SpaceHandle from_space, const char* from_label,
+                                 const void* from, std::uint64_t bytes) const noexcept {
+  dispatch(tool_, [&](Dispatcher& dispatcher, ThreadState& thread) {
+    dispatcher.spans().begin_copy(thread,
+                                  {{space_name(to_space), text_or_empty(to_label), to},
+                                   {space_name(from_space), text_or_empty(from_label), from},
+                                   bytes});
+  });
+}
+
+void EntryPoint::end_deep_copy() const noexcept {
+  dispatch(tool_, [](Dispatcher& dispatcher, ThreadState& thread) {
+    dispatcher.spans().end_copy(thread);
+  });
+}
+
+void EntryPoint::allocate_data(abi::SpaceHandle space, const char* label, const void* pointer,
+                               std::uint64_t bytes) const noexcept {
+  take_memory_event(tool_, false, space_name(space), label, pointer, bytes);
+}
+
+void EntryPoint::deallocate_data(abi::SpaceHandle space, const char* label, const void* pointer,
+                                 std::uint64_t bytes) const noexcept {
+  take_memory_event(tool_, true, space_name(space), label, pointer, bytes);
+}
+
+void EntryPoint::create_profile_section(const char* label, std::uint32_t* id) const noexcept {
+  *id = UINT32_MAX;
+  dispatch(tool_, [&](Dispatcher& dispatcher, ThreadState& thread) {
+    *id = dispatcher.sections().create(thread.index, text_or_empty(label));
+  });
+}
+
+void EntryPoint::start_profile_section(std::uint32_t id) const noexcept {
+  take_section_event(tool_, SectionEvent::Action::start, id);
+}
+
+void EntryPoint::stop_profile_section(std::uint32_t id) const noexcept {
+  take_section_event(tool_, SectionEvent::Action::stop, id);
+}
+
+void EntryPoint::destroy_profile_section(std::uint32_t id) const noexcept {
+  take_section_event(tool_, SectionEvent::Action::destroy, id);
+}
+
+void EntryPoint::profile_event(const char* label) const noexcept {
+  tell_all(tool_, [&](Tool& listener, Moment now) { listener.mark({text_or_empty(label), now}); });
+}
+
+void EntryPoint::dual_view_sync(const char* label, const void* pointer,
+                                bool on_device) const noexcept {
+  tell_dual_view(tool_, true, label, pointer, on_device);
+}
+
+void EntryPoint::dual_view_modify(const char* label, const void* pointer,
+                                  bool on_device) const noexcept {
+  tell_dual_view(tool_, false, label, pointer, on_device);
+}
+
+}  // namespace kp

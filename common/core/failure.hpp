@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string_view>
+
+namespace kp {
+
+/// Inside a `catch`: warns of the exception, as `<context>: <cause>`.
+void report_failure(std::string_view context) noexcept;
+
+/// Runs `work`. An exception costs a message, and never reaches the application.
+template <class Work>
+void contain_failure(Work work) noexcept {
+  try {
+    work();
+  } catch (...) {
+    report_failure("an event was lost, so the report may be wrong");
+  }
+}
+
+}  // namespace kp

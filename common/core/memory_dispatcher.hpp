@@ -1,0 +1,35 @@
+#pragma once
+
+#include <mutex>
+#include <vector>
+
+#include "core/threads.hpp"
+#include "core/tool_chain.hpp"
+#include "record/memory_ledger.hpp"
+
+namespace kp {
+
+/// Takes allocations and frees one at a time, so that listeners see totals in the order of time.
+class MemoryDispatcher {
+ public:
+  MemoryDispatcher(ToolChain& chain, Repairs& repairs, const Clock& clock);
+
+  /// `event` holds what Kokkos said.
+  void take(ThreadState& thread, MemoryEvent event);
+
+  /// Waits for the event in progress, and lets no listener hear of a later one.
+  void stop();
+
+  std::vector<MemoryLedger::Peak> family_peaks();
+
+ private:
+  const Clock& clock_;
+  const bool recorded_;
+  const std::vector<LoadedTool*> listeners_;
+  std::recursive_mutex mutex_;  ///< A signal handler may finalize while we hold it.
+  bool stopped_ = false;
+  Shared<bool> ledger_is_changing_;
+  MemoryLedger ledger_;
+};
+
+}  // namespace kp

@@ -1,0 +1,35 @@
+// The two kinds of tool that do more than listen. They are not part of the installed interface.
+#pragma once
+
+#include "kp/tool.hpp"
+#include "model/profile.hpp"
+
+namespace kp {
+
+/// A tool that sees the record instead of the frequent events, so that several cost the same as
+/// one. Its `topics` say what must be recorded.
+class KP_API Reporter : public Tool {
+ public:
+  ~Reporter() override;
+
+  /// Called once, just before `finish`.
+  virtual void report(const Profile& profile) = 0;
+};
+
+/// A tool that chooses the kernels which the tools after it see. As a listener, it too hears only
+/// of those.
+class KP_API Selector : public Tool {
+ public:
+  ~Selector() override;
+
+  /// Called for each launch, from any thread. The span has no id and no time yet.
+  virtual bool admits(const Span& kernel) = 0;
+
+  /// If true, the rest of the list is not even loaded.
+  virtual bool ends_list() const { return false; }
+
+  /// A second listener, which hears of each event after the tools that this selector chooses for.
+  virtual Tool* closer() { return nullptr; }
+};
+
+}  // namespace kp

@@ -1,0 +1,55 @@
+#include "core/section_dispatcher.hpp"
+
+#include "model/names.hpp"
+
+namespace kp {
+
+using Action = SectionEvent::Action;
+
+std::uint32_t SectionDispatcher::create(std::uint32_t thread, const char* label) {
+  const std::lock_guard lock(mutex_);
+  const std::uint32_t id = next_id_++;
+  if (!stopped_) tell(thread, Action::create, id, sections_[id] = {label, false, {}});
+  return id;
+}
+
+void SectionDispatcher::take(std::uint32_t thread, Action action, std::uint32_t id) {
+  const std::lock_guard lock(mutex_);
+  if (stopped_) return;
+  const auto entry = sections_.find(id);
+  if (entry == sections_.end()) return repairs_.note(Repair::unbalanced_section);
+  Section& section = entry->second;
+
+  if (action == Action::destroy) {
+    stop_out_of_turn(id, section);
+    tell(thread, action, id, section);
+    sections_.erase(entry);
+  } else if (section.is_running == (action == Action::start)) {
+    repairs_.note(Repair::unbalanced_section, name_or_unnamed(section.label));
+  } else {
+    tell(thread, action, id, section);
+  }
+}
+
+void SectionDispatcher::stop_all() {
+  const std::lock_guard lock(mutex_);
+  stopped_ = true;
+  for (auto& [id, section] : sections_) stop_out_of_turn(id, section);
+}
+
+void SectionDispatcher::stop_out_of_turn(std::uint32_t id, Section& section) {
+  if (!section.is_running) return;
+  repairs_.note(Repair::unbalanced_section, name_or_unnamed(section.label));
+  tell(section.start.thread, Action::stop, id, section);
+}
+
+void SectionDispatcher::tell(std::uint32_t thread, Action action, std::uint32_t id,
+                             Section& section) {
+  const Moment now{clock_.now_ns(), thread};
+  section.is_running = action == Action::start;
+  if (section.is_running) section.start = now;
+  const SectionEvent event{action, id, section.label, now, section.start.ns};
+  chain_.call_all([&](Tool& tool) { tool.section(event); });
+}
+
+}  // namespace kp

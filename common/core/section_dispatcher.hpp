@@ -1,0 +1,45 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <string>
+
+#include "core/tool_chain.hpp"
+#include "record/clock.hpp"
+#include "record/repairs.hpp"
+
+namespace kp {
+
+/// Hands out section ids, and pairs starts with stops: Kokkos checks neither.
+class SectionDispatcher {
+ public:
+  SectionDispatcher(ToolChain& chain, Repairs& repairs, const Clock& clock)
+      : chain_(chain), repairs_(repairs), clock_(clock) {}
+
+  std::uint32_t create(std::uint32_t thread, const char* label);
+  /// `action` is not `create`.
+  void take(std::uint32_t thread, SectionEvent::Action action, std::uint32_t id);
+
+  /// Stops the sections that still run, and ignores all later events.
+  void stop_all();
+
+ private:
+  struct Section {
+    std::string label;
+    bool is_running = false;
+    Moment start;
+  };
+
+  void tell(std::uint32_t thread, SectionEvent::Action action, std::uint32_t id, Section& section);
+  void stop_out_of_turn(std::uint32_t id, Section& section);
+
+  ToolChain& chain_;
+  Repairs& repairs_;
+  const Clock& clock_;
+  std::recursive_mutex mutex_;  ///< A signal handler may finalize while we hold it.
+  std::map<std::uint32_t, Section> sections_;
+  std::uint32_t next_id_ = 0;
+  bool stopped_ = false;
+};
+
+}  // namespace kp

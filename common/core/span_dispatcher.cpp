@@ -1,0 +1,181 @@
+#include "core/span_dispatcher.hpp"
+
+#include "core/tools_state.hpp"
+#include "model/copy_route.hpp"
+#include "model/names.hpp"
+
+namespace kp {
+namespace {
+
+Span describe(const SpanKey& key, std::string_view label, std::uint32_t device, Moment begin) {
+  Span span;
+  span.kind = key.kind;
+  span.label = label;
+  span.label_id = key.label->id;
+  span.device = device;
+  span.begin = begin;
+  return span;
+}
+
+/// Past the limit on labels, a copy has only the marked label.
+CopyRoute route_in(const Label& label) {
+  return CopyRoute::decode(label.text).value_or(CopyRoute{"", "", label.text, ""});
+}
+
+}  // namespace
+
+SpanDispatcher::SpanDispatcher(ToolChain& chain, Recorder& recorder, ThreadRegistry& threads,
+                               Fencer& fencer)
+    : chain_(chain),
+      recorder_(recorder),
+      threads_(threads),
+      fencer_(fencer),
+      last_stage_(static_cast<std::uint8_t>(chain.selectors().size())),
+      routes_(last_stage_ + 1U),
+      clock_(chain.listeners(topic::spans, last_stage_).empty() ? Clock::Unit::cheapest
+                                                                : Clock::Unit::nanoseconds) {
+  for (std::size_t reach = 0; reach < routes_.size(); ++reach) {
+    for (std::size_t kind = 0; kind < routes_[reach].size(); ++kind) {
+      const Topics topic = topic_of(static_cast<Kind>(kind));
+      Route& route = routes_[reach].at(kind);
+      route = {chain.records(topic, reach), fencer.rule(chain, topic, reach),
+               chain.listeners(topic, reach)};
+      if (route.recorded || !route.listeners.empty()) tracked_ |= topic;
+      // To be safe, a fence must know of every running kernel.
+      if (route.fence != FenceRule::never) tracked_ |= topic | topic::kernels;
+    }
+  }
+  for (const LoadedTool& loaded : chain.tools()) {
+    if (loaded.foreign != nullptr) tracked_ |= topic::kernels;  // It may fence on its own.
+  }
+}
+
+std::uint64_t SpanDispatcher::begin_fence(ThreadState& thread, const char* label,
+                                          std::uint32_t device) {
+  fencer_.notice_device(device);
+  if (!is_tracked(topic::fences) || fencer_.is_made_for_tools(label)) return 0;
+  return open(thread, {&thread.labels.next(label), Kind::fence, last_stage_}, label, device,
+              nullptr);
+}
+
+void SpanDispatcher::push_region(ThreadState& thread, const char* label) {
+  if (!is_tracked(topic::regions)) return;
+  const std::size_t depth = thread.spans.region_depth();
+  if (depth >= limits::region_depth) {
+    recorder_.repairs.note(Repair::too_deep, name_or_unnamed(label));
+    label = limits::folded_regions_label.data();
+  }
+  if (depth > limits::region_depth) {
+    ++thread.regions_past_limit;
+    attend(thread);
+    thread.spans.count_region_call();
+    return;
+  }
+  open(thread, {&thread.labels.next(label), Kind::region, last_stage_}, label, 0, nullptr);
+}
+
+void SpanDispatcher::pop_region(ThreadState& thread) {
+  if (!is_tracked(topic::regions)) return;
+  if (thread.regions_past_limit > 0) {
+    --thread.regions_past_limit;
+  } else if (const OpenSpan* region = thread.spans.innermost_region()) {
+    close(thread, {region->id});
+  } else {
+    recorder_.repairs.note(Repair::surplus_pop);
+  }
+}
+
+void SpanDispatcher::begin_copy(ThreadState& thread, const Copy& copy) {
+  if (!is_tracked(topic::copies)) return;
+  CopyRoute{copy.to.space, copy.from.space, copy.to.label, copy.from.label}.encode(
+      thread.copy_label);
+  open(thread, {&thread.labels.find(thread.copy_label), Kind::copy, last_stage_},
+       copy.to.label.data(), 0, &copy);
+}
+
+void SpanDispatcher::end_copy(ThreadState& thread) {
+  if (is_tracked(topic::copies)) close(thread, {});
+}
+
+void SpanDispatcher::close_out_of_order(ThreadState& thread, const SpanStack::Query& query) {
+  if (close_in(thread, thread, query)) return;
+  for (ThreadState* owner = threads_.newest(); owner != nullptr; owner = owner->older) {
+    const bool may_own = !query.id || ThreadState::index_in(*query.id) == owner->index;
+    if (owner != &thread && may_own && close_in(*owner, thread, query)) return;
+  }
+  recorder_.repairs.note(Repair::unknown_end);
+}
+
+bool SpanDispatcher::close_in(ThreadState& owner, const ThreadState& caller,
+                              const SpanStack::Query& query) {
+  while (const std::optional<OpenSpan> span = owner.spans.find(query)) {
+    const Ticks end = read_end(*span, route_of(span->kind, span->reach));
+    if (&owner == &caller) {
+      owner.spans.close(span->id, end);
+    } else if (!owner.spans.post_end(span->id, end)) {
+      continue;  // A third thread has ended this copy meanwhile.
+    }
+    tell_end(*span, end, Ending::out_of_order);
+    return true;
+  }
+  return false;
+}
+
+void SpanDispatcher::attend_slowly(ThreadState& thread) {
+  for (const OpenSpan& span : thread.spans.attend()) report_unfinished(span, clock_.now());
+}
+
+void SpanDispatcher::report_unfinished(const OpenSpan& span, Ticks now) {
+  const Label& label = *span.label;
+  recorder_.repairs.note(
+      span.kind == Kind::region ? Repair::open_region : Repair::unfinished_operation,
+      span.kind == Kind::copy ? "copy to " + std::string(route_in(label).to)
+                              : display_name(label.text));
+  tell_end(span, span.assumed_end(now), Ending::unfinished);
+}
+
+std::uint8_t SpanDispatcher::reach_of(const ThreadState& thread, const SpanKey& key,
+                                      const char* label, std::uint32_t device) {
+  const Span kernel = describe(key, label, device, {0, thread.index});
+  std::uint8_t reach = 0;
+  for (LoadedTool* loaded : chain_.selectors()) {
+    bool admitted = true;
+    loaded->call([&](Tool& /*tool*/) { admitted = loaded->selector->admits(kernel); });
+    if (!admitted) break;
+    ++reach;
+  }
+  return reach;
+}
+
+void SpanDispatcher::tell_begin(ThreadState& thread, const SpanKey& key, const char* label,
+                                std::uint32_t device, const Copy* copy, std::uint64_t id) {
+  Span span = describe(key, label, device, {clock_.now(), thread.index});
+  span.id = id;
+  span.copy = copy;
+  const NoFenceScope no_fence(key.kind == Kind::fence);
+  for (LoadedTool* listener : route_of(key.kind, key.reach).listeners) {
+    listener->call([&](Tool& tool) { tool.begin(span); });
+  }
+}
+
+void SpanDispatcher::tell_end(const OpenSpan& open, Ticks end, Ending ending) {
+  const SpanKey key = open.key();
+  Span span =
+      describe(key, key.label->text, open.device, {open.begin, ThreadState::index_in(open.id)});
+  span.id = open.id;
+  span.ending = ending;
+  span.end_ns = std::max(span.begin.ns, end);
+  Copy copy;
+  if (key.kind == Kind::copy) {
+    const CopyRoute route = route_in(*key.label);
+    copy = {{route.to_space, route.to}, {route.from_space, route.from}, open.bytes};
+    span.label = route.to;
+    span.copy = &copy;
+  }
+  const NoFenceScope no_fence(key.kind == Kind::fence);
+  for (LoadedTool* listener : route_of(key.kind, key.reach).listeners) {
+    listener->call([&](Tool& tool) { tool.end(span); });
+  }
+}
+
+}  // namespace kp

@@ -1,0 +1,18 @@
+// All that differs between operating systems.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "kp/api.hpp"
+
+namespace kp {
+
+/// The most physical memory that this process has held, in units of 1024 bytes.
+KP_API std::uint64_t process_peak_kb();
+
+/// As the process was started, before Kokkos removed its flags. Empty if it cannot be read.
+std::vector<std::string> command_line();
+
+}  // namespace kp

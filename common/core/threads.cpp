@@ -1,0 +1,40 @@
+#include "core/threads.hpp"
+
+#include <system_error>
+
+#include "core/failure.hpp"
+#include "core/tools_state.hpp"
+
+namespace kp {
+
+ThreadRegistry::ThreadRegistry(Recorder& recorder) : recorder_(recorder) {
+  if (const int error = pthread_key_create(&key_, release)) {
+    throw std::system_error(error, std::generic_category(), "pthread_key_create");
+  }
+}
+
+ThreadState& ThreadRegistry::this_thread() {
+  if (void* known = pthread_getspecific(key_)) return *static_cast<ThreadState*>(known);
+  const std::lock_guard lock(mutex_);
+  if (unused_.empty()) {
+    ThreadState* older = newest_;
+    newest_ = new ThreadState(*this, recorder_, older != nullptr ? older->index + 1 : 0, older);
+    unused_.push_back(newest_);
+  }
+  ThreadState* state = unused_.back();
+  unused_.pop_back();
+  pthread_setspecific(key_, state);
+  return *state;
+}
+
+void ThreadRegistry::release(void* state) {
+  auto* ended = static_cast<ThreadState*>(state);
+  ToolsState::this_thread().dispatcher = nullptr;
+  if (ended->spans.top() != nullptr) return;  // Another thread's work must not nest under that.
+  contain_failure([&] {
+    const std::lock_guard lock(ended->registry.mutex_);
+    ended->registry.unused_.push_back(ended);
+  });
+}
+
+}  // namespace kp

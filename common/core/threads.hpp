@@ -1,0 +1,67 @@
+#pragma once
+
+#include <pthread.h>
+
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "record/span_stack.hpp"
+
+namespace kp {
+
+class ThreadRegistry;
+
+/// What one dispatcher keeps for one thread.
+struct ThreadState {
+  /// A span's id holds its thread's index above this bit, so that any thread can end it.
+  static constexpr unsigned index_shift = 44;
+
+  ThreadState(ThreadRegistry& owner, Recorder& recorder, std::uint32_t number,
+              ThreadState* previous)
+      : registry(owner), index(number), older(previous), labels(recorder.labels), spans(recorder) {}
+
+  /// Never 0, which stands for a span that was dropped.
+  std::uint64_t next_id() {
+    constexpr std::uint64_t count_mask = (std::uint64_t{1} << index_shift) - 1;
+    return (std::uint64_t{index + 1} << index_shift) | (++spans_begun & count_mask);
+  }
+
+  static std::uint32_t index_in(std::uint64_t id) {
+    return static_cast<std::uint32_t>(id >> index_shift) - 1;
+  }
+
+  ThreadRegistry& registry;
+  const std::uint32_t index;
+  ThreadState* const older;
+  /// Inside a callback of this dispatcher. What arrives then comes from a tool or a signal handler.
+  bool is_busy = false;
+  std::uint64_t spans_begun = 0;
+  std::uint64_t regions_past_limit = 0;
+  std::string copy_label;
+  LabelCache labels;
+  SpanStack spans;
+};
+
+/// Hands each thread its state. That of an ended thread goes to the next new one, so a program
+/// that keeps starting threads does not grow.
+class ThreadRegistry {
+ public:
+  explicit ThreadRegistry(Recorder& recorder);
+
+  ThreadState& this_thread();
+
+  /// The start of a list of all states, which any thread may walk.
+  ThreadState* newest() const { return newest_; }
+
+ private:
+  static void release(void* state);
+
+  Recorder& recorder_;
+  pthread_key_t key_{};
+  Shared<ThreadState*> newest_;
+  std::mutex mutex_;
+  std::vector<ThreadState*> unused_;
+};
+
+}  // namespace kp

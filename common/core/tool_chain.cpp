@@ -1,0 +1,116 @@
+#include "core/tool_chain.hpp"
+
+#include <dlfcn.h>
+
+#include <algorithm>
+#include <memory>
+
+#include "core/tool_list.hpp"
+#include "core/tools_state.hpp"
+#include "kp/output.hpp"
+
+namespace kp {
+namespace {
+
+void warn_listed_twice(const std::string& name) {
+  warn(name + " is in the tool list twice; it runs once, in its first place");
+}
+
+}  // namespace
+
+ToolChain::ToolChain(ToolDefinition& first, int position) {
+  if (add_own(first, position)) {
+    for (const std::string& entry : entries_after(first, position)) {
+      if (!open(entry, ++position)) break;
+    }
+  }
+  for (auto selector = selectors_.rbegin(); selector != selectors_.rend(); ++selector) {
+    const LoadedTool& opener = **selector;
+    if (Tool* closer = opener.selector->closer()) {
+      LoadedTool& loaded = add(closer, opener.name, opener.position);
+      loaded.stage = opener.stage;
+      loaded.only_selects = true;
+    }
+  }
+}
+
+bool ToolChain::open(const std::string& entry, int position) {
+  // Locally, so that two foreign tools with a global of the same name do not share it.
+  void* library = dlopen(entry.c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (library == nullptr) {
+    warn("cannot load the tool " + entry + ": " + dlerror());
+    return true;
+  }
+  ToolDefinition* definition = tool_in(library);
+  return definition != nullptr ? add_own(*definition, position)
+                               : add_foreign(library, entry, position);
+}
+
+bool ToolChain::add_own(ToolDefinition& definition, int position) {
+  // By name, since two copies of one library would write the same files.
+  if (!ToolsState::instance().claim(std::string("tool ") + definition.name)) {
+    warn_listed_twice(definition.name);
+    return true;
+  }
+  Tool* tool = nullptr;
+  try {
+    tool = definition.create();
+  } catch (...) {
+    report_failure(std::string(definition.name) + " cannot start");
+    return true;
+  }
+  LoadedTool& loaded = add(tool, definition.name, position);
+  loaded.definition = &definition;
+  loaded.reporter = dynamic_cast<Reporter*>(tool);
+  loaded.selector = dynamic_cast<Selector*>(tool);
+  if (loaded.selector == nullptr) return true;
+  selectors_.push_back(&loaded);
+  loaded.only_selects = true;
+  ++loaded.stage;
+  return !loaded.selector->ends_list();
+}
+
+bool ToolChain::add_foreign(void* library, const std::string& entry, int position) {
+  auto tool = std::make_unique<ForeignTool>(library);
+  if (!tool->has_callbacks()) {
+    warn(entry + " is not a Kokkos tool: it exports no kokkosp_ callback");
+    return true;
+  }
+  if (std::count(foreign_libraries_.begin(), foreign_libraries_.end(), library) > 0) {
+    warn_listed_twice(entry);
+    return true;
+  }
+  foreign_libraries_.push_back(library);
+  LoadedTool& loaded = add(tool.get(), entry, position);
+  loaded.foreign = tool.release();
+  return !opens_next_entry(entry);
+}
+
+LoadedTool& ToolChain::add(Tool* tool, std::string name, int position) {
+  LoadedTool& loaded = tools_.emplace_back();
+  loaded.tool = tool;
+  loaded.name = std::move(name);
+  loaded.position = position;
+  loaded.stage = static_cast<std::uint8_t>(selectors_.size());
+  return loaded;
+}
+
+std::vector<LoadedTool*> ToolChain::listeners(Topics topic, std::size_t reach) {
+  std::vector<LoadedTool*> listeners;
+  for (LoadedTool& loaded : tools_) {
+    if (loaded.reporter == nullptr && loaded.stage <= reach &&
+        (loaded.tool->topics() & topic) != 0) {
+      listeners.push_back(&loaded);
+    }
+  }
+  return listeners;
+}
+
+bool ToolChain::records(Topics topic, std::size_t reach) const {
+  return std::any_of(tools_.begin(), tools_.end(), [&](const LoadedTool& loaded) {
+    return loaded.reporter != nullptr && loaded.stage <= reach &&
+           (loaded.tool->topics() & topic) != 0;
+  });
+}
+
+}  // namespace kp

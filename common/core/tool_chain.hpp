@@ -1,0 +1,79 @@
+#pragma once
+
+#include <deque>
+#include <string>
+#include <vector>
+
+#include "core/failure.hpp"
+#include "core/foreign_tool.hpp"
+#include "core/roles.hpp"
+#include "kp/define_tool.hpp"
+#include "record/shared.hpp"
+
+namespace kp {
+
+constexpr Topics topic_of(Kind kind) {
+  if (kind == Kind::region) return topic::regions;
+  if (kind == Kind::copy) return topic::copies;
+  return kind == Kind::fence ? topic::fences : topic::kernels;
+}
+
+/// A tool, and its place in the list.
+struct LoadedTool {
+  Tool* tool = nullptr;
+  std::string name;
+  int position = 0;
+  std::uint8_t stage = 0;  ///< How many selectors a kernel must pass to reach it.
+  bool only_selects = false;
+  ToolDefinition* definition = nullptr;  ///< Null for a foreign tool and for a selector's closer.
+  Reporter* reporter = nullptr;          ///< Each of these three is `tool` or null.
+  Selector* selector = nullptr;
+  ForeignTool* foreign = nullptr;
+  Shared<bool> has_failed;
+
+  /// Runs `work(Tool&)`. A tool that throws is switched off, and the others go on.
+  template <class Work>
+  void call(Work work) {
+    if (has_failed) return;
+    try {
+      work(*tool);
+    } catch (...) {
+      has_failed = true;
+      report_failure(name + " failed and is switched off");
+    }
+  }
+};
+
+/// The tools that one dispatcher serves: the one that Kokkos called, and those after it in the
+/// list.
+class ToolChain {
+ public:
+  ToolChain(ToolDefinition& first, int position);
+
+  std::deque<LoadedTool>& tools() { return tools_; }
+  const std::vector<LoadedTool*>& selectors() const { return selectors_; }
+
+  /// Those that want to be told of `topic`, in the order of the list.
+  std::vector<LoadedTool*> listeners(Topics topic, std::size_t reach);
+  /// Whether a reporter wants `topic` recorded.
+  bool records(Topics topic, std::size_t reach) const;
+
+  template <class Work>
+  void call_all(Work work) {
+    for (LoadedTool& tool : tools_) tool.call(work);
+  }
+
+ private:
+  /// These return whether the list goes on after the entry.
+  bool open(const std::string& entry, int position);
+  bool add_own(ToolDefinition& definition, int position);
+  bool add_foreign(void* library, const std::string& entry, int position);
+
+  LoadedTool& add(Tool* tool, std::string name, int position);
+
+  std::deque<LoadedTool> tools_;
+  std::vector<LoadedTool*> selectors_;
+  std::vector<void*> foreign_libraries_;
+};
+
+}  // namespace kp

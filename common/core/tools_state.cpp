@@ -1,0 +1,93 @@
+#include "core/tools_state.hpp"
+
+#include <dlfcn.h>
+#include <pthread.h>
+
+#include <algorithm>
+
+#include "core/dispatcher.hpp"
+#include "core/failure.hpp"
+
+namespace kp {
+namespace {
+
+// Trivial, so that it needs no set-up and outlives the thread's destructors.
+thread_local ToolsState::Thread thread_part{};
+
+const void* library_of(const void* address) {
+  Dl_info library{};
+  return dladdr(address, &library) != 0 ? library.dli_fbase : nullptr;
+}
+
+/// A child has a copy of the record and of any lock, but the report is the parent's to write.
+void abandon_in_child() {
+  for (Dispatcher* dispatcher = ToolsState::instance().newest_dispatcher(); dispatcher != nullptr;
+       dispatcher = dispatcher->older()) {
+    dispatcher->abandon();
+  }
+}
+
+/// Library destructors run after `atexit` handlers, which may still finalize Kokkos.
+[[gnu::destructor]] void finish_when_unloaded() {
+  contain_failure([] { ToolsState::instance().finish_at_exit(); });
+}
+
+}  // namespace
+
+ToolsState::ToolsState() { pthread_atfork(nullptr, nullptr, abandon_in_child); }
+
+ToolsState& ToolsState::instance() {
+  static auto* const state = new ToolsState();
+  return *state;
+}
+
+ToolsState::Thread& ToolsState::this_thread() { return thread_part; }
+
+bool announce(ToolDefinition& tool) noexcept {
+  contain_failure([&] { ToolsState::instance().announce(tool); });
+  return true;
+}
+
+void ToolsState::announce(ToolDefinition& tool) {
+  const std::lock_guard lock(mutex_);
+  announced_.push_back(&tool);
+}
+
+ToolDefinition* ToolsState::tool_at(const void* address) {
+  std::unique_lock lock(mutex_);
+  const std::vector<ToolDefinition*> tools = announced_;
+  lock.unlock();  // `dladdr` takes the loader's lock, under which libraries announce their tool.
+  const auto tool = std::find_if(tools.begin(), tools.end(), [&](const ToolDefinition* candidate) {
+    return library_of(candidate) == library_of(address);
+  });
+  return tool == tools.end() ? nullptr : *tool;
+}
+
+Dispatcher* ToolsState::activate(ToolDefinition& tool, const std::optional<Startup>& startup) {
+  const std::lock_guard lock(activation_mutex_);
+  if (tool.dispatcher != nullptr || std::count(activating_.begin(), activating_.end(), &tool) > 0) {
+    return tool.dispatcher;
+  }
+  activating_.push_back(&tool);  // It stays there if this fails, so that there is no second try.
+  auto* dispatcher = new Dispatcher(tool, startup);
+  dispatcher->set_older(newest_dispatcher_);
+  newest_dispatcher_ = dispatcher;
+  dispatcher->publish();
+  return dispatcher;
+}
+
+bool ToolsState::claim(const std::string& key) {
+  const std::lock_guard lock(mutex_);
+  return claims_.insert(key).second;
+}
+
+void ToolsState::finish_at_exit() {
+  const CallbackScope scope;
+  exiting_ = true;
+  for (Dispatcher* dispatcher = newest_dispatcher_; dispatcher != nullptr;
+       dispatcher = dispatcher->older()) {
+    dispatcher->finish();
+  }
+}
+
+}  // namespace kp

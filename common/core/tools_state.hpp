@@ -1,0 +1,97 @@
+#pragma once
+
+#include <atomic>
+#include <mutex>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "kp/define_tool.hpp"
+
+namespace kp {
+
+struct ThreadState;
+
+/// The state that all tools of a process share. It is defined in libkp_core alone, and never
+/// destroyed: applications finalize Kokkos from `atexit` and from signal handlers.
+class KP_API ToolsState {
+ public:
+  /// Each thread's own part.
+  struct Thread {
+    /// How many callbacks it is inside. A fence event that arrives inside one is profiling's own.
+    int callback_depth;
+    bool must_not_fence;
+    /// The dispatcher that it used last, and its state there.
+    const Dispatcher* dispatcher;
+    ThreadState* state;
+  };
+
+  static ToolsState& instance();
+  static Thread& this_thread();
+
+  void announce(ToolDefinition& tool);
+  /// The announced tool in the library that holds `address`, or null if that library is foreign.
+  ToolDefinition* tool_at(const void* address);
+
+  /// Gives `tool` and those after it in the list a dispatcher, unless it has one. There is no
+  /// `startup` if an event came first. Returns null while this very thread is doing that.
+  Dispatcher* activate(ToolDefinition& tool, const std::optional<Startup>& startup);
+
+  /// The start of a list of all dispatchers. Most processes have one.
+  Dispatcher* newest_dispatcher() const { return newest_dispatcher_; }
+
+  /// True for the first caller with that key: for what must happen once in a process.
+  bool claim(const std::string& key);
+
+  /// Whether tools are finishing because the process exits without `Kokkos::finalize`. Other
+  /// libraries have then run their destructors, and must not be called.
+  bool is_exiting() const { return exiting_; }
+  void finish_at_exit();
+
+ private:
+  ToolsState();
+
+  std::recursive_mutex activation_mutex_;
+  std::vector<const ToolDefinition*> activating_;
+  std::atomic<Dispatcher*> newest_dispatcher_{nullptr};
+  std::atomic<bool> exiting_{false};
+
+  std::recursive_mutex mutex_;  ///< Guards the rest. Never held while a library is being opened.
+  std::vector<ToolDefinition*> announced_;
+  std::set<std::string> claims_;
+};
+
+/// Counts as one level of callback depth while it lives.
+class CallbackScope {
+ public:
+  CallbackScope() : thread_(ToolsState::this_thread()) { ++thread_.callback_depth; }
+  ~CallbackScope() { --thread_.callback_depth; }
+  CallbackScope(const CallbackScope&) = delete;
+  CallbackScope& operator=(const CallbackScope&) = delete;
+
+  ToolsState::Thread& thread() const { return thread_; }
+  bool is_nested() const { return thread_.callback_depth > 1; }
+
+ private:
+  ToolsState::Thread& thread_;
+};
+
+/// While it lives, a foreign tool's request for a fence is refused on this thread. A fence can hang
+/// in an allocation or fence callback.
+class NoFenceScope {
+ public:
+  explicit NoFenceScope(bool applies = true)
+      : flag_(ToolsState::this_thread().must_not_fence), before_(flag_) {
+    flag_ = before_ || applies;
+  }
+  ~NoFenceScope() { flag_ = before_; }
+  NoFenceScope(const NoFenceScope&) = delete;
+  NoFenceScope& operator=(const NoFenceScope&) = delete;
+
+ private:
+  bool& flag_;
+  bool before_;
+};
+
+}  // namespace kp

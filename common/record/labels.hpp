@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstring>
+#include <deque>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+
+#include "kp/events.hpp"
+#include "record/limits.hpp"
+#include "record/repairs.hpp"
+
+namespace kp {
+
+/// A label that has been copied once and lives for good, so its address can stand for it.
+struct Label {
+  std::string text;
+  std::uint32_t id = Span::no_label_id;
+};
+
+/// Interns labels by content, for all threads. Kokkos's pointers are temporaries.
+class LabelTable {
+ public:
+  explicit LabelTable(Repairs& repairs) : repairs_(repairs) {}
+
+  /// Past a limit, the result has another text: a cut one, or that of `folded`.
+  const Label& intern(std::string_view text);
+
+  const Label& folded() const { return folded_; }
+
+ private:
+  Repairs& repairs_;
+  const Label folded_{std::string(limits::folded_label)};
+  std::mutex mutex_;
+  std::deque<Label> labels_;
+  std::unordered_map<std::string_view, const Label*> label_by_text_;
+  std::size_t bytes_ = 0;
+};
+
+/// One thread's way into a `LabelTable`, with no lock once the thread has seen a label.
+class LabelCache {
+ public:
+  explicit LabelCache(LabelTable& table) : table_(table) {}
+
+  /// Launch order repeats, so this first tries the label that came next the last time.
+  const Label& next(const char* text) {
+    Entry* expected = previous_->successor;
+    if (expected == nullptr || std::strcmp(expected->text, text) != 0) return next_unexpected(text);
+    previous_ = expected;
+    return *expected->label;
+  }
+
+  /// For labels that are not part of the launch order.
+  const Label& find(std::string_view text);
+
+ private:
+  struct Entry {
+    const Label* label = nullptr;
+    const char* text = nullptr;  ///< The label's, one load closer.
+    Entry* successor = nullptr;
+  };
+
+  const Label& next_unexpected(std::string_view text);
+
+  LabelTable& table_;
+  std::unordered_map<std::string_view, Entry> entries_;
+  Entry start_;
+  Entry* previous_ = &start_;
+};
+
+}  // namespace kp

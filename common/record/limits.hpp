@@ -1,0 +1,25 @@
+// What keeps memory bounded in a run of any length. docs/limits.md states these to users.
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+
+namespace kp::limits {
+
+constexpr std::size_t region_depth = 1024;
+constexpr std::size_t labels = 250'000;
+constexpr std::size_t label_bytes = std::size_t{64} << 10U;
+constexpr std::size_t all_label_bytes = std::size_t{32} << 20U;
+constexpr std::size_t call_paths = 250'000;
+/// Further paths, for what runs inside a folded region: its kernels should keep their names.
+constexpr std::size_t call_paths_in_folded = 50'000;
+/// Kernels, copies and fences open inside each other on one thread. More have surely thrown.
+constexpr std::size_t nested_operations = 16;
+/// Those per thread that nothing nests under any more, but whose end may still come.
+constexpr std::size_t detached_operations = 4096;
+
+constexpr std::string_view folded_label = "(other labels: over the limit)";
+constexpr std::string_view folded_regions_label = "(deeper regions: over the limit)";
+constexpr std::string_view cut_label_suffix = "... (cut)";
+
+}  // namespace kp::limits

@@ -1,0 +1,107 @@
+#pragma once
+
+#include <deque>
+#include <unordered_map>
+
+#include "kp/kind.hpp"
+#include "record/clock.hpp"
+#include "record/recorder.hpp"
+#include "record/shared.hpp"
+
+namespace kp {
+
+/// What tells a span from its siblings.
+struct SpanKey {
+  const Label* label = nullptr;
+  Kind kind = Kind::region;
+  /// How many filters and samplers let it pass. One tree thus serves the tools on both sides.
+  std::uint8_t reach = 0;
+
+  bool operator==(const SpanKey& other) const {
+    return label == other.label && kind == other.kind && reach == other.reach;
+  }
+};
+
+struct Totals {
+  Shared<std::uint64_t> calls;
+  Shared<Ticks> ticks;
+  Shared<double> squared_ticks;
+
+  void add_call(Ticks duration) {
+    const auto real = static_cast<double>(static_cast<std::int64_t>(duration));
+    calls += 1;
+    ticks += duration;
+    squared_ticks += real * real;
+  }
+
+  void add(const Totals& other) {
+    calls += other.calls;
+    ticks += other.ticks;
+    squared_ticks += other.squared_ticks;
+  }
+};
+
+/// One call path of one thread. Nodes are never moved or removed.
+struct Node {
+  // Fixed before the node is published.
+  Node* parent = nullptr;
+  SpanKey key;
+  const Node* older = nullptr;
+  /// Holds what has run since `parent`, a kernel or the like, began. Only the kernel's end shows
+  /// that this ran inside it, and not after it threw.
+  bool is_provisional = false;
+
+  Totals totals;
+  Shared<bool> was_abandoned;  ///< A span of this node was given up as a parent.
+
+  // For the owning thread alone.
+  Node* successor = nullptr;
+  Node* provisional = nullptr;
+  Node* first_child = nullptr;
+  Node* next_sibling = nullptr;
+};
+
+/// One thread's call tree. Only that thread changes it; any thread may walk it from `newest`.
+class NodeTree {
+ public:
+  explicit NodeTree(Recorder& recorder);
+
+  Node& root() { return *root_; }
+  const Node* newest() const { return newest_; }
+
+  /// As `child`, but first tries the node that came next the last time.
+  Node& next(Node& parent, const SpanKey& key) {
+    Node* node = previous_->successor;
+    if (node == nullptr || node->parent != &parent || !(node->key == key)) {
+      node = previous_->successor = &child(parent, key);
+    }
+    previous_ = node;
+    return *node;
+  }
+
+  /// Past the limit on call paths, this is a node with the folded label.
+  Node& child(Node& parent, const SpanKey& key);
+
+  Node& provisional_child(Node& parent);
+
+  /// Adds all that is recorded below `from` to the same paths below `to`, and clears it.
+  void move_children(Node& from, Node& to);
+
+ private:
+  using Edge = std::pair<const Node*, SpanKey>;
+  struct EdgeHash {
+    std::size_t operator()(const Edge& edge) const noexcept;
+  };
+
+  bool has_room_for(const Node& parent, const SpanKey& key) const;
+  Node& append(Node* parent, const SpanKey& key, bool is_provisional);
+
+  Recorder& recorder_;
+  std::deque<Node> nodes_;
+  std::unordered_map<Edge, Node*, EdgeHash> child_by_edge_;
+  Shared<const Node*> newest_;
+  Node* root_;
+  Node* previous_;
+};
+
+}  // namespace kp

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "record/device.hpp"
+#include "record/node_tree.hpp"
+
+namespace kp {
+
+/// A span that has begun. Other threads may copy it while its own thread changes it.
+struct OpenSpan {
+  Shared<std::uint64_t> id;
+  Shared<const Label*> label;
+  Shared<Kind> kind;
+  Shared<std::uint8_t> reach;
+  Shared<std::uint32_t> device;
+  Shared<std::uint64_t> bytes;  ///< Of a copy.
+  Shared<Ticks> begin;
+  /// When its thread first went on to something else, or 0. If it threw, it was over by then.
+  Shared<Ticks> superseded;
+  Shared<Node*> outer;  ///< Where its siblings are recorded. Null once it is detached.
+  Shared<Node*> node;   ///< Null if no tool records it.
+  Shared<Node*> inner;  ///< The provisional child of `node`, once something is recorded there.
+
+  SpanKey key() const { return {label, kind, reach}; }
+  bool is_host_kernel() const { return is_kernel(kind) && is_host_device(device); }
+  bool is_detached() const { return outer == nullptr; }
+
+  /// The best guess at its end, if that has not come by `now`.
+  Ticks assumed_end(Ticks now) const {
+    return kind == Kind::region || superseded == 0 ? now : superseded.get();
+  }
+};
+
+/// An end that came on another thread than the begin.
+struct PostedEnd {
+  std::uint64_t id = 0;
+  Ticks when = 0;
+};
+
+}  // namespace kp

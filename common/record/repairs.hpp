@@ -1,0 +1,49 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kp {
+
+/// Each way in which the input was imperfect or over a limit, or a fence could not be had.
+enum class Repair : std::uint8_t {
+  open_region,
+  surplus_pop,
+  unfinished_operation,
+  unknown_end,
+  unbalanced_section,
+  unknown_free,
+  address_reused,
+  skipped_fence,
+  no_fence_function,
+  too_deep,
+  too_many_labels,
+  too_many_paths,
+  label_too_long,
+};
+
+/// Counts repairs from any thread, so that each kind can cost a single warning at the end.
+class Repairs {
+ public:
+  /// `subject` names what was repaired, if anything does.
+  void note(Repair repair, std::string_view subject = {}, std::uint64_t count = 1);
+
+  /// One sentence for each kind that was noted.
+  std::vector<std::string> messages() const;
+
+ private:
+  struct Tally {
+    std::uint64_t count = 0;
+    std::vector<std::string> first_subjects;
+    bool has_more_subjects = false;
+  };
+
+  mutable std::recursive_mutex mutex_;  ///< A signal handler may finalize while we hold it.
+  std::array<Tally, static_cast<std::size_t>(Repair::label_too_long) + 1> tallies_;
+};
+
+}  // namespace kp

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <vector>
+
+#include "model/profile.hpp"
+#include "record/memory_ledger.hpp"
+#include "record/span_stack.hpp"
+
+namespace kp {
+
+/// A copy of all that is recorded, from which profiles are made while the application runs on.
+struct Snapshot {
+  std::vector<ThreadImage> threads;
+  std::vector<MemoryLedger::Peak> family_peaks;
+  Clock::Reading end;  ///< Read after all else.
+  std::uint64_t process_peak_kb = 0;
+
+  /// For the tools that have `stage` filters and samplers before them. Open spans count up to
+  /// their assumed end.
+  Profile profile(std::uint8_t stage) const;
+};
+
+}  // namespace kp

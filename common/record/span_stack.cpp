@@ -1,0 +1,115 @@
+// What the owning thread does when spans do not nest properly.
+#include "record/span_stack.hpp"
+
+#include <algorithm>
+
+namespace kp {
+
+std::vector<OpenSpan> SpanStack::attend() {
+  const std::lock_guard lock(mutex_);
+  for (const PostedEnd& end : mailbox_) close(end.id, end.when);
+  mailbox_.clear();
+  posted_host_kernels_ = 0;
+
+  std::vector<OpenSpan> expired;
+  while (detached_.size() > limits::detached_operations) {
+    const OpenSpan& oldest = expired.emplace_back(detached_.front());
+    close(oldest.id, oldest.superseded);
+  }
+  needs_attention_ = false;
+  return expired;
+}
+
+const OpenSpan* SpanStack::innermost_region() const {
+  for (std::size_t height = size_; height > 0; --height) {
+    if (spans_[height - 1].kind == Kind::region) return &spans_[height - 1];
+  }
+  return nullptr;
+}
+
+void SpanStack::count_region_call() {
+  const Change change(*this);
+  if (Node* node = innermost_region()->node) node->totals.calls += 1;
+}
+
+const Node& SpanStack::position() {
+  const Change change(*this);
+  return container();
+}
+
+void SpanStack::close(std::uint64_t id, Ticks end) {
+  const std::lock_guard lock(mutex_);
+  const Change change(*this);
+  for (std::size_t height = size_; height > 0; --height) {
+    if (spans_[height - 1].id == id) return close_nested(height - 1, end);
+  }
+  const auto span = std::find_if(detached_.begin(), detached_.end(),
+                                 [&](const OpenSpan& detached) { return detached.id == id; });
+  if (span == detached_.end()) return;
+  record(*span, end);
+  if (span->is_host_kernel()) forget_detached_host_kernels();
+  detached_.erase(span);
+}
+
+void SpanStack::close_nested(std::size_t index, Ticks end) {
+  std::vector<OpenSpan> overlapping = take_operations_from(index + 1, end);
+  const OpenSpan span = spans_[index];
+  // An open region above may hold part of what is below `inner`, and that region is not inside.
+  const bool encloses_inner = index + 1 == size_;
+  if (span.inner != nullptr)
+    tree_.move_children(*span.inner, encloses_inner ? *span.node : *span.outer);
+  record(span, end);
+  forget(span);
+  erase(index);
+  const bool was_parent = span.kind == Kind::region && span.node != nullptr;
+  keep_detached(std::move(overlapping), was_parent ? *span.node : *span.outer);
+}
+
+void SpanStack::detach_all(Ticks now) {
+  const std::lock_guard lock(mutex_);
+  const Change change(*this);
+  std::vector<OpenSpan> operations = take_operations_from(0, now);
+  keep_detached(std::move(operations), container());
+}
+
+/// What had been recorded inside each goes to its siblings. Returns them oldest first.
+std::vector<OpenSpan> SpanStack::take_operations_from(std::size_t lowest, Ticks now) {
+  std::vector<OpenSpan> operations;
+  for (std::size_t height = size_; height > lowest; --height) {
+    OpenSpan span = spans_[height - 1];
+    if (span.kind == Kind::region) continue;
+    if (span.inner != nullptr) {
+      tree_.move_children(*span.inner, *span.outer);
+      span.node.get()->was_abandoned = true;
+      span.inner = nullptr;
+    }
+    if (span.superseded == 0) span.superseded = now;
+    if (span.is_host_kernel()) ++detached_host_kernels_;
+    --operations_;
+    erase(height - 1);
+    operations.push_back(span);
+  }
+  std::reverse(operations.begin(), operations.end());
+  return operations;
+}
+
+void SpanStack::keep_detached(std::vector<OpenSpan> operations, Node& parent) {
+  for (OpenSpan& span : operations) {
+    if (span.node != nullptr) span.node = &tree_.child(parent, span.key());
+    span.outer = nullptr;
+    detached_.push_back(span);
+  }
+  if (detached_.size() > limits::detached_operations) needs_attention_ = true;
+}
+
+/// Only regions are above `index`. They move down, and so to another call path.
+void SpanStack::erase(std::size_t index) {
+  for (; index + 1 < size_; ++index) {
+    OpenSpan& region = spans_[index] = spans_[index + 1];
+    region.outer = &container_at(index);
+    if (region.node != nullptr) region.node = &tree_.child(*region.outer, region.key());
+  }
+  size_ = size_ - 1;
+}
+
+}  // namespace kp

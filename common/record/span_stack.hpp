@@ -1,0 +1,177 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <deque>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "record/open_span.hpp"
+
+namespace kp {
+
+/// One thread's record at one instant.
+struct ThreadImage {
+  std::vector<std::pair<const Node*, Totals>> totals;  ///< Of the nodes with calls, newest first.
+  std::vector<OpenSpan> open;                          ///< Newest first.
+  std::vector<std::pair<OpenSpan, Ticks>> ended_elsewhere;  ///< With their ends; not in `totals`.
+};
+
+/// Pairs one thread's begins with their ends, and records them in its call tree.
+///
+/// An "operation" is a kernel, copy or fence. One that is still open when its region is popped, or
+/// when an older one ends, has thrown or merely overlaps. It is then *detached*: nothing nests
+/// under it any more, but its end may still come.
+///
+/// The owning thread is the only writer, and takes no lock while spans nest properly. Other threads
+/// read under a sequence counter, and post ends to a mailbox.
+class SpanStack {
+ public:
+  /// Picks a span: by its id, or else the newest open copy, since a copy's end has no id.
+  struct Query {
+    std::optional<std::uint64_t> id;
+
+    bool matches(const OpenSpan& span) const {
+      return id ? span.id == *id : span.kind == Kind::copy;
+    }
+  };
+
+  explicit SpanStack(Recorder& recorder) : tree_(recorder) {}
+
+  // For the owning thread.
+
+  /// Whether `attend` must be called before anything else.
+  bool needs_attention() const { return needs_attention_; }
+  /// Waits for a reader and applies posted ends. Returns the detached operations that were closed
+  /// at their assumed end, because there were too many.
+  std::vector<OpenSpan> attend();
+
+  const OpenSpan* top() const { return size_ == 0 ? nullptr : &spans_[size_ - 1]; }
+  const OpenSpan* innermost_region() const;
+  std::size_t region_depth() const { return size_ - operations_; }
+
+  /// The caller keeps `region_depth` at most one past its limit. The clock is read last.
+  void open(const SpanKey& key, std::uint64_t id, std::uint32_t device, std::uint64_t bytes,
+            bool recorded, const Clock& clock) {
+    const bool is_operation = key.kind != Kind::region;
+    if (is_operation && operations_ == limits::nested_operations) detach_all(clock.now());
+    const Change change(*this);
+    Node& outer = container();
+    OpenSpan& span = spans_[size_];
+    span.id = id;
+    span.label = key.label;
+    span.kind = key.kind;
+    span.reach = key.reach;
+    span.device = device;
+    span.bytes = bytes;
+    span.superseded = 0;
+    span.outer = &outer;
+    span.node = recorded ? &tree_.next(outer, key) : nullptr;
+    span.inner = nullptr;
+    if (is_operation) ++operations_;
+    if (is_kernel(key.kind) && is_host_device(device)) host_kernels_ += 1;
+    OpenSpan* below = size_ == 0 || key.kind == Kind::fence ? nullptr : &span - 1;
+    size_ += 1;
+    const Ticks now = clock.now();
+    span.begin = now;
+    if (below != nullptr && below->superseded == 0) below->superseded = now;
+  }
+
+  /// What `top` pointed to stays readable until the next `open`.
+  void close_top(Ticks end) {
+    const Change change(*this);
+    const OpenSpan& span = spans_[size_ - 1];
+    if (span.inner != nullptr) tree_.move_children(*span.inner, *span.node);
+    record(span, end);
+    forget(span);
+    size_ = size_ - 1;
+  }
+
+  /// Closes any open span, nested or detached.
+  void close(std::uint64_t id, Ticks end);
+
+  /// Counts one more call of the innermost region, with no time of its own.
+  void count_region_call();
+
+  /// Where an allocation made now belongs.
+  const Node& position();
+
+  /// A host kernel that was detached might still be running, if its own body popped the region.
+  /// The next launch on this thread shows that it is not.
+  void forget_detached_host_kernels() {
+    if (detached_host_kernels_ == 0) return;
+    host_kernels_ += -detached_host_kernels_;
+    detached_host_kernels_ = 0;
+  }
+
+  // For any thread.
+
+  std::optional<OpenSpan> find(const Query& query);
+  /// False if the span is no longer open.
+  bool post_end(std::uint64_t id, Ticks end);
+  int running_host_kernels() const { return std::max(0, host_kernels_ - posted_host_kernels_); }
+  ThreadImage image();
+
+ private:
+  /// Keeps the sequence counter odd while it lives.
+  class Change {
+   public:
+    explicit Change(SpanStack& stack) : sequence_(stack.sequence_) { sequence_ += 1; }
+    ~Change() { sequence_ += 1; }
+    Change(const Change&) = delete;
+    Change& operator=(const Change&) = delete;
+
+   private:
+    Shared<std::uint64_t>& sequence_;
+  };
+
+  /// The parent for a span that is opened above the lowest `height` ones.
+  Node& container_at(std::size_t height) {
+    if (height == 0) return tree_.root();
+    OpenSpan& below = spans_[height - 1];
+    if (below.node == nullptr) return *below.outer;
+    if (below.kind == Kind::region) return *below.node;
+    if (below.inner == nullptr) below.inner = &tree_.provisional_child(*below.node);
+    return *below.inner;
+  }
+  Node& container() { return container_at(size_); }
+
+  static void record(const OpenSpan& span, Ticks end) {
+    if (Node* node = span.node) node->totals.add_call(ticks_between(span.begin, end));
+  }
+
+  void forget(const OpenSpan& span) {
+    if (span.kind != Kind::region) --operations_;
+    if (span.is_host_kernel()) host_kernels_ += -1;
+  }
+
+  void close_nested(std::size_t index, Ticks end);
+  void detach_all(Ticks now);
+  std::vector<OpenSpan> take_operations_from(std::size_t lowest, Ticks now);
+  void keep_detached(std::vector<OpenSpan> operations, Node& parent);
+  void erase(std::size_t index);
+
+  template <class Read>
+  void read_consistently(Read read);
+  const PostedEnd* posted_end_of(std::uint64_t id) const;
+
+  NodeTree tree_;
+  Shared<std::uint64_t> sequence_;
+  Shared<std::size_t> size_;
+  std::size_t operations_ = 0;
+  Shared<int> host_kernels_;
+  int detached_host_kernels_ = 0;
+  Shared<bool> needs_attention_;
+
+  /// Guards the next three members. Recursive, since a signal handler may finalize while we hold
+  /// it.
+  std::recursive_mutex mutex_;
+  std::deque<OpenSpan> detached_;
+  std::vector<PostedEnd> mailbox_;
+  Shared<int> posted_host_kernels_;
+
+  std::array<OpenSpan, limits::region_depth + 1 + limits::nested_operations> spans_;
+};
+
+}  // namespace kp

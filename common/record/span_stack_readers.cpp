@@ -1,0 +1,85 @@
+// What any thread may do with a `SpanStack`.
+#include <algorithm>
+#include <chrono>
+#include <thread>
+
+#include "record/span_stack.hpp"
+
+namespace kp {
+
+/// The caller holds the mutex, so the owner stops at its next event and a retry must succeed. Only
+/// an owner that a signal interrupted in mid-change never settles; then one span may be off.
+template <class Read>
+void SpanStack::read_consistently(Read read) {
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(2);
+  while (std::chrono::steady_clock::now() < deadline) {
+    const std::uint64_t before = sequence_;
+    if (before % 2 == 0) {
+      read();
+      if (sequence_ == before) return;
+    }
+    needs_attention_ = true;
+    std::this_thread::yield();
+  }
+  read();
+}
+
+const PostedEnd* SpanStack::posted_end_of(std::uint64_t id) const {
+  const auto end = std::find_if(mailbox_.begin(), mailbox_.end(),
+                                [&](const PostedEnd& posted) { return posted.id == id; });
+  return end == mailbox_.end() ? nullptr : &*end;
+}
+
+std::optional<OpenSpan> SpanStack::find(const Query& query) {
+  const auto is_wanted = [&](const OpenSpan& span) {
+    return query.matches(span) && posted_end_of(span.id) == nullptr;
+  };
+  const std::lock_guard lock(mutex_);
+  std::optional<OpenSpan> found;
+  read_consistently([&] {
+    found.reset();
+    for (std::size_t height = size_; height > 0 && !found; --height) {
+      if (is_wanted(spans_[height - 1])) found = spans_[height - 1];
+    }
+  });
+  if (found) return found;
+  const auto detached = std::find_if(detached_.rbegin(), detached_.rend(), is_wanted);
+  return detached == detached_.rend() ? std::nullopt : std::optional(*detached);
+}
+
+bool SpanStack::post_end(std::uint64_t id, Ticks end) {
+  const std::lock_guard lock(mutex_);
+  const std::optional<OpenSpan> span = find({id});
+  if (!span) return false;
+  mailbox_.push_back({id, end});
+  if (span->is_host_kernel() && !span->is_detached()) posted_host_kernels_ += 1;
+  needs_attention_ = true;
+  return true;
+}
+
+ThreadImage SpanStack::image() {
+  const std::lock_guard lock(mutex_);
+  ThreadImage image;
+  std::vector<OpenSpan> spans;
+  read_consistently([&] {
+    image.totals.clear();
+    for (const Node* node = tree_.newest(); node != nullptr; node = node->older) {
+      if (node->totals.calls > 0) image.totals.emplace_back(node, node->totals);
+    }
+    spans.assign(spans_.begin(), spans_.begin() + static_cast<std::ptrdiff_t>(size_.get()));
+  });
+
+  spans.insert(spans.end(), detached_.begin(), detached_.end());
+  std::sort(spans.begin(), spans.end(),
+            [](const OpenSpan& a, const OpenSpan& b) { return a.id > b.id; });
+  for (const OpenSpan& span : spans) {
+    if (const PostedEnd* end = posted_end_of(span.id)) {
+      image.ended_elsewhere.emplace_back(span, end->when);
+    } else {
+      image.open.push_back(span);
+    }
+  }
+  return image;
+}
+
+}  // namespace kp
