@@ -1,0 +1,42 @@
+# Finds each library on the system, or else downloads a pinned commit of it.
+
+include(FetchContent)
+
+# kp_require_headers(<package> <version> <target> <repository> <commit>), for a header-only library.
+# A download's own CMake code is not run, so it adds nothing to our build or our install.
+macro(kp_require_headers package version target repository commit)
+  if(NOT TARGET ${target})
+    find_package(${package} ${version} CONFIG QUIET)
+  endif()
+  if(NOT TARGET ${target})
+    message(STATUS "${package} ${version} or later is not installed: downloading it")
+    FetchContent_Declare(kp_${package}
+      GIT_REPOSITORY https://github.com/${repository}.git GIT_TAG ${commit} GIT_SUBMODULES ""
+      SOURCE_SUBDIR include)
+    FetchContent_MakeAvailable(kp_${package})
+    string(TOLOWER "kp_${package}" kp_download)
+    add_library(${target} INTERFACE IMPORTED)
+    target_include_directories(${target} INTERFACE "${${kp_download}_SOURCE_DIR}/include")
+  endif()
+endmacro()
+
+find_package(Threads REQUIRED)
+
+kp_require_headers(fmt 9.1 fmt::fmt-header-only
+  fmtlib/fmt e69e5f977d458f2650bb346dadf2ad30c5320281)  # 10.2.1
+add_compile_definitions(FMT_HEADER_ONLY=1)
+kp_require_headers(nlohmann_json 3.9 nlohmann_json::nlohmann_json
+  nlohmann/json 9cca280a4d0ccf0c08f47a99aa71d1b0e52f8d03)  # 3.11.3
+kp_require_headers(CLI11 2.1 CLI11::CLI11
+  CLIUtils/CLI11 6c7b07a878ad834957b98d0f9ce1dbe0cb204fc9)  # 2.4.2
+
+if(KokkosTools_ENABLE_TESTS AND NOT TARGET GTest::gmock_main)
+  find_package(GTest 1.11 CONFIG QUIET)
+  if(NOT TARGET GTest::gmock_main)
+    message(STATUS "GoogleTest 1.11 or later is not installed: downloading it")
+    set(INSTALL_GTEST OFF)
+    FetchContent_Declare(googletest GIT_REPOSITORY https://github.com/google/googletest.git
+      GIT_TAG f8d7d77c06936315286eb55f8de22cd23c188571)  # 1.14.0
+    FetchContent_MakeAvailable(googletest)
+  endif()
+endif()

@@ -1,0 +1,54 @@
+# shellcheck shell=bash
+# What a machine needs to build, test and check this project. Sourced by the scripts that do so.
+
+build_packages=(g++ make cmake git libfmt-dev nlohmann-json3-dev libcli11-dev)
+if [[ -z ${Kokkos_ROOT:-} ]]; then
+  build_packages+=(libtrilinos-kokkos-dev)
+fi
+test_packages=(libgtest-dev libgmock-dev binutils gzip)
+lint_packages=(clang-format clang-tidy shellcheck)
+
+install_for_build() { install_packages "${build_packages[@]}"; }
+install_for_tests() { install_packages "${build_packages[@]}" "${test_packages[@]}"; }
+install_for_lint() {
+  install_packages "${build_packages[@]}" "${test_packages[@]}" "${lint_packages[@]}"
+}
+
+# Installs the missing ones. Where it cannot, it names them and goes on: they may be there under
+# other names, and CMake downloads the libraries that it does not find.
+install_packages() {
+  if ! command -v apt-get >/dev/null; then
+    echo "This needs what Debian packages as: $*" >&2
+    return
+  fi
+  local package missing=()
+  for package in "$@"; do
+    if [[ $(dpkg-query -W -f='${db:Status-Status}' "$package" 2>/dev/null) != installed ]]; then
+      missing+=("$package")
+    fi
+  done
+  if ((${#missing[@]} == 0)); then
+    return
+  fi
+  if ((EUID != 0)); then
+    echo "Packages are missing. To install them: sudo apt-get install ${missing[*]}" >&2
+    return
+  fi
+  echo "Installing ${missing[*]}"
+  apt-get update -qq
+  DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+cores() { getconf _NPROCESSORS_ONLN; }
+
+# configure <preset> <folder>. CMake remembers where it found Kokkos, so a change of Kokkos_ROOT
+# would otherwise go unnoticed.
+configure() {
+  cmake --preset "$1" -B "$2" -U Kokkos_DIR
+}
+
+# configure_and_build <preset> <folder>
+configure_and_build() {
+  configure "$1" "$2"
+  cmake --build "$2" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(cores)}"
+}

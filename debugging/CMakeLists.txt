@@ -1,0 +1,1 @@
+kp_add_builtin_tool(kp_kernel_logger kernel-logger/kernel_logger.cpp)

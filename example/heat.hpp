@@ -1,0 +1,15 @@
+#pragma once
+
+namespace heat {
+
+struct Result {
+  double total_heat = 0;
+  double hottest = 0;
+  double error_norm = 0;     ///< Over all points, against the exact solution.
+  double balance_error = 0;  ///< Between two ways of adding up the heat, relative to it.
+};
+
+/// Lets a warm square plate with cold edges cool for some steps. Kokkos must be initialized.
+Result cool_plate(int points_per_side, int steps);
+
+}  // namespace heat

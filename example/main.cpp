@@ -1,0 +1,30 @@
+#include <Kokkos_Core.hpp>
+#include <cstdio>
+#include <cstdlib>
+
+#include "heat.hpp"
+
+namespace {
+
+/// Before 3.7, Kokkos reads its tools only from the older variable.
+void honour_tools_variable() {
+  const char* tools = std::getenv("KOKKOS_TOOLS_LIBS");
+  if (KOKKOS_VERSION < 30700 && tools != nullptr) setenv("KOKKOS_PROFILE_LIBRARY", tools, 0);
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  honour_tools_variable();
+  Kokkos::initialize(argc, argv);
+  constexpr int points_per_side = 512;
+  constexpr int steps = 100;
+  const heat::Result result = heat::cool_plate(points_per_side, steps);
+
+  const bool is_right = result.error_norm < 1e-9 && result.balance_error < 1e-9;
+  std::printf("After %d steps the plate holds %.1f of heat, at most %.6f at a point.\n", steps,
+              result.total_heat, result.hottest);
+  std::printf("That is %s: the error is %.1e.\n", is_right ? "right" : "WRONG", result.error_norm);
+  Kokkos::finalize();
+  return is_right ? EXIT_SUCCESS : EXIT_FAILURE;
+}

@@ -1,0 +1,51 @@
+#include "core/banner.hpp"
+#include "core/roles.hpp"
+#include "core/settings.hpp"
+#include "formats/dat.hpp"
+#include "formats/timer_json.hpp"
+#include "formats/timer_text.hpp"
+#include "kp/define_tool.hpp"
+#include "kp/output.hpp"
+
+namespace kp {
+namespace {
+
+class KernelTimer : public Reporter {
+ public:
+  Topics topics() const override { return topic::kernels | topic::regions; }
+  Topics fenced() const override { return topics(); }
+
+  void start(const Startup& startup) override {
+    print_banner(greeting("Simple Kernel Timer Library Initialized", startup));
+  }
+
+  void report(const Profile& profile) override {
+    const KernelTable table = flatten(profile);
+    // Files come first: they must not depend on a pipe that may have closed.
+    std::string written;
+    if (binary_ || !json_) written += write(".dat", to_dat(table));
+    if (json_) written += write(".json", to_timer_json(table));
+    // With no file to show for the run, the table is all that can be saved of it.
+    if (!(binary_ || json_) || written.empty()) {
+      print(to_timer_text(for_display(table), TimerLayout::end_of_run, delimiter_));
+    }
+    print(written);
+  }
+
+ private:
+  /// Returns the line that says so, if it worked.
+  static std::string write(const char* extension, std::string_view contents) {
+    const auto path = write_file(process_name() + extension, contents);
+    return path ? "KokkosP: Kernel timing written to " + *path + " \n" : "";
+  }
+
+  bool binary_ = read_switch(setting::timer_binary).value_or(false);
+  bool json_ = read_switch(setting::timer_json).value_or(false);
+  char delimiter_ = read_text(setting::timer_delimiter).value_or(" ").front();
+};
+
+}  // namespace
+}  // namespace kp
+
+KP_DEFINE_TOOL(kp::KernelTimer, "kernel-timer",
+               "Times each kernel and region. Prints a table, and writes <host>-<pid>.dat.");
