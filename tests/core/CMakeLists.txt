@@ -1,0 +1,2 @@
+kp_add_test(kp_core_tests
+  fences_test.cpp)

@@ -1,0 +1,26 @@
+add_library(kp_test_support STATIC mock_kokkos.cpp replay.cpp reports.cpp sandbox.cpp text.cpp)
+target_include_directories(kp_test_support PUBLIC ..)
+target_compile_definitions(kp_test_support PRIVATE
+  KP_BUILD_DIR="${PROJECT_BINARY_DIR}"
+  KP_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+  KP_LIBRARY_SUFFIX="${CMAKE_SHARED_LIBRARY_SUFFIX}")
+target_link_libraries(kp_test_support PUBLIC kp_model Threads::Threads ${CMAKE_DL_LIBS})
+
+# Tools for tests stay out of lib/, which then holds what is installed. They are `test_tool(name)`.
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/lib)
+
+foreach(name a b)
+  kp_add_tool(kp_state_probe_${name} state_probe.cpp)
+  target_link_libraries(kp_state_probe_${name} PRIVATE kp_model)
+  target_compile_definitions(kp_state_probe_${name} PRIVATE KP_PROBE_NAME="probe-${name}")
+
+  add_library(kp_foreign_probe_${name} SHARED foreign_probe.cpp)
+  target_link_libraries(kp_foreign_probe_${name} PRIVATE kp_model)
+endforeach()
+
+add_library(kp_foreign_filter SHARED foreign_filter.cpp)
+target_link_libraries(kp_foreign_filter PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(kp_foreign_filter PROPERTIES OUTPUT_NAME kp_kernel_filter)
+
+set_target_properties(kp_foreign_probe_a kp_foreign_probe_b kp_foreign_filter
+  PROPERTIES CXX_VISIBILITY_PRESET default)
