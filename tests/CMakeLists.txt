@@ -5,9 +5,40 @@ function(kp_add_test name)
   add_executable(${name} ${ARGN})
   target_link_libraries(${name} PRIVATE kp_test_support kp_formats GTest::gmock_main)
   target_compile_options(${name} PRIVATE -O0)  # Optimizing them takes longer than running them.
-  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+  # Most of a test source's time goes into GoogleTest's headers, so the sources are joined.
+  set_target_properties(${name} PROPERTIES
+    UNITY_BUILD ON RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
 endfunction()
 
 add_subdirectory(support)
-add_subdirectory(core)
+
+kp_add_test(kp_common_tests
+  formats/formats_test.cpp
+  model/model_test.cpp
+  record/clock_test.cpp
+  record/limits_test.cpp
+  record/memory_ledger_test.cpp
+  record/replay_test.cpp)
+target_link_libraries(kp_common_tests PRIVATE kp_record)
+
+kp_add_test(kp_core_tests
+  core/fences_test.cpp
+  core/imperfect_input_test.cpp
+  core/libraries_test.cpp
+  core/life_cycle_test.cpp
+  core/tool_list_test.cpp)
+
+kp_add_test(kp_tool_tests
+  debugging/kernel_logger_test.cpp
+  profiling/kernel_timer_test.cpp
+  profiling/memory_tools_test.cpp
+  profiling/reader_test.cpp
+  profiling/space_time_stack_test.cpp)
+target_link_libraries(kp_tool_tests PRIVATE nlohmann_json::nlohmann_json)
+
+if(TARGET Kokkos::kokkos)
+  add_subdirectory(example)
+endif()
+
+add_subdirectory(benchmarks)

@@ -24,6 +24,11 @@ struct MockOptions {
   bool provides_fence = true;
 
   static MockOptions gpu() { return {{cuda_device, serial_device}, "Cuda"}; }
+  static MockOptions with_arguments(std::vector<std::string> words) {
+    return {{serial_device}, "Serial", std::move(words)};
+  }
+  /// Makes space-time-stack show every row.
+  static MockOptions no_threshold() { return with_arguments({"./app", "0"}); }
 };
 
 /// Does to a tool what Kokkos 4.6 does, including the fences and their events. Where the real one

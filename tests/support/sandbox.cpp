@@ -142,6 +142,10 @@ std::string program(const std::string& name) { return KP_BUILD_DIR "/bin/" + nam
 
 std::string source_path(const std::string& name) { return KP_SOURCE_DIR "/" + name; }
 
+std::string upstream_sample(const std::string& name) {
+  return read_file(source_path("tests/data/upstream/" + name));
+}
+
 std::string read_file(const std::string& path) {
   const std::ifstream file(path, std::ios::binary);
   if (!file) throw std::runtime_error("cannot read " + path);

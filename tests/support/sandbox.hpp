@@ -54,5 +54,7 @@ std::string program(const std::string& name);
 std::string source_path(const std::string& name);
 
 std::string read_file(const std::string& path);
+/// The contents of an output of upstream's in `tests/data/upstream`.
+std::string upstream_sample(const std::string& name);
 
 }  // namespace kp::test

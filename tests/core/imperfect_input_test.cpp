@@ -1,0 +1,352 @@
+// Each case runs under all tools at once, and must leave the exit status alone.
+#include <gmock/gmock.h>
+
+#include <thread>
+
+#include "support/mock_kokkos.hpp"
+#include "support/reports.hpp"
+#include "support/text.hpp"
+
+namespace kp::test {
+namespace {
+
+using testing::AllOf;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::SizeIs;
+
+struct AllReports : MockRun {
+  explicit AllReports(const Application& application)
+      : MockRun(tools({"kernel_logger", "memory_events", "kernel_timer", "space_time_stack"}),
+                application, {}, MockOptions::no_threshold()),
+        timer(timer_rows(out)),
+        tree(top_down_rows(out)),
+        warnings(lines_of(err)) {
+    EXPECT_EQ(status, 0);
+    EXPECT_THAT(lines_with(out, "nan"), IsEmpty());
+  }
+
+  Rows timer;
+  Rows tree;
+  Lines warnings;
+};
+
+void launch_and_throw(MockKokkos& kokkos, const std::string& label) {
+  try {
+    kokkos.parallel_for(label, [] { throw std::runtime_error("from a kernel"); });
+  } catch (const std::runtime_error&) {
+    return;  // The application carries on.
+  }
+}
+
+TEST(ImperfectInput, RegionsOpenAtTheEndAreClosedThere) {
+  const AllReports run([](MockKokkos& kokkos) {
+    kokkos.push("outer");
+    kokkos.push("inner");
+    kokkos.parallel_for("work");
+    sleep_ms(20);
+  });
+  EXPECT_EQ(calls_of(run.timer),
+            (Calls{{"Region outer", 1}, {"Region inner", 1}, {"ParFor work", 1}}));
+  EXPECT_GE(run.timer.at("Region inner").seconds, 0.02);
+  EXPECT_EQ(run.tree.count("outer [region]/inner [region]/work [for]"), 1U);
+  EXPECT_THAT(run.warnings, ElementsAre(HasSubstr(R"((2 in all): "inner", "outer")")));
+  EXPECT_THAT(lines_with(run.folder.read(".mem_events"), "PopRegion"), SizeIs(2));
+}
+
+TEST(ImperfectInput, SurplusPopsAreIgnored) {
+  const AllReports run([](MockKokkos& kokkos) {
+    kokkos.pop();
+    kokkos.region("real");
+    kokkos.parallel_for("work", [&] { kokkos.pop(); });
+  });
+  EXPECT_EQ(calls_of(run.tree), (Calls{{"real [region]", 1}, {"work [for]", 1}}));
+  EXPECT_THAT(run.warnings, ElementsAre(AllOf(HasSubstr("popRegion"), HasSubstr("(2 in all)"))));
+  EXPECT_THAT(lines_with(run.folder.read(".mem_events"), "PopRegion"), SizeIs(1));
+}
+
+TEST(ImperfectInput, RegionInItselfCountsEveryCallAndTheOutermostTime) {
+  const AllReports run([](MockKokkos& kokkos) {
+    kokkos.region("recurse", [&] {
+      sleep_ms(20);
+      kokkos.region("between", [&] { kokkos.region("recurse", [] { sleep_ms(20); }); });
+    });
+  });
+  EXPECT_EQ(run.timer.at("Region recurse").calls, 2U);
+  const double outermost = run.tree.at("recurse [region]").seconds;
+  EXPECT_GE(outermost, 0.04);
+  EXPECT_NEAR(run.timer.at("Region recurse").seconds, outermost, outermost / 100);
+  EXPECT_THAT(run.warnings, IsEmpty());
+}
+
+TEST(ImperfectInput, KernelInsideAKernelNests) {
+  const AllReports run([](MockKokkos& kokkos) {
+    for (int launch = 0; launch < 3; ++launch) {
+      kokkos.parallel_for("outer", [&] {
+        kokkos.region("part", [&] { kokkos.parallel_reduce("inner", [] { sleep_ms(2); }); });
+      });
+    }
+    kokkos.parallel_reduce("inner");
+  });
+  EXPECT_EQ(calls_of(run.tree), (Calls{{"outer [for]", 3},
+                                       {"outer [for]/part [region]", 3},
+                                       {"outer [for]/part [region]/inner [reduce]", 3},
+                                       {"inner [reduce]", 1}}));
+  EXPECT_EQ(run.timer.at("ParRed inner").calls, 4U);
+  EXPECT_GE(run.timer.at("ParFor outer").seconds, 0.006);
+  EXPECT_THAT(run.warnings, IsEmpty());
+}
+
+TEST(ImperfectInput, NothingNestsUnderAKernelThatThrew) {
+  const AllReports run([](MockKokkos& kokkos) {
+    launch_and_throw(kokkos, "throws");
+    kokkos.region("later", [&] {
+      kokkos.allocate("x", 0x1000, 1024);
+      kokkos.parallel_for("work", [] { sleep_ms(30); });
+    });
+  });
+  EXPECT_EQ(calls_of(run.tree),
+            (Calls{{"throws [for]", 1}, {"later [region]", 1}, {"later [region]/work [for]", 1}}));
+  EXPECT_THAT(memory_block(run.out, "HOST").back(), "  100.0% later/x");
+  // Timed to the end of the run, it would overlap the later work.
+  const double run_seconds = std::stod(words_of(lines_with(run.out, "TOTAL TIME").at(0)).at(2));
+  EXPECT_LE(run.timer.at("ParFor throws").seconds + run.timer.at("ParFor work").seconds,
+            run_seconds + 1e-5);
+  EXPECT_THAT(run.warnings, ElementsAre(AllOf(HasSubstr("never ended"), HasSubstr("\"throws\""))));
+  EXPECT_THAT(lines_with(run.out, "is completed"), SizeIs(1));
+}
+
+TEST(ImperfectInput, KernelThatSometimesThrowsKeepsOnlyItsRealChildren) {
+  const AllReports run([](MockKokkos& kokkos) {
+    const auto complete = [&] {
+      kokkos.parallel_for("flaky", [&] { kokkos.parallel_for("child"); });
+    };
+    kokkos.region("step", complete);
+    kokkos.region("step", [&] {
+      launch_and_throw(kokkos, "flaky");
+      kokkos.parallel_for("after");
+      complete();
+    });
+    kokkos.region("step", complete);
+  });
+  EXPECT_EQ(calls_of(run.tree), (Calls{{"step [region]", 3},
+                                       {"step [region]/flaky [for]", 4},
+                                       {"step [region]/flaky [for]/child [for]", 3},
+                                       {"step [region]/after [for]", 1}}));
+}
+
+TEST(ImperfectInput, KernelThatThrowsInEveryStepIsCountedEachTime) {
+  const AllReports run([](MockKokkos& kokkos) {
+    for (int step = 0; step < 5000; ++step) {
+      kokkos.begin_for("throws");
+      kokkos.parallel_for("work");
+    }
+  });
+  EXPECT_EQ(calls_of(run.tree), (Calls{{"throws [for]", 5000}, {"work [for]", 5000}}));
+  EXPECT_THAT(run.warnings, ElementsAre(HasSubstr("(5000 in all)")));
+}
+
+TEST(ImperfectInput, NothingNestsUnderACopyThatThrew) {
+  const AllReports run([](MockKokkos& kokkos) {
+    kokkos.begin_copy("short", "long", 8);
+    kokkos.copy("a", "b", 8, [&] { kokkos.parallel_for("fill"); });
+  });
+  EXPECT_EQ(calls_of(run.tree), (Calls{{R"("short"="long" (HOST->HOST) [copy])", 1},
+                                       {R"("a"="b" (HOST->HOST) [copy])", 1},
+                                       {R"("a"="b" (HOST->HOST) [copy]/fill [for])", 1}}));
+  EXPECT_THAT(run.warnings, ElementsAre(HasSubstr("copy to short")));
+}
+
+TEST(ImperfectInput, KernelsThatEndInTheOrderTheyBeganAreSiblings) {
+  const AllReports run([](MockKokkos& kokkos) {
+    kokkos.region("both", [&] {
+      const std::uint64_t first = kokkos.begin_for("first");
+      sleep_ms(10);
+      const std::uint64_t second = kokkos.begin_for("second");
+      kokkos.end_for(first);
+      sleep_ms(20);
+      kokkos.end_for(second);
+    });
+  });
+  EXPECT_EQ(calls_of(run.tree), (Calls{{"both [region]", 1},
+                                       {"both [region]/first [for]", 1},
+                                       {"both [region]/second [for]", 1}}));
+  EXPECT_GE(run.timer.at("ParFor first").seconds, 0.01);
+  EXPECT_GE(run.timer.at("ParFor second").seconds, 0.02);
+  EXPECT_THAT(run.warnings, IsEmpty());
+}
+
+TEST(ImperfectInput, ManyOverlappingKernelsAllEnd) {
+  const AllReports run([](MockKokkos& kokkos) {
+    std::vector<std::uint64_t> ids(100);
+    for (std::uint64_t& id : ids) id = kokkos.begin_for("queued");
+    for (const std::uint64_t id : ids) kokkos.end_for(id);
+  });
+  EXPECT_EQ(calls_of(run.tree), (Calls{{"queued [for]", 100}}));
+  EXPECT_THAT(run.warnings, IsEmpty());
+}
+
+TEST(ImperfectInput, RegionPushedInAKernelMayOutliveIt) {
+  const AllReports run([](MockKokkos& kokkos) {
+    kokkos.parallel_for("starter", [&] {
+      kokkos.push("phase");
+      kokkos.parallel_for("work");
+    });
+    kokkos.parallel_for("work");
+    kokkos.pop();
+  });
+  EXPECT_EQ(calls_of(run.tree),
+            (Calls{{"starter [for]", 1}, {"phase [region]", 1}, {"phase [region]/work [for]", 2}}));
+}
+
+TEST(ImperfectInput, EndsOfNothingAreIgnored) {
+  const AllReports run([](MockKokkos& kokkos) {
+    const std::uint64_t id = kokkos.begin_for("once");
+    kokkos.end_for(id);
+    kokkos.end_for(id);
+    kokkos.end_for(12345);
+    kokkos.tool.end_deep_copy();
+  });
+  EXPECT_EQ(calls_of(run.timer), (Calls{{"ParFor once", 1}}));
+  EXPECT_THAT(run.warnings, ElementsAre(HasSubstr("(3 in all)")));
+}
+
+TEST(ImperfectInput, LaunchesFromSeveralThreadsAreAllCounted) {
+  const AllReports run([](MockKokkos& kokkos) {
+    for (int wave = 0; wave < 2; ++wave) {
+      std::vector<std::thread> threads;
+      for (std::uintptr_t thread = 1; thread <= 4; ++thread) {
+        threads.emplace_back([&kokkos, thread] {
+          for (int launch = 0; launch < 500; ++launch) {
+            kokkos.allocate("buffer", thread << 12U, 64);
+            kokkos.region("task", [&] { kokkos.parallel_for("work"); });
+            kokkos.free("buffer", thread << 12U, 64);
+          }
+        });
+      }
+      for (std::thread& thread : threads) thread.join();
+    }
+  });
+  EXPECT_EQ(calls_of(run.tree),
+            (Calls{{"task [region]", 4000}, {"task [region]/work [for]", 4000}}));
+  EXPECT_THAT(lines_with(run.folder.read(".mem_events"), "Allocate"), SizeIs(8000));
+  EXPECT_THAT(run.warnings, IsEmpty());
+}
+
+TEST(ImperfectInput, KernelAndCopyMayEndOnAnotherThread) {
+  for (const bool owner_goes_on : {false, true}) {
+    const AllReports run([&](MockKokkos& kokkos) {
+      kokkos.begin_copy("a", "b", 8);
+      const std::uint64_t id = kokkos.begin_for("handed over");
+      std::thread([&] {
+        sleep_ms(10);
+        kokkos.end_for(id);
+        kokkos.tool.end_deep_copy();
+      }).join();
+      if (owner_goes_on) kokkos.parallel_for("later");
+    });
+    EXPECT_GE(run.timer.at("ParFor handed over").seconds, 0.01);
+    EXPECT_EQ(run.tree.at(R"("a"="b" (HOST->HOST) [copy]/handed over [for])").calls, 1U);
+    EXPECT_EQ(run.tree.count("later [for]"), owner_goes_on ? 1U : 0U);
+    EXPECT_THAT(run.out, HasSubstr("Execution of kernel 0 is completed"));
+    EXPECT_THAT(run.warnings, IsEmpty());
+  }
+}
+
+TEST(ImperfectInput, KernelMayOutliveTheThreadThatBeganIt) {
+  const AllReports run([](MockKokkos& kokkos) {
+    std::uint64_t id = 0;
+    std::thread([&] { id = kokkos.begin_for("orphan"); }).join();
+    std::thread([&] { kokkos.parallel_for("other"); }).join();
+    kokkos.end_for(id);
+  });
+  EXPECT_EQ(calls_of(run.tree), (Calls{{"orphan [for]", 1}, {"other [for]", 1}}));
+  EXPECT_THAT(run.warnings, IsEmpty());
+}
+
+TEST(ImperfectInput, FreesAreMatchedByAddressAndUnknownOnesChangeNothing) {
+  const AllReports run([](MockKokkos& kokkos) {
+    kokkos.allocate("x", 0x1000, 4096);
+    kokkos.free("stranger", 0x2000, 1024);
+    kokkos.free("stranger", 0x1000, 1024, "Cuda");
+    kokkos.free("Kokkos::OpenMP::scratch_mem", 0x3000, 1024);
+    kokkos.allocate("y", 0x4000, 1024);
+    kokkos.free("another label", 0x1000, 4096);
+    kokkos.allocate("z", 0x5000, 2048);
+  });
+  EXPECT_THAT(memory_block(run.out, "HOST"),
+              ElementsAre("MAX MEMORY ALLOCATED: 5.0 kB", testing::_, "  80.0% x", "  20.0% y"));
+  EXPECT_THAT(run.warnings, ElementsAre(testing::EndsWith("(2 in all): \"stranger\"")));
+}
+
+TEST(ImperfectInput, AddressAllocatedTwiceCountsOnce) {
+  const AllReports run([](MockKokkos& kokkos) {
+    kokkos.allocate("lost", 0x1000, 1024);
+    kokkos.allocate("kept", 0x1000, 2048);
+    kokkos.allocate("null", 0, 4096);
+  });
+  EXPECT_THAT(memory_block(run.out, "HOST"),
+              ElementsAre("MAX MEMORY ALLOCATED: 2.0 kB", testing::_, "  100.0% kept"));
+  EXPECT_THAT(run.warnings, ElementsAre(HasSubstr("\"lost\"")));
+}
+
+TEST(ImperfectInput, FortyUnknownSpacesAndHugeSizes) {
+  const AllReports run([](MockKokkos& kokkos) {
+    for (int space = 0; space < 40; ++space) {
+      kokkos.allocate("huge", 0x1000, 5ULL << 30U, "Space/" + std::to_string(space));
+    }
+    kokkos.free("huge", 0x1000, 5ULL << 30U, "Space/39");
+  });
+  EXPECT_THAT(lines_with(run.out, " SPACE:"), SizeIs(45));
+  EXPECT_EQ(memory_block(run.out, "Space/39").at(0), "MAX MEMORY ALLOCATED: 5242880.0 kB");
+  EXPECT_THAT(run.folder.files(".memspace_usage"), SizeIs(40));
+  EXPECT_THAT(run.folder.read("Space_39.memspace_usage"), HasSubstr(" 0.0 5120.0 "));
+  EXPECT_THAT(run.folder.read(".mem_events"), HasSubstr(" -5368709120 "));
+  EXPECT_THAT(run.warnings, IsEmpty());
+}
+
+TEST(ImperfectInput, EmptyAndNullLabelsAreUnnamed) {
+  const AllReports run([](MockKokkos& kokkos) {
+    kokkos.tool.push_profile_region(nullptr);
+    kokkos.parallel_for("");
+    std::uint64_t id = 0;
+    kokkos.tool.begin_parallel_for(nullptr, serial_device, &id);
+    kokkos.end_for(id);
+    kokkos.tool.allocate_data(space_handle("Host"), nullptr, pointer_to(0x1000), 8);
+    kokkos.tool.profile_event(nullptr);
+    kokkos.tool.declare_metadata(nullptr, nullptr);
+    kokkos.pop();
+  });
+  EXPECT_EQ(calls_of(run.timer), (Calls{{"Region (unnamed)", 1}, {"ParFor (unnamed)", 2}}));
+  EXPECT_EQ(run.tree.at("(unnamed) [region]/(unnamed) [for]").calls, 2U);
+  EXPECT_EQ(memory_block(run.out, "HOST").back(), "  100.0% (unnamed)/(unnamed)");
+  EXPECT_THAT(run.warnings, IsEmpty());
+}
+
+TEST(ImperfectInput, OddBytesInALabelStayText) {
+  const std::string label = "\"q\" \\ \n\x1b[31m \xff \xc3\xa9";
+  const std::string shown = "\"q\" \\ \\n\\x1b[31m \\xff \xc3\xa9";
+  const AllReports run([&](MockKokkos& kokkos) {
+    kokkos.push(label);
+    kokkos.allocate(label, 0x1000, 8);
+  });
+  EXPECT_EQ(calls_of(run.timer), (Calls{{"Region " + shown, 1}}));
+  EXPECT_EQ(calls_of(run.tree), (Calls{{shown + " [region]", 1}}));
+  EXPECT_THAT(lines_with(run.folder.read(".mem_events"), shown), SizeIs(2));
+  EXPECT_THAT(run.warnings, ElementsAre(HasSubstr(shown)));
+  EXPECT_THAT(lines_with(run.out, "\x1b"), IsEmpty());
+}
+
+TEST(ImperfectInput, RunWithNoEventsGivesEmptyReports) {
+  const AllReports run([](MockKokkos&) {});
+  EXPECT_THAT(run.timer, IsEmpty());
+  EXPECT_THAT(run.tree, IsEmpty());
+  EXPECT_THAT(run.out, HasSubstr(" 0.00 %\n"));
+  EXPECT_THAT(run.folder.read(".dat"), SizeIs(8));
+  EXPECT_THAT(lines_of(run.folder.read(".mem_events")), SizeIs(2));
+  EXPECT_THAT(run.warnings, IsEmpty());
+}
+
+}  // namespace
+}  // namespace kp::test

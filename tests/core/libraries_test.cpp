@@ -1,0 +1,81 @@
+#include <gmock/gmock.h>
+
+#include <filesystem>
+
+#include "model/strings.hpp"
+#include "support/mock_kokkos.hpp"
+#include "support/text.hpp"
+
+namespace kp::test {
+namespace {
+
+using testing::Contains;
+using testing::Each;
+using testing::HasSubstr;
+using testing::Not;
+
+Lines exported_symbols(const std::string& library) {
+  return lines_of(
+      Sandbox().run({"nm", "-DC", "--defined-only", "--format=just-symbols", library}).out);
+}
+
+Lines tool_libraries() {
+  Lines libraries;
+  for (const auto& entry :
+       std::filesystem::directory_iterator(std::filesystem::path(tool("core")).parent_path())) {
+    if (!entry.is_symlink() && starts_with(entry.path().filename().string(), "libkp_") &&
+        entry.path() != tool("core")) {
+      libraries.push_back(entry.path());
+    }
+  }
+  return libraries;
+}
+
+TEST(SharedState, TwoToolsSeeTheSameOne) {
+  const MockRun run(test_tool("state_probe_a") + ';' + test_tool("state_probe_b"),
+                    [](MockKokkos& kokkos) { kokkos.parallel_for("work"); });
+  const Lines lines = lines_of(run.out);
+  ASSERT_EQ(lines.size(), 2U);
+  EXPECT_THAT(lines[0],
+              testing::MatchesRegex("probe-a state 0x[0-9a-f]+ thread 0x[0-9a-f]+ depth 1"));
+  EXPECT_EQ(lines[1], replaced(lines[0], "probe-a", "probe-b"));
+}
+
+TEST(Exports, EachToolHasTheCallbacksAndNothingElse) {
+  Lines callbacks;
+#define KP_ADD_NAME(name, parameters, arguments) callbacks.emplace_back("kokkosp_" #name);
+  KP_ABI_CALLBACKS(KP_ADD_NAME)
+#undef KP_ADD_NAME
+  ASSERT_THAT(callbacks, Not(Contains("kokkosp_request_values")));
+  ASSERT_THAT(tool_libraries(), Contains(tool("kernel_timer")));
+  for (const std::string& library : tool_libraries()) {
+    EXPECT_THAT(exported_symbols(library), testing::UnorderedElementsAreArray(callbacks))
+        << library;
+  }
+}
+
+TEST(Exports, TheCoreHasOnlyOurOwnNames) {
+  const Lines symbols = exported_symbols(tool("core"));
+  EXPECT_THAT(symbols, Contains("kp::ToolsState::instance()"));
+  EXPECT_THAT(symbols,
+              Each(testing::ContainsRegex("^((vtable|typeinfo|typeinfo name) for )?kp::")));
+}
+
+TEST(Libraries, ToolsNeedOnlyTheCoreAndTheLanguagesRuntime) {
+  Lines libraries = tool_libraries();
+  libraries.push_back(tool("core"));
+  for (const std::string& library : libraries) {
+    const std::string dynamic = Sandbox().run({"readelf", "--dynamic", library}).out;
+    const Lines needed = lines_with(dynamic, "(NEEDED)");
+    EXPECT_THAT(needed, Each(testing::ContainsRegex(
+                            R"(\[(libkp_core|libstdc\+\+|libc\+\+|libgcc_s|libm\.|libc\.|libdl\.|)"
+                            R"(libpthread|ld-linux|lib[a-z]+san))")))
+        << library;
+    EXPECT_THAT(needed, Contains(HasSubstr(library == tool("core") ? "libc." : "libkp_core")));
+    // Initial-exec thread-local storage can make `dlopen` fail.
+    EXPECT_THAT(dynamic, Not(HasSubstr("STATIC_TLS"))) << library;
+  }
+}
+
+}  // namespace
+}  // namespace kp::test

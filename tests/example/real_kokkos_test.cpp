@@ -1,0 +1,109 @@
+#include <gmock/gmock.h>
+
+#include "support/reports.hpp"
+#include "support/sandbox.hpp"
+#include "support/text.hpp"
+
+namespace kp::test {
+namespace {
+
+using testing::Each;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::SizeIs;
+
+constexpr int kokkos_version = KP_KOKKOS_VERSION;  // 100 times the major, plus the minor.
+
+Outcome run_on_kokkos(const Sandbox& folder, std::vector<std::string> command,
+                      const std::string& list, Environment environment = {}) {
+  command.push_back((kokkos_version < 307 ? "--kokkos-tools-library=" : "--kokkos-tools-libs=") +
+                    list);
+  environment.insert({{"OMP_PROC_BIND", "false"}, {"OMP_NUM_THREADS", "4"}});
+  return folder.run(command, environment);
+}
+
+Outcome run_scenario(const char* name, const std::string& list, const char* global_fences = "") {
+  return run_on_kokkos(Sandbox(), {KP_SCENARIOS, name, "--kokkos-tools-args=0"}, list,
+                       {{"KOKKOS_TOOLS_GLOBALFENCES", global_fences}});
+}
+
+TEST(Example, ChecksItsAnswerWithNoTool) {
+  const Outcome run = Sandbox().run({program("kp_example")});
+  EXPECT_EQ(run.status, 0);
+  EXPECT_THAT(run.out, HasSubstr("That is right"));
+}
+
+TEST(Example, ReportsShowItsKernelsUnderTheirNames) {
+  const Sandbox folder;
+  const Outcome run = folder.run(
+      {program("kp_example"), "--kokkos-tools-args=0"},
+      {{"KOKKOS_TOOLS_LIBS", tools({"kernel_timer", "space_time_stack", "memory_events"})},
+       {"OMP_PROC_BIND", "false"},
+       {"OMP_NUM_THREADS", "4"}});
+  EXPECT_EQ(run.status, 0);
+  EXPECT_EQ(run.err, "");
+  const Rows timer = timer_rows(run.out);
+  EXPECT_EQ(timer.at("ParFor diffuse").calls, 100U);
+  EXPECT_EQ(timer.at("ParRed measure").calls, 1U);
+  EXPECT_EQ(timer.at("ParScan accumulate rows").calls, 1U);
+  EXPECT_THAT(lines_with(run.out, "- Kokkos::Impl::hostspace_parallel_zeromemset"), SizeIs(0));
+  EXPECT_THAT(lines_with(run.out, "- Kokkos::View::initialization [temperature]"), SizeIs(1));
+  if (kokkos_version != 307) {  // That version loses these Views' names.
+    EXPECT_EQ(timer.at("ParFor Kokkos::View::initialization [rows]").calls, 1U);
+    EXPECT_EQ(timer.at("ParFor Kokkos::View::destruction [rows]").calls, 1U);
+  }
+  EXPECT_EQ(top_down_rows(run.out).at("solve [region]/step [region]/diffuse [for]").calls, 100U);
+  EXPECT_THAT(lines_with(run.out, "% setup/next temperature"), SizeIs(1));
+  EXPECT_THAT(lines_with(folder.read(".mem_events"), " next temperature"), SizeIs(2));
+}
+
+TEST(RealKokkos, ListOnTheCommandLineIsFollowed) {
+  const Outcome run = run_scenario("fences", tools({"memory_events", "kernel_timer"}));
+  EXPECT_EQ(timer_rows(run.out).at("ParFor work").calls, 10U);
+}
+
+TEST(RealKokkos, ForcedFencesLeaveOnlyTheApplicationsOwn) {
+  const Outcome run = run_scenario("fences", tools({"kernel_logger", "kernel_timer"}), "on");
+  const Lines fences = logged_fences(run.out);
+  // Kokkos raises a global fence once for each back end.
+  EXPECT_THAT(fences, SizeIs(kokkos_version < 305 ? 1 : KP_KOKKOS_BACK_ENDS));
+  EXPECT_THAT(fences, Each("Kokkos Profile Tool Fence"));
+  EXPECT_EQ(run.err, "");
+}
+
+TEST(RealKokkos, FencesThatWeFilterAreReallyRaised) {
+  if (kokkos_version < 305) GTEST_SKIP() << "needs a Kokkos with fence events, in Kokkos_ROOT";
+  const Outcome run =
+      run_on_kokkos(Sandbox(), {KP_SCENARIOS, "fences"}, test_tool("foreign_probe_a"));
+  EXPECT_THAT(lines_with(run.out, "invoke_kokkosp_callback"), SizeIs(20 * KP_KOKKOS_BACK_ENDS));
+}
+
+TEST(RealKokkos, RegionInAKernelBodyDoesNotHangWithFencesOn) {
+  const Outcome run = run_scenario("region-in-kernel", tool("kernel_timer"), "on");
+  EXPECT_EQ(calls_of(timer_rows(run.out)), (Calls{{"ParFor outer", 1}, {"Region inside", 1}}));
+  EXPECT_THAT(lines_of(run.err), ElementsAre(HasSubstr("fences were skipped")));
+}
+
+TEST(RealKokkos, UnlabelledKernelAfterACopyThatThrewStandsAlone) {
+  if (kokkos_version >= 500) GTEST_SKIP() << "this Kokkos aborts on a mismatched copy";
+  const Outcome run = run_scenario("mismatched-copy", tool("space_time_stack"));
+  EXPECT_EQ(top_down_rows(run.out).at("scenario::Unlabelled [for]").calls, 1U);
+  EXPECT_THAT(lines_of(run.err), ElementsAre(HasSubstr("copy to few")));
+}
+
+TEST(RealKokkos, FinalizeFromAtexit) {
+  const Outcome run = run_scenario("atexit", tool("kernel_timer"));
+  EXPECT_EQ(run.status, 5);
+  EXPECT_EQ(calls_of(timer_rows(run.out)), (Calls{{"Region left open", 1}}));
+}
+
+TEST(RealKokkos, HelpIsPrintedAndNoFileWritten) {
+  const Sandbox folder;
+  const Outcome run = run_on_kokkos(folder, {KP_SCENARIOS, "--kokkos-tools-help"},
+                                    tools({"kernel_timer", "space_time_stack"}));
+  EXPECT_THAT(run.out, HasSubstr("--kokkos-tools-args=<threshold>"));
+  EXPECT_THAT(folder.files(), SizeIs(0));
+}
+
+}  // namespace
+}  // namespace kp::test
