@@ -16,3 +16,18 @@ elseif(KokkosTools_REQUIRE_ALL)
 else()
   message(STATUS "Kokkos was not found (set Kokkos_ROOT): the example and its tests are left out")
 endif()
+
+if(KokkosTools_KOKKOS_DEVICE AND NOT KokkosTools_KOKKOS_DEVICE IN_LIST Kokkos_DEVICES)
+  message(FATAL_ERROR "This build needs a Kokkos with the ${KokkosTools_KOKKOS_DEVICE} back end: "
+    "set Kokkos_ROOT to one, in a fresh build folder. The tools alone need no Kokkos, and serve "
+    "every back end: use the default preset.")
+endif()
+
+# kp_use_kokkos(<target>): for a program that launches kernels.
+function(kp_use_kokkos target)
+  target_link_libraries(${target} PRIVATE Kokkos::kokkos)
+  set_target_properties(${target} PROPERTIES CXX_VISIBILITY_PRESET default)
+  if("CUDA" IN_LIST Kokkos_DEVICES)
+    set_target_properties(${target} PROPERTIES COMPILE_OPTIONS "")  # nvcc's own output trips our warnings.
+  endif()
+endfunction()

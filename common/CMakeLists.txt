@@ -59,3 +59,13 @@ target_link_libraries(kp_core PRIVATE kp_record kp_formats ${CMAKE_DL_LIBS})
 # Mangled names in namespace kp: functions, const members, and type information.
 kp_restrict_exports(kp_core "_ZN2kp*" "_ZNK2kp*" "_ZT?N2kp*")
 kp_install(kp_core)
+
+# Upstream's package has this target, and projects may name it.
+add_library(kp_kernel_shared INTERFACE)
+target_link_libraries(kp_kernel_shared INTERFACE kp_core)
+add_library(KokkosTools::kp_kernel_shared ALIAS kp_kernel_shared)
+install(TARGETS kp_kernel_shared EXPORT KokkosToolsTargets)
+
+kp_add_builtin_tool(kp_kernel_filter kernel-filter/kernel_filter.cpp kernel-filter/patterns.cpp)
+kp_add_builtin_tool(kp_kokkos_sampler kokkos-sampler/kokkos_sampler.cpp kokkos-sampler/sample_log.cpp)
+kp_add_library_link(kp_kokkos_sampler kp_sampler)

@@ -1,8 +1,15 @@
+// Usage: kp_example [TOOL] [--kokkos-...]
+// With a tool's name, such as kernel-timer, it uses that tool from libkokkostools.
 #include <Kokkos_Core.hpp>
 #include <cstdio>
 #include <cstdlib>
+#include <stdexcept>
 
 #include "heat.hpp"
+
+#ifdef HAS_LINKED_TOOLS
+#include <kp_all.hpp>
+#endif
 
 namespace {
 
@@ -12,10 +19,27 @@ void honour_tools_variable() {
   if (KOKKOS_VERSION < 30700 && tools != nullptr) setenv("KOKKOS_PROFILE_LIBRARY", tools, 0);
 }
 
+#ifdef HAS_LINKED_TOOLS
+void use_linked_tool(const char* name) {
+  Kokkos::Tools::Experimental::set_callbacks(KokkosTools::get_event_set(name, ""));
+}
+#else
+void use_linked_tool(const char* /*name*/) {
+  throw std::runtime_error("This example was built without libkokkostools");
+}
+#endif
+
 }  // namespace
 
 int main(int argc, char** argv) {
   honour_tools_variable();
+  try {
+    if (argc > 1 && *argv[1] != '-') use_linked_tool(argv[1]);
+  } catch (const std::runtime_error& error) {
+    std::fprintf(stderr, "%s\n", error.what());
+    return EXIT_FAILURE;
+  }
+
   Kokkos::initialize(argc, argv);
   constexpr int points_per_side = 512;
   constexpr int steps = 100;

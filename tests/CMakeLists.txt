@@ -31,6 +31,8 @@ kp_add_test(kp_core_tests
 
 kp_add_test(kp_tool_tests
   debugging/kernel_logger_test.cpp
+  selectors/kernel_filter_test.cpp
+  selectors/kokkos_sampler_test.cpp
   profiling/kernel_timer_test.cpp
   profiling/memory_tools_test.cpp
   profiling/reader_test.cpp
@@ -39,6 +41,7 @@ target_link_libraries(kp_tool_tests PRIVATE nlohmann_json::nlohmann_json)
 
 if(TARGET Kokkos::kokkos)
   add_subdirectory(example)
+  add_subdirectory(package)
 endif()
 
 add_subdirectory(benchmarks)

@@ -32,22 +32,27 @@ FenceRule Fencer::rule(ToolChain& chain, Topics topic, std::size_t reach) const 
   return *forced_ && ((wanted | seen) & topic) != 0 ? FenceRule::always : FenceRule::never;
 }
 
-void Fencer::fence(const OpenSpan* ending) {
+bool Fencer::fence(const OpenSpan* ending) {
   const abi::FenceFunction function = function_;
   if (function == nullptr) {
     if (owns_fences_) repairs_.note(Repair::no_fence_function);  // Else Kokkos has just fenced.
-    return;
+    return false;
   }
   // From 4.4 on, a host kernel holds a mutex that every global fence takes.
   int running = ending != nullptr && ending->is_host_kernel() && !ending->is_detached() ? -1 : 0;
   for (const ThreadState* thread = threads_.newest(); thread != nullptr; thread = thread->older) {
     running += thread->spans.running_host_kernels();
   }
-  if (running > 0) return repairs_.note(Repair::skipped_fence);
+  if (running > 0) {
+    repairs_.note(Repair::skipped_fence);
+    return false;
+  }
   try {
     function(0);
+    return true;
   } catch (...) {
     report_failure("a fence failed");  // The span must still begin or end.
+    return false;
   }
 }
 

@@ -31,18 +31,21 @@ class Fencer {
   /// For the spans of `topic` that pass `reach` selectors.
   FenceRule rule(ToolChain& chain, Topics topic, std::size_t reach) const;
 
-  bool is_due(FenceRule rule) const {
-    return rule == FenceRule::always || (rule == FenceRule::if_asynchronous && asynchronous_);
+  /// Fences if `rule` calls for it and it cannot hang, and returns whether it did. `ending` is the
+  /// span whose end is being timed, if any.
+  bool apply(FenceRule rule, const OpenSpan* ending = nullptr) {
+    const bool is_due =
+        rule == FenceRule::always || (rule == FenceRule::if_asynchronous && asynchronous_);
+    return is_due && fence(ending);
   }
-
-  /// Fences, unless that could hang. `ending` is the span whose end is being timed, if any.
-  void fence(const OpenSpan* ending = nullptr);
 
   /// Whether this is a fence that Kokkos made for a tool outside our callbacks. That happens only
   /// if it never asked for our settings, and only then does a label count.
   bool is_made_for_tools(std::string_view label) const;
 
  private:
+  bool fence(const OpenSpan* ending);
+
   ThreadRegistry& threads_;
   Repairs& repairs_;
   const std::optional<bool> forced_;

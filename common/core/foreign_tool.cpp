@@ -32,7 +32,7 @@ void fence_on_request(std::uint32_t /*device*/) {
     while (dispatcher != nullptr && !dispatcher->fencer().has_function()) {
       dispatcher = dispatcher->older();
     }
-    if (dispatcher != nullptr) dispatcher->fencer().fence();
+    if (dispatcher != nullptr) dispatcher->fencer().apply(FenceRule::always);
   });
 }
 

@@ -10,6 +10,7 @@
 #include "core/settings.hpp"
 #include "core/tools_state.hpp"
 #include "formats/escape.hpp"
+#include "model/names.hpp"
 
 namespace kp {
 namespace {
@@ -45,6 +46,8 @@ void warn(std::string_view message) {
   const std::string line = "kp: " + printable(message) + '\n';
   if (ToolsState::instance().claim(line)) write_all(fileno(stderr), line);
 }
+
+std::string printable_label(std::string_view label) { return printable(display_name(label)); }
 
 std::string process_name() {
   std::array<char, 256> host{};

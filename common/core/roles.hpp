@@ -1,6 +1,8 @@
 // The two kinds of tool that do more than listen. They are not part of the installed interface.
 #pragma once
 
+#include <string>
+
 #include "kp/tool.hpp"
 #include "model/profile.hpp"
 
@@ -30,6 +32,9 @@ class KP_API Selector : public Tool {
 
   /// A second listener, which hears of each event after the tools that this selector chooses for.
   virtual Tool* closer() { return nullptr; }
+
+  /// The entry after this one in the list, for banners. The core sets it before `start`.
+  std::string next_entry;
 };
 
 }  // namespace kp

@@ -32,8 +32,24 @@ constexpr Setting timer_delimiter{"KOKKOSP_OUTPUT_DELIM", "kernel-timer", "a spa
 constexpr Setting stack_json{"KOKKOS_PROFILE_EXPORT_JSON", "space-time-stack", "unset",
                              "If set to anything, even 0, write noname.json and print no report"};
 
-inline constexpr std::array all{global_fences, output_dir,      quiet,     timer_binary,
-                                timer_json,    timer_delimiter, stack_json};
+constexpr Setting filter_file{
+    "KOKKOSP_KERNEL_FILTER", "kernel-filter", "none, and the tools after the filter are off",
+    "A file of regular expressions, one a line; a kernel passes if one matches its whole label"};
+
+constexpr Setting sampler_probability{"KOKKOS_TOOLS_SAMPLER_PROB", "kokkos-sampler",
+                                      "10, unless launches are skipped",
+                                      "The chance in percent that a launch is sampled"};
+constexpr Setting sampler_skip{
+    "KOKKOS_TOOLS_SAMPLER_SKIP", "kokkos-sampler", "unset",
+    "Skip this many launches of a kernel before each sample, if no chance is set"};
+constexpr Setting random_seed{"KOKKOS_TOOLS_RANDOM_SEED", "kokkos-sampler", "from the clock",
+                              "A seed of 0 or more, with which runs sample the same launches"};
+constexpr Setting sampler_verbose{"KOKKOS_TOOLS_SAMPLER_VERBOSE", "kokkos-sampler", "0",
+                                  "1 prints the set-up and four lines a sample, 2 the fences too"};
+
+inline constexpr std::array all{global_fences,       output_dir,      quiet,       timer_binary,
+                                timer_json,          timer_delimiter, stack_json,  filter_file,
+                                sampler_probability, sampler_skip,    random_seed, sampler_verbose};
 
 }  // namespace setting
 }  // namespace kp

@@ -45,6 +45,19 @@ std::optional<bool> read_switch(const Setting& setting) {
   return reject(setting, value, "on, off, true, false, yes, no or an integer");
 }
 
+std::optional<long long> read_integer(const Setting& setting, long long least) {
+  const std::string value = read_word(setting);
+  const std::optional<long long> number = parse_integer(value);
+  if (value.empty() || (number && *number >= least)) return number;
+  return reject(setting, value, number ? fmt::format("{} or more", least) : "an integer");
+}
+
+std::optional<double> read_number(const Setting& setting) {
+  const std::string value = read_word(setting);
+  const std::optional<double> number = parse_number(value);
+  return value.empty() || number ? number : reject(setting, value, "a number");
+}
+
 std::string settings_help(std::string_view tool) {
   std::string help;
   for (const Setting& setting : setting::all) {

@@ -7,16 +7,6 @@
 namespace kp {
 namespace {
 
-Span describe(const SpanKey& key, std::string_view label, std::uint32_t device, Moment begin) {
-  Span span;
-  span.kind = key.kind;
-  span.label = label;
-  span.label_id = key.label->id;
-  span.device = device;
-  span.begin = begin;
-  return span;
-}
-
 /// Past the limit on labels, a copy has only the marked label.
 CopyRoute route_in(const Label& label) {
   return CopyRoute::decode(label.text).value_or(CopyRoute{"", "", label.text, ""});
@@ -54,8 +44,7 @@ std::uint64_t SpanDispatcher::begin_fence(ThreadState& thread, const char* label
                                           std::uint32_t device) {
   fencer_.notice_device(device);
   if (!is_tracked(topic::fences) || fencer_.is_made_for_tools(label)) return 0;
-  return open(thread, {&thread.labels.next(label), Kind::fence, last_stage_}, label, device,
-              nullptr);
+  return open(thread, {{&thread.labels.next(label), Kind::fence, last_stage_}, label, device});
 }
 
 void SpanDispatcher::push_region(ThreadState& thread, const char* label) {
@@ -71,7 +60,7 @@ void SpanDispatcher::push_region(ThreadState& thread, const char* label) {
     thread.spans.count_region_call();
     return;
   }
-  open(thread, {&thread.labels.next(label), Kind::region, last_stage_}, label, 0, nullptr);
+  open(thread, {{&thread.labels.next(label), Kind::region, last_stage_}, label});
 }
 
 void SpanDispatcher::pop_region(ThreadState& thread) {
@@ -89,8 +78,8 @@ void SpanDispatcher::begin_copy(ThreadState& thread, const Copy& copy) {
   if (!is_tracked(topic::copies)) return;
   CopyRoute{copy.to.space, copy.from.space, copy.to.label, copy.from.label}.encode(
       thread.copy_label);
-  open(thread, {&thread.labels.find(thread.copy_label), Kind::copy, last_stage_},
-       copy.to.label.data(), 0, &copy);
+  const SpanKey key{&thread.labels.find(thread.copy_label), Kind::copy, last_stage_};
+  open(thread, {key, copy.to.label.data(), 0, &copy});
 }
 
 void SpanDispatcher::end_copy(ThreadState& thread) {
@@ -109,13 +98,13 @@ void SpanDispatcher::close_out_of_order(ThreadState& thread, const SpanStack::Qu
 bool SpanDispatcher::close_in(ThreadState& owner, const ThreadState& caller,
                               const SpanStack::Query& query) {
   while (const std::optional<OpenSpan> span = owner.spans.find(query)) {
-    const Ticks end = read_end(*span, route_of(span->kind, span->reach));
+    const Closing closing = read_end(*span, route_of(span->kind, span->reach));
     if (&owner == &caller) {
-      owner.spans.close(span->id, end);
-    } else if (!owner.spans.post_end(span->id, end)) {
+      owner.spans.close(span->id, closing.end);
+    } else if (!owner.spans.post_end(span->id, closing.end)) {
       continue;  // A third thread has ended this copy meanwhile.
     }
-    tell_end(*span, end, Ending::out_of_order);
+    tell_end(*span, closing, Ending::out_of_order);
     return true;
   }
   return false;
@@ -131,40 +120,52 @@ void SpanDispatcher::report_unfinished(const OpenSpan& span, Ticks now) {
       span.kind == Kind::region ? Repair::open_region : Repair::unfinished_operation,
       span.kind == Kind::copy ? "copy to " + std::string(route_in(label).to)
                               : display_name(label.text));
-  tell_end(span, span.assumed_end(now), Ending::unfinished);
+  tell_end(span, {span.assumed_end(now)}, Ending::unfinished);
 }
 
-std::uint8_t SpanDispatcher::reach_of(const ThreadState& thread, const SpanKey& key,
-                                      const char* label, std::uint32_t device) {
-  const Span kernel = describe(key, label, device, {0, thread.index});
+Span SpanDispatcher::describe(const Opening& opening, Moment begin) {
+  Span span;
+  span.kind = opening.key.kind;
+  span.label = opening.label;
+  span.label_id = opening.key.label->id;
+  span.device = opening.device;
+  span.begin = begin;
+  span.copy = opening.copy;
+  return span;
+}
+
+std::uint8_t SpanDispatcher::reach_of(const ThreadState& thread, const Opening& kernel) {
+  const Span span = describe(kernel, {0, thread.index});
   std::uint8_t reach = 0;
   for (LoadedTool* loaded : chain_.selectors()) {
     bool admitted = true;
-    loaded->call([&](Tool& /*tool*/) { admitted = loaded->selector->admits(kernel); });
+    loaded->call([&](Tool& /*tool*/) { admitted = loaded->selector->admits(span); });
     if (!admitted) break;
     ++reach;
   }
   return reach;
 }
 
-void SpanDispatcher::tell_begin(ThreadState& thread, const SpanKey& key, const char* label,
-                                std::uint32_t device, const Copy* copy, std::uint64_t id) {
-  Span span = describe(key, label, device, {clock_.now(), thread.index});
+void SpanDispatcher::tell_begin(const ThreadState& thread, const Opening& opening, std::uint64_t id,
+                                bool fenced) {
+  const SpanKey& key = opening.key;
+  Span span = describe(opening, {clock_.now(), thread.index});
   span.id = id;
-  span.copy = copy;
+  span.fenced = fenced;
   const NoFenceScope no_fence(key.kind == Kind::fence);
   for (LoadedTool* listener : route_of(key.kind, key.reach).listeners) {
     listener->call([&](Tool& tool) { tool.begin(span); });
   }
 }
 
-void SpanDispatcher::tell_end(const OpenSpan& open, Ticks end, Ending ending) {
+void SpanDispatcher::tell_end(const OpenSpan& open, Closing closing, Ending ending) {
   const SpanKey key = open.key();
-  Span span =
-      describe(key, key.label->text, open.device, {open.begin, ThreadState::index_in(open.id)});
+  Span span = describe({key, key.label->text.c_str(), open.device},
+                       {open.begin, ThreadState::index_in(open.id)});
   span.id = open.id;
   span.ending = ending;
-  span.end_ns = std::max(span.begin.ns, end);
+  span.end_ns = std::max(span.begin.ns, closing.end);
+  span.fenced = closing.fenced;
   Copy copy;
   if (key.kind == Kind::copy) {
     const CopyRoute route = route_in(*key.label);

@@ -24,9 +24,9 @@ class SpanDispatcher {
     if (!is_tracked(topic::kernels)) return 0;
     fencer_.notice_device(device);
     thread.spans.forget_detached_host_kernels();
-    SpanKey key{&thread.labels.next(label), kind, 0};
-    if (last_stage_ > 0) key.reach = reach_of(thread, key, label, device);
-    return open(thread, key, label, device, nullptr);
+    Opening kernel{{&thread.labels.next(label), kind, 0}, label, device};
+    if (last_stage_ > 0) kernel.key.reach = reach_of(thread, kernel);
+    return open(thread, kernel);
   }
   std::uint64_t begin_fence(ThreadState& thread, const char* label, std::uint32_t device);
 
@@ -61,15 +61,28 @@ class SpanDispatcher {
     return routes_[reach][static_cast<std::size_t>(kind)];
   }
 
-  std::uint64_t open(ThreadState& thread, const SpanKey& key, const char* label,
-                     std::uint32_t device, const Copy* copy) {
+  /// A span that is about to open, as Kokkos told of it.
+  struct Opening {
+    SpanKey key;
+    const char* label = nullptr;
+    std::uint32_t device = 0;
+    const Copy* copy = nullptr;
+  };
+
+  struct Closing {
+    Ticks end = 0;
+    bool fenced = false;
+  };
+
+  std::uint64_t open(ThreadState& thread, const Opening& span) {
     attend(thread);
-    const Route& route = route_of(key.kind, key.reach);
-    if (fencer_.is_due(route.fence)) fencer_.fence();
+    const Route& route = route_of(span.key.kind, span.key.reach);
+    const bool fenced = fencer_.apply(route.fence);
     const std::uint64_t id = thread.next_id();
     // Listeners come first, so that their time is not the span's.
-    if (!route.listeners.empty()) tell_begin(thread, key, label, device, copy, id);
-    thread.spans.open(key, id, device, copy != nullptr ? copy->bytes : 0, route.recorded, clock_);
+    if (!route.listeners.empty()) tell_begin(thread, span, id, fenced);
+    const std::uint64_t bytes = span.copy != nullptr ? span.copy->bytes : 0;
+    thread.spans.open(span.key, id, span.device, bytes, route.recorded, clock_);
     return id;
   }
 
@@ -78,24 +91,23 @@ class SpanDispatcher {
     const OpenSpan* span = thread.spans.top();
     if (span == nullptr || !query.matches(*span)) return close_out_of_order(thread, query);
     const Route& route = route_of(span->kind, span->reach);
-    const Ticks end = read_end(*span, route);
-    thread.spans.close_top(end);
-    if (!route.listeners.empty()) tell_end(*span, end, Ending::in_order);
+    const Closing closing = read_end(*span, route);
+    thread.spans.close_top(closing.end);
+    if (!route.listeners.empty()) tell_end(*span, closing, Ending::in_order);
   }
 
-  Ticks read_end(const OpenSpan& span, const Route& route) {
-    if (fencer_.is_due(route.fence)) fencer_.fence(&span);
-    return clock_.now();
+  Closing read_end(const OpenSpan& span, const Route& route) {
+    const bool fenced = fencer_.apply(route.fence, &span);
+    return {clock_.now(), fenced};
   }
 
+  static Span describe(const Opening& opening, Moment begin);
   void close_out_of_order(ThreadState& thread, const SpanStack::Query& query);
   bool close_in(ThreadState& owner, const ThreadState& caller, const SpanStack::Query& query);
   void attend_slowly(ThreadState& thread);
-  std::uint8_t reach_of(const ThreadState& thread, const SpanKey& key, const char* label,
-                        std::uint32_t device);
-  void tell_begin(ThreadState& thread, const SpanKey& key, const char* label, std::uint32_t device,
-                  const Copy* copy, std::uint64_t id);
-  void tell_end(const OpenSpan& open, Ticks end, Ending ending);
+  std::uint8_t reach_of(const ThreadState& thread, const Opening& kernel);
+  void tell_begin(const ThreadState& thread, const Opening& opening, std::uint64_t id, bool fenced);
+  void tell_end(const OpenSpan& open, Closing closing, Ending ending);
 
   ToolChain& chain_;
   Recorder& recorder_;

@@ -21,8 +21,13 @@ void warn_listed_twice(const std::string& name) {
 ToolChain::ToolChain(ToolDefinition& first, int position) {
   if (add_own(first, position)) {
     for (const std::string& entry : entries_after(first, position)) {
+      if (Selector* selector = last_as_selector()) selector->next_entry = entry;
       if (!open(entry, ++position)) break;
     }
+  }
+  if (const Selector* selector = last_as_selector();
+      selector != nullptr && !selector->ends_list()) {
+    warn(tools_.back().name + " has no effect: no tool follows it in the list");
   }
   for (auto selector = selectors_.rbegin(); selector != selectors_.rend(); ++selector) {
     const LoadedTool& opener = **selector;

@@ -69,6 +69,7 @@ class ToolChain {
   bool add_own(ToolDefinition& definition, int position);
   bool add_foreign(void* library, const std::string& entry, int position);
 
+  Selector* last_as_selector() const { return tools_.empty() ? nullptr : tools_.back().selector; }
   LoadedTool& add(Tool* tool, std::string name, int position);
 
   std::deque<LoadedTool> tools_;

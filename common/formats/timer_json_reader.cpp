@@ -54,9 +54,7 @@ std::string cause_of(const Json::exception& error) {
 }  // namespace
 
 bool looks_like_json_object(std::string_view text) {
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-  if (starts_with(text, byte_order_mark)) text.remove_prefix(byte_order_mark.size());
-  return starts_with(trimmed(text), "{");
+  return starts_with(trimmed(without_byte_order_mark(text)), "{");
 }
 
 KernelTable from_timer_json(std::string_view text) {

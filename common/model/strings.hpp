@@ -19,6 +19,11 @@ constexpr bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
 
+constexpr std::string_view without_byte_order_mark(std::string_view text) {
+  constexpr std::string_view mark = "\xEF\xBB\xBF";
+  return starts_with(text, mark) ? text.substr(mark.size()) : text;
+}
+
 /// Without the white space at both ends.
 std::string_view trimmed(std::string_view text);
 

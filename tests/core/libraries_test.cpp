@@ -1,8 +1,5 @@
 #include <gmock/gmock.h>
 
-#include <filesystem>
-
-#include "model/strings.hpp"
 #include "support/mock_kokkos.hpp"
 #include "support/text.hpp"
 
@@ -17,18 +14,6 @@ using testing::Not;
 Lines exported_symbols(const std::string& library) {
   return lines_of(
       Sandbox().run({"nm", "-DC", "--defined-only", "--format=just-symbols", library}).out);
-}
-
-Lines tool_libraries() {
-  Lines libraries;
-  for (const auto& entry :
-       std::filesystem::directory_iterator(std::filesystem::path(tool("core")).parent_path())) {
-    if (!entry.is_symlink() && starts_with(entry.path().filename().string(), "libkp_") &&
-        entry.path() != tool("core")) {
-      libraries.push_back(entry.path());
-    }
-  }
-  return libraries;
 }
 
 TEST(SharedState, TwoToolsSeeTheSameOne) {
@@ -47,8 +32,8 @@ TEST(Exports, EachToolHasTheCallbacksAndNothingElse) {
   KP_ABI_CALLBACKS(KP_ADD_NAME)
 #undef KP_ADD_NAME
   ASSERT_THAT(callbacks, Not(Contains("kokkosp_request_values")));
-  ASSERT_THAT(tool_libraries(), Contains(tool("kernel_timer")));
-  for (const std::string& library : tool_libraries()) {
+  ASSERT_THAT(built_tools(), Contains(tool("kernel_timer")));
+  for (const std::string& library : built_tools()) {
     EXPECT_THAT(exported_symbols(library), testing::UnorderedElementsAreArray(callbacks))
         << library;
   }
@@ -61,8 +46,13 @@ TEST(Exports, TheCoreHasOnlyOurOwnNames) {
               Each(testing::ContainsRegex("^((vtable|typeinfo|typeinfo name) for )?kp::")));
 }
 
+TEST(Exports, TheSingleLibraryHasOneFunction) {
+  EXPECT_THAT(exported_symbols(replaced(tool("core"), "libkp_core", "libkokkostools")),
+              testing::ElementsAre("kp::linked_callback(char const*, char const*)"));
+}
+
 TEST(Libraries, ToolsNeedOnlyTheCoreAndTheLanguagesRuntime) {
-  Lines libraries = tool_libraries();
+  Lines libraries = built_tools();
   libraries.push_back(tool("core"));
   for (const std::string& library : libraries) {
     const std::string dynamic = Sandbox().run({"readelf", "--dynamic", library}).out;

@@ -1,7 +1,6 @@
 add_executable(kp_scenarios scenarios.cpp)
-target_link_libraries(kp_scenarios PRIVATE Kokkos::kokkos)
-set_target_properties(kp_scenarios PROPERTIES
-  CXX_VISIBILITY_PRESET default RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+kp_use_kokkos(kp_scenarios)
+set_target_properties(kp_scenarios PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 
 math(EXPR version "${Kokkos_VERSION_MAJOR} * 100 + ${Kokkos_VERSION_MINOR}")
 list(LENGTH Kokkos_DEVICES back_ends)

@@ -57,6 +57,51 @@ TEST(Example, ReportsShowItsKernelsUnderTheirNames) {
   EXPECT_THAT(lines_with(folder.read(".mem_events"), " next temperature"), SizeIs(2));
 }
 
+TEST(Example, UsesLinkedToolsByName) {
+  const auto run_linked = [](const Sandbox& folder, const char* name) {
+    return folder.run({program("kp_example"), name}, {{"OMP_PROC_BIND", "false"}});
+  };
+  const Sandbox folder;
+  EXPECT_EQ(timer_rows(run_linked(folder, "kernel-timer").out).at("ParFor diffuse").calls, 100U);
+  EXPECT_EQ(top_down_rows(run_linked(folder, "space-time-stack").out).at("solve [region]").calls,
+            1U);
+  EXPECT_EQ(run_linked(folder, "memory-events").status, 0);
+  EXPECT_THAT(lines_with(folder.read(".mem_events"), " next temperature"), SizeIs(2));
+  EXPECT_THAT(run_linked(folder, "highwater-mark").out, HasSubstr("High water mark"));
+  EXPECT_THAT(lines_of(run_linked(folder, "").out), SizeIs(2));
+
+  const Outcome unknown = run_linked(folder, "caliper");
+  EXPECT_EQ(unknown.status, 1);
+  EXPECT_EQ(unknown.err, "Profiler not supported: caliper (unknown tool)\n");
+}
+
+TEST(Example, EveryToolRunsAloneAndAllRunTogether) {
+  const auto run_example = [](const Sandbox& folder, const std::string& list) {
+    folder.write("patterns", ".*");
+    Outcome run =
+        run_on_kokkos(folder, {program("kp_example")}, list,
+                      {{"KOKKOSP_KERNEL_FILTER", "patterns"}, {"KOKKOS_TOOLS_SAMPLER_SKIP", "0"}});
+    EXPECT_EQ(run.status, 0) << list;
+    EXPECT_THAT(run.out, HasSubstr("That is right")) << list;
+    EXPECT_THAT(run.err, testing::Not(testing::ContainsRegex("Unable to load|failed|cannot start")))
+        << list;
+    return run;
+  };
+  std::string all;
+  std::size_t files = 0;
+  for (const std::string& library : built_tools()) {
+    const Sandbox folder;
+    run_example(folder, library);
+    all += library + ';';
+    if (library != tool("memory_usage")) files += folder.files().size() - 1;
+  }
+  const Sandbox folder;
+  const Outcome together = run_example(folder, all);
+  EXPECT_EQ(folder.files().size() - 1, files);
+  EXPECT_EQ(timer_rows(together.out).at("ParFor diffuse").calls, 100U);
+  EXPECT_THAT(lines_with(together.out, "        diffuse"), SizeIs(100));
+}
+
 TEST(RealKokkos, ListOnTheCommandLineIsFollowed) {
   const Outcome run = run_scenario("fences", tools({"memory_events", "kernel_timer"}));
   EXPECT_EQ(timer_rows(run.out).at("ParFor work").calls, 10U);

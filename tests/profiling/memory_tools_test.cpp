@@ -55,5 +55,35 @@ TEST(MemoryEvents, KilledRunLeavesItsLogUpToTheLastLargeAllocation) {
   EXPECT_GT(lines_of(run.folder.read(".memspace_usage")).size(), 5000U);
 }
 
+TEST(MemoryUsage, WritesOnlyTheUsageFileAndPrintsNothing) {
+  const MockRun run(tool("memory_usage"), run_demo);
+  EXPECT_EQ(run.out, "");
+  EXPECT_EQ(usage_layout(run.folder.read("")),
+            usage_layout(upstream_sample("node0-3001-Host.memspace_usage")));
+}
+
+TEST(MemoryUsage, BesideMemoryEventsEachRowIsWrittenOnce) {
+  for (const std::string& list :
+       {tools({"memory_usage", "memory_events"}), tools({"memory_events", "memory_usage"})}) {
+    EXPECT_EQ(usage_layout(MockRun(list, run_demo).folder.read(".memspace_usage")),
+              usage_layout(upstream_sample("node0-3001-Host.memspace_usage")));
+  }
+}
+
+TEST(HighWaterMark, PrintsTheProcesssPeakInKilobytes) {
+  constexpr long kilobytes = 200 * 1024L;
+  const MockRun run(tool("hwm"), [](MockKokkos& kokkos) {
+    const std::string touched(kilobytes * 1024, 'x');
+    kokkos.tool.profile_event(&touched.back());
+  });
+  EXPECT_EQ(replaced(run.out, R"(\d+ kB)", "# kB"),
+            "KokkosP: High Water Mark Library Initialized (sequence is 0, version: 20240906)\n\n"
+            "KokkosP: Finalization of profiling library.\n"
+            "KokkosP: High water mark memory consumption: # kB\n\n");
+  const long reported = std::stol(words_of(lines_of(run.out).at(3)).at(6));
+  EXPECT_GE(reported, kilobytes);
+  EXPECT_LT(reported, kilobytes * 100);  // Bytes would be 1,024 times as many.
+}
+
 }  // namespace
 }  // namespace kp::test

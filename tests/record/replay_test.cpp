@@ -55,7 +55,8 @@ void check_replay(const Recording& expected) {
 }
 
 TEST(Replay, ExaMiniMd) {
-  check_replay({"examinimd-lj-np1", 254, 1153, 135 + 113, "157119.4 kB", "59.2% Neighbor2D::neighs"});
+  check_replay(
+      {"examinimd-lj-np1", 254, 1153, 135 + 113, "157119.4 kB", "59.2% Neighbor2D::neighs"});
 }
 
 TEST(Replay, Sparta) {

@@ -128,6 +128,18 @@ std::string tool(const std::string& name) {
   return KP_BUILD_DIR "/lib/libkp_" + name + KP_LIBRARY_SUFFIX;
 }
 
+std::vector<std::string> built_tools() {
+  std::vector<std::string> libraries;
+  for (const auto& entry : fs::directory_iterator(KP_BUILD_DIR "/lib")) {
+    if (starts_with(entry.path().filename().string(), "libkp_") &&
+        entry.path().extension() == KP_LIBRARY_SUFFIX && entry.path() != tool("core")) {
+      libraries.push_back(entry.path());
+    }
+  }
+  std::sort(libraries.begin(), libraries.end());
+  return libraries;
+}
+
 std::string test_tool(const std::string& name) {
   return KP_BUILD_DIR "/tests/lib/libkp_" + name + KP_LIBRARY_SUFFIX;
 }

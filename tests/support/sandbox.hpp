@@ -46,6 +46,8 @@ class Sandbox {
 std::string tool(const std::string& name);
 /// Those libraries, as a `;` list.
 std::string tools(const std::vector<std::string>& names);
+/// The libraries of all tools that were built, sorted.
+std::vector<std::string> built_tools();
 /// As `tool`, for a library that only tests use.
 std::string test_tool(const std::string& name);
 /// A built program.

@@ -46,6 +46,7 @@ struct Span {
 
   Kind kind = Kind::region;
   Ending ending = Ending::in_order;
+  bool fenced = false;         ///< Whether profiling has just fenced, for this begin or this end.
   std::string_view label;      ///< As Kokkos gave it. For a copy, the destination's.
   std::uint32_t label_id = 0;  ///< Small, and equal for equal labels: a key for caches.
   std::uint32_t device = 0;    ///< Kokkos's device id, for kernels and fences.

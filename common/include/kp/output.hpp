@@ -19,6 +19,9 @@ KP_API void print_banner(std::string_view text);
 /// Writes the line `kp: <message>` to stderr, unless that very message was written before.
 KP_API void warn(std::string_view message);
 
+/// A label as reports show it: demangled, and with control characters and bad UTF-8 escaped.
+KP_API std::string printable_label(std::string_view label);
+
 /// `<host>-<pid>`, with which most file names start.
 KP_API std::string process_name();
 

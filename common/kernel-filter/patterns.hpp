@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kp {
+
+/// The ECMAScript regular expressions of a filter file, one a line.
+class Patterns {
+ public:
+  /// Warns of each bad line, and leaves it out. Throws if the file cannot be read at all.
+  explicit Patterns(const std::string& path);
+  ~Patterns();
+  Patterns(const Patterns&) = delete;
+  Patterns& operator=(const Patterns&) = delete;
+
+  /// Those that are not empty, good or bad.
+  const std::vector<std::string>& lines() const { return lines_; }
+
+  /// Whether any matches the whole label.
+  bool match(std::string_view label) const;
+
+ private:
+  struct Pattern;
+
+  void add_line(std::string_view line, const std::string& place);
+
+  std::vector<std::string> lines_;
+  std::vector<Pattern> patterns_;
+};
+
+}  // namespace kp

@@ -1,0 +1,21 @@
+#include "core/space_usage_log.hpp"
+#include "kp/define_tool.hpp"
+
+namespace kp {
+namespace {
+
+class MemoryUsage : public Tool {
+ public:
+  Topics topics() const override { return topic::memory; }
+  void memory(const MemoryEvent& event) override { usage_.add(event); }
+  void finish() override { usage_.close(); }
+
+ private:
+  SpaceUsageLog usage_;
+};
+
+}  // namespace
+}  // namespace kp
+
+KP_DEFINE_TOOL(kp::MemoryUsage, "memory-usage",
+               "Logs each space's usage over time to <host>-<pid>-<space>.memspace_usage.");
