@@ -1,0 +1,40 @@
+#include "connector-support/connector.hpp"
+
+#include <atomic>
+#include <cstdlib>
+#include <string>
+
+#include "core/banner.hpp"
+#include "core/tools_state.hpp"
+#include "kp/output.hpp"
+
+namespace kp {
+namespace {
+
+std::atomic<bool> exit_has_reached_vendor{false};
+
+void print_between_rules(const std::string& line) {
+  const std::string rule = std::string(59, '-') + '\n';
+  print_banner(rule + line + rule);
+}
+
+}  // namespace
+
+void Connector::start(const Startup& startup) {
+  print_between_rules(greeting(first_title_, startup));
+  tell_start();
+  // The library is loaded by now, so this runs just before its statics are destroyed. An older
+  // `atexit` handler may finalize Kokkos after that.
+  std::atexit([] { exit_has_reached_vendor = true; });
+}
+
+void Connector::finish() {
+  if (vendor_is_alive()) tell_finish();
+  print_between_rules("KokkosP: Finalization of " + std::string(last_title_) + ". Complete.\n");
+}
+
+bool Connector::vendor_is_alive() {
+  return !exit_has_reached_vendor && !ToolsState::instance().is_exiting();
+}
+
+}  // namespace kp

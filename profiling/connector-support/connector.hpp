@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string_view>
+
+#include "kp/tool.hpp"
+
+namespace kp {
+
+/// A tool that passes events to a vendor's library: it prints upstream's banners, and knows until
+/// when that library may be called.
+class Connector : public Tool {
+ public:
+  void start(const Startup& startup) final;
+  void finish() final;
+
+ protected:
+  /// The names in the first and the last banner, which must be literals.
+  Connector(std::string_view first_title, std::string_view last_title)
+      : first_title_(first_title), last_title_(last_title) {}
+
+  /// False once the process is so far into its exit that the library may have been destroyed.
+  static bool vendor_is_alive();
+
+  virtual void tell_start() {}
+  /// Called only while the vendor's library is alive.
+  virtual void tell_finish() {}
+
+ private:
+  std::string_view first_title_;
+  std::string_view last_title_;
+};
+
+}  // namespace kp

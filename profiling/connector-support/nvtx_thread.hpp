@@ -1,0 +1,18 @@
+#pragma once
+
+#include <nvtx3/nvToolsExt.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <cstdint>
+
+namespace kp {
+
+/// Names the calling thread in NVIDIA's profilers, which know it by the kernel's id.
+inline void name_main_thread_for_nvtx() {
+#ifdef __linux__
+  nvtxNameOsThreadA(static_cast<std::uint32_t>(syscall(SYS_gettid)), "Application Main Thread");
+#endif
+}
+
+}  // namespace kp
