@@ -1,0 +1,81 @@
+#include <nvtx3/nvToolsExt.h>
+
+#include <stdexcept>
+
+#include "connector-support/domain_connector.hpp"
+#include "connector-support/nvtx_thread.hpp"
+#include "connector-support/vendor_library.hpp"
+#include "kp/define_tool.hpp"
+#include "kp/output.hpp"
+
+namespace kp {
+namespace {
+
+class NvtxFocusedConnector : public DomainConnector {
+ public:
+  NvtxFocusedConnector()
+      : DomainConnector("NVTX Analyzer Focused Connector", "NVTX Analyzer Focused Connector") {
+    try {
+      open_cuda();
+    } catch (const std::runtime_error& error) {
+      warn(std::string("nvtx-focused-connector makes ranges, but cannot start the profiler: ") +
+           error.what());
+    }
+  }
+
+ private:
+  /// Returns 0 on success, in the runtime and in the driver.
+  using Switch = int();
+
+  /// The runtime's calls also work on a thread with no context yet. Where the application has
+  /// linked the runtime statically, only the driver's are within reach.
+  void open_cuda() {
+    const VendorLibrary cuda("CUDA", setting::cuda_library,
+                             {VendorLibrary::in_process, "libcuda.so.1"},
+                             {"cudaProfilerStart", "cuProfilerStart"});
+    const bool is_runtime = cuda.has("cudaProfilerStart");
+    stop_ = cuda.function<Switch>(is_runtime ? "cudaProfilerStop" : "cuProfilerStop");
+    start_ = cuda.function<Switch>(is_runtime ? "cudaProfilerStart" : "cuProfilerStart");
+  }
+
+  void tell_start() override {
+    name_main_thread_for_nvtx();
+    nvtxMarkA("Kokkos::Initialization Complete");
+  }
+
+  void focus() override {
+    if (start_ == nullptr) return;
+    if (const int error = start_()) {
+      warn("nvtx-focused-connector could not start the profiler for a kernel: CUDA error " +
+           std::to_string(error));
+    }
+  }
+
+  void unfocus() override {
+    if (start_ != nullptr) stop_();
+  }
+
+  void* create_domain(const char* name) override { return nvtxDomainCreateA(name); }
+
+  std::uint64_t enter(const Domain& domain) override {
+    nvtxEventAttributes_t range{};
+    range.version = NVTX_VERSION;
+    range.size = sizeof range;
+    range.messageType = NVTX_MESSAGE_TYPE_ASCII;
+    range.message.ascii = "my range";  // Upstream's name, by which users select it.
+    return nvtxDomainRangeStartEx(static_cast<nvtxDomainHandle_t>(domain.handle), &range);
+  }
+
+  void leave(const Domain& domain, std::uint64_t range) override {
+    nvtxDomainRangeEnd(static_cast<nvtxDomainHandle_t>(domain.handle), range);
+  }
+
+  Switch* start_ = nullptr;
+  Switch* stop_ = nullptr;
+};
+
+}  // namespace
+}  // namespace kp
+
+KP_DEFINE_TOOL(kp::NvtxFocusedConnector, "nvtx-focused-connector",
+               "Runs NVIDIA's profiler only during kernels, each in an NVTX domain of its own.");

@@ -1,0 +1,54 @@
+#include <cstdlib>
+
+#include "connector-support/range_connector.hpp"
+#include "connector-support/vendor_library.hpp"
+#include "kp/define_tool.hpp"
+
+namespace kp {
+namespace {
+
+/// The newer library first. ROCm's folder is often not on the loader's path.
+std::vector<std::string> roctx_candidates() {
+  const char* root = std::getenv("ROCM_PATH");
+  const std::string folder = std::string(root != nullptr ? root : "/opt/rocm") + "/lib/";
+  std::vector<std::string> files;
+  for (const char* name : {"librocprofiler-sdk-roctx.so.1", "librocprofiler-sdk-roctx.so.0",
+                           "librocprofiler-sdk-roctx.so", "libroctx64.so.4", "libroctx64.so"}) {
+    files.insert(files.end(), {name, folder + name});
+  }
+  return files;
+}
+
+class RoctxConnector : public RangeConnector {
+ public:
+  RoctxConnector()
+      : RoctxConnector(VendorLibrary("ROCTx", setting::roctx_library, roctx_candidates(),
+                                     {"roctxRangePushA"})) {}
+
+ private:
+  explicit RoctxConnector(const VendorLibrary& roctx)
+      : RangeConnector("ROC Tracer Connector", "ROC Tracer Connector"),
+        push_(roctx.function<int(const char*)>("roctxRangePushA")),
+        pop_(roctx.function<int()>("roctxRangePop")),
+        start_(roctx.function<std::uint64_t(const char*)>("roctxRangeStartA")),
+        stop_(roctx.function<void(std::uint64_t)>("roctxRangeStop")),
+        mark_(roctx.function<void(const char*)>("roctxMarkA")) {}
+
+  void push(const char* name) override { push_(name); }
+  void pop(const char* /*name*/) override { pop_(); }
+  std::uint64_t start_range(const char* name) override { return start_(name); }
+  void stop_range(std::uint64_t range) override { stop_(range); }
+  void put_mark(const char* name) override { mark_(name); }
+
+  int (*push_)(const char*);
+  int (*pop_)();
+  std::uint64_t (*start_)(const char*);
+  void (*stop_)(std::uint64_t);
+  void (*mark_)(const char*);
+};
+
+}  // namespace
+}  // namespace kp
+
+KP_DEFINE_TOOL(kp::RoctxConnector, "roctx-connector",
+               "Shows kernels, regions, sections, fences and marks in AMD's profilers.");

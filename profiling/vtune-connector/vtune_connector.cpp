@@ -1,0 +1,23 @@
+#include <ittnotify.h>
+
+#include "connector-support/frame_connector.hpp"
+#include "kp/define_tool.hpp"
+
+namespace kp {
+namespace {
+
+class VtuneConnector : public FrameConnector {
+  void tell_start() override { put_event("Kokkos Initialization Complete"); }
+  void tell_finish() override { put_event("Kokkos Finalize Complete"); }
+
+  /// An event with no end is an instant.
+  static void put_event(std::string_view name) {
+    const __itt_event event = __itt_event_create(name.data(), static_cast<int>(name.size()));
+    static_cast<void>(__itt_event_start(event));
+  }
+};
+
+}  // namespace
+}  // namespace kp
+
+KP_DEFINE_TOOL(kp::VtuneConnector, "vtune-connector", "Shows each kernel as a frame in VTune.");
