@@ -1,7 +1,6 @@
 # The tools that pass events on to other profilers, each built if its vendor's headers are found.
 # Included from profiling/.
 
-include(${CMAKE_CURRENT_LIST_DIR}/KpSummary.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/KpVendors.cmake)
 
 foreach(name PAPI SYSTEMTAP)

@@ -9,14 +9,6 @@ if(TARGET trilinos_kokkoscore AND Kokkos_INCLUDE_DIRS)
   set_target_properties(Kokkos::kokkos PROPERTIES INTERFACE_INCLUDE_DIRECTORIES "${Kokkos_INCLUDE_DIRS}")
 endif()
 
-if(TARGET Kokkos::kokkos)
-  message(STATUS "Kokkos ${Kokkos_VERSION}: ${Kokkos_DIR}")
-elseif(KokkosTools_REQUIRE_ALL)
-  message(FATAL_ERROR "Kokkos was not found: install it, or set Kokkos_ROOT")
-else()
-  message(STATUS "Kokkos was not found (set Kokkos_ROOT): the example and its tests are left out")
-endif()
-
 if(KokkosTools_KOKKOS_DEVICE AND NOT KokkosTools_KOKKOS_DEVICE IN_LIST Kokkos_DEVICES)
   message(FATAL_ERROR "This build needs a Kokkos with the ${KokkosTools_KOKKOS_DEVICE} back end: "
     "set Kokkos_ROOT to one, in a fresh build folder. The tools alone need no Kokkos, and serve "

@@ -1,7 +1,5 @@
 # The table at the end of configuring: what is built, and why the rest is not.
 
-include_guard(GLOBAL)
-
 # kp_note_part(<part> <state> <remark>), where <state> is one of
 #   BUILT     the remark may say with what
 #   MISSING   left out for what the remark names; an error under KokkosTools_REQUIRE_ALL

@@ -38,4 +38,5 @@ function(kp_add_builtin_tool target)
   kp_install(${target})
   kp_add_library_link(${target} ${target})  # The name that upstream's Makefiles give.
   set_property(GLOBAL APPEND PROPERTY KP_TOOLS ${target})
+  kp_note_part(${target} BUILT "")
 endfunction()

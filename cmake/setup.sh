@@ -5,13 +5,19 @@ build_packages=(g++ make cmake git libfmt-dev nlohmann-json3-dev libcli11-dev)
 if [[ -z ${Kokkos_ROOT:-} ]]; then
   build_packages+=(libtrilinos-kokkos-dev)
 fi
-test_packages=(libgtest-dev libgmock-dev binutils gzip)
+test_packages=(libgtest-dev libgmock-dev binutils gzip gdb libpapi-dev systemtap-sdt-dev)
+# The connectors' headers that Debian's main archive lacks.
+conda_packages=(cuda-nvtx-dev ittapi-static)
 lint_packages=(clang-format clang-tidy shellcheck)
 
 install_for_build() { install_packages "${build_packages[@]}"; }
-install_for_tests() { install_packages "${build_packages[@]}" "${test_packages[@]}"; }
+install_for_tests() {
+  install_packages "${build_packages[@]}" "${test_packages[@]}"
+  install_conda_packages "${conda_packages[@]}"
+}
 install_for_lint() {
   install_packages "${build_packages[@]}" "${test_packages[@]}" "${lint_packages[@]}"
+  install_conda_packages "${conda_packages[@]}"
 }
 
 # Installs the missing ones. Where it cannot, it names them and goes on: they may be there under
@@ -37,6 +43,22 @@ install_packages() {
   echo "Installing ${missing[*]}"
   apt-get update -qq
   DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# Installs into build-packages/, where CMake looks. Where it cannot, it names them and goes on.
+install_conda_packages() {
+  local package is_complete=true
+  for package in "$@"; do
+    compgen -G "build-packages/conda-meta/$package-[0-9]*.json" >/dev/null || is_complete=false
+  done
+  if $is_complete; then
+    return
+  fi
+  if command -v micromamba >/dev/null; then
+    echo "Installing $*"
+    micromamba create -q -y --no-deps -p "$PWD/build-packages" --override-channels -c conda-forge "$@" && return
+  fi
+  echo "Some connectors need what conda-forge packages as: $* (micromamba would install them)" >&2
 }
 
 cores() { getconf _NPROCESSORS_ONLN; }

@@ -44,4 +44,5 @@ if(TARGET Kokkos::kokkos)
   add_subdirectory(package)
 endif()
 
+add_subdirectory(connectors)
 add_subdirectory(benchmarks)

@@ -47,9 +47,20 @@ constexpr Setting random_seed{"KOKKOS_TOOLS_RANDOM_SEED", "kokkos-sampler", "fro
 constexpr Setting sampler_verbose{"KOKKOS_TOOLS_SAMPLER_VERBOSE", "kokkos-sampler", "0",
                                   "1 prints the set-up and four lines a sample, 2 the fences too"};
 
-inline constexpr std::array all{global_fences,       output_dir,      quiet,       timer_binary,
-                                timer_json,          timer_delimiter, stack_json,  filter_file,
-                                sampler_probability, sampler_skip,    random_seed, sampler_verbose};
+constexpr Setting cuda_library{"KOKKOS_TOOLS_CUDA_LIBRARY", "nvtx-focused-connector",
+                               "the application's runtime, else the driver",
+                               "The CUDA library that starts and stops the profiler"};
+constexpr Setting roctx_library{"KOKKOS_TOOLS_ROCTX_LIBRARY", "roctx-connector",
+                                "rocprofiler-sdk-roctx, else roctx64", "The ROCTx library to open"};
+constexpr Setting papi_library{"KOKKOS_TOOLS_PAPI_LIBRARY", "papi-connector",
+                               "the application's, else the one found when building",
+                               "The PAPI library to open"};
+
+inline constexpr std::array all{
+    global_fences,   output_dir,      quiet,        timer_binary,        timer_json,
+    timer_delimiter, stack_json,      filter_file,  sampler_probability, sampler_skip,
+    random_seed,     sampler_verbose, cuda_library, roctx_library,       papi_library,
+};
 
 }  // namespace setting
 }  // namespace kp
