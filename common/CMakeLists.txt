@@ -1,10 +1,18 @@
 add_library(kp_model STATIC
+  model/call_tree.cpp
   model/call_tree_builder.cpp
   model/copy_route.cpp
+  model/durations.cpp
+  model/fences.cpp
+  model/findings.cpp
   model/kernel_table.cpp
   model/names.cpp
+  model/run_check.cpp
+  model/short_names.cpp
   model/strings.cpp
-  model/time_trees.cpp)
+  model/summary_builder.cpp
+  model/time_trees.cpp
+  model/units.cpp)
 target_include_directories(kp_model PUBLIC . include)
 
 add_library(kp_formats STATIC
@@ -12,6 +20,8 @@ add_library(kp_formats STATIC
   formats/escape_json.cpp
   formats/escape_text.cpp
   formats/memory_logs.cpp
+  formats/profile_json.cpp
+  formats/profile_json_reader.cpp
   formats/stack_json.cpp
   formats/stack_text.cpp
   formats/timer_json.cpp
@@ -20,14 +30,19 @@ add_library(kp_formats STATIC
 target_link_libraries(kp_formats PUBLIC kp_model fmt::fmt-header-only PRIVATE nlohmann_json::nlohmann_json)
 
 add_library(kp_record STATIC
+  record/annotations.cpp
   record/clock.cpp
   record/labels.cpp
   record/memory_ledger.cpp
+  record/memory_snapshot.cpp
+  record/memory_timeline.cpp
   record/node_tree.cpp
   record/repairs.cpp
   record/snapshot.cpp
   record/span_stack.cpp
-  record/span_stack_readers.cpp)
+  record/span_stack_readers.cpp
+  record/tick_histogram.cpp
+  record/waste_watch.cpp)
 target_link_libraries(kp_record PUBLIC kp_model Threads::Threads)
 
 add_library(kp_core SHARED

@@ -1,3 +1,4 @@
+kp_add_builtin_tool(kp_profile profile/profile_tool.cpp)
 kp_add_builtin_tool(kp_kernel_timer kernel-timer/kernel_timer.cpp)
 kp_add_builtin_tool(kp_kernel_timer_json kernel-timer-json/kernel_timer_json.cpp)
 kp_add_builtin_tool(kp_space_time_stack space-time-stack/space_time_stack.cpp)

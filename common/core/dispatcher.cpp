@@ -1,13 +1,33 @@
 #include "core/dispatcher.hpp"
 
+#include <unistd.h>
+
 #include <map>
 #include <utility>
 
+#include "core/rank.hpp"
 #include "core/settings.hpp"
 #include "core/system.hpp"
+#include "core/tools_state.hpp"
 #include "kp/output.hpp"
 
 namespace kp {
+namespace {
+
+RunInfo describe_run(std::uint64_t ns_since_start) {
+  const std::chrono::duration<double> now = std::chrono::system_clock::now().time_since_epoch();
+  RunInfo run;
+  run.host = host_name();
+  run.pid = getpid();
+  run.rank = launcher_rank();
+  run.job_ranks = launcher_ranks();
+  run.command = command_line();
+  run.started = now.count() - static_cast<double>(ns_since_start) * 1e-9;
+  run.finalized = !ToolsState::instance().is_exiting();
+  return run;
+}
+
+}  // namespace
 
 Dispatcher::Dispatcher(ToolDefinition& entry, const std::optional<Startup>& startup)
     : entry_(entry),
@@ -16,6 +36,7 @@ Dispatcher::Dispatcher(ToolDefinition& entry, const std::optional<Startup>& star
 
 /// A foreign tool says which fences it wants as it starts, and must start before any event.
 ToolChain& Dispatcher::started_chain(const std::optional<Startup>& startup) {
+  recorder_.detailed = chain_.wants_details();
   if (startup) {
     start(*startup);
     return chain_;
@@ -42,6 +63,17 @@ void Dispatcher::start(const Startup& startup) {
   }
 }
 
+void Dispatcher::declare_metadata(std::string_view key, std::string_view value) {
+  if (key == "Default Device") fencer_.notice_default_device(value);
+  if (recorder_.detailed) recorder_.annotations.add_metadata(key, value);
+  chain_.call_all([&](Tool& tool) { tool.metadata(key, value); });
+}
+
+void Dispatcher::take(const DualViewEvent& event) {
+  if (recorder_.detailed) recorder_.annotations.add(event);
+  chain_.call_all([&](Tool& tool) { tool.dual_view(event); });
+}
+
 void Dispatcher::print_help(char* program) {
   printed_help_ = true;
   for (LoadedTool& loaded : chain_.tools()) {
@@ -63,23 +95,27 @@ void Dispatcher::finish() {
 
   memory_.stop();
   sections_.stop_all();
-  const Snapshot last = snapshot();
+  Snapshot last = snapshot();
   for (const ThreadImage& thread : last.threads) {
     for (const OpenSpan& span : thread.open) spans_.report_unfinished(span, last.end.ticks);
   }
   // Before the reports, since scripts expect the timer's line to come last.
-  for (const std::string& message : recorder_.repairs.messages()) warn(message);
+  last.repairs = recorder_.repairs.notes();
+  for (const RepairNote& repair : last.repairs) warn(repair.message);
   report(last);
 }
 
 Snapshot Dispatcher::snapshot() {
   Snapshot snapshot;
   snapshot.process_peak_kb = process_peak_kb();
-  snapshot.family_peaks = memory_.family_peaks();
+  snapshot.memory = memory_.image();
+  snapshot.annotations = recorder_.annotations.image();
   for (ThreadState* thread = threads_.newest(); thread != nullptr; thread = thread->older) {
     snapshot.threads.push_back(thread->spans.image());
   }
   snapshot.end = spans_.clock().read();
+  snapshot.detailed = recorder_.detailed;
+  if (snapshot.detailed) snapshot.run = describe_run(snapshot.end.ns);
   return snapshot;
 }
 
@@ -90,7 +126,8 @@ void Dispatcher::report(const Snapshot& snapshot) {
     loaded.call([&](Tool& tool) {
       if (loaded.reporter != nullptr) {
         if (profile_by_stage.count(loaded.stage) == 0) {
-          profile_by_stage.emplace(loaded.stage, snapshot.profile(loaded.stage));
+          Profile& profile = profile_by_stage[loaded.stage] = snapshot.profile(loaded.stage);
+          profile.timing = spans_.timing_method(loaded.stage);
         }
         loaded.reporter->report(profile_by_stage.at(loaded.stage));
       }

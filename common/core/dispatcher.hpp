@@ -34,6 +34,9 @@ class Dispatcher {
   ToolChain& chain() { return chain_; }
   Moment now(const ThreadState& thread) const { return {spans_.clock().now_ns(), thread.index}; }
 
+  void declare_metadata(std::string_view key, std::string_view value);
+  void take(const DualViewEvent& event);
+
   /// For an init that comes after the first event. Does nothing the second time.
   void start(const Startup& startup);
   /// Kokkos exits after this, so no tool of ours reports.
@@ -65,8 +68,8 @@ class Dispatcher {
   Fencer fencer_{threads_, recorder_.repairs};
   ToolChain chain_;
   SpanDispatcher spans_;
-  MemoryDispatcher memory_{chain_, recorder_.repairs, spans_.clock()};
-  SectionDispatcher sections_{chain_, recorder_.repairs, spans_.clock()};
+  MemoryDispatcher memory_{chain_, recorder_, spans_.clock()};
+  SectionDispatcher sections_{chain_, recorder_, spans_.clock()};
 };
 
 }  // namespace kp

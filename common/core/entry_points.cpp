@@ -98,8 +98,8 @@ void take_section_event(ToolDefinition& tool, SectionEvent::Action action,
 
 void tell_dual_view(ToolDefinition& tool, bool is_sync, const char* label, const void* pointer,
                     bool on_device) noexcept {
-  tell_all(tool, [&](Tool& listener, Moment now) {
-    listener.dual_view({is_sync, on_device, text_or_empty(label), pointer, now});
+  dispatch(tool, [&](Dispatcher& dispatcher, ThreadState& thread) {
+    dispatcher.take({is_sync, on_device, text_or_empty(label), pointer, dispatcher.now(thread)});
   });
 }
 
@@ -147,10 +147,8 @@ void EntryPoint::print_help(char* program) const noexcept {
 }
 
 void EntryPoint::declare_metadata(const char* key, const char* value) const noexcept {
-  dispatch(tool_, [name = std::string_view(text_or_empty(key)), text = text_or_empty(value)](
-                      Dispatcher& dispatcher, ThreadState&) {
-    if (name == "Default Device") dispatcher.fencer().notice_default_device(text);
-    dispatcher.chain().call_all([&](Tool& listener) { listener.metadata(name, text); });
+  dispatch(tool_, [&](Dispatcher& dispatcher, ThreadState&) {
+    dispatcher.declare_metadata(text_or_empty(key), text_or_empty(value));
   });
 }
 

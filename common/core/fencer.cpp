@@ -56,6 +56,12 @@ bool Fencer::fence(const OpenSpan* ending) {
   }
 }
 
+TimingMethod Fencer::timing_under(FenceRule rule) const {
+  if (!asynchronous_) return TimingMethod::host;
+  const bool fenced = !owns_fences_ || (rule != FenceRule::never && has_function());
+  return fenced ? TimingMethod::fenced : TimingMethod::launch;
+}
+
 bool Fencer::is_made_for_tools(std::string_view label) const {
   return !owns_fences_ &&
          (label == "Kokkos::Tools::invoke_kokkosp_callback: Kokkos Profile Tool Fence" ||

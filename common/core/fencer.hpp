@@ -39,6 +39,8 @@ class Fencer {
     return is_due && fence(ending);
   }
 
+  TimingMethod timing_under(FenceRule rule) const;
+
   /// Whether this is a fence that Kokkos made for a tool outside our callbacks. That happens only
   /// if it never asked for our settings, and only then does a label count.
   bool is_made_for_tools(std::string_view label) const;

@@ -5,17 +5,19 @@
 
 namespace kp {
 
-MemoryDispatcher::MemoryDispatcher(ToolChain& chain, Repairs& repairs, const Clock& clock)
+MemoryDispatcher::MemoryDispatcher(ToolChain& chain, Recorder& recorder, const Clock& clock)
     : clock_(clock),
       recorded_(chain.records(topic::memory, chain.selectors().size())),
+      detailed_(recorder.detailed),
       listeners_(chain.listeners(topic::memory, chain.selectors().size())),
-      ledger_(repairs) {}
+      ledger_(recorder.repairs, detailed_ ? &clock : nullptr) {}
 
 void MemoryDispatcher::take(ThreadState& thread, MemoryEvent event) {
   if (!recorded_ && listeners_.empty()) return;
   const bool keeps_origin = recorded_ && !event.is_free;
   const Label* label = keeps_origin ? &thread.labels.find(event.label) : nullptr;
   const Node* made_in = keeps_origin ? &thread.spans.position() : nullptr;
+  if (detailed_) thread.waste.see_memory(event, label);
 
   const std::lock_guard lock(mutex_);
   if (stopped_) return;
@@ -38,10 +40,10 @@ void MemoryDispatcher::stop() {
   stopped_ = true;
 }
 
-std::vector<MemoryLedger::Peak> MemoryDispatcher::family_peaks() {
+MemoryLedger::Image MemoryDispatcher::image() {
   if (!recorded_) return {};
   const std::lock_guard lock(mutex_);
-  if (!ledger_is_changing_) return ledger_.family_peaks();
+  if (!ledger_is_changing_) return ledger_.image();
   warn("the report has no memory figures: the run ended while they were being updated");
   return {};
 }

@@ -12,7 +12,7 @@ namespace kp {
 /// Takes allocations and frees one at a time, so that listeners see totals in the order of time.
 class MemoryDispatcher {
  public:
-  MemoryDispatcher(ToolChain& chain, Repairs& repairs, const Clock& clock);
+  MemoryDispatcher(ToolChain& chain, Recorder& recorder, const Clock& clock);
 
   /// `event` holds what Kokkos said.
   void take(ThreadState& thread, MemoryEvent event);
@@ -20,11 +20,12 @@ class MemoryDispatcher {
   /// Waits for the event in progress, and lets no listener hear of a later one.
   void stop();
 
-  std::vector<MemoryLedger::Peak> family_peaks();
+  MemoryLedger::Image image();
 
  private:
   const Clock& clock_;
   const bool recorded_;
+  const bool detailed_;
   const std::vector<LoadedTool*> listeners_;
   std::recursive_mutex mutex_;  ///< A signal handler may finalize while we hold it.
   bool stopped_ = false;

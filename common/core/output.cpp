@@ -2,12 +2,12 @@
 
 #include <unistd.h>
 
-#include <array>
 #include <climits>
 #include <cstdio>
 
 #include "core/file_io.hpp"
 #include "core/settings.hpp"
+#include "core/system.hpp"
 #include "core/tools_state.hpp"
 #include "formats/escape.hpp"
 #include "model/names.hpp"
@@ -49,11 +49,7 @@ void warn(std::string_view message) {
 
 std::string printable_label(std::string_view label) { return printable(display_name(label)); }
 
-std::string process_name() {
-  std::array<char, 256> host{};
-  gethostname(host.data(), host.size() - 1);
-  return host.data() + ('-' + std::to_string(getpid()));
-}
+std::string process_name() { return host_name() + '-' + std::to_string(getpid()); }
 
 std::optional<std::string> write_file(std::string_view name, std::string_view contents) {
   OutputFile draft(std::string(name) + '.' + process_name() + ".tmp");

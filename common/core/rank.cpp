@@ -1,5 +1,6 @@
 #include "core/rank.hpp"
 
+#include <array>
 #include <climits>
 #include <cstdlib>
 
@@ -7,17 +8,39 @@
 #include "model/strings.hpp"
 
 namespace kp {
+namespace {
 
-int launcher_rank() {
-  // MPI's own come first: under `mpirun` in a batch job, the scheduler's counts nodes or is 0.
-  for (const char* variable : {"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK", "PALS_RANKID",
-                               "FLUX_TASK_RANK", "SLURM_PROCID"}) {
-    const char* text = std::getenv(variable);
-    const long long rank = text != nullptr ? parse_integer(text).value_or(-1) : -1;
-    if (rank >= 0 && rank <= INT_MAX) return static_cast<int>(rank);
-  }
-  return 0;
+struct Launcher {
+  const char* rank;
+  const char* size;
+};
+
+// MPI's own come first: under `mpirun` in a batch job, the scheduler's counts nodes or is 0.
+constexpr std::array<Launcher, 6> launchers{{{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
+                                             {"PMI_RANK", "PMI_SIZE"},
+                                             {"PMIX_RANK", nullptr},
+                                             {"PALS_RANKID", nullptr},
+                                             {"FLUX_TASK_RANK", "FLUX_JOB_SIZE"},
+                                             {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"}}};
+
+std::optional<int> count_in(const char* variable) {
+  const char* text = variable != nullptr ? std::getenv(variable) : nullptr;
+  const long long count = text != nullptr ? parse_integer(text).value_or(-1) : -1;
+  return count >= 0 && count <= INT_MAX ? std::optional(static_cast<int>(count)) : std::nullopt;
 }
+
+Launcher launcher_in_use() {
+  for (const Launcher& launcher : launchers) {
+    if (count_in(launcher.rank)) return launcher;
+  }
+  return {};
+}
+
+}  // namespace
+
+int launcher_rank() { return count_in(launcher_in_use().rank).value_or(0); }
+
+int launcher_ranks() { return count_in(launcher_in_use().size).value_or(0); }
 
 std::string ranked_process_name() { return process_name() + '-' + std::to_string(launcher_rank()); }
 

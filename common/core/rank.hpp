@@ -9,6 +9,9 @@ namespace kp {
 /// This process's rank according to its launcher, or 0. Needs no MPI.
 KP_API int launcher_rank();
 
+/// How many ranks that launcher started, or 0 if it does not say.
+KP_API int launcher_ranks();
+
 /// `<host>-<pid>-<rank>`.
 KP_API std::string ranked_process_name();
 

@@ -14,6 +14,9 @@ class KP_API Reporter : public Tool {
  public:
   ~Reporter() override;
 
+  /// Whether the profile must have histograms, marks of waste, and all else that costs extra.
+  virtual bool wants_details() const { return false; }
+
   /// Called once, just before `finish`.
   virtual void report(const Profile& profile) = 0;
 };

@@ -17,7 +17,7 @@ void SectionDispatcher::take(std::uint32_t thread, Action action, std::uint32_t 
   const std::lock_guard lock(mutex_);
   if (stopped_) return;
   const auto entry = sections_.find(id);
-  if (entry == sections_.end()) return repairs_.note(Repair::unbalanced_section);
+  if (entry == sections_.end()) return recorder_.repairs.note(Repair::unbalanced_section);
   Section& section = entry->second;
 
   if (action == Action::destroy) {
@@ -25,7 +25,7 @@ void SectionDispatcher::take(std::uint32_t thread, Action action, std::uint32_t 
     tell(thread, action, id, section);
     sections_.erase(entry);
   } else if (section.is_running == (action == Action::start)) {
-    repairs_.note(Repair::unbalanced_section, name_or_unnamed(section.label));
+    recorder_.repairs.note(Repair::unbalanced_section, name_or_unnamed(section.label));
   } else {
     tell(thread, action, id, section);
   }
@@ -39,7 +39,7 @@ void SectionDispatcher::stop_all() {
 
 void SectionDispatcher::stop_out_of_turn(std::uint32_t id, Section& section) {
   if (!section.is_running) return;
-  repairs_.note(Repair::unbalanced_section, name_or_unnamed(section.label));
+  recorder_.repairs.note(Repair::unbalanced_section, name_or_unnamed(section.label));
   tell(section.start.thread, Action::stop, id, section);
 }
 
@@ -49,6 +49,7 @@ void SectionDispatcher::tell(std::uint32_t thread, Action action, std::uint32_t 
   section.is_running = action == Action::start;
   if (section.is_running) section.start = now;
   const SectionEvent event{action, id, section.label, now, section.start.ns};
+  if (recorder_.detailed) recorder_.annotations.add(event);
   chain_.call_all([&](Tool& tool) { tool.section(event); });
 }
 

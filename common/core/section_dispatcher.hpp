@@ -6,15 +6,15 @@
 
 #include "core/tool_chain.hpp"
 #include "record/clock.hpp"
-#include "record/repairs.hpp"
+#include "record/recorder.hpp"
 
 namespace kp {
 
 /// Hands out section ids, and pairs starts with stops: Kokkos checks neither.
 class SectionDispatcher {
  public:
-  SectionDispatcher(ToolChain& chain, Repairs& repairs, const Clock& clock)
-      : chain_(chain), repairs_(repairs), clock_(clock) {}
+  SectionDispatcher(ToolChain& chain, Recorder& recorder, const Clock& clock)
+      : chain_(chain), recorder_(recorder), clock_(clock) {}
 
   std::uint32_t create(std::uint32_t thread, const char* label);
   /// `action` is not `create`.
@@ -34,7 +34,7 @@ class SectionDispatcher {
   void stop_out_of_turn(std::uint32_t id, Section& section);
 
   ToolChain& chain_;
-  Repairs& repairs_;
+  Recorder& recorder_;
   const Clock& clock_;
   std::recursive_mutex mutex_;  ///< A signal handler may finalize while we hold it.
   std::map<std::uint32_t, Section> sections_;

@@ -5,14 +5,6 @@
 #include "model/names.hpp"
 
 namespace kp {
-namespace {
-
-/// Past the limit on labels, a copy has only the marked label.
-CopyRoute route_in(const Label& label) {
-  return CopyRoute::decode(label.text).value_or(CopyRoute{"", "", label.text, ""});
-}
-
-}  // namespace
 
 SpanDispatcher::SpanDispatcher(ToolChain& chain, Recorder& recorder, ThreadRegistry& threads,
                                Fencer& fencer)
@@ -44,7 +36,14 @@ std::uint64_t SpanDispatcher::begin_fence(ThreadState& thread, const char* label
                                           std::uint32_t device) {
   fencer_.notice_device(device);
   if (!is_tracked(topic::fences) || fencer_.is_made_for_tools(label)) return 0;
-  return open(thread, {{&thread.labels.next(label), Kind::fence, last_stage_}, label, device});
+  SpanKey key{&thread.labels.next(label), Kind::fence, last_stage_};
+  if (recorder_.detailed) {
+    std::uint64_t all_work = 0;
+    for (const ThreadState* any = threads_.newest(); any != nullptr; any = any->older)
+      all_work += any->waste.work();
+    thread.waste.see_fence(key, device, thread.spans_begun, all_work);
+  }
+  return open(thread, {key, label, device});
 }
 
 void SpanDispatcher::push_region(ThreadState& thread, const char* label) {
@@ -78,7 +77,8 @@ void SpanDispatcher::begin_copy(ThreadState& thread, const Copy& copy) {
   if (!is_tracked(topic::copies)) return;
   CopyRoute{copy.to.space, copy.from.space, copy.to.label, copy.from.label}.encode(
       thread.copy_label);
-  const SpanKey key{&thread.labels.find(thread.copy_label), Kind::copy, last_stage_};
+  SpanKey key{&thread.labels.find(thread.copy_label), Kind::copy, last_stage_};
+  if (recorder_.detailed) key.waste = thread.waste.see_copy(copy);
   open(thread, {key, copy.to.label.data(), 0, &copy});
 }
 
@@ -118,8 +118,8 @@ void SpanDispatcher::report_unfinished(const OpenSpan& span, Ticks now) {
   const Label& label = *span.label;
   recorder_.repairs.note(
       span.kind == Kind::region ? Repair::open_region : Repair::unfinished_operation,
-      span.kind == Kind::copy ? "copy to " + std::string(route_in(label).to)
-                              : display_name(label.text));
+      span.kind == Kind::copy ? "copy to " + std::string(CopyRoute::of(label.text).to)
+                              : display_name(FenceName::decode(label.text).label));
   tell_end(span, {span.assumed_end(now)}, Ending::unfinished);
 }
 
@@ -168,7 +168,7 @@ void SpanDispatcher::tell_end(const OpenSpan& open, Closing closing, Ending endi
   span.fenced = closing.fenced;
   Copy copy;
   if (key.kind == Kind::copy) {
-    const CopyRoute route = route_in(*key.label);
+    const CopyRoute route = CopyRoute::of(key.label->text);
     copy = {{route.to_space, route.to}, {route.from_space, route.from}, open.bytes};
     span.label = route.to;
     span.copy = &copy;

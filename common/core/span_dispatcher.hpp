@@ -25,6 +25,10 @@ class SpanDispatcher {
     fencer_.notice_device(device);
     thread.spans.forget_detached_host_kernels();
     Opening kernel{{&thread.labels.next(label), kind, 0}, label, device};
+    if (recorder_.detailed) {
+      const OpenSpan* around = thread.spans.top();
+      thread.waste.see_kernel(*kernel.key.label, around != nullptr && around->kind == Kind::copy);
+    }
     if (last_stage_ > 0) kernel.key.reach = reach_of(thread, kernel);
     return open(thread, kernel);
   }
@@ -42,6 +46,11 @@ class SpanDispatcher {
   /// Brings the thread's stack up to date with what other threads have done.
   void attend(ThreadState& thread) {
     if (thread.spans.needs_attention()) attend_slowly(thread);
+  }
+
+  /// How the kernels that pass `reach` selectors have been timed.
+  TimingMethod timing_method(std::uint8_t reach) const {
+    return fencer_.timing_under(route_of(Kind::parallel_for, reach).fence);
   }
 
   /// Tells of a span whose end never came.

@@ -54,6 +54,12 @@ std::vector<std::string> command_line() {
 
 #endif
 
+std::string host_name() {
+  std::array<char, 256> host{};
+  gethostname(host.data(), host.size() - 1);
+  return host.data();
+}
+
 std::uint64_t process_peak_kb() {
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);

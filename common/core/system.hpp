@@ -12,6 +12,8 @@ namespace kp {
 /// The most physical memory that this process has held, in units of 1024 bytes.
 KP_API std::uint64_t process_peak_kb();
 
+std::string host_name();
+
 /// As the process was started, before Kokkos removed its flags. Empty if it cannot be read.
 std::vector<std::string> command_line();
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "record/span_stack.hpp"
+#include "record/waste_watch.hpp"
 
 namespace kp {
 
@@ -40,6 +41,7 @@ struct ThreadState {
   std::uint64_t regions_past_limit = 0;
   std::string copy_label;
   LabelCache labels;
+  WasteWatch waste{labels};
   SpanStack spans;
 };
 

@@ -111,6 +111,12 @@ std::vector<LoadedTool*> ToolChain::listeners(Topics topic, std::size_t reach) {
   return listeners;
 }
 
+bool ToolChain::wants_details() const {
+  return std::any_of(tools_.begin(), tools_.end(), [](const LoadedTool& loaded) {
+    return loaded.reporter != nullptr && loaded.reporter->wants_details();
+  });
+}
+
 bool ToolChain::records(Topics topic, std::size_t reach) const {
   return std::any_of(tools_.begin(), tools_.end(), [&](const LoadedTool& loaded) {
     return loaded.reporter != nullptr && loaded.stage <= reach &&

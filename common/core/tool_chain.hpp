@@ -57,6 +57,7 @@ class ToolChain {
   std::vector<LoadedTool*> listeners(Topics topic, std::size_t reach);
   /// Whether a reporter wants `topic` recorded.
   bool records(Topics topic, std::size_t reach) const;
+  bool wants_details() const;
 
   template <class Work>
   void call_all(Work work) {

@@ -32,7 +32,7 @@ std::string tree_text(const std::vector<TimeTreeRow>& rows) {
   return text + '\n';
 }
 
-std::string space_text(const MemorySpace& space, const TimeTrees& trees) {
+std::string space_text(const MemoryFamily& space, const TimeTrees& trees) {
   constexpr double least_percent_shown = 0.1;
   const auto peak = static_cast<double>(space.peak_bytes);
   std::string text = fmt::format(
@@ -48,16 +48,16 @@ std::string space_text(const MemorySpace& space, const TimeTrees& trees) {
 }
 
 /// The standard families, used or not, and then the others.
-std::string memory_text(const std::vector<MemorySpace>& spaces, const TimeTrees& trees) {
+std::string memory_text(const std::vector<MemoryFamily>& spaces, const TimeTrees& trees) {
   const auto& standard = standard_space_families;
   std::string text;
   for (const std::string_view name : standard) {
     const auto used = std::find_if(spaces.begin(), spaces.end(),
-                                   [&](const MemorySpace& space) { return space.name == name; });
+                                   [&](const MemoryFamily& space) { return space.name == name; });
     text += used != spaces.end() ? space_text(*used, trees)
                                  : space_text({std::string(name), 0, {}}, trees);
   }
-  for (const MemorySpace& space : spaces) {
+  for (const MemoryFamily& space : spaces) {
     if (std::count(standard.begin(), standard.end(), space.name) == 0) {
       text += space_text(space, trees);
     }

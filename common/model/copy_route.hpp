@@ -14,11 +14,18 @@ struct CopyRoute {
   std::string_view to;
   std::string_view from;
 
+  /// Kokkos calls the source of a fill `Scalar`.
+  bool is_fill() const { return from == "Scalar"; }
+
   /// Replaces the contents of `label`, whose capacity is reused.
   void encode(std::string& label) const;
 
   /// Nothing for the marked label that stands for all routes past a limit.
   static std::optional<CopyRoute> decode(std::string_view label);
+  /// As `decode`, but that marked label becomes the destination.
+  static CopyRoute of(std::string_view label) {
+    return decode(label).value_or(CopyRoute{"", "", label, ""});
+  }
 };
 
 }  // namespace kp

@@ -4,7 +4,6 @@
 #include <map>
 #include <tuple>
 
-#include "model/call_tree_builder.hpp"
 #include "model/names.hpp"
 #include "model/ratio.hpp"
 #include "model/strings.hpp"
@@ -45,7 +44,8 @@ class Flattener {
       return;
     }
     Row& row = rows_[{name_or_unnamed(node.label), node.kind}];
-    row.timing += row.open == 0 ? node.timing : Timing{node.timing.calls};
+    row.timing +=
+        row.open == 0 ? node.timing : Timing{node.timing.calls, 0, 0, node.timing.durations};
     ++row.open;
     visit_children(index, in_kernel || kernel);
     --row.open;

@@ -2,6 +2,7 @@
 
 #include <cxxabi.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <memory>
 
@@ -24,6 +25,13 @@ std::string demangled(std::string_view name) {
   return readable ? readable.get() : text;
 }
 
+/// Whether it is made like `ns::Functor<anything>`.
+bool has_type_syntax(std::string_view name) {
+  const std::string_view plain = name.substr(0, name.find('<'));
+  return !plain.empty() && std::all_of(plain.begin(), plain.end(),
+                                       [](char byte) { return is_word_byte(byte) || byte == ':'; });
+}
+
 }  // namespace
 
 std::string_view name_or_unnamed(std::string_view label) {
@@ -36,6 +44,39 @@ std::string display_name(std::string_view label) {
   return demangled(label.substr(0, slash)) + '/' + demangled(label.substr(slash + 1));
 }
 
+std::optional<ViewKernel> ViewKernel::parse(std::string_view label) {
+  constexpr std::string_view initialization = "Kokkos::View::initialization [";
+  constexpr std::string_view destruction = "Kokkos::View::destruction [";
+  const bool destroys = starts_with(label, destruction);
+  const std::size_t end = label.rfind(']');
+  if ((!destroys && !starts_with(label, initialization)) || end == std::string_view::npos)
+    return std::nullopt;
+  const std::size_t start = destroys ? destruction.size() : initialization.size();
+  const std::string_view view = label.substr(start, end - start);
+  // Kokkos 3.7 puts a whole label, with an empty name, where the name should be.
+  if (view == "Kokkos::View::initialization []") return ViewKernel{{}, false};
+  if (view == "Kokkos::View::destruction []") return ViewKernel{{}, true};
+  return ViewKernel{view, destroys};
+}
+
+bool is_type_name(std::string_view label) {
+  if (label.empty() || ViewKernel::parse(label)) return false;
+  if (display_name(label) != label) return true;
+  for (const std::string_view sign :
+       {"CombinedFunctorReducer<", "CombinedReductionFunctorWrapper<", "<lambda(", "(lambda at ",
+        "{lambda(", "__nv_dl_wrapper_t<", "__nv_hdl_wrapper_t<",
+        "{anonymous}::", "(anonymous namespace)::"}) {
+    if (contains(label, sign)) return true;
+  }
+  // `ns::Functor` alone is also how people name kernels, but hardly with a work tag after it.
+  const std::vector<std::string_view> halves = split(label, '/');
+  if (halves.size() != 2 || !has_type_syntax(halves[0]) || !has_type_syntax(halves[1]))
+    return false;
+  return starts_with(halves[1], "Tag") || ends_with(halves[1], "Tag") ||
+         (contains(halves[1], "::") &&
+          (contains(halves[0], "::") || starts_with(halves[1], halves[0])));
+}
+
 std::string_view space_family(std::string_view space) {
   if (space == "Host") return "HOST";
   if (starts_with(space, "Cuda")) return "CUDA";
@@ -46,8 +87,14 @@ std::string_view space_family(std::string_view space) {
 }
 
 bool is_kokkos_scratch(std::string_view label) {
-  return label == "[unlabeled]" || (starts_with(label, "Kokkos::") &&
-                                    (contains(label, "scratch") || contains(label, "Scratch")));
+  return starts_with(label, "Kokkos::") &&
+         (contains(label, "scratch") || contains(label, "Scratch") ||
+          contains(label, "UniqueToken"));
+}
+
+bool is_kokkos_own(std::string_view label) {
+  return starts_with(label, "Kokkos::") || starts_with(label, "UnorderedMap - ") ||
+         label == "DualView::modified_flags" || label == unlabelled_allocation;
 }
 
 }  // namespace kp

@@ -1,36 +1,14 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
-#include "kp/kind.hpp"
+#include "model/call_tree.hpp"
 
 namespace kp {
-
-struct Timing {
-  std::uint64_t calls = 0;
-  double seconds = 0;
-  double squared_seconds = 0;  ///< The sum of each call's squared duration.
-
-  Timing& operator+=(const Timing& other) {
-    calls += other.calls;
-    seconds += other.seconds;
-    squared_seconds += other.squared_seconds;
-    return *this;
-  }
-};
-
-/// All calls of one label along one call path. Times include the children's.
-struct CallNode {
-  std::size_t parent = 0;
-  Kind kind = Kind::region;
-  std::string label;  ///< As Kokkos gave it; for a copy, an encoded `CopyRoute`.
-  Timing timing;
-};
-
-/// Node 0 is the root, which stands for the run. A parent comes before its children.
-using CallTree = std::vector<CallNode>;
 
 struct Allocation {
   std::string label;
@@ -39,19 +17,117 @@ struct Allocation {
   std::size_t made_in = 0;  ///< A node of the call tree.
 };
 
-struct MemorySpace {
+/// The spaces of one `space_family` together. Its peak is not the sum of theirs.
+struct MemoryFamily {
   std::string name;
   std::uint64_t peak_bytes = 0;
   std::vector<Allocation> at_peak;  ///< Live when the peak was first reached; largest first.
 };
 
-/// What was recorded of a run, as plain data. Parts that no tool asked for are empty.
+/// Some allocations of one name.
+struct ViewBytes {
+  std::string name;
+  std::uint64_t allocations = 0;
+  std::uint64_t bytes = 0;
+};
+
+/// From `seconds` on, until the next point.
+struct MemoryPoint {
+  double seconds = 0;
+  std::uint64_t bytes = 0;
+};
+
+struct MemorySpace {
+  std::string name;
+  std::uint64_t peak_bytes = 0;
+  double peak_seconds = 0;
+  std::vector<std::string> peak_regions;  ///< Those open at the peak, outermost first.
+  std::vector<ViewBytes> at_peak;         ///< Largest first.
+  std::vector<ViewBytes> leaked;          ///< Likewise. Kokkos's scratch memory is not among them.
+  std::vector<MemoryPoint> timeline;      ///< Thinned out, but with the highest point of each part.
+};
+
+/// All Views of one name, in any space.
+struct ViewUse {
+  std::uint64_t allocations = 0;
+  std::uint64_t reallocations = 0;  ///< Those that only replaced a freed one.
+  std::uint64_t bytes = 0;          ///< Summed over the allocations.
+  std::uint64_t initializations = 0;
+  double initialization_seconds = 0;
+  double destruction_seconds = 0;
+
+  ViewUse& operator+=(const ViewUse& other) {
+    allocations += other.allocations;
+    reallocations += other.reallocations;
+    bytes += other.bytes;
+    initializations += other.initializations;
+    initialization_seconds += other.initialization_seconds;
+    destruction_seconds += other.destruction_seconds;
+    return *this;
+  }
+};
+
+struct DualViewUse {
+  std::uint64_t syncs_to_device = 0;
+  std::uint64_t syncs_to_host = 0;
+  std::uint64_t modifications = 0;
+
+  DualViewUse& operator+=(const DualViewUse& other) {
+    syncs_to_device += other.syncs_to_device;
+    syncs_to_host += other.syncs_to_host;
+    modifications += other.modifications;
+    return *this;
+  }
+};
+
+/// One way in which the input was imperfect or over a limit.
+struct RepairNote {
+  std::string id;
+  std::uint64_t count = 0;
+  std::string message;
+};
+
+/// How kernel times were taken.
+enum class TimingMethod : std::uint8_t {
+  host,     ///< All back ends are synchronous.
+  fenced,   ///< Between fences.
+  device,   ///< By the device itself.
+  launch,   ///< Asynchronous and unfenced: these are not kernel times.
+  unknown,  ///< The file does not say.
+};
+
+constexpr std::string_view method_name(TimingMethod method) {
+  constexpr std::array<std::string_view, 5> names{"host", "fenced", "device", "launch", "unknown"};
+  return names.at(static_cast<std::size_t>(method));
+}
+
+struct RunInfo {
+  std::string host;
+  std::int64_t pid = 0;
+  int rank = 0;
+  int job_ranks = 0;  ///< How many the launcher started; 0 if it does not say.
+  std::vector<std::string> command;
+  double started = 0;                           ///< In seconds since 1970.
+  bool finalized = true;                        ///< False after an exit without `Kokkos::finalize`.
+  std::map<std::string, std::string> metadata;  ///< Kokkos's, and the application's.
+};
+
+/// What was recorded of one process, as plain data. Parts that no tool asked for are empty.
 struct Profile {
   double seconds = 0;
   CallTree tree{CallNode{}};
-  /// By `space_family`. The peak of a family is not the sum of the peaks of its spaces.
-  std::vector<MemorySpace> memory_families;
+  std::vector<MemoryFamily> memory_families;  ///< Not kept in a profile's file.
   std::uint64_t process_peak_kb = 0;
+
+  // The rest is only in a detailed profile. Maps are by label.
+  bool complete = true;  ///< False if the run had not ended when this was taken.
+  TimingMethod timing = TimingMethod::unknown;
+  RunInfo run;
+  std::map<std::string, Timing> sections;
+  std::vector<MemorySpace> memory;
+  std::map<std::string, ViewUse> views;
+  std::map<std::string, DualViewUse> dual_views;
+  std::vector<RepairNote> repairs;
 };
 
 }  // namespace kp

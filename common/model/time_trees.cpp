@@ -5,21 +5,11 @@
 #include <tuple>
 
 #include "model/call_tree_builder.hpp"
-#include "model/copy_route.hpp"
 #include "model/names.hpp"
 #include "model/ratio.hpp"
 
 namespace kp {
 namespace {
-
-std::string frame_name(const CallNode& node) {
-  const auto route = node.kind == Kind::copy ? CopyRoute::decode(node.label) : std::nullopt;
-  if (!route) return display_name(node.label);
-  std::string name = "\"";
-  name.append(route->to).append("\"=\"").append(route->from).append("\" (");
-  name.append(space_family(route->to_space)).append("->").append(space_family(route->from_space));
-  return name + ')';
-}
 
 /// A row that may turn out to be hidden, and what is needed to find the rows below it.
 template <class Below>

@@ -1,5 +1,7 @@
 #include "record/memory_ledger.hpp"
 
+#include <algorithm>
+
 #include "model/names.hpp"
 
 namespace kp {
@@ -17,15 +19,36 @@ void MemoryLedger::Account::remove(const Block& block) {
   if (block.serial <= peak_serial) freed_since_peak.push_back(block);
 }
 
-void MemoryLedger::Space::remove(const Block& block) {
-  own.remove(block);
-  family->remove(block);
+void MemoryLedger::add(Space& space, const Block& block) {
+  space.own.add(block);
+  space.family->add(block);
+  if (clock_ == nullptr) return;
+  const Ticks now = clock_->now();
+  space.timeline.add({now, space.own.live_bytes});
+  if (space.own.peak_serial == block.serial) {
+    space.peak_when = now;
+    space.peak_in = block.made_in;
+  }
+  ViewCount& view = views_[block.label];
+  ++view.allocations;
+  view.bytes += block.bytes;
+  view.most_live = std::max(view.most_live, ++view.live);
+}
+
+void MemoryLedger::remove(Space& space, const Block& block) {
+  space.own.remove(block);
+  space.family->remove(block);
+  if (clock_ == nullptr) return;
+  space.timeline.add({clock_->now(), space.own.live_bytes});
+  --views_[block.label].live;
 }
 
 MemoryLedger::Space& MemoryLedger::space_named(std::string_view name) {
   if (const auto known = spaces_.find(name); known != spaces_.end()) return known->second;
   Account& family = families_[std::string(space_family(name))];
-  return spaces_.emplace(name, Space{{}, &family, {}}).first->second;
+  Space& space = spaces_[std::string(name)];
+  space.family = &family;
+  return space;
 }
 
 void MemoryLedger::allocate(MemoryEvent& event, const Label* label, const Node* made_in) {
@@ -36,11 +59,10 @@ void MemoryLedger::allocate(MemoryEvent& event, const Label* label, const Node* 
     Block& block = entry->second;
     if (!is_new) {
       repairs_.note(Repair::address_reused, block.label != nullptr ? block.label->text : "");
-      space.remove(block);
+      remove(space, block);
     }
     block = {label, made_in, event.pointer, event.bytes, ++allocations_};
-    space.own.add(block);
-    space.family->add(block);
+    add(space, block);
   }
   event.live_bytes = space.own.live_bytes;
   event.peak_bytes = space.own.peak_bytes;
@@ -51,27 +73,43 @@ void MemoryLedger::free(MemoryEvent& event) {
   const auto entry = space.live.find(event.pointer);
   event.matched = entry != space.live.end();
   if (event.matched) {
-    space.remove(entry->second);
+    remove(space, entry->second);
     space.live.erase(entry);
-  } else if (event.pointer != nullptr && !is_kokkos_scratch(event.label)) {
+  } else if (event.pointer != nullptr && !is_kokkos_scratch(event.label) &&
+             event.label != unlabelled_allocation) {
     repairs_.note(Repair::unknown_free, name_or_unnamed(event.label));
   }
   event.live_bytes = space.own.live_bytes;
   event.peak_bytes = space.own.peak_bytes;
 }
 
-std::vector<MemoryLedger::Peak> MemoryLedger::family_peaks() const {
-  std::vector<Peak> peaks;
+void MemoryLedger::Space::add_live_at_peak(const Account& account, Peak& peak) const {
+  for (const auto& [pointer, block] : live) {
+    if (block.serial <= account.peak_serial) peak.blocks.push_back(block);
+  }
+}
+
+MemoryLedger::Image MemoryLedger::image() const {
+  Image image{{}, {}, views_};
   for (const auto& [name, family] : families_) {
-    Peak& peak = peaks.emplace_back(Peak{name, family.peak_bytes, family.freed_since_peak});
+    Peak& peak =
+        image.families.emplace_back(Peak{name, family.peak_bytes, family.freed_since_peak});
     for (const auto& [space_name, space] : spaces_) {
-      if (space.family != &family) continue;
-      for (const auto& [pointer, block] : space.live) {
-        if (block.serial <= family.peak_serial) peak.blocks.push_back(block);
-      }
+      if (space.family == &family) space.add_live_at_peak(family, peak);
     }
   }
-  return peaks;
+  if (clock_ == nullptr) return image;
+  for (const auto& [name, space] : spaces_) {
+    SpaceImage& copy = image.spaces.emplace_back(
+        SpaceImage{{name, space.own.peak_bytes, space.own.freed_since_peak},
+                   space.peak_when,
+                   space.peak_in,
+                   {},
+                   space.timeline.points()});
+    space.add_live_at_peak(space.own, copy.peak);
+    for (const auto& [pointer, block] : space.live) copy.live.push_back(block);
+  }
+  return image;
 }
 
 }  // namespace kp

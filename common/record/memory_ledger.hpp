@@ -1,13 +1,13 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
 #include <map>
 #include <string>
 #include <unordered_map>
 #include <vector>
 
 #include "kp/events.hpp"
+#include "record/memory_timeline.hpp"
 #include "record/node_tree.hpp"
 
 namespace kp {
@@ -30,15 +30,39 @@ class MemoryLedger {
     std::vector<Block> blocks;
   };
 
-  explicit MemoryLedger(Repairs& repairs) : repairs_(repairs) {}
+  /// The allocations of one label, in any space.
+  struct ViewCount {
+    std::uint64_t allocations = 0;
+    std::uint64_t bytes = 0;
+    std::uint64_t live = 0;
+    std::uint64_t most_live = 0;
+  };
+
+  struct SpaceImage {
+    Peak peak;
+    Ticks peak_when = 0;
+    const Node* peak_in = nullptr;
+    std::vector<Block> live;
+    std::vector<MemoryTimeline::Point> timeline;
+  };
+
+  /// Spaces and families are in order of name. Only a detailed ledger has spaces and Views.
+  struct Image {
+    std::vector<Peak> families;
+    std::vector<SpaceImage> spaces;
+    std::unordered_map<const Label*, ViewCount> views;
+  };
+
+  /// With a clock, it keeps the details.
+  explicit MemoryLedger(Repairs& repairs, const Clock* clock = nullptr)
+      : repairs_(repairs), clock_(clock) {}
 
   /// Both fill in the totals and `matched` of `event`. A free is matched by space and pointer,
   /// since its label can differ.
   void allocate(MemoryEvent& event, const Label* label, const Node* made_in);
   void free(MemoryEvent& event);
 
-  /// By `space_family`, in order of name.
-  std::vector<Peak> family_peaks() const;
+  Image image() const;
 
  private:
   /// The blocks at its peak are the live ones up to `peak_serial`, and `freed_since_peak`.
@@ -56,13 +80,21 @@ class MemoryLedger {
     Account own;
     Account* family = nullptr;
     std::unordered_map<const void*, Block> live;
+    Ticks peak_when = 0;
+    const Node* peak_in = nullptr;
+    MemoryTimeline timeline;
 
-    void remove(const Block& block);
+    /// Appends the live blocks that were also live at the peak of `account`.
+    void add_live_at_peak(const Account& account, Peak& peak) const;
   };
 
   Space& space_named(std::string_view name);
+  void add(Space& space, const Block& block);
+  void remove(Space& space, const Block& block);
 
   Repairs& repairs_;
+  const Clock* clock_;
+  std::unordered_map<const Label*, ViewCount> views_;
   std::map<std::string, Space, std::less<>> spaces_;
   std::map<std::string, Account> families_;
   std::uint64_t allocations_ = 0;

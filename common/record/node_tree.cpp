@@ -17,7 +17,9 @@ Node& NodeTree::child(Node& parent, const SpanKey& key) {
   }
   if (!has_room_for(parent, key)) {
     recorder_.repairs.note(Repair::too_many_paths, key.label->text);
-    return child(parent, {&recorder_.labels.folded(), key.kind, key.reach});
+    SpanKey folded = key;
+    folded.label = &recorder_.labels.folded();
+    return child(parent, folded);
   }
   ++recorder_.call_paths;
   Node& node = append(&parent, key, false);
@@ -44,6 +46,7 @@ void NodeTree::move_children(Node& from, Node& to) {
     Node& target = child(to, source->key);
     target.totals.add(source->totals);
     source->totals = {};
+    target.durations.take_from(source->durations);
     move_children(*source, target);
   }
 }

@@ -7,6 +7,7 @@
 #include "record/clock.hpp"
 #include "record/recorder.hpp"
 #include "record/shared.hpp"
+#include "record/tick_histogram.hpp"
 
 namespace kp {
 
@@ -16,16 +17,22 @@ struct SpanKey {
   Kind kind = Kind::region;
   /// How many filters and samplers let it pass. One tree thus serves the tools on both sides.
   std::uint8_t reach = 0;
+  Waste waste = Waste::none;
+  bool continues_call = false;  ///< It adds time to the call before it, and is no call of its own.
 
   bool operator==(const SpanKey& other) const {
-    return label == other.label && kind == other.kind && reach == other.reach;
+    return label == other.label && kind == other.kind && reach == other.reach &&
+           waste == other.waste && continues_call == other.continues_call;
   }
 };
+
+constexpr bool has_durations(Kind kind) { return kind != Kind::copy && kind != Kind::fence; }
 
 struct Totals {
   Shared<std::uint64_t> calls;
   Shared<Ticks> ticks;
   Shared<double> squared_ticks;
+  Shared<std::uint64_t> bytes;
 
   void add_call(Ticks duration) {
     const auto real = static_cast<double>(static_cast<std::int64_t>(duration));
@@ -38,6 +45,7 @@ struct Totals {
     calls += other.calls;
     ticks += other.ticks;
     squared_ticks += other.squared_ticks;
+    bytes += other.bytes;
   }
 };
 
@@ -52,6 +60,7 @@ struct Node {
   bool is_provisional = false;
 
   Totals totals;
+  TickHistogram durations;     ///< Of kernels and regions, in a detailed profile.
   Shared<bool> was_abandoned;  ///< A span of this node was given up as a parent.
 
   // For the owning thread alone.
@@ -83,6 +92,16 @@ class NodeTree {
   Node& child(Node& parent, const SpanKey& key);
 
   Node& provisional_child(Node& parent);
+
+  void add_call(Node& node, Ticks duration, std::uint64_t bytes) const {
+    node.totals.add_call(duration);
+    if (!recorder_.detailed) return;
+    if (has_durations(node.key.kind)) {
+      node.durations.add(duration);
+    } else {
+      node.totals.bytes += bytes;
+    }
+  }
 
   /// Adds all that is recorded below `from` to the same paths below `to`, and clears it.
   void move_children(Node& from, Node& to);

@@ -11,6 +11,8 @@ struct OpenSpan {
   Shared<const Label*> label;
   Shared<Kind> kind;
   Shared<std::uint8_t> reach;
+  Shared<Waste> waste;
+  Shared<bool> continues_call;
   Shared<std::uint32_t> device;
   Shared<std::uint64_t> bytes;  ///< Of a copy.
   Shared<Ticks> begin;
@@ -20,7 +22,7 @@ struct OpenSpan {
   Shared<Node*> node;   ///< Null if no tool records it.
   Shared<Node*> inner;  ///< The provisional child of `node`, once something is recorded there.
 
-  SpanKey key() const { return {label, kind, reach}; }
+  SpanKey key() const { return {label, kind, reach, waste, continues_call}; }
   bool is_host_kernel() const { return is_kernel(kind) && is_host_device(device); }
   bool is_detached() const { return outer == nullptr; }
 

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstddef>
 
+#include "record/annotations.hpp"
 #include "record/labels.hpp"
 #include "record/repairs.hpp"
 
@@ -10,8 +11,11 @@ namespace kp {
 
 /// The part of the record that all threads share. None of it is touched for a known call path.
 struct Recorder {
+  /// Whether some tool wants a detailed profile. Set before the first event.
+  bool detailed = false;
   Repairs repairs;
   LabelTable labels{repairs};
+  Annotations annotations{labels};
   std::atomic<std::size_t> call_paths{0};
 };
 

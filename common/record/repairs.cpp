@@ -7,39 +7,47 @@
 namespace kp {
 namespace {
 
-std::string explanation(Repair repair) {
+/// An id for scripts, and words for people.
+std::pair<std::string, std::string> describe(Repair repair) {
   switch (repair) {
     case Repair::open_region:
-      return "regions still open at the end were closed there";
+      return {"open-region", "regions still open at the end were closed there"};
     case Repair::surplus_pop:
-      return "popRegion calls with no region open on their thread were ignored";
+      return {"surplus-pop", "popRegion calls with no region open on their thread were ignored"};
     case Repair::unfinished_operation:
-      return "kernels, copies or fences that never ended were timed up to the next event";
+      return {"unfinished-operation",
+              "kernels, copies or fences that never ended were timed up to the next event"};
     case Repair::unknown_end:
-      return "ends of kernels, copies or fences that were not open were ignored";
+      return {"unknown-end", "ends of kernels, copies or fences that were not open were ignored"};
     case Repair::unbalanced_section:
-      return "sections were started, stopped or destroyed out of turn";
+      return {"unbalanced-section", "sections were started, stopped or destroyed out of turn"};
     case Repair::unknown_free:
-      return "frees with no known allocation were left out of the memory totals";
+      return {"unknown-free", "frees with no known allocation were left out of the memory totals"};
     case Repair::address_reused:
-      return "allocations were never freed, but their address was allocated again";
+      return {"address-reused",
+              "allocations were never freed, but their address was allocated again"};
     case Repair::skipped_fence:
-      return "fences were skipped because a host kernel was open, which can hang a fence; "
-             "GPU times there are launch times";
+      return {"skipped-fence",
+              "fences were skipped because a host kernel was open, which can hang a fence; "
+              "GPU times there are launch times"};
     case Repair::no_fence_function:
-      return "fences were skipped because Kokkos provided no fence function; "
-             "GPU times are launch times";
+      return {"no-fence-function",
+              "fences were skipped because Kokkos provided no fence function; "
+              "GPU times are launch times"};
     case Repair::too_deep:
-      return "regions over " + std::to_string(limits::region_depth) +
-             " deep were folded into one row; a popRegion may be missing";
+      return {"too-deep", "regions over " + std::to_string(limits::region_depth) +
+                              " deep were folded into one row; a popRegion may be missing"};
     case Repair::too_many_labels:
-      return "labels past the limit of " + std::to_string(limits::labels) + " labels or " +
-             std::to_string(limits::all_label_bytes >> 20U) + " MiB were folded into one row";
+      return {"too-many-labels",
+              "labels past the limit of " + std::to_string(limits::labels) + " labels or " +
+                  std::to_string(limits::all_label_bytes >> 20U) + " MiB were folded into one row"};
     case Repair::too_many_paths:
-      return "call paths past the limit of " + std::to_string(limits::call_paths) +
-             " were folded into marked rows";
+      return {"too-many-paths", "call paths past the limit of " +
+                                    std::to_string(limits::call_paths) +
+                                    " were folded into marked rows"};
     case Repair::label_too_long:
-      return "labels over " + std::to_string(limits::label_bytes >> 10U) + " KiB were cut";
+      return {"label-too-long",
+              "labels over " + std::to_string(limits::label_bytes >> 10U) + " KiB were cut"};
   }
   return {};
 }
@@ -63,23 +71,23 @@ void Repairs::note(Repair repair, std::string_view subject, std::uint64_t count)
   }
 }
 
-std::vector<std::string> Repairs::messages() const {
+std::vector<RepairNote> Repairs::notes() const {
   const std::lock_guard lock(mutex_);
-  std::vector<std::string> messages;
+  std::vector<RepairNote> notes;
   for (std::size_t index = 0; index < tallies_.size(); ++index) {
     const Tally& tally = tallies_.at(index);
     if (tally.count == 0) continue;
-    std::string message =
-        explanation(static_cast<Repair>(index)) + " (" + std::to_string(tally.count) + " in all)";
+    auto [id, message] = describe(static_cast<Repair>(index));
+    message += " (" + std::to_string(tally.count) + " in all)";
     const char* separator = ": \"";
     for (const std::string& subject : tally.first_subjects) {
       message.append(separator).append(subject) += '"';
       separator = ", \"";
     }
     if (tally.has_more_subjects) message += " and others";
-    messages.push_back(std::move(message));
+    notes.push_back({id, tally.count, message});
   }
-  return messages;
+  return notes;
 }
 
 }  // namespace kp

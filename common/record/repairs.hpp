@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "model/profile.hpp"
+
 namespace kp {
 
 /// Each way in which the input was imperfect or over a limit, or a fence could not be had.
@@ -32,8 +34,8 @@ class Repairs {
   /// `subject` names what was repaired, if anything does.
   void note(Repair repair, std::string_view subject = {}, std::uint64_t count = 1);
 
-  /// One sentence for each kind that was noted.
-  std::vector<std::string> messages() const;
+  /// One for each kind that was noted.
+  std::vector<RepairNote> notes() const;
 
  private:
   struct Tally {

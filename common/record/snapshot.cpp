@@ -1,9 +1,7 @@
 #include "record/snapshot.hpp"
 
-#include <algorithm>
-#include <tuple>
-
 #include "model/call_tree_builder.hpp"
+#include "record/memory_snapshot.hpp"
 
 namespace kp {
 namespace {
@@ -16,11 +14,20 @@ class ProfileBuilder {
 
   Profile build() {
     for (const ThreadImage& thread : snapshot_.threads) add(thread);
+    MemoryProfileBuilder memory(snapshot_.memory, [&](const Node& node) { return place(node); });
     Profile profile;
-    for (const auto& peak : snapshot_.family_peaks) profile.memory_families.push_back(space(peak));
     profile.seconds = static_cast<double>(snapshot_.end.ns) * 1e-9;
     profile.process_peak_kb = snapshot_.process_peak_kb;
     profile.tree = tree_.take();
+    profile.run = snapshot_.run;
+    profile.run.metadata = snapshot_.annotations.metadata;
+    profile.sections = snapshot_.annotations.sections;
+    profile.dual_views = snapshot_.annotations.dual_views;
+    profile.repairs = snapshot_.repairs;
+    if (stage_ > 0)
+      profile.repairs.push_back(
+          {"selected-kernels", 1, "a filter or sampler chose which kernels were counted"});
+    std::move(memory).add_to(profile, seconds_per_tick_);
     return profile;
   }
 
@@ -29,23 +36,33 @@ class ProfileBuilder {
     for (const OpenSpan& span : thread.open) is_inside_parent_[span.inner] = false;
     for (const auto& [span, end] : thread.ended_elsewhere) is_inside_parent_[span.inner] = true;
 
-    for (const auto& [node, totals] : thread.totals) add(node, totals);
+    for (auto image = thread.nodes.rbegin(); image != thread.nodes.rend(); ++image) add(*image);
     for (const OpenSpan& span : thread.open) add(span, span.assumed_end(snapshot_.end.ticks));
     for (const auto& [span, end] : thread.ended_elsewhere) add(span, end);
   }
 
   void add(const OpenSpan& span, Ticks end) {
-    Totals totals;
-    totals.add_call(ticks_between(span.begin, end));
-    add(span.node, totals);
+    Timing timing =
+        Timing::of_call(static_cast<double>(ticks_between(span.begin, end)) * seconds_per_tick_);
+    if (!snapshot_.detailed || !has_durations(span.kind)) timing.durations = {};
+    add(span.node, std::move(timing), span.bytes);
   }
 
-  void add(const Node* node, const Totals& totals) {
+  void add(const NodeImage& image) {
+    const Totals& totals = image.totals;
+    add(image.node,
+        {totals.calls, static_cast<double>(totals.ticks) * seconds_per_tick_,
+         totals.squared_ticks * seconds_per_tick_ * seconds_per_tick_,
+         image.durations.in_seconds(seconds_per_tick_)},
+        totals.bytes);
+  }
+
+  void add(const Node* node, Timing timing, std::uint64_t bytes) {
     if (node == nullptr || node->key.reach < stage_) return;
+    if (node->key.continues_call) timing.calls = 0;
     const std::size_t index = place(*node);
-    tree_[index].timing +=
-        Timing{totals.calls, static_cast<double>(totals.ticks) * seconds_per_tick_,
-               totals.squared_ticks * seconds_per_tick_ * seconds_per_tick_};
+    tree_[index].timing += timing;
+    tree_[index].bytes += bytes;
   }
 
   /// The profile's node for `node`, or for its children if it has none of its own.
@@ -58,7 +75,7 @@ class ProfileBuilder {
     } else if (node.key.reach < stage_) {
       index = place(*node.parent);
     } else {
-      index = tree_.child(place(*node.parent), node.key.kind, node.key.label->text);
+      index = tree_.child(place(*node.parent), node.key.kind, node.key.label->text, node.key.waste);
     }
     places_.emplace(&node, index);
     return index;
@@ -67,19 +84,6 @@ class ProfileBuilder {
   bool is_inside_parent(const Node& provisional) const {
     const auto known = is_inside_parent_.find(&provisional);
     return known != is_inside_parent_.end() ? known->second : !provisional.parent->was_abandoned;
-  }
-
-  MemorySpace space(const MemoryLedger::Peak& peak) {
-    MemorySpace space{peak.name, peak.bytes, {}};
-    for (const MemoryLedger::Block& block : peak.blocks) {
-      space.at_peak.push_back({block.label->text, block.bytes,
-                               reinterpret_cast<std::uintptr_t>(block.pointer),
-                               place(*block.made_in)});
-    }
-    std::sort(space.at_peak.begin(), space.at_peak.end(), [](const auto& a, const auto& b) {
-      return std::tie(b.bytes, a.address) < std::tie(a.bytes, b.address);
-    });
-    return space;
   }
 
   const Snapshot& snapshot_;

@@ -11,9 +11,13 @@ namespace kp {
 /// A copy of all that is recorded, from which profiles are made while the application runs on.
 struct Snapshot {
   std::vector<ThreadImage> threads;
-  std::vector<MemoryLedger::Peak> family_peaks;
+  MemoryLedger::Image memory;
+  Annotations::Image annotations;
   Clock::Reading end;  ///< Read after all else.
   std::uint64_t process_peak_kb = 0;
+  bool detailed = false;
+  RunInfo run;  ///< Without its metadata.
+  std::vector<RepairNote> repairs;
 
   /// For the tools that have `stage` filters and samplers before them. Open spans count up to
   /// their assumed end.

@@ -11,11 +11,17 @@
 
 namespace kp {
 
+struct NodeImage {
+  const Node* node = nullptr;
+  Totals totals;
+  TickHistogram::Image durations;
+};
+
 /// One thread's record at one instant.
 struct ThreadImage {
-  std::vector<std::pair<const Node*, Totals>> totals;  ///< Of the nodes with calls, newest first.
-  std::vector<OpenSpan> open;                          ///< Newest first.
-  std::vector<std::pair<OpenSpan, Ticks>> ended_elsewhere;  ///< With their ends; not in `totals`.
+  std::vector<NodeImage> nodes;                             ///< Those with calls, newest first.
+  std::vector<OpenSpan> open;                               ///< Newest first.
+  std::vector<std::pair<OpenSpan, Ticks>> ended_elsewhere;  ///< With their ends; not in `nodes`.
 };
 
 /// Pairs one thread's begins with their ends, and records them in its call tree.
@@ -63,6 +69,8 @@ class SpanStack {
     span.label = key.label;
     span.kind = key.kind;
     span.reach = key.reach;
+    span.waste = key.waste;
+    span.continues_call = key.continues_call;
     span.device = device;
     span.bytes = bytes;
     span.superseded = 0;
@@ -137,8 +145,8 @@ class SpanStack {
   }
   Node& container() { return container_at(size_); }
 
-  static void record(const OpenSpan& span, Ticks end) {
-    if (Node* node = span.node) node->totals.add_call(ticks_between(span.begin, end));
+  void record(const OpenSpan& span, Ticks end) const {
+    if (Node* node = span.node) tree_.add_call(*node, ticks_between(span.begin, end), span.bytes);
   }
 
   void forget(const OpenSpan& span) {

@@ -62,9 +62,10 @@ ThreadImage SpanStack::image() {
   ThreadImage image;
   std::vector<OpenSpan> spans;
   read_consistently([&] {
-    image.totals.clear();
+    image.nodes.clear();
     for (const Node* node = tree_.newest(); node != nullptr; node = node->older) {
-      if (node->totals.calls > 0) image.totals.emplace_back(node, node->totals);
+      if (node->totals.calls > 0)
+        image.nodes.push_back({node, node->totals, node->durations.image()});
     }
     spans.assign(spans_.begin(), spans_.begin() + static_cast<std::ptrdiff_t>(size_.get()));
   });

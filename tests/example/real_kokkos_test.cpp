@@ -83,8 +83,7 @@ TEST(Example, EveryToolRunsAloneAndAllRunTogether) {
                       {{"KOKKOSP_KERNEL_FILTER", "patterns"}, {"KOKKOS_TOOLS_SAMPLER_SKIP", "0"}});
     EXPECT_EQ(run.status, 0) << list;
     EXPECT_THAT(run.out, HasSubstr("That is right")) << list;
-    EXPECT_THAT(run.err, testing::Not(testing::ContainsRegex("Unable to load|failed|cannot start")))
-        << list;
+    EXPECT_THAT(run.err, testing::Not(testing::ContainsRegex("Unable to load|failed"))) << list;
     return run;
   };
   std::string all;

@@ -38,7 +38,7 @@ TEST(MemoryLedger, PeakOfAFamilyMatchesCopyingTheLiveSetAtEachNewPeak) {
       for (const auto& [place, bytes] : live) at_peak.emplace(place.second, bytes);
     }
 
-    const MemoryLedger::Peak family = ledger.family_peaks().at(0);
+    const MemoryLedger::Peak family = ledger.image().families.at(0);
     Blocks reported;
     for (const auto& block : family.blocks) reported.emplace(block.pointer, block.bytes);
     EXPECT_EQ(family.name, "CUDA");

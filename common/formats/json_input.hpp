@@ -1,0 +1,59 @@
+// What the readers of JSON formats share.
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <string>
+#include <string_view>
+
+#include "formats/escape.hpp"
+#include "formats/format_error.hpp"
+
+namespace kp::json_input {
+
+using Json = nlohmann::json;
+
+/// Parses `text` and returns `read(document)`. Any failure is a `FormatError`, which calls what was
+/// expected `what`.
+template <class Read>
+auto parse_and(std::string_view text, const std::string& what, Read read) {
+  const auto cause_of = [](const Json::exception& error) {
+    const std::string_view message = error.what();  // It starts with the exception's code.
+    return printable(message.substr(message.find(' ') + 1, 300));
+  };
+  try {
+    return read(Json::parse(text));
+  } catch (const Json::parse_error& error) {
+    throw FormatError("the JSON is cut short or damaged: " + cause_of(error));
+  } catch (const Json::exception& error) {
+    throw FormatError("not " + what + ": " + cause_of(error));
+  }
+}
+
+inline double seconds_in(const Json& value, const std::string& key) {
+  const auto seconds = value.get<double>();
+  if (!is_plausible_seconds(seconds)) throw FormatError('"' + key + "\" is not a possible time");
+  return seconds;
+}
+
+inline std::uint64_t count_in(const Json& value, const std::string& key) {
+  if (!value.is_number_unsigned()) throw FormatError('"' + key + "\" is not a count");
+  return value.get<std::uint64_t>();
+}
+
+inline double seconds_at(const Json& object, const std::string& key) {
+  return seconds_in(object.at(key), key);
+}
+
+inline std::uint64_t count_at(const Json& object, const std::string& key) {
+  return count_in(object.at(key), key);
+}
+
+inline const std::string& text_at(const Json& object, const std::string& key) {
+  return object.at(key).get_ref<const std::string&>();
+}
+
+inline const Json::array_t& array_at(const Json& object, const std::string& key) {
+  return object.at(key).get_ref<const Json::array_t&>();
+}
+
+}  // namespace kp::json_input

@@ -1,0 +1,36 @@
+#include "model/call_tree.hpp"
+
+#include "model/copy_route.hpp"
+#include "model/fences.hpp"
+#include "model/names.hpp"
+
+namespace kp {
+
+Timing Timing::of_call(double seconds) {
+  Timing timing{1, seconds, seconds * seconds};
+  timing.durations.include(seconds, seconds);
+  timing.durations.add({Durations::bucket_of(seconds), 1});
+  return timing;
+}
+
+std::vector<std::vector<std::size_t>> children_of(const CallTree& tree) {
+  std::vector<std::vector<std::size_t>> children(tree.size());
+  for (std::size_t index = 1; index < tree.size(); ++index) {
+    children[tree[index].parent].push_back(index);
+  }
+  return children;
+}
+
+std::string frame_name(const CallNode& node) {
+  if (node.kind == Kind::fence) {
+    return std::string(name_or_unnamed(FenceName::decode(node.label).label));
+  }
+  const auto route = node.kind == Kind::copy ? CopyRoute::decode(node.label) : std::nullopt;
+  if (!route) return display_name(node.label);
+  std::string name = "\"";
+  name.append(route->to).append("\"=\"").append(route->from).append("\" (");
+  name.append(space_family(route->to_space)).append("->").append(space_family(route->from_space));
+  return name + ')';
+}
+
+}  // namespace kp

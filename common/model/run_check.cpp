@@ -1,0 +1,39 @@
+#include "model/run_check.hpp"
+
+#include <algorithm>
+
+namespace kp {
+
+void RunCheck::add(const Profile& profile) {
+  const RunInfo& run = profile.run;
+  if (!ranks_.insert(run.rank).second && !repeated_rank_) repeated_rank_ = run.rank;
+  job_sizes_.insert(run.job_ranks);
+  last_start_ = std::max(last_start_, run.started);
+  if (profile.complete) first_end_ = std::min(first_end_, run.started + profile.seconds);
+}
+
+// Command lines prove nothing, since the ranks of one job may run different programs.
+std::optional<std::string> RunCheck::mixed_runs() const {
+  constexpr double slack_seconds = 600;  // For slow starts, and for the nodes' clocks.
+  std::string sign;
+  if (repeated_rank_) {
+    sign = "more than one is rank " + std::to_string(*repeated_rank_);
+  } else if (job_sizes_.size() > 1) {
+    sign = "their jobs had different numbers of ranks";
+  } else if (last_start_ > first_end_ + slack_seconds) {
+    sign = "one started long after another had ended";
+  } else {
+    return std::nullopt;
+  }
+  return "These files mix different runs: " + sign + ". Each still counts as one rank.";
+}
+
+std::optional<std::string> RunCheck::missing_ranks() const {
+  if (ranks_.empty() || mixed_runs() || *job_sizes_.begin() <= static_cast<int>(ranks_.size())) {
+    return std::nullopt;
+  }
+  return "This covers " + std::to_string(ranks_.size()) + " of the job's " +
+         std::to_string(*job_sizes_.begin()) + " ranks.";
+}
+
+}  // namespace kp

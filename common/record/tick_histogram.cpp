@@ -1,0 +1,52 @@
+#include "record/tick_histogram.hpp"
+
+namespace kp {
+
+TickHistogram::Page& TickHistogram::page_for(std::uint64_t exponent) {
+  for (Page* page = newest_; page != nullptr; page = page->older) {
+    if (page->exponent == exponent) return *page;
+  }
+  newest_ = new Page{exponent, newest_, {}};
+  return *newest_;
+}
+
+void TickHistogram::take_from(TickHistogram& other) {
+  for (Page* source = other.newest_; source != nullptr; source = source->older) {
+    Page& target = page_for(source->exponent);
+    for (std::size_t bucket = 0; bucket < buckets_per_page; ++bucket) {
+      target.calls[bucket] += source->calls[bucket];
+      source->calls[bucket] = 0;
+    }
+  }
+  include(other.shortest_, other.longest_);
+  other.shortest_ = UINT64_MAX;
+  other.longest_ = 0;
+}
+
+TickHistogram::Image TickHistogram::image() const {
+  Image image{shortest_, longest_, {}};
+  for (const Page* page = newest_; page != nullptr; page = page->older) {
+    for (std::uint64_t bucket = 0; bucket < buckets_per_page; ++bucket) {
+      const std::uint64_t calls = page->calls[bucket];
+      if (calls == 0) continue;
+      const std::uint64_t bits =
+          (page->exponent << mantissa_bits) | ((2 * bucket + 1) << (dropped_bits - 1));
+      double middle = 0;
+      std::memcpy(&middle, &bits, sizeof middle);
+      image.calls_by_ticks.emplace_back(middle, calls);
+    }
+  }
+  return image;
+}
+
+Durations TickHistogram::Image::in_seconds(double seconds_per_tick) const {
+  Durations durations;
+  if (calls_by_ticks.empty()) return durations;
+  durations.include(static_cast<double>(shortest) * seconds_per_tick,
+                    static_cast<double>(longest) * seconds_per_tick);
+  for (const auto& [ticks, calls] : calls_by_ticks)
+    durations.add({Durations::bucket_of(ticks * seconds_per_tick), calls});
+  return durations;
+}
+
+}  // namespace kp

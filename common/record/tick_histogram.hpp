@@ -1,0 +1,65 @@
+#pragma once
+
+#include <array>
+#include <cstring>
+#include <vector>
+
+#include "model/durations.hpp"
+#include "record/clock.hpp"
+#include "record/shared.hpp"
+
+namespace kp {
+
+/// How long a node's calls took, in 32 buckets per doubling. One thread writes, and any may read.
+/// Room for a doubling is made when a call first falls into it, and is never given back.
+class TickHistogram {
+ public:
+  struct Image {
+    Ticks shortest = 0;
+    Ticks longest = 0;
+    std::vector<std::pair<double, std::uint64_t>> calls_by_ticks;
+
+    Durations in_seconds(double seconds_per_tick) const;
+  };
+
+  void add(Ticks duration) {
+    // The top bits of a real number are its exponent and then the start of its mantissa.
+    const auto real = static_cast<double>(static_cast<std::int64_t>(duration));
+    std::uint64_t bits = 0;
+    std::memcpy(&bits, &real, sizeof bits);
+    const std::uint64_t exponent = bits >> mantissa_bits;
+    if (recent_ == nullptr || recent_->exponent != exponent) recent_ = &page_for(exponent);
+    recent_->calls[(bits >> dropped_bits) % buckets_per_page] += 1;
+    include(duration, duration);
+  }
+
+  /// Takes over the calls of `other`, which is left empty.
+  void take_from(TickHistogram& other);
+
+  Image image() const;
+
+ private:
+  static constexpr unsigned mantissa_bits = 52;
+  static constexpr unsigned dropped_bits = mantissa_bits - 5;
+  static constexpr std::size_t buckets_per_page = 32;
+
+  struct Page {
+    std::uint64_t exponent = 0;
+    Page* older = nullptr;
+    std::array<Shared<std::uint64_t>, buckets_per_page> calls;
+  };
+
+  void include(Ticks shortest, Ticks longest) {
+    if (shortest < shortest_) shortest_ = shortest;
+    if (longest > longest_) longest_ = longest;
+  }
+
+  Page& page_for(std::uint64_t exponent);
+
+  Page* recent_ = nullptr;
+  Shared<Page*> newest_;
+  Shared<Ticks> shortest_{UINT64_MAX};
+  Shared<Ticks> longest_;
+};
+
+}  // namespace kp

@@ -1,0 +1,105 @@
+#include "record/waste_watch.hpp"
+
+#include <algorithm>
+
+#include "model/names.hpp"
+#include "model/strings.hpp"
+#include "record/device.hpp"
+
+namespace kp {
+namespace {
+
+template <class Items, class Predicate>
+void erase_where(Items& items, Predicate predicate) {
+  items.erase(std::remove_if(items.begin(), items.end(), predicate), items.end());
+}
+
+}  // namespace
+
+/// An allocation's event has the address of Kokkos's header, and a copy's that of the data.
+bool WasteWatch::NewView::starts_at(const CopySide& side) const {
+  constexpr std::uintptr_t longest_header = 256;
+  return reinterpret_cast<std::uintptr_t>(side.pointer) - header <= longest_header &&
+         side.label == label->text;
+}
+
+void WasteWatch::see_memory(const MemoryEvent& event, const Label* label) {
+  constexpr std::size_t most_new_views = 16;
+  const auto header = reinterpret_cast<std::uintptr_t>(event.pointer);
+  // Kokkos initializes a View before it allocates the next.
+  erase_where(new_views_, [&](const NewView& view) {
+    return view.header == header || (!event.is_free && !view.is_initialized);
+  });
+  if (event.is_free) return;
+  if (new_views_.size() == most_new_views) new_views_.erase(new_views_.begin());
+  new_views_.push_back({label, header, event.bytes});
+}
+
+void WasteWatch::see_kernel_beside_new_views(std::string_view label) {
+  if (const auto kernel = ViewKernel::parse(label)) {
+    NewView& newest = new_views_.back();
+    if (!kernel->destroys && kernel->view == newest.label->text) newest.is_initialized = true;
+  } else if (!starts_with(label, "Kokkos::Impl::hostspace_parallel_zeromemset")) {
+    new_views_.clear();
+  }
+}
+
+Waste WasteWatch::see_copy(const Copy& copy) {
+  work_ += 1;
+  if (copy.bytes == 0) return Waste::empty_copy;
+  if (copy.to.pointer == copy.from.pointer && copy.to.pointer != nullptr)
+    return Waste::copy_onto_itself;
+  constexpr std::uint64_t rounding = 8;  // Of an allocation's size.
+  const bool overwrites =
+      std::any_of(new_views_.begin(), new_views_.end(), [&](const NewView& view) {
+        return view.is_initialized && view.starts_at(copy.to) && copy.bytes + rounding > view.bytes;
+      });
+  erase_where(new_views_, [&](const NewView& view) {
+    return view.label->text == copy.from.label || view.starts_at(copy.to);
+  });
+  return overwrites ? Waste::overwrites_new_view : Waste::none;
+}
+
+void WasteWatch::see_fence(SpanKey& key, std::uint32_t device, std::uint64_t span_number,
+                           std::uint64_t all_work) {
+  const Label& label = *key.label;
+  const std::uint64_t back_end =
+      is_global_fence(device) ? std::uint64_t{1} << (device_type(device) % 64) : 0;
+  // Each back end raises a global fence in turn. One that comes round again starts the next fence.
+  const bool continues = back_end != 0 && last_fence_.back_ends != 0 &&
+                         (last_fence_.back_ends & back_end) == 0 && last_fence_.label == &label &&
+                         last_fence_.span_number + 1 == span_number;
+  if (continues) {
+    last_fence_.span_number = span_number;
+    last_fence_.back_ends |= back_end;
+    key = last_fence_.key;
+    key.continues_call = true;
+    return;
+  }
+
+  const FenceOrigin origin = origin_of(label);
+  if (origin == FenceOrigin::application && is_idle(device, all_work))
+    key.waste = Waste::idle_fence;
+  if (origin == FenceOrigin::reduction && last_kernel_ != nullptr) {
+    FenceName{label.text, name_or_unnamed(last_kernel_->text)}.encode(encoded_name_);
+    key.label = &labels_.find(encoded_name_);
+  }
+  last_fence_ = {&label, key, span_number, back_end};
+}
+
+FenceOrigin WasteWatch::origin_of(const Label& label) {
+  const auto [entry, is_new] = origins_.try_emplace(&label);
+  if (is_new) entry->second = fence_origin(label.text);
+  return entry->second;
+}
+
+bool WasteWatch::is_idle(std::uint32_t device, std::uint64_t all_work) {
+  const auto& last = last_application_fence_;
+  if (last && last->all_work == all_work &&
+      (is_global_fence(last->device) || last->device == device))
+    return true;
+  last_application_fence_ = {device, all_work};
+  return false;
+}
+
+}  // namespace kp

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "model/fences.hpp"
+#include "record/node_tree.hpp"
+
+namespace kp {
+
+/// Sees in one thread's order of events what no single event shows: which copies and fences may be
+/// waste, which reduction a fence waits for, and which fence events are parts of one fence.
+class WasteWatch {
+ public:
+  explicit WasteWatch(LabelCache& labels) : labels_(labels) {}
+
+  /// The kernels and copies so far. Any thread may ask.
+  std::uint64_t work() const { return work_; }
+
+  void see_kernel(const Label& label, bool inside_copy) {
+    work_ += 1;
+    last_kernel_ = &label;
+    if (!new_views_.empty() && !inside_copy) see_kernel_beside_new_views(label.text);
+  }
+
+  void see_memory(const MemoryEvent& event, const Label* label);
+  Waste see_copy(const Copy& copy);
+
+  /// Refines the key of a fence. `span_number` counts this thread's spans, and `all_work` is the
+  /// sum of all threads' `work`.
+  void see_fence(SpanKey& key, std::uint32_t device, std::uint64_t span_number,
+                 std::uint64_t all_work);
+
+ private:
+  /// A View that no kernel can have used yet.
+  struct NewView {
+    const Label* label = nullptr;
+    std::uintptr_t header = 0;
+    std::uint64_t bytes = 0;
+    bool is_initialized = false;
+
+    bool starts_at(const CopySide& side) const;
+  };
+
+  struct LastFence {
+    const Label* label = nullptr;
+    SpanKey key;
+    std::uint64_t span_number = 0;
+    std::uint64_t back_ends = 0;  ///< A bit for each that has raised it, if it is global.
+  };
+
+  struct LastApplicationFence {
+    std::uint32_t device = 0;
+    std::uint64_t all_work = 0;
+  };
+
+  void see_kernel_beside_new_views(std::string_view label);
+  FenceOrigin origin_of(const Label& label);
+  bool is_idle(std::uint32_t device, std::uint64_t all_work);
+
+  LabelCache& labels_;
+  Shared<std::uint64_t> work_;
+  const Label* last_kernel_ = nullptr;
+  std::vector<NewView> new_views_;
+  LastFence last_fence_;
+  std::optional<LastApplicationFence> last_application_fence_;
+  std::unordered_map<const Label*, FenceOrigin> origins_;
+  std::string encoded_name_;
+};
+
+}  // namespace kp
