@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "kp/events.hpp"
+
+namespace kp {
+
+/// A row of a timeline. A thread's track has the thread's number.
+struct Track {
+  enum class Type : std::uint8_t { thread, lane, counter };
+
+  Type type = Type::thread;
+  std::uint32_t number = 0;  ///< Unique within a process.
+  std::string name;
+};
+
+/// Where a span or section is drawn. Any two on one track nest or lie apart, and share no time.
+struct Slice {
+  std::uint32_t track = 0;
+  std::uint64_t begin_ns = 0;
+  std::uint64_t end_ns = 0;
+};
+
+/// The encoding of one process's timeline. Each `append_` adds whole records to `bytes`, so the
+/// file can be read if it ends after any of them.
+class TraceFormat {
+ public:
+  TraceFormat() = default;
+  TraceFormat(const TraceFormat&) = delete;
+  TraceFormat& operator=(const TraceFormat&) = delete;
+  virtual ~TraceFormat() = default;
+
+  virtual std::string header() const = 0;
+  virtual std::string_view footer() const = 0;
+
+  /// The escaped `name` for `append_span`. It is the same for spans with the same `label_id`.
+  virtual std::string name_of(const Span& span) const = 0;
+
+  /// Comes before anything on that track.
+  virtual void append_track(std::string& bytes, const Track& track) const = 0;
+  virtual void append_span(std::string& bytes, const Span& span, std::string_view name,
+                           const Slice& slice) const = 0;
+  virtual void append_section(std::string& bytes, std::string_view label,
+                              const Slice& slice) const = 0;
+  virtual void append_memory(std::string& bytes, const MemoryEvent& event,
+                             const Track& counter) const = 0;
+  virtual void append_mark(std::string& bytes, const Mark& mark) const = 0;
+  virtual void append_dual_view(std::string& bytes, const DualViewEvent& event) const = 0;
+};
+
+}  // namespace kp
