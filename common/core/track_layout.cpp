@@ -1,0 +1,79 @@
+#include "core/track_layout.hpp"
+
+#include <algorithm>
+
+#include "model/names.hpp"
+
+namespace kp {
+namespace {
+
+std::string thread_name(std::uint32_t number) { return "thread " + std::to_string(number); }
+
+}  // namespace
+
+void TrackLayout::begin(const Span& span) {
+  Thread& thread = thread_numbered(span.begin.thread);
+  // The time that counts comes with the end. An enclosing span's is at most the one given here.
+  thread.latest_ns = std::max(thread.latest_ns, span.begin.ns) + gap_ns;
+  const Copy* copy = span.copy;
+  thread.open.push_back({span.id, thread.latest_ns, copy != nullptr ? copy->to.pointer : nullptr,
+                         copy != nullptr ? copy->from.pointer : nullptr});
+}
+
+std::optional<TrackLayout::Placed> TrackLayout::end(const Span& span) {
+  const std::uint32_t number = span.begin.thread;
+  Thread& thread = thread_numbered(number);
+  const auto found = std::find_if(thread.open.rbegin(), thread.open.rend(),
+                                  [&](const Begun& open) { return open.id == span.id; });
+  if (found == thread.open.rend()) return std::nullopt;
+  const Begun begun = *found;
+  thread.open.erase(std::next(found).base());
+
+  if (span.kind != Kind::region && span.ending != Ending::in_order) {
+    const std::string name = thread_name(number) + ", not nested";
+    return Placed{place_in(thread.lanes, name, span.begin.ns, span.end_ns), begun.to, begun.from};
+  }
+  const std::uint64_t begin_ns = std::max(span.begin.ns, begun.earliest_ns);
+  thread.latest_ns = std::max(span.end_ns, std::max(begin_ns, thread.latest_ns) + gap_ns);
+  return Placed{{number, begin_ns, thread.latest_ns}, begun.to, begun.from};
+}
+
+Slice TrackLayout::section(std::uint64_t begin_ns, std::uint64_t end_ns) {
+  return place_in(section_lanes_, "sections", begin_ns, end_ns);
+}
+
+const Track& TrackLayout::counter_of(std::string_view space) {
+  const auto known = counter_by_space_.find(space);
+  if (known != counter_by_space_.end()) return known->second;
+  new_tracks_.push_back(
+      {Track::Type::counter, next_track_++, std::string(name_or_unnamed(space)) + " memory"});
+  return counter_by_space_.emplace(space, new_tracks_.back()).first->second;
+}
+
+TrackLayout::Thread& TrackLayout::thread_numbered(std::uint32_t number) {
+  if (number >= threads_.size()) threads_.resize(std::size_t{number} + 1);
+  Thread& thread = threads_[number];
+  if (!thread.has_track) {
+    thread.has_track = true;
+    new_tracks_.push_back({Track::Type::thread, number, thread_name(number)});
+  }
+  return thread;
+}
+
+Slice TrackLayout::place_in(std::vector<Lane>& lanes, const std::string& name,
+                            std::uint64_t begin_ns, std::uint64_t end_ns) {
+  end_ns = std::max(end_ns, begin_ns + gap_ns);
+  // A lane grows at both ends, since what is open at finalize is closed newest first.
+  auto lane = std::find_if(lanes.begin(), lanes.end(), [&](const Lane& used) {
+    return begin_ns >= used.last_ns + gap_ns || end_ns + gap_ns <= used.first_ns;
+  });
+  if (lane == lanes.end()) {
+    lane = lanes.insert(lanes.end(), {next_track_++, begin_ns, end_ns});
+    new_tracks_.push_back({Track::Type::lane, lane->track, name});
+  }
+  lane->first_ns = std::min(lane->first_ns, begin_ns);
+  lane->last_ns = std::max(lane->last_ns, end_ns);
+  return {lane->track, begin_ns, end_ns};
+}
+
+}  // namespace kp
