@@ -1,0 +1,29 @@
+#include "core/rank.hpp"
+#include "core/timeline.hpp"
+#include "core/tools_state.hpp"
+#include "formats/chrome_trace.hpp"
+#include "kp/define_tool.hpp"
+#include "kp/output.hpp"
+
+namespace kp {
+namespace {
+
+std::string chrome_file_name() {
+  std::string usual = ranked_process_name() + ".json";
+  if (ToolsState::instance().claim(usual)) return usual;
+  std::string other = ranked_process_name() + ".trace.json";
+  warn("kernel-timer-json writes " + usual + ", so the Chrome trace is in " + other);
+  return other;
+}
+
+class ChromeTracing : public Timeline {
+ public:
+  ChromeTracing() : Timeline(std::make_unique<ChromeTrace>(launcher_rank()), chrome_file_name) {}
+};
+
+}  // namespace
+}  // namespace kp
+
+KP_DEFINE_TOOL(kp::ChromeTracing, "chrome-tracing",
+               "Writes a timeline to <host>-<pid>-<rank>.json, for Perfetto, speedscope or\n"
+               "  chrome://tracing.");

@@ -1,0 +1,40 @@
+#include <filesystem>
+
+#include "core/banner.hpp"
+#include "core/rank.hpp"
+#include "core/settings.hpp"
+#include "core/timeline.hpp"
+#include "formats/perfetto_trace.hpp"
+#include "kp/define_tool.hpp"
+#include "kp/output.hpp"
+
+namespace kp {
+namespace {
+
+/// Rank 0 keeps the plain name: not every launcher tells whether there are other ranks.
+std::string perfetto_file_name() {
+  const Setting& name = setting::perfetto_output_file;
+  std::filesystem::path path = read_text(name).value_or(std::string(name.default_text));
+  if (const int rank = launcher_rank(); rank != 0) {
+    path.replace_filename(path.stem().string() + '-' + std::to_string(rank) +
+                          path.extension().string());
+  }
+  return path.string();
+}
+
+class PerfettoConnector : public Timeline {
+ public:
+  PerfettoConnector()
+      : Timeline(std::make_unique<PerfettoTrace>(launcher_rank()), perfetto_file_name) {}
+
+  void start(const Startup& startup) override {
+    const std::string rule = std::string(59, '-') + '\n';
+    print_banner(rule + greeting("Perfetto Connector", startup) + rule);
+  }
+};
+
+}  // namespace
+}  // namespace kp
+
+KP_DEFINE_TOOL(kp::PerfettoConnector, "perfetto-connector",
+               "Writes a timeline in Perfetto's own format, to kokkosp-perfetto.pftrace.");
