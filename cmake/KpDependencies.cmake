@@ -30,6 +30,15 @@ kp_require_headers(nlohmann_json 3.9 nlohmann_json::nlohmann_json
 kp_require_headers(CLI11 2.1 CLI11::CLI11
   CLIUtils/CLI11 6c7b07a878ad834957b98d0f9ce1dbe0cb204fc9)  # 2.4.2
 
+# protozero installs no CMake package.
+find_path(protozero_INCLUDE_DIR protozero/basic_pbf_builder.hpp)  # Since 1.7.
+if(protozero_INCLUDE_DIR AND NOT TARGET protozero::protozero)
+  add_library(protozero::protozero INTERFACE IMPORTED)
+  target_include_directories(protozero::protozero INTERFACE "${protozero_INCLUDE_DIR}")
+endif()
+kp_require_headers(protozero 1.7 protozero::protozero
+  mapbox/protozero f379578a3f7c8162aac0ac31c2696de09a5b5f93)  # 1.7.1
+
 if(KokkosTools_ENABLE_TESTS AND NOT TARGET GTest::gmock_main)
   find_package(GTest 1.11 CONFIG QUIET)
   if(NOT TARGET GTest::gmock_main)

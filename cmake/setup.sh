@@ -1,11 +1,15 @@
 # shellcheck shell=bash
 # What a machine needs to build, test and check this project. Sourced by the scripts that do so.
 
-build_packages=(g++ make cmake git libfmt-dev nlohmann-json3-dev libcli11-dev)
+build_packages=(g++ make cmake git libfmt-dev nlohmann-json3-dev libcli11-dev libprotozero-dev)
 if [[ -z ${Kokkos_ROOT:-} ]]; then
   build_packages+=(libtrilinos-kokkos-dev)
 fi
-test_packages=(libgtest-dev libgmock-dev binutils gzip gdb libpapi-dev systemtap-sdt-dev)
+test_packages=(libgtest-dev libgmock-dev binutils gzip gdb libpapi-dev systemtap-sdt-dev protobuf-compiler)
+# Other makers' Node.js packages hold npm, and conflict with Debian's.
+if ! command -v npm >/dev/null; then
+  test_packages+=(nodejs npm)
+fi
 # The connectors' headers that Debian's main archive lacks.
 conda_packages=(cuda-nvtx-dev ittapi-static)
 lint_packages=(clang-format clang-tidy shellcheck)

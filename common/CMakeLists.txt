@@ -16,10 +16,12 @@ add_library(kp_model STATIC
 target_include_directories(kp_model PUBLIC . include)
 
 add_library(kp_formats STATIC
+  formats/chrome_trace.cpp
   formats/dat.cpp
   formats/escape_json.cpp
   formats/escape_text.cpp
   formats/memory_logs.cpp
+  formats/perfetto_trace.cpp
   formats/profile_json.cpp
   formats/profile_json_reader.cpp
   formats/stack_json.cpp
@@ -27,7 +29,8 @@ add_library(kp_formats STATIC
   formats/timer_json.cpp
   formats/timer_json_reader.cpp
   formats/timer_text.cpp)
-target_link_libraries(kp_formats PUBLIC kp_model fmt::fmt-header-only PRIVATE nlohmann_json::nlohmann_json)
+target_link_libraries(kp_formats PUBLIC kp_model fmt::fmt-header-only
+  PRIVATE nlohmann_json::nlohmann_json protozero::protozero)
 
 add_library(kp_record STATIC
   record/annotations.cpp
@@ -63,9 +66,11 @@ add_library(kp_core SHARED
   core/stream_file.cpp
   core/system.cpp
   core/threads.cpp
+  core/timeline.cpp
   core/tool_chain.cpp
   core/tool_list.cpp
-  core/tools_state.cpp)
+  core/tools_state.cpp
+  core/track_layout.cpp)
 target_include_directories(kp_core PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)

@@ -45,4 +45,5 @@ if(TARGET Kokkos::kokkos)
 endif()
 
 add_subdirectory(connectors)
+add_subdirectory(timelines)
 add_subdirectory(benchmarks)

@@ -111,7 +111,7 @@ Snapshot Dispatcher::snapshot() {
   snapshot.memory = memory_.image();
   snapshot.annotations = recorder_.annotations.image();
   for (ThreadState* thread = threads_.newest(); thread != nullptr; thread = thread->older) {
-    snapshot.threads.push_back(thread->spans.image());
+    snapshot.threads.push_back(thread->spans.image(thread == ToolsState::this_thread().state));
   }
   snapshot.end = spans_.clock().read();
   snapshot.detailed = recorder_.detailed;

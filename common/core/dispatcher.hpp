@@ -1,12 +1,12 @@
 #pragma once
 
 #include <atomic>
-#include <mutex>
 #include <optional>
 
 #include "core/memory_dispatcher.hpp"
 #include "core/section_dispatcher.hpp"
 #include "core/span_dispatcher.hpp"
+#include "record/reentrant_mutex.hpp"
 #include "record/snapshot.hpp"
 
 namespace kp {
@@ -61,7 +61,7 @@ class Dispatcher {
   Dispatcher* older_ = nullptr;
   bool started_ = false;
   bool printed_help_ = false;
-  std::recursive_mutex finish_mutex_;
+  ReentrantMutex finish_mutex_;
 
   Recorder recorder_;
   ThreadRegistry threads_{recorder_};

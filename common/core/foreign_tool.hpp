@@ -1,11 +1,11 @@
 #pragma once
 
-#include <mutex>
 #include <optional>
 #include <unordered_map>
 
 #include "kp/abi.hpp"
 #include "kp/tool.hpp"
+#include "record/reentrant_mutex.hpp"
 
 namespace kp {
 
@@ -48,7 +48,7 @@ class ForeignTool : public Tool {
   bool started_ = false;
   bool wants_fences_ = true;
   std::unordered_map<std::uint32_t, std::uint32_t> own_section_ids_;
-  std::recursive_mutex own_ids_mutex_;  ///< A signal handler may finalize while we hold it.
+  ReentrantMutex own_ids_mutex_;
   std::unordered_map<std::uint64_t, std::uint64_t> own_ids_;
 };
 

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <mutex>
 #include <vector>
 
 #include "core/threads.hpp"
 #include "core/tool_chain.hpp"
 #include "record/memory_ledger.hpp"
+#include "record/reentrant_mutex.hpp"
 
 namespace kp {
 
@@ -27,7 +27,7 @@ class MemoryDispatcher {
   const bool recorded_;
   const bool detailed_;
   const std::vector<LoadedTool*> listeners_;
-  std::recursive_mutex mutex_;  ///< A signal handler may finalize while we hold it.
+  ReentrantMutex mutex_;
   bool stopped_ = false;
   Shared<bool> ledger_is_changing_;
   MemoryLedger ledger_;

@@ -1,12 +1,12 @@
 #pragma once
 
 #include <map>
-#include <mutex>
 #include <string>
 
 #include "core/tool_chain.hpp"
 #include "record/clock.hpp"
 #include "record/recorder.hpp"
+#include "record/reentrant_mutex.hpp"
 
 namespace kp {
 
@@ -36,7 +36,7 @@ class SectionDispatcher {
   ToolChain& chain_;
   Recorder& recorder_;
   const Clock& clock_;
-  std::recursive_mutex mutex_;  ///< A signal handler may finalize while we hold it.
+  ReentrantMutex mutex_;
   std::map<std::uint32_t, Section> sections_;
   std::uint32_t next_id_ = 0;
   bool stopped_ = false;

@@ -56,10 +56,15 @@ constexpr Setting papi_library{"KOKKOS_TOOLS_PAPI_LIBRARY", "papi-connector",
                                "the application's, else the one found when building",
                                "The PAPI library to open"};
 
+constexpr Setting perfetto_output_file{
+    "KOKKOSP_PERFETTO_OUTPUT_FILE", "perfetto-connector", "kokkosp-perfetto.pftrace",
+    "The trace's file. Ranks other than 0 put -<rank> before its extension"};
+
 inline constexpr std::array all{
-    global_fences,   output_dir,      quiet,        timer_binary,        timer_json,
-    timer_delimiter, stack_json,      filter_file,  sampler_probability, sampler_skip,
-    random_seed,     sampler_verbose, cuda_library, roctx_library,       papi_library,
+    global_fences,       output_dir,      quiet,        timer_binary,
+    timer_json,          timer_delimiter, stack_json,   filter_file,
+    sampler_probability, sampler_skip,    random_seed,  sampler_verbose,
+    cuda_library,        roctx_library,   papi_library, perfetto_output_file,
 };
 
 }  // namespace setting

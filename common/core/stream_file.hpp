@@ -1,11 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
-#include <mutex>
 #include <string>
+#include <string_view>
 
 #include "kp/api.hpp"
+#include "record/reentrant_mutex.hpp"
 
 namespace kp {
 
@@ -16,6 +18,8 @@ class OutputFile;
 class KP_API StreamFile {
  public:
   StreamFile(std::string name, std::string header);
+  /// For a name that must not be chosen before the file is created.
+  StreamFile(std::function<std::string()> name, std::string header);
   ~StreamFile();
   StreamFile(const StreamFile&) = delete;
   StreamFile& operator=(const StreamFile&) = delete;
@@ -26,14 +30,20 @@ class KP_API StreamFile {
   void append(std::uint64_t now_ns, Write write) {
     const std::lock_guard lock(mutex_);
     if (closed_) return;
-    write(buffer_);
+    // A signal handler that finalizes may append as well, and must not follow half a record.
+    std::string interrupting;
+    std::string& record = mutex_.is_reentered() ? interrupting : record_;
+    record.clear();
+    write(record);
+    if (!record.empty()) buffer_ += record;
     if (buffer_.size() < buffer_bytes && now_ns < next_flush_ns_) return;
     next_flush_ns_ = now_ns + flush_interval_ns;
     flush();
   }
 
   void flush();
-  void close();
+  /// Nothing can come after `footer`, even from a thread that still runs.
+  void close(std::string_view footer = {});
   bool has_failed() const;
 
  private:
@@ -42,9 +52,10 @@ class KP_API StreamFile {
 
   void stop_on_error();
 
-  mutable std::recursive_mutex mutex_;  ///< A signal handler may finalize while we hold it.
-  std::string name_;
+  mutable ReentrantMutex mutex_;
+  std::function<std::string()> name_;
   std::string buffer_;
+  std::string record_;  ///< A member only to keep its capacity.
   std::unique_ptr<OutputFile> file_;
   std::uint64_t next_flush_ns_ = 0;
   bool closed_ = false;

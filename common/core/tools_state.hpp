@@ -1,13 +1,13 @@
 #pragma once
 
 #include <atomic>
-#include <mutex>
 #include <optional>
 #include <set>
 #include <string>
 #include <vector>
 
 #include "kp/define_tool.hpp"
+#include "record/reentrant_mutex.hpp"
 
 namespace kp {
 
@@ -52,12 +52,12 @@ class KP_API ToolsState {
  private:
   ToolsState();
 
-  std::recursive_mutex activation_mutex_;
+  ReentrantMutex activation_mutex_;
   std::vector<const ToolDefinition*> activating_;
   std::atomic<Dispatcher*> newest_dispatcher_{nullptr};
   std::atomic<bool> exiting_{false};
 
-  std::recursive_mutex mutex_;  ///< Guards the rest. Never held while a library is being opened.
+  ReentrantMutex mutex_;  ///< Guards the rest. Never held while a library is being opened.
   std::vector<ToolDefinition*> announced_;
   std::set<std::string> claims_;
 };

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <map>
-#include <mutex>
 
 #include "kp/tool.hpp"
+#include "record/reentrant_mutex.hpp"
 
 namespace kp {
 
@@ -29,7 +29,7 @@ class SampleLog : public Tool {
   void say_if_fenced(const Span& sample) const;
 
   long long verbosity_;
-  std::recursive_mutex mutex_;  ///< A signal handler may finalize while we hold it.
+  ReentrantMutex mutex_;
   std::uint64_t launches_ = 0;
   std::map<std::uint32_t, std::uint64_t> last_number_by_thread_;
   std::map<std::uint64_t, std::uint64_t> number_by_id_;

@@ -1,12 +1,12 @@
 #pragma once
 
 #include <map>
-#include <mutex>
 #include <string>
 
 #include "kp/events.hpp"
 #include "model/profile.hpp"
 #include "record/labels.hpp"
+#include "record/reentrant_mutex.hpp"
 
 namespace kp {
 
@@ -31,7 +31,7 @@ class Annotations {
   std::string name_for(std::string_view label);
 
   LabelTable& labels_;
-  mutable std::recursive_mutex mutex_;  ///< A signal handler may finalize while we hold it.
+  mutable ReentrantMutex mutex_;
   Image image_;
 };
 

@@ -2,13 +2,13 @@
 
 #include <cstring>
 #include <deque>
-#include <mutex>
 #include <string>
 #include <string_view>
 #include <unordered_map>
 
 #include "kp/events.hpp"
 #include "record/limits.hpp"
+#include "record/reentrant_mutex.hpp"
 #include "record/repairs.hpp"
 
 namespace kp {
@@ -32,7 +32,7 @@ class LabelTable {
  private:
   Repairs& repairs_;
   const Label folded_{std::string(limits::folded_label)};
-  std::mutex mutex_;
+  ReentrantMutex mutex_;
   std::deque<Label> labels_;
   std::unordered_map<std::string_view, const Label*> label_by_text_;
   std::size_t bytes_ = 0;

@@ -2,12 +2,12 @@
 
 #include <array>
 #include <cstdint>
-#include <mutex>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "model/profile.hpp"
+#include "record/reentrant_mutex.hpp"
 
 namespace kp {
 
@@ -44,7 +44,7 @@ class Repairs {
     bool has_more_subjects = false;
   };
 
-  mutable std::recursive_mutex mutex_;  ///< A signal handler may finalize while we hold it.
+  mutable ReentrantMutex mutex_;
   std::array<Tally, static_cast<std::size_t>(Repair::label_too_long) + 1> tallies_;
 };
 

@@ -3,11 +3,11 @@
 #include <array>
 #include <atomic>
 #include <deque>
-#include <mutex>
 #include <optional>
 #include <vector>
 
 #include "record/open_span.hpp"
+#include "record/reentrant_mutex.hpp"
 
 namespace kp {
 
@@ -80,20 +80,20 @@ class SpanStack {
     if (is_operation) ++operations_;
     if (is_kernel(key.kind) && is_host_device(device)) host_kernels_ += 1;
     OpenSpan* below = size_ == 0 || key.kind == Kind::fence ? nullptr : &span - 1;
-    size_ += 1;
     const Ticks now = clock.now();
     span.begin = now;
+    size_ += 1;  // Last, so that a signal handler never sees half a span.
     if (below != nullptr && below->superseded == 0) below->superseded = now;
   }
 
   /// What `top` pointed to stays readable until the next `open`.
   void close_top(Ticks end) {
     const Change change(*this);
-    const OpenSpan& span = spans_[size_ - 1];
+    size_ = size_ - 1;
+    const OpenSpan& span = spans_[size_];
     if (span.inner != nullptr) tree_.move_children(*span.inner, *span.node);
     record(span, end);
     forget(span);
-    size_ = size_ - 1;
   }
 
   /// Closes any open span, nested or detached.
@@ -119,7 +119,8 @@ class SpanStack {
   /// False if the span is no longer open.
   bool post_end(std::uint64_t id, Ticks end);
   int running_host_kernels() const { return std::max(0, host_kernels_ - posted_host_kernels_); }
-  ThreadImage image();
+  /// The owner asks only from a signal handler, if it is in mid-change. One call may then be lost.
+  ThreadImage image(bool by_owner);
 
  private:
   /// Keeps the sequence counter odd while it lives.
@@ -172,9 +173,8 @@ class SpanStack {
   int detached_host_kernels_ = 0;
   Shared<bool> needs_attention_;
 
-  /// Guards the next three members. Recursive, since a signal handler may finalize while we hold
-  /// it.
-  std::recursive_mutex mutex_;
+  /// Guards the next three members.
+  ReentrantMutex mutex_;
   std::deque<OpenSpan> detached_;
   std::vector<PostedEnd> mailbox_;
   Shared<int> posted_host_kernels_;

@@ -8,7 +8,7 @@
 namespace kp {
 
 /// The caller holds the mutex, so the owner stops at its next event and a retry must succeed. Only
-/// an owner that a signal interrupted in mid-change never settles; then one span may be off.
+/// an owner that a signal holds up in mid-change never settles; then one call may be lost.
 template <class Read>
 void SpanStack::read_consistently(Read read) {
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(2);
@@ -57,18 +57,23 @@ bool SpanStack::post_end(std::uint64_t id, Ticks end) {
   return true;
 }
 
-ThreadImage SpanStack::image() {
+ThreadImage SpanStack::image(bool by_owner) {
   const std::lock_guard lock(mutex_);
   ThreadImage image;
   std::vector<OpenSpan> spans;
-  read_consistently([&] {
+  const auto read = [&] {
     image.nodes.clear();
     for (const Node* node = tree_.newest(); node != nullptr; node = node->older) {
       if (node->totals.calls > 0)
         image.nodes.push_back({node, node->totals, node->durations.image()});
     }
     spans.assign(spans_.begin(), spans_.begin() + static_cast<std::ptrdiff_t>(size_.get()));
-  });
+  };
+  if (by_owner) {
+    read();
+  } else {
+    read_consistently(read);
+  }
 
   spans.insert(spans.end(), detached_.begin(), detached_.end());
   std::sort(spans.begin(), spans.end(),

@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <map>
-#include <mutex>
 #include <vector>
 
 #include "core/banner.hpp"
@@ -10,6 +9,7 @@
 #include "kp/define_tool.hpp"
 #include "kp/output.hpp"
 #include "model/names.hpp"
+#include "record/reentrant_mutex.hpp"
 
 namespace kp {
 namespace {
@@ -89,7 +89,7 @@ class KernelLogger : public Tool {
     return text + line(indent + "    " + shown(span.label));
   }
 
-  std::recursive_mutex mutex_;  ///< A signal handler may finalize while we hold it.
+  ReentrantMutex mutex_;
   std::map<std::uint32_t, std::vector<std::string>> regions_;  ///< By thread.
   std::map<std::uint64_t, std::uint64_t> numbers_;             ///< By the id of an open span.
   std::uint64_t next_number_ = 0;

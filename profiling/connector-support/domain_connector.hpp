@@ -2,11 +2,11 @@
 
 #include <cstdint>
 #include <map>
-#include <mutex>
 #include <string>
 #include <vector>
 
 #include "connector-support/connector.hpp"
+#include "record/reentrant_mutex.hpp"
 
 namespace kp {
 
@@ -52,7 +52,7 @@ class DomainConnector : public Connector {
   template <class Predicate>
   void end_launches(Predicate is_over);
 
-  std::recursive_mutex mutex_;  ///< A signal handler may finalize while we hold it.
+  ReentrantMutex mutex_;
   std::map<std::pair<Kind, std::uint32_t>, Domain> domains_;  ///< By kind and label id.
   std::vector<Launch> launches_;
 };

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <cstdint>
-#include <mutex>
 #include <unordered_map>
 
 #include "connector-support/connector.hpp"
 #include "connector-support/range_stacks.hpp"
+#include "record/reentrant_mutex.hpp"
 
 namespace kp {
 
@@ -38,7 +38,7 @@ class RangeConnector : public Connector, private RangeStacks::Vendor {
   void stop_in(RangeIds& running, std::uint64_t id);
 
   RangeStacks stacks_{*this, {}};
-  std::recursive_mutex mutex_;  ///< A signal handler may finalize while we hold it.
+  ReentrantMutex mutex_;
   RangeIds fences_;
   RangeIds sections_;
 };

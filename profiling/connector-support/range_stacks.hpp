@@ -4,12 +4,12 @@
 
 #include <cstdint>
 #include <list>
-#include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "kp/events.hpp"
+#include "record/reentrant_mutex.hpp"
 
 namespace kp {
 
@@ -77,9 +77,8 @@ class RangeStacks {
     Range* find(Key key);
 
     RangeStacks& owner;
-    /// Contended only by an end from another thread. A signal handler may finalize while we hold
-    /// it.
-    std::recursive_mutex mutex;
+    /// Contended only by an end from another thread.
+    ReentrantMutex mutex;
     std::vector<Range> ranges;
   };
 
@@ -96,7 +95,7 @@ class RangeStacks {
   Vendor& vendor_;
   const Rules rules_;
   pthread_key_t thread_key_{};
-  std::recursive_mutex stacks_mutex_;  ///< Taken before that of any stack.
+  ReentrantMutex stacks_mutex_;  ///< Taken before that of any stack.
   std::list<Stack> stacks_;
 };
 

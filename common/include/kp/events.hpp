@@ -51,7 +51,7 @@ struct Span {
   std::uint32_t label_id = 0;  ///< Small, and equal for equal labels: a key for caches.
   std::uint32_t device = 0;    ///< Kokkos's device id, for kernels and fences.
   std::uint64_t id = 0;        ///< The same at the begin and the end, and unique.
-  Moment begin;
+  Moment begin;  ///< At the end it is a little later, so as to leave out the tools' own time.
   std::uint64_t end_ns = 0;    ///< 0 at the begin.
   const Copy* copy = nullptr;  ///< Set for a copy.
 };
