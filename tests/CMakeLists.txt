@@ -15,7 +15,11 @@ add_subdirectory(support)
 
 kp_add_test(kp_common_tests
   formats/formats_test.cpp
-  model/model_test.cpp
+  formats/profile_json_test.cpp
+  model/call_tree_views_test.cpp
+  model/findings_test.cpp
+  model/names_test.cpp
+  model/summary_test.cpp
   record/clock_test.cpp
   record/limits_test.cpp
   record/memory_ledger_test.cpp
@@ -35,6 +39,7 @@ kp_add_test(kp_tool_tests
   selectors/kokkos_sampler_test.cpp
   profiling/kernel_timer_test.cpp
   profiling/memory_tools_test.cpp
+  profiling/profile_test.cpp
   profiling/reader_test.cpp
   profiling/space_time_stack_test.cpp)
 target_link_libraries(kp_tool_tests PRIVATE nlohmann_json::nlohmann_json)

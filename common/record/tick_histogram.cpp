@@ -1,6 +1,12 @@
 #include "record/tick_histogram.hpp"
 
+#include <utility>
+
 namespace kp {
+
+TickHistogram::~TickHistogram() {
+  for (Page* page = newest_; page != nullptr;) delete std::exchange(page, page->older);
+}
 
 TickHistogram::Page& TickHistogram::page_for(std::uint64_t exponent) {
   for (Page* page = newest_; page != nullptr; page = page->older) {

@@ -11,7 +11,7 @@
 namespace kp {
 
 /// How long a node's calls took, in 32 buckets per doubling. One thread writes, and any may read.
-/// Room for a doubling is made when a call first falls into it, and is never given back.
+/// Room for a doubling is made when a call first falls into it.
 class TickHistogram {
  public:
   struct Image {
@@ -21,6 +21,11 @@ class TickHistogram {
 
     Durations in_seconds(double seconds_per_tick) const;
   };
+
+  TickHistogram() = default;
+  ~TickHistogram();
+  TickHistogram(const TickHistogram&) = delete;
+  TickHistogram& operator=(const TickHistogram&) = delete;
 
   void add(Ticks duration) {
     // The top bits of a real number are its exponent and then the start of its mantissa.

@@ -57,8 +57,9 @@ void compare(const std::vector<std::string>& peers) {
     std::printf("%8.1f ns %6.2f x floor  %s\n", ns, ns / floor, name.c_str());
   };
   show(floor, "floor");
-  for (const char* name : {"kernel_timer", "space_time_stack"}) show(median_ns(tool(name)), name);
-  show(median_ns(tools({"kernel_timer", "space_time_stack"})), "both together");
+  for (const char* name : {"kernel_timer", "space_time_stack", "profile"})
+    show(median_ns(tool(name)), name);
+  show(median_ns(tools({"kernel_timer", "space_time_stack", "profile"})), "all three");
   for (const std::string& peer : peers) show(median_ns(std::filesystem::absolute(peer)), peer);
 }
 

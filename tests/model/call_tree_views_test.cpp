@@ -1,32 +1,10 @@
 #include <gmock/gmock.h>
 
 #include "model/kernel_table.hpp"
-#include "model/names.hpp"
 #include "model/time_trees.hpp"
 
 namespace kp {
 namespace {
-
-TEST(Names, OnlyMangledTypeNamesAreDemangled) {
-  for (const char* label : {"a", "f", "x", "Si", "Pi", "St", "N", "2D", "3 steps", "a/f", "/3Tag",
-                            "Neighbor", "Z axis", "dx/dt", "N4demo"}) {
-    EXPECT_EQ(display_name(label), label);
-  }
-  EXPECT_EQ(display_name("N4demo5ScaleE/N4demo5TwiceE"), "demo::Scale/demo::Twice");
-  EXPECT_EQ(display_name("N2ns2FnE/3Tag"), "ns::Fn/Tag");
-  EXPECT_EQ(display_name("Z4mainEUliE_"), "main::{lambda(int)#1}");
-  EXPECT_EQ(display_name("St4plusIiE"), "std::plus<int>");
-  EXPECT_EQ(display_name(""), "(unnamed)");
-}
-
-TEST(Names, SpacesFallIntoFamilies) {
-  EXPECT_EQ(space_family("Host"), "HOST");
-  EXPECT_EQ(space_family("HostPinned"), "HostPinned");
-  EXPECT_EQ(space_family("CudaHostPinned"), "CUDA");
-  EXPECT_EQ(space_family("HIPManaged"), "HIP");
-  EXPECT_EQ(space_family("SYCLDeviceUSM"), "SYCL");
-  EXPECT_EQ(space_family("OpenMPTargetSpace"), "OpenMPTarget");
-}
 
 /// 10 s, of which `solve` takes 8: a copy around a fill, and a kernel around one of Kokkos's own.
 Profile solver_profile() {

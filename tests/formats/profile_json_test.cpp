@@ -1,0 +1,54 @@
+#include "formats/profile_json.hpp"
+
+#include <gmock/gmock.h>
+
+#include "formats/format_error.hpp"
+#include "support/sandbox.hpp"
+#include "support/text.hpp"
+
+namespace kp::test {
+namespace {
+
+/// Users keep their profiles, so this file must never change. A new version adds another.
+std::string version_1_sample() {
+  return read_file(source_path("tests/data/formats/version-1.kp.json"));
+}
+
+TEST(ProfileJson, Version1OpensWhole) {
+  const Profile profile = from_profile_json(version_1_sample()).value();
+  EXPECT_EQ(profile.run.rank, 1);
+  EXPECT_EQ(profile.tree.at(2).timing.durations.percentile(1), 0.25);
+  EXPECT_EQ(to_profile_json(profile), version_1_sample());
+}
+
+TEST(ProfileJson, UnknownKeysAreIgnoredAndOtherFormatsDeclined) {
+  EXPECT_TRUE(from_profile_json(replaced(version_1_sample(), "\"calls\"", "\"newer\":[{}],$&")));
+  EXPECT_FALSE(from_profile_json(upstream_sample("serial.json")));
+}
+
+TEST(ProfileJson, DamageIsRefusedWithItsCause) {
+  const std::vector<std::array<const char*, 3>> cases{
+      {"\"version\": 1", "\"version\": 2", "newer kp"},
+      {"\"parent\":1,", "\"parent\":99,", "out of order"},
+      {"\"calls\":4", "\"calls\":-4", "\"calls\" is not a count"},
+      {"\"seconds\": 2.0", "\"seconds\": 1e300", "not a possible time"},
+      {R"(\[\[446,)", "[[4460000,", "impossible bucket"},
+      {"\"kind\":\"for\"", "\"kind\":\"four\"", "\"four\""},
+      {"\"views\"", "\"vistas\"", "views"},
+      {"\\}\n$", "", "cut short"}};
+  for (const auto& [pattern, replacement, cause] : cases) {
+    const std::string damaged = replaced(version_1_sample(), pattern, replacement);
+    EXPECT_THAT([&] { from_profile_json(damaged); },
+                testing::ThrowsMessage<FormatError>(testing::HasSubstr(cause)));
+  }
+}
+
+TEST(ProfileJson, AbsurdDepthIsRefused) {
+  Profile profile;
+  for (std::size_t depth = 0; depth < 3000; ++depth)
+    profile.tree.push_back({depth, Kind::region, "deep", {}});
+  EXPECT_THROW(from_profile_json(to_profile_json(profile)), FormatError);
+}
+
+}  // namespace
+}  // namespace kp::test
