@@ -22,9 +22,8 @@ class Dispatcher {
 
   /// Whether events that come through `tool` count now. Only those through the first tool do: a
   /// foreign tool may drive the later ones as well, which would count each event twice.
-  bool accepts(const ToolDefinition& tool) const {
-    return &tool == &entry_ && state_.load(std::memory_order_relaxed) == State::running;
-  }
+  bool accepts(const ToolDefinition& tool) const { return &tool == &entry_ && is_running(); }
+  bool is_running() const { return state_.load(std::memory_order_relaxed) == State::running; }
 
   ThreadRegistry& threads() { return threads_; }
   Fencer& fencer() { return fencer_; }

@@ -26,21 +26,25 @@ class BusyScope {
   ThreadState& thread_;
 };
 
+/// Activates the tool and sets up the thread, as needed. Null if the tool takes no events.
+Dispatcher* connect(ToolsState::Thread& thread, ToolDefinition& tool) {
+  Dispatcher* dispatcher = tool.dispatcher.load(std::memory_order_acquire);
+  if (dispatcher == nullptr) dispatcher = ToolsState::instance().activate(tool, std::nullopt);
+  if (dispatcher == nullptr || !dispatcher->accepts(tool)) return nullptr;
+  thread.state = &dispatcher->threads().this_thread();
+  thread.dispatcher = dispatcher;
+  thread.tool = &tool;
+  return dispatcher;
+}
+
 /// Runs `work(Dispatcher&, ThreadState&)`, unless the event is one to drop.
 template <class Work>
 void dispatch_in(const CallbackScope& scope, ToolDefinition& tool, Work work) noexcept {
-  contain_failure([&] {
-    Dispatcher* dispatcher = tool.dispatcher.load(std::memory_order_acquire);
-    if (dispatcher == nullptr) dispatcher = ToolsState::instance().activate(tool, std::nullopt);
-    if (dispatcher == nullptr || !dispatcher->accepts(tool)) return;
-
+  contain_failure([&]() {
     ToolsState::Thread& thread = scope.thread();
-    if (thread.dispatcher != dispatcher) {
-      thread.state = &dispatcher->threads().this_thread();
-      thread.dispatcher = dispatcher;
-    }
+    Dispatcher* dispatcher = thread.tool == &tool ? thread.dispatcher : connect(thread, tool);
+    if (dispatcher == nullptr || !dispatcher->is_running() || thread.state->is_busy) return;
     ThreadState& state = *thread.state;
-    if (state.is_busy) return;
     const BusyScope busy(state);
     work(*dispatcher, state);
   });
@@ -66,18 +70,49 @@ void tell_all(ToolDefinition& tool, Work work) noexcept {
   });
 }
 
-void begin_kernel(ToolDefinition& tool, Kind kind, const char* label, std::uint32_t device,
-                  std::uint64_t* id) noexcept {
+/// As `dispatch`, for `work` that calls no other code and so needs no callback depth. Returns what
+/// that returns, or false if this is not a thread that is set up and idle.
+template <class Work>
+bool try_quickly(const ToolDefinition& tool, Work work) noexcept {
+  const ToolsState::Thread& thread = ToolsState::this_thread();
+  if (thread.tool != &tool || !thread.dispatcher->is_running() || thread.state->is_busy)
+    return false;
+  bool done = true;
+  contain_failure([&] {
+    const BusyScope busy(*thread.state);
+    done = work(thread.dispatcher->spans(), *thread.state);
+  });
+  return done;
+}
+
+[[gnu::noinline]] void begin_any_kernel(ToolDefinition& tool, Kind kind, const char* label,
+                                        std::uint32_t device, std::uint64_t* id) noexcept {
   *id = 0;
   dispatch(tool, [&](Dispatcher& dispatcher, ThreadState& thread) {
-    *id = dispatcher.spans().begin_kernel(thread, kind, text_or_empty(label), device);
+    *id = dispatcher.spans().begin_kernel(thread, kind, label, device);
   });
 }
 
-void end_kernel(ToolDefinition& tool, std::uint64_t id) noexcept {
+[[gnu::noinline]] void end_any_kernel(ToolDefinition& tool, std::uint64_t id) noexcept {
   dispatch(tool, [&](Dispatcher& dispatcher, ThreadState& thread) {
     dispatcher.spans().end(thread, id);
   });
+}
+
+void begin_kernel(ToolDefinition& tool, Kind kind, const char* label, std::uint32_t device,
+                  std::uint64_t* id) noexcept {
+  label = text_or_empty(label);
+  const auto begin = [&](SpanDispatcher& spans, ThreadState& thread) {
+    return spans.begin_usual_kernel(thread, kind, label, device, *id);
+  };
+  if (!try_quickly(tool, begin)) begin_any_kernel(tool, kind, label, device, id);
+}
+
+[[gnu::flatten]] void end_kernel(ToolDefinition& tool, std::uint64_t id) noexcept {
+  const auto end = [&](SpanDispatcher& spans, ThreadState& thread) {
+    return spans.end_usual_kernel(thread, id);
+  };
+  if (!try_quickly(tool, end)) end_any_kernel(tool, id);
 }
 
 void take_memory_event(ToolDefinition& tool, bool is_free, std::string_view space,
@@ -152,11 +187,12 @@ void EntryPoint::declare_metadata(const char* key, const char* value) const noex
   });
 }
 
-#define KP_DEFINE_KERNEL_ENTRY_POINTS(kind)                                                 \
-  void EntryPoint::begin_##kind(const char* label, std::uint32_t device, std::uint64_t* id) \
-      const noexcept {                                                                      \
-    begin_kernel(tool_, Kind::kind, label, device, id);                                     \
-  }                                                                                         \
+// Each kind gets the usual path inlined, so that all tests of the kind fold away.
+#define KP_DEFINE_KERNEL_ENTRY_POINTS(kind)                                               \
+  [[gnu::flatten]] void EntryPoint::begin_##kind(const char* label, std::uint32_t device, \
+                                                 std::uint64_t* id) const noexcept {      \
+    begin_kernel(tool_, Kind::kind, label, device, id);                                   \
+  }                                                                                       \
   void EntryPoint::end_##kind(std::uint64_t id) const noexcept { end_kernel(tool_, id); }
 
 KP_DEFINE_KERNEL_ENTRY_POINTS(parallel_for)

@@ -39,7 +39,7 @@ bool Fencer::fence(const OpenSpan* ending) {
     return false;
   }
   // From 4.4 on, a host kernel holds a mutex that every global fence takes.
-  int running = ending != nullptr && ending->is_host_kernel() && !ending->is_detached() ? -1 : 0;
+  int running = ending != nullptr && ending->is_host_kernel && !ending->is_detached() ? -1 : 0;
   for (const ThreadState* thread = threads_.newest(); thread != nullptr; thread = thread->older) {
     running += thread->spans.running_host_kernels();
   }

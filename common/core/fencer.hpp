@@ -34,9 +34,10 @@ class Fencer {
   /// Fences if `rule` calls for it and it cannot hang, and returns whether it did. `ending` is the
   /// span whose end is being timed, if any.
   bool apply(FenceRule rule, const OpenSpan* ending = nullptr) {
-    const bool is_due =
-        rule == FenceRule::always || (rule == FenceRule::if_asynchronous && asynchronous_);
-    return is_due && fence(ending);
+    return is_due(rule) && fence(ending);
+  }
+  bool is_due(FenceRule rule) const {
+    return rule == FenceRule::always || (rule == FenceRule::if_asynchronous && asynchronous_);
   }
 
   TimingMethod timing_under(FenceRule rule) const;

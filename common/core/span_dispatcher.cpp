@@ -27,21 +27,38 @@ SpanDispatcher::SpanDispatcher(ToolChain& chain, Recorder& recorder, ThreadRegis
       if (route.fence != FenceRule::never) tracked_ |= topic | topic::kernels;
     }
   }
+  const Route& kernels = route_of({Kind::parallel_for});
+  kernels_are_only_recorded_ = last_stage_ == 0 && kernels.recorded && kernels.listeners.empty();
+  kernel_fences_ = kernels.fence;
   for (const LoadedTool& loaded : chain.tools()) {
     if (loaded.foreign != nullptr) tracked_ |= topic::kernels;  // It may fence on its own.
   }
+}
+
+std::uint64_t SpanDispatcher::begin_kernel(ThreadState& thread, Kind kind, const char* label,
+                                           std::uint32_t device) {
+  if (!is_tracked(topic::kernels)) return 0;
+  fencer_.notice_device(device);
+  thread.spans.forget_detached_host_kernels();
+  Opening kernel{{&thread.labels.next(label), {kind}}, label, device};
+  if (recorder_.detailed) {
+    const OpenSpan* around = thread.spans.top();
+    thread.waste.see_kernel(*kernel.key.label, around != nullptr && around->kind() == Kind::copy);
+  }
+  if (last_stage_ > 0) kernel.key.traits.reach = reach_of(thread, kernel);
+  return open(thread, kernel);
 }
 
 std::uint64_t SpanDispatcher::begin_fence(ThreadState& thread, const char* label,
                                           std::uint32_t device) {
   fencer_.notice_device(device);
   if (!is_tracked(topic::fences) || fencer_.is_made_for_tools(label)) return 0;
-  SpanKey key{&thread.labels.next(label), Kind::fence, last_stage_};
+  SpanKey key{&thread.labels.next(label), {Kind::fence, last_stage_}};
   if (recorder_.detailed) {
     std::uint64_t all_work = 0;
     for (const ThreadState* any = threads_.newest(); any != nullptr; any = any->older)
       all_work += any->waste.work();
-    thread.waste.see_fence(key, device, thread.spans_begun, all_work);
+    thread.waste.see_fence(key, device, thread.last_id, all_work);
   }
   return open(thread, {key, label, device});
 }
@@ -59,7 +76,7 @@ void SpanDispatcher::push_region(ThreadState& thread, const char* label) {
     thread.spans.count_region_call();
     return;
   }
-  open(thread, {{&thread.labels.next(label), Kind::region, last_stage_}, label});
+  open(thread, {{&thread.labels.next(label), {Kind::region, last_stage_}}, label});
 }
 
 void SpanDispatcher::pop_region(ThreadState& thread) {
@@ -77,13 +94,40 @@ void SpanDispatcher::begin_copy(ThreadState& thread, const Copy& copy) {
   if (!is_tracked(topic::copies)) return;
   CopyRoute{copy.to.space, copy.from.space, copy.to.label, copy.from.label}.encode(
       thread.copy_label);
-  SpanKey key{&thread.labels.find(thread.copy_label), Kind::copy, last_stage_};
-  if (recorder_.detailed) key.waste = thread.waste.see_copy(copy);
+  SpanKey key{&thread.labels.find(thread.copy_label), {Kind::copy, last_stage_}};
+  if (recorder_.detailed) key.traits.waste = thread.waste.see_copy(copy);
   open(thread, {key, copy.to.label.data(), 0, &copy});
 }
 
 void SpanDispatcher::end_copy(ThreadState& thread) {
   if (is_tracked(topic::copies)) close(thread, {});
+}
+
+std::uint64_t SpanDispatcher::open(ThreadState& thread, const Opening& span) {
+  attend(thread);
+  const Route& route = route_of(span.key.traits);
+  const bool fenced = fencer_.apply(route.fence);
+  const std::uint64_t id = thread.next_id();
+  // Listeners come first, so that their time is not the span's.
+  if (!route.listeners.empty()) tell_begin(thread, span, id, fenced);
+  const std::uint64_t bytes = span.copy != nullptr ? span.copy->bytes : 0;
+  thread.spans.open(span.key, id, span.device, bytes, route.recorded, clock_);
+  return id;
+}
+
+void SpanDispatcher::close(ThreadState& thread, const SpanStack::Query& query) {
+  attend(thread);
+  const OpenSpan* span = thread.spans.top();
+  if (span == nullptr || !query.matches(*span)) return close_out_of_order(thread, query);
+  const Route& route = route_of(span->traits);
+  const Closing closing = read_end(*span, route);
+  thread.spans.close_top(*span, closing.end);
+  if (!route.listeners.empty()) tell_end(*span, closing, Ending::in_order);
+}
+
+SpanDispatcher::Closing SpanDispatcher::read_end(const OpenSpan& span, const Route& route) {
+  const bool fenced = fencer_.apply(route.fence, &span);
+  return {clock_.now(), fenced};
 }
 
 void SpanDispatcher::close_out_of_order(ThreadState& thread, const SpanStack::Query& query) {
@@ -98,7 +142,7 @@ void SpanDispatcher::close_out_of_order(ThreadState& thread, const SpanStack::Qu
 bool SpanDispatcher::close_in(ThreadState& owner, const ThreadState& caller,
                               const SpanStack::Query& query) {
   while (const std::optional<OpenSpan> span = owner.spans.find(query)) {
-    const Closing closing = read_end(*span, route_of(span->kind, span->reach));
+    const Closing closing = read_end(*span, route_of(span->traits));
     if (&owner == &caller) {
       owner.spans.close(span->id, closing.end);
     } else if (!owner.spans.post_end(span->id, closing.end)) {
@@ -117,15 +161,15 @@ void SpanDispatcher::attend_slowly(ThreadState& thread) {
 void SpanDispatcher::report_unfinished(const OpenSpan& span, Ticks now) {
   const Label& label = *span.label;
   recorder_.repairs.note(
-      span.kind == Kind::region ? Repair::open_region : Repair::unfinished_operation,
-      span.kind == Kind::copy ? "copy to " + std::string(CopyRoute::of(label.text).to)
-                              : display_name(FenceName::decode(label.text).label));
+      span.kind() == Kind::region ? Repair::open_region : Repair::unfinished_operation,
+      span.kind() == Kind::copy ? "copy to " + std::string(CopyRoute::of(label.text).to)
+                                : display_name(FenceName::decode(label.text).label));
   tell_end(span, {span.assumed_end(now)}, Ending::unfinished);
 }
 
 Span SpanDispatcher::describe(const Opening& opening, Moment begin) {
   Span span;
-  span.kind = opening.key.kind;
+  span.kind = opening.key.traits.kind;
   span.label = opening.label;
   span.label_id = opening.key.label->id;
   span.device = opening.device;
@@ -152,8 +196,8 @@ void SpanDispatcher::tell_begin(const ThreadState& thread, const Opening& openin
   Span span = describe(opening, {clock_.now(), thread.index});
   span.id = id;
   span.fenced = fenced;
-  const NoFenceScope no_fence(key.kind == Kind::fence);
-  for (LoadedTool* listener : route_of(key.kind, key.reach).listeners) {
+  const NoFenceScope no_fence(key.traits.kind == Kind::fence);
+  for (LoadedTool* listener : route_of(key.traits).listeners) {
     listener->call([&](Tool& tool) { tool.begin(span); });
   }
 }
@@ -167,14 +211,14 @@ void SpanDispatcher::tell_end(const OpenSpan& open, Closing closing, Ending endi
   span.end_ns = std::max(span.begin.ns, closing.end);
   span.fenced = closing.fenced;
   Copy copy;
-  if (key.kind == Kind::copy) {
+  if (key.traits.kind == Kind::copy) {
     const CopyRoute route = CopyRoute::of(key.label->text);
     copy = {{route.to_space, route.to}, {route.from_space, route.from}, open.bytes};
     span.label = route.to;
     span.copy = &copy;
   }
-  const NoFenceScope no_fence(key.kind == Kind::fence);
-  for (LoadedTool* listener : route_of(key.kind, key.reach).listeners) {
+  const NoFenceScope no_fence(key.traits.kind == Kind::fence);
+  for (LoadedTool* listener : route_of(key.traits).listeners) {
     listener->call([&](Tool& tool) { tool.end(span); });
   }
 }

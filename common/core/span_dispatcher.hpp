@@ -18,20 +18,31 @@ class SpanDispatcher {
 
   const Clock& clock() const { return clock_; }
 
+  /// Nearly every launch repeats the order of the last step, and needs only to be timed. These two
+  /// do just that, with no call to other code. If they return false, the full versions must run.
+  bool begin_usual_kernel(ThreadState& thread, Kind kind, const char* label, std::uint32_t device,
+                          std::uint64_t& id) {
+    fencer_.notice_device(device);
+    Node* node =
+        kernels_are_only_timed() ? thread.spans.node_of_usual_launch(kind, label) : nullptr;
+    if (node == nullptr) return false;
+    if (recorder_.detailed) thread.waste.see_kernel(*node->key.label, false);
+    id = thread.next_id();
+    thread.spans.open_usual_launch(*node, id, device, clock_);
+    return true;
+  }
+  bool end_usual_kernel(ThreadState& thread, std::uint64_t id) {
+    const OpenSpan* span = thread.spans.top();
+    if (span == nullptr || span->id != id || !kernels_are_only_timed() ||
+        thread.spans.needs_attention())
+      return false;
+    thread.spans.close_top(*span, clock_.now());
+    return true;
+  }
+
   /// These two return the id for `end`, which ignores the 0 of a span that nobody needs.
   std::uint64_t begin_kernel(ThreadState& thread, Kind kind, const char* label,
-                             std::uint32_t device) {
-    if (!is_tracked(topic::kernels)) return 0;
-    fencer_.notice_device(device);
-    thread.spans.forget_detached_host_kernels();
-    Opening kernel{{&thread.labels.next(label), kind, 0}, label, device};
-    if (recorder_.detailed) {
-      const OpenSpan* around = thread.spans.top();
-      thread.waste.see_kernel(*kernel.key.label, around != nullptr && around->kind == Kind::copy);
-    }
-    if (last_stage_ > 0) kernel.key.reach = reach_of(thread, kernel);
-    return open(thread, kernel);
-  }
+                             std::uint32_t device);
   std::uint64_t begin_fence(ThreadState& thread, const char* label, std::uint32_t device);
 
   void end(ThreadState& thread, std::uint64_t id) {
@@ -50,7 +61,7 @@ class SpanDispatcher {
 
   /// How the kernels that pass `reach` selectors have been timed.
   TimingMethod timing_method(std::uint8_t reach) const {
-    return fencer_.timing_under(route_of(Kind::parallel_for, reach).fence);
+    return fencer_.timing_under(route_of({Kind::parallel_for, reach}).fence);
   }
 
   /// Tells of a span whose end never came.
@@ -65,9 +76,12 @@ class SpanDispatcher {
   };
   using RouteByKind = std::array<Route, static_cast<std::size_t>(Kind::fence) + 1>;
 
+  bool kernels_are_only_timed() const {
+    return kernels_are_only_recorded_ && !fencer_.is_due(kernel_fences_);
+  }
   bool is_tracked(Topics topic) const { return (tracked_ & topic) != 0; }
-  const Route& route_of(Kind kind, std::uint8_t reach) const {
-    return routes_[reach][static_cast<std::size_t>(kind)];
+  const Route& route_of(SpanTraits traits) const {
+    return routes_[traits.reach][static_cast<std::size_t>(traits.kind)];
   }
 
   /// A span that is about to open, as Kokkos told of it.
@@ -83,33 +97,9 @@ class SpanDispatcher {
     bool fenced = false;
   };
 
-  std::uint64_t open(ThreadState& thread, const Opening& span) {
-    attend(thread);
-    const Route& route = route_of(span.key.kind, span.key.reach);
-    const bool fenced = fencer_.apply(route.fence);
-    const std::uint64_t id = thread.next_id();
-    // Listeners come first, so that their time is not the span's.
-    if (!route.listeners.empty()) tell_begin(thread, span, id, fenced);
-    const std::uint64_t bytes = span.copy != nullptr ? span.copy->bytes : 0;
-    thread.spans.open(span.key, id, span.device, bytes, route.recorded, clock_);
-    return id;
-  }
-
-  void close(ThreadState& thread, const SpanStack::Query& query) {
-    attend(thread);
-    const OpenSpan* span = thread.spans.top();
-    if (span == nullptr || !query.matches(*span)) return close_out_of_order(thread, query);
-    const Route& route = route_of(span->kind, span->reach);
-    const Closing closing = read_end(*span, route);
-    thread.spans.close_top(closing.end);
-    if (!route.listeners.empty()) tell_end(*span, closing, Ending::in_order);
-  }
-
-  Closing read_end(const OpenSpan& span, const Route& route) {
-    const bool fenced = fencer_.apply(route.fence, &span);
-    return {clock_.now(), fenced};
-  }
-
+  std::uint64_t open(ThreadState& thread, const Opening& span);
+  void close(ThreadState& thread, const SpanStack::Query& query);
+  Closing read_end(const OpenSpan& span, const Route& route);
   static Span describe(const Opening& opening, Moment begin);
   void close_out_of_order(ThreadState& thread, const SpanStack::Query& query);
   bool close_in(ThreadState& owner, const ThreadState& caller, const SpanStack::Query& query);
@@ -125,6 +115,8 @@ class SpanDispatcher {
   const std::uint8_t last_stage_;
   std::vector<RouteByKind> routes_;
   Topics tracked_ = topic::none;
+  bool kernels_are_only_recorded_ = false;  ///< No tool selects them or listens to them.
+  FenceRule kernel_fences_ = FenceRule::never;
   Clock clock_;
 };
 

@@ -29,7 +29,7 @@ ThreadState& ThreadRegistry::this_thread() {
 
 void ThreadRegistry::release(void* state) {
   auto* ended = static_cast<ThreadState*>(state);
-  ToolsState::this_thread().dispatcher = nullptr;
+  ToolsState::this_thread().tool = nullptr;
   if (ended->spans.top() != nullptr) return;  // Another thread's work must not nest under that.
   contain_failure([&] {
     const std::lock_guard lock(ended->registry.mutex_);

@@ -16,17 +16,14 @@ class ThreadRegistry;
 /// What one dispatcher keeps for one thread.
 struct ThreadState {
   /// A span's id holds its thread's index above this bit, so that any thread can end it.
-  static constexpr unsigned index_shift = 44;
+  static constexpr unsigned index_shift = 46;
 
   ThreadState(ThreadRegistry& owner, Recorder& recorder, std::uint32_t number,
               ThreadState* previous)
       : registry(owner), index(number), older(previous), labels(recorder.labels), spans(recorder) {}
 
   /// Never 0, which stands for a span that was dropped.
-  std::uint64_t next_id() {
-    constexpr std::uint64_t count_mask = (std::uint64_t{1} << index_shift) - 1;
-    return (std::uint64_t{index + 1} << index_shift) | (++spans_begun & count_mask);
-  }
+  std::uint64_t next_id() { return ++last_id; }
 
   static std::uint32_t index_in(std::uint64_t id) {
     return static_cast<std::uint32_t>(id >> index_shift) - 1;
@@ -37,7 +34,7 @@ struct ThreadState {
   ThreadState* const older;
   /// Inside a callback of this dispatcher. What arrives then comes from a tool or a signal handler.
   bool is_busy = false;
-  std::uint64_t spans_begun = 0;
+  std::uint64_t last_id = std::uint64_t{index + 1} << index_shift;
   std::uint64_t regions_past_limit = 0;
   std::string copy_label;
   LabelCache labels;

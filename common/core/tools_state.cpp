@@ -41,7 +41,7 @@ ToolsState& ToolsState::instance() {
   return *state;
 }
 
-ToolsState::Thread& ToolsState::this_thread() { return thread_part; }
+ToolsState::Thread& ToolsState::this_thread() noexcept { return thread_part; }
 
 bool announce(ToolDefinition& tool) noexcept {
   contain_failure([&] { ToolsState::instance().announce(tool); });

@@ -22,13 +22,14 @@ class KP_API ToolsState {
     /// How many callbacks it is inside. A fence event that arrives inside one is profiling's own.
     int callback_depth;
     bool must_not_fence;
-    /// The dispatcher that it used last, and its state there.
-    const Dispatcher* dispatcher;
+    /// The tool that it called last, that tool's dispatcher, and its state there.
+    const ToolDefinition* tool;
+    Dispatcher* dispatcher;
     ThreadState* state;
   };
 
   static ToolsState& instance();
-  static Thread& this_thread();
+  static Thread& this_thread() noexcept;
 
   void announce(ToolDefinition& tool);
   /// The announced tool in the library that holds `address`, or null if that library is foreign.

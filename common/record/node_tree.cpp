@@ -10,16 +10,14 @@ std::size_t NodeTree::EdgeHash::operator()(const Edge& edge) const noexcept {
 NodeTree::NodeTree(Recorder& recorder)
     : recorder_(recorder), root_(&append(nullptr, {}, false)), previous_(root_) {}
 
-Node& NodeTree::child(Node& parent, const SpanKey& key) {
+Node& NodeTree::child(Node& parent, SpanKey key) {
   const Edge edge{&parent, key};
   if (const auto known = child_by_edge_.find(edge); known != child_by_edge_.end()) {
     return *known->second;
   }
   if (!has_room_for(parent, key)) {
     recorder_.repairs.note(Repair::too_many_paths, key.label->text);
-    SpanKey folded = key;
-    folded.label = &recorder_.labels.folded();
-    return child(parent, folded);
+    return child(parent, {&recorder_.labels.folded(), key.traits});
   }
   ++recorder_.call_paths;
   Node& node = append(&parent, key, false);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstring>
 #include <deque>
 #include <unordered_map>
 
@@ -11,18 +12,25 @@
 
 namespace kp {
 
-/// What tells a span from its siblings.
-struct SpanKey {
-  const Label* label = nullptr;
+/// All but the label that tells a span from its siblings. It is stored and compared as one word.
+struct alignas(4) SpanTraits {
   Kind kind = Kind::region;
   /// How many filters and samplers let it pass. One tree thus serves the tools on both sides.
   std::uint8_t reach = 0;
   Waste waste = Waste::none;
   bool continues_call = false;  ///< It adds time to the call before it, and is no call of its own.
 
+  bool operator==(const SpanTraits& other) const {
+    return std::memcmp(this, &other, sizeof other) == 0;
+  }
+};
+
+struct SpanKey {
+  const Label* label = nullptr;
+  SpanTraits traits;
+
   bool operator==(const SpanKey& other) const {
-    return label == other.label && kind == other.kind && reach == other.reach &&
-           waste == other.waste && continues_call == other.continues_call;
+    return label == other.label && traits == other.traits;
   }
 };
 
@@ -79,7 +87,7 @@ class NodeTree {
   const Node* newest() const { return newest_; }
 
   /// As `child`, but first tries the node that came next the last time.
-  Node& next(Node& parent, const SpanKey& key) {
+  Node& next(Node& parent, SpanKey key) {
     Node* node = previous_->successor;
     if (node == nullptr || node->parent != &parent || !(node->key == key)) {
       node = previous_->successor = &child(parent, key);
@@ -88,19 +96,26 @@ class NodeTree {
     return *node;
   }
 
+  /// The node that `next` would try first, if it is that child of `parent`, and else null.
+  Node* repeat(const Node* parent, SpanTraits traits, const char* label) {
+    Node* node = previous_->successor;
+    if (node == nullptr || node->parent != parent || !(node->key.traits == traits) ||
+        std::strcmp(node->key.label->text.c_str(), label) != 0)
+      return nullptr;
+    return previous_ = node;
+  }
+
   /// Past the limit on call paths, this is a node with the folded label.
-  Node& child(Node& parent, const SpanKey& key);
+  Node& child(Node& parent, SpanKey key);
 
   Node& provisional_child(Node& parent);
 
-  void add_call(Node& node, Ticks duration, std::uint64_t bytes) const {
+  /// `bytes` counts for a copy.
+  void add_call(Node& node, Ticks duration, const Shared<std::uint64_t>& bytes) const {
     node.totals.add_call(duration);
-    if (!recorder_.detailed) return;
-    if (has_durations(node.key.kind)) {
-      node.durations.add(duration);
-    } else {
-      node.totals.bytes += bytes;
-    }
+    if (!detailed_) return;
+    if (has_durations(node.key.traits.kind)) node.durations.add(duration);
+    if (node.key.traits.kind == Kind::copy) node.totals.bytes += bytes;
   }
 
   /// Adds all that is recorded below `from` to the same paths below `to`, and clears it.
@@ -116,6 +131,7 @@ class NodeTree {
   Node& append(Node* parent, const SpanKey& key, bool is_provisional);
 
   Recorder& recorder_;
+  const bool detailed_ = recorder_.detailed;
   std::deque<Node> nodes_;
   std::unordered_map<Edge, Node*, EdgeHash> child_by_edge_;
   Shared<const Node*> newest_;

@@ -9,12 +9,10 @@ namespace kp {
 struct OpenSpan {
   Shared<std::uint64_t> id;
   Shared<const Label*> label;
-  Shared<Kind> kind;
-  Shared<std::uint8_t> reach;
-  Shared<Waste> waste;
-  Shared<bool> continues_call;
+  Shared<SpanTraits> traits;
   Shared<std::uint32_t> device;
-  Shared<std::uint64_t> bytes;  ///< Of a copy.
+  Shared<bool> is_host_kernel;
+  Shared<std::uint64_t> bytes;  ///< Set only for a copy.
   Shared<Ticks> begin;
   /// When its thread first went on to something else, or 0. If it threw, it was over by then.
   Shared<Ticks> superseded;
@@ -22,13 +20,13 @@ struct OpenSpan {
   Shared<Node*> node;   ///< Null if no tool records it.
   Shared<Node*> inner;  ///< The provisional child of `node`, once something is recorded there.
 
-  SpanKey key() const { return {label, kind, reach, waste, continues_call}; }
-  bool is_host_kernel() const { return is_kernel(kind) && is_host_device(device); }
+  SpanKey key() const { return {label, traits}; }
+  Kind kind() const { return traits.get().kind; }
   bool is_detached() const { return outer == nullptr; }
 
   /// The best guess at its end, if that has not come by `now`.
   Ticks assumed_end(Ticks now) const {
-    return kind == Kind::region || superseded == 0 ? now : superseded.get();
+    return kind() == Kind::region || superseded == 0 ? now : superseded.get();
   }
 };
 

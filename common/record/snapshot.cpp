@@ -44,8 +44,8 @@ class ProfileBuilder {
   void add(const OpenSpan& span, Ticks end) {
     Timing timing =
         Timing::of_call(static_cast<double>(ticks_between(span.begin, end)) * seconds_per_tick_);
-    if (!snapshot_.detailed || !has_durations(span.kind)) timing.durations = {};
-    add(span.node, std::move(timing), span.bytes);
+    if (!snapshot_.detailed || !has_durations(span.kind())) timing.durations = {};
+    add(span.node, std::move(timing), span.kind() == Kind::copy ? span.bytes.get() : 0);
   }
 
   void add(const NodeImage& image) {
@@ -58,8 +58,8 @@ class ProfileBuilder {
   }
 
   void add(const Node* node, Timing timing, std::uint64_t bytes) {
-    if (node == nullptr || node->key.reach < stage_) return;
-    if (node->key.continues_call) timing.calls = 0;
+    if (node == nullptr || node->key.traits.reach < stage_) return;
+    if (node->key.traits.continues_call) timing.calls = 0;
     const std::size_t index = place(*node);
     tree_[index].timing += timing;
     tree_[index].bytes += bytes;
@@ -72,10 +72,11 @@ class ProfileBuilder {
     std::size_t index = 0;
     if (node.is_provisional) {
       index = place(is_inside_parent(node) ? *node.parent : *node.parent->parent);
-    } else if (node.key.reach < stage_) {
+    } else if (node.key.traits.reach < stage_) {
       index = place(*node.parent);
     } else {
-      index = tree_.child(place(*node.parent), node.key.kind, node.key.label->text, node.key.waste);
+      index = tree_.child(place(*node.parent), node.key.traits.kind, node.key.label->text,
+                          node.key.traits.waste);
     }
     places_.emplace(&node, index);
     return index;

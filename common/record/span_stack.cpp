@@ -1,9 +1,36 @@
-// What the owning thread does when spans do not nest properly.
+// What the owning thread does, apart from the usual launch.
 #include "record/span_stack.hpp"
 
 #include <algorithm>
 
 namespace kp {
+
+void SpanStack::open(SpanKey key, std::uint64_t id, std::uint32_t device, std::uint64_t bytes,
+                     bool recorded, const Clock& clock) {
+  const Kind kind = key.traits.kind;
+  if (kind != Kind::region && size_ - regions_ == limits::nested_operations)
+    detach_all(clock.now());
+  const Change change(*this);
+  const std::size_t height = size_;
+  Node& outer = container_at(height);
+  Node* node = recorded ? &tree_.next(outer, key) : nullptr;
+  spans_[height].bytes = bytes;
+  if (kind == Kind::region) ++regions_;
+  push(key, outer, node, id, device, is_kernel(kind) && is_host_device(device), clock);
+  if (height > 0 && kind != Kind::fence && spans_[height - 1].superseded == 0) {
+    spans_[height - 1].superseded = spans_[height].begin;
+  }
+}
+
+Node& SpanStack::container_at(std::size_t height) {
+  if (height == 0) return tree_.root();
+  OpenSpan& below = spans_[height - 1];
+  Node* node = below.node;
+  if (node == nullptr) return *below.outer;
+  if (below.kind() == Kind::region) return *node;
+  if (below.inner == nullptr) below.inner = &tree_.provisional_child(*node);
+  return *below.inner;
+}
 
 std::vector<OpenSpan> SpanStack::attend() {
   const std::lock_guard lock(mutex_);
@@ -22,7 +49,7 @@ std::vector<OpenSpan> SpanStack::attend() {
 
 const OpenSpan* SpanStack::innermost_region() const {
   for (std::size_t height = size_; height > 0; --height) {
-    if (spans_[height - 1].kind == Kind::region) return &spans_[height - 1];
+    if (spans_[height - 1].kind() == Kind::region) return &spans_[height - 1];
   }
   return nullptr;
 }
@@ -47,7 +74,7 @@ void SpanStack::close(std::uint64_t id, Ticks end) {
                                  [&](const OpenSpan& detached) { return detached.id == id; });
   if (span == detached_.end()) return;
   record(*span, end);
-  if (span->is_host_kernel()) forget_detached_host_kernels();
+  if (span->is_host_kernel) forget_detached_host_kernels();
   detached_.erase(span);
 }
 
@@ -61,7 +88,7 @@ void SpanStack::close_nested(std::size_t index, Ticks end) {
   record(span, end);
   forget(span);
   erase(index);
-  const bool was_parent = span.kind == Kind::region && span.node != nullptr;
+  const bool was_parent = span.kind() == Kind::region && span.node != nullptr;
   keep_detached(std::move(overlapping), was_parent ? *span.node : *span.outer);
 }
 
@@ -77,15 +104,14 @@ std::vector<OpenSpan> SpanStack::take_operations_from(std::size_t lowest, Ticks 
   std::vector<OpenSpan> operations;
   for (std::size_t height = size_; height > lowest; --height) {
     OpenSpan span = spans_[height - 1];
-    if (span.kind == Kind::region) continue;
+    if (span.kind() == Kind::region) continue;
     if (span.inner != nullptr) {
       tree_.move_children(*span.inner, *span.outer);
       span.node.get()->was_abandoned = true;
       span.inner = nullptr;
     }
     if (span.superseded == 0) span.superseded = now;
-    if (span.is_host_kernel()) ++detached_host_kernels_;
-    --operations_;
+    if (span.is_host_kernel) ++detached_host_kernels_;
     erase(height - 1);
     operations.push_back(span);
   }

@@ -39,7 +39,7 @@ class SpanStack {
     std::optional<std::uint64_t> id;
 
     bool matches(const OpenSpan& span) const {
-      return id ? span.id == *id : span.kind == Kind::copy;
+      return id ? span.id == *id : span.kind() == Kind::copy;
     }
   };
 
@@ -53,44 +53,34 @@ class SpanStack {
   /// at their assumed end, because there were too many.
   std::vector<OpenSpan> attend();
 
-  const OpenSpan* top() const { return size_ == 0 ? nullptr : &spans_[size_ - 1]; }
+  const OpenSpan* top() const {
+    const std::size_t size = size_;
+    return size == 0 ? nullptr : &spans_[size - 1];
+  }
   const OpenSpan* innermost_region() const;
-  std::size_t region_depth() const { return size_ - operations_; }
+  std::size_t region_depth() const { return regions_; }
 
   /// The caller keeps `region_depth` at most one past its limit. The clock is read last.
-  void open(const SpanKey& key, std::uint64_t id, std::uint32_t device, std::uint64_t bytes,
-            bool recorded, const Clock& clock) {
-    const bool is_operation = key.kind != Kind::region;
-    if (is_operation && operations_ == limits::nested_operations) detach_all(clock.now());
-    const Change change(*this);
-    Node& outer = container();
-    OpenSpan& span = spans_[size_];
-    span.id = id;
-    span.label = key.label;
-    span.kind = key.kind;
-    span.reach = key.reach;
-    span.waste = key.waste;
-    span.continues_call = key.continues_call;
-    span.device = device;
-    span.bytes = bytes;
-    span.superseded = 0;
-    span.outer = &outer;
-    span.node = recorded ? &tree_.next(outer, key) : nullptr;
-    span.inner = nullptr;
-    if (is_operation) ++operations_;
-    if (is_kernel(key.kind) && is_host_device(device)) host_kernels_ += 1;
-    OpenSpan* below = size_ == 0 || key.kind == Kind::fence ? nullptr : &span - 1;
-    const Ticks now = clock.now();
-    span.begin = now;
-    size_ += 1;  // Last, so that a signal handler never sees half a span.
-    if (below != nullptr && below->superseded == 0) below->superseded = now;
+  void open(SpanKey key, std::uint64_t id, std::uint32_t device, std::uint64_t bytes, bool recorded,
+            const Clock& clock);
+
+  /// The node for a kernel that comes as it did the last time, with only regions open around it.
+  /// Else null, and the launch must go through `open`.
+  Node* node_of_usual_launch(Kind kind, const char* label) {
+    const std::size_t height = size_;
+    if (height != regions_ || needs_attention_ || detached_host_kernels_ != 0) return nullptr;
+    return tree_.repeat(height == 0 ? &tree_.root() : spans_[height - 1].node.get(), {kind}, label);
   }
 
-  /// What `top` pointed to stays readable until the next `open`.
-  void close_top(Ticks end) {
+  void open_usual_launch(Node& node, std::uint64_t id, std::uint32_t device, const Clock& clock) {
+    const Change change(*this);
+    push(node.key, *node.parent, &node, id, device, is_host_device(device), clock);
+  }
+
+  /// `span` is the `top`, and stays readable until the next `open`.
+  void close_top(const OpenSpan& span, Ticks end) {
     const Change change(*this);
     size_ = size_ - 1;
-    const OpenSpan& span = spans_[size_];
     if (span.inner != nullptr) tree_.move_children(*span.inner, *span.node);
     record(span, end);
     forget(span);
@@ -126,24 +116,38 @@ class SpanStack {
   /// Keeps the sequence counter odd while it lives.
   class Change {
    public:
-    explicit Change(SpanStack& stack) : sequence_(stack.sequence_) { sequence_ += 1; }
-    ~Change() { sequence_ += 1; }
+    explicit Change(SpanStack& stack) : sequence_(stack.sequence_), before_(sequence_) {
+      sequence_ = before_ + 1;
+    }
+    ~Change() { sequence_ = before_ + 2; }
     Change(const Change&) = delete;
     Change& operator=(const Change&) = delete;
 
    private:
     Shared<std::uint64_t>& sequence_;
+    std::uint64_t before_;
   };
 
-  /// The parent for a span that is opened above the lowest `height` ones.
-  Node& container_at(std::size_t height) {
-    if (height == 0) return tree_.root();
-    OpenSpan& below = spans_[height - 1];
-    if (below.node == nullptr) return *below.outer;
-    if (below.kind == Kind::region) return *below.node;
-    if (below.inner == nullptr) below.inner = &tree_.provisional_child(*below.node);
-    return *below.inner;
+  void push(SpanKey key, Node& outer, Node* node, std::uint64_t id, std::uint32_t device,
+            bool is_host_kernel, const Clock& clock) {
+    const std::size_t height = size_;
+    OpenSpan& span = spans_[height];
+    span.id = id;
+    span.label = key.label;
+    span.traits = key.traits;
+    span.device = device;
+    span.is_host_kernel = is_host_kernel;
+    span.superseded = 0;
+    span.outer = &outer;
+    span.node = node;
+    span.inner = nullptr;
+    host_kernels_ += is_host_kernel ? 1 : 0;
+    span.begin = clock.now();
+    size_ = height + 1;  // Last, so that a signal handler never sees half a span.
   }
+
+  /// The parent for a span that is opened above the lowest `height` ones.
+  Node& container_at(std::size_t height);
   Node& container() { return container_at(size_); }
 
   void record(const OpenSpan& span, Ticks end) const {
@@ -151,8 +155,8 @@ class SpanStack {
   }
 
   void forget(const OpenSpan& span) {
-    if (span.kind != Kind::region) --operations_;
-    if (span.is_host_kernel()) host_kernels_ += -1;
+    if (span.kind() == Kind::region) --regions_;
+    host_kernels_ += span.is_host_kernel ? -1 : 0;
   }
 
   void close_nested(std::size_t index, Ticks end);
@@ -168,7 +172,7 @@ class SpanStack {
   NodeTree tree_;
   Shared<std::uint64_t> sequence_;
   Shared<std::size_t> size_;
-  std::size_t operations_ = 0;
+  std::size_t regions_ = 0;
   Shared<int> host_kernels_;
   int detached_host_kernels_ = 0;
   Shared<bool> needs_attention_;

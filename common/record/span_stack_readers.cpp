@@ -52,7 +52,7 @@ bool SpanStack::post_end(std::uint64_t id, Ticks end) {
   const std::optional<OpenSpan> span = find({id});
   if (!span) return false;
   mailbox_.push_back({id, end});
-  if (span->is_host_kernel() && !span->is_detached()) posted_host_kernels_ += 1;
+  if (span->is_host_kernel && !span->is_detached()) posted_host_kernels_ += 1;
   needs_attention_ = true;
   return true;
 }

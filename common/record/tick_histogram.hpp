@@ -33,8 +33,9 @@ class TickHistogram {
     std::uint64_t bits = 0;
     std::memcpy(&bits, &real, sizeof bits);
     const std::uint64_t exponent = bits >> mantissa_bits;
-    if (recent_ == nullptr || recent_->exponent != exponent) recent_ = &page_for(exponent);
-    recent_->calls[(bits >> dropped_bits) % buckets_per_page] += 1;
+    Page*& page = recent_[exponent % recent_.size()];
+    if (page == nullptr || page->exponent != exponent) page = &page_for(exponent);
+    page->calls[(bits >> dropped_bits) % buckets_per_page] += 1;
     include(duration, duration);
   }
 
@@ -61,7 +62,7 @@ class TickHistogram {
 
   Page& page_for(std::uint64_t exponent);
 
-  Page* recent_ = nullptr;
+  std::array<Page*, 4> recent_{};  ///< Several, since durations straddle a power of two.
   Shared<Page*> newest_;
   Shared<Ticks> shortest_{UINT64_MAX};
   Shared<Ticks> longest_;

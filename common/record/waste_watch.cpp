@@ -73,13 +73,13 @@ void WasteWatch::see_fence(SpanKey& key, std::uint32_t device, std::uint64_t spa
     last_fence_.span_number = span_number;
     last_fence_.back_ends |= back_end;
     key = last_fence_.key;
-    key.continues_call = true;
+    key.traits.continues_call = true;
     return;
   }
 
   const FenceOrigin origin = origin_of(label);
   if (origin == FenceOrigin::application && is_idle(device, all_work))
-    key.waste = Waste::idle_fence;
+    key.traits.waste = Waste::idle_fence;
   if (origin == FenceOrigin::reduction && last_kernel_ != nullptr) {
     FenceName{label.text, name_or_unnamed(last_kernel_->text)}.encode(encoded_name_);
     key.label = &labels_.find(encoded_name_);

@@ -12,15 +12,15 @@ namespace kp::test {
 namespace {
 
 constexpr std::size_t label_count = 60;
-constexpr std::size_t label_length = 60;
 constexpr std::size_t passes_per_sample = 200;
 constexpr std::size_t samples = 101;
 
-/// They differ only at the end, as template instances do.
+/// Of 60 characters each, and named as real applications name theirs.
 std::vector<std::string> make_labels() {
   std::vector<std::string> labels(label_count);
   for (std::size_t index = 0; index < label_count; ++index) {
-    labels[index] = std::string(label_length - 3, 'k') + std::to_string(100 + index);
+    labels[index] =
+        "Application::Solver::MultigridCycle::apply_smoother_level" + std::to_string(100 + index);
   }
   return labels;
 }
