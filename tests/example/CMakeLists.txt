@@ -3,8 +3,7 @@ kp_use_kokkos(kp_scenarios)
 set_target_properties(kp_scenarios PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 
 math(EXPR version "${Kokkos_VERSION_MAJOR} * 100 + ${Kokkos_VERSION_MINOR}")
-list(LENGTH Kokkos_DEVICES back_ends)
 
 kp_add_test(kp_real_kokkos_tests real_kokkos_test.cpp)
 target_compile_definitions(kp_real_kokkos_tests PRIVATE
-  KP_SCENARIOS="$<TARGET_FILE:kp_scenarios>" KP_KOKKOS_VERSION=${version} KP_KOKKOS_BACK_ENDS=${back_ends})
+  KP_SCENARIOS="$<TARGET_FILE:kp_scenarios>" KP_KOKKOS_VERSION=${version})

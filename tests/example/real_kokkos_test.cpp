@@ -7,18 +7,21 @@
 namespace kp::test {
 namespace {
 
-using testing::Each;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::SizeIs;
 
 constexpr int kokkos_version = KP_KOKKOS_VERSION;  // 100 times the major, plus the minor.
 
+/// From four threads on, Kokkos 5.0 nests a kernel in that of a View's initialization.
+const Environment four_threads{
+    {"OMP_PROC_BIND", "false"}, {"OMP_NUM_THREADS", "4"}, {"KOKKOS_DISABLE_WARNINGS", "1"}};
+
 Outcome run_on_kokkos(const Sandbox& folder, std::vector<std::string> command,
                       const std::string& list, Environment environment = {}) {
   command.push_back((kokkos_version < 307 ? "--kokkos-tools-library=" : "--kokkos-tools-libs=") +
                     list);
-  environment.insert({{"OMP_PROC_BIND", "false"}, {"OMP_NUM_THREADS", "4"}});
+  environment.insert(four_threads.begin(), four_threads.end());
   return folder.run(command, environment);
 }
 
@@ -35,11 +38,9 @@ TEST(Example, ChecksItsAnswerWithNoTool) {
 
 TEST(Example, ReportsShowItsKernelsUnderTheirNames) {
   const Sandbox folder;
-  const Outcome run = folder.run(
-      {program("kp_example"), "--kokkos-tools-args=0"},
-      {{"KOKKOS_TOOLS_LIBS", tools({"kernel_timer", "space_time_stack", "memory_events"})},
-       {"OMP_PROC_BIND", "false"},
-       {"OMP_NUM_THREADS", "4"}});
+  Environment environment = four_threads;
+  environment["KOKKOS_TOOLS_LIBS"] = tools({"kernel_timer", "space_time_stack", "memory_events"});
+  const Outcome run = folder.run({program("kp_example"), "--kokkos-tools-args=0"}, environment);
   EXPECT_EQ(run.status, 0);
   EXPECT_EQ(run.err, "");
   const Rows timer = timer_rows(run.out);
@@ -107,19 +108,22 @@ TEST(RealKokkos, ListOnTheCommandLineIsFollowed) {
 }
 
 TEST(RealKokkos, ForcedFencesLeaveOnlyTheApplicationsOwn) {
-  const Outcome run = run_scenario("fences", tools({"kernel_logger", "kernel_timer"}), "on");
-  const Lines fences = logged_fences(run.out);
-  // Kokkos raises a global fence once for each back end.
-  EXPECT_THAT(fences, SizeIs(kokkos_version < 305 ? 1 : KP_KOKKOS_BACK_ENDS));
-  EXPECT_THAT(fences, Each("Kokkos Profile Tool Fence"));
-  EXPECT_EQ(run.err, "");
-}
+  // A tool on its own shows how many events one fence raises: one for each back end.
+  const std::string alone = run_scenario("fences", test_tool("foreign_probe_a")).out;
+  const std::size_t events = lines_with(alone, "begin fence Kokkos Profile Tool Fence").size();
+  ASSERT_GE(events, 1U);
+  EXPECT_THAT(lines_with(alone, "invoke_kokkosp_callback"),
+              SizeIs(kokkos_version < 305 ? 0 : 20 * events));
 
-TEST(RealKokkos, FencesThatWeFilterAreReallyRaised) {
-  if (kokkos_version < 305) GTEST_SKIP() << "needs a Kokkos with fence events, in Kokkos_ROOT";
-  const Outcome run =
-      run_on_kokkos(Sandbox(), {KP_SCENARIOS, "fences"}, test_tool("foreign_probe_a"));
-  EXPECT_THAT(lines_with(run.out, "invoke_kokkosp_callback"), SizeIs(20 * KP_KOKKOS_BACK_ENDS));
+  // The sampler passes every launch here, and says when it was fenced.
+  const Outcome run = run_on_kokkos(Sandbox(), {KP_SCENARIOS, "fences"},
+                                    tools({"kokkos_sampler", "kernel_logger", "kernel_timer"}),
+                                    {{"KOKKOS_TOOLS_GLOBALFENCES", "on"},
+                                     {"KOKKOS_TOOLS_SAMPLER_SKIP", "0"},
+                                     {"KOKKOS_TOOLS_SAMPLER_VERBOSE", "2"}});
+  EXPECT_THAT(lines_with(run.out, "tool-induced fence"), SizeIs(20));
+  EXPECT_EQ(logged_fences(run.out), Lines(events, "Kokkos Profile Tool Fence"));
+  EXPECT_EQ(run.err, "");
 }
 
 TEST(RealKokkos, RegionInAKernelBodyDoesNotHangWithFencesOn) {

@@ -17,7 +17,13 @@ struct Unlabelled {
 };
 
 void ten_kernels_and_a_fence() {
-  for (int launch = 0; launch < 10; ++launch) Kokkos::parallel_for("work", 1, Unlabelled());
+#ifdef KOKKOS_ENABLE_SERIAL
+  Kokkos::parallel_for("work", Kokkos::RangePolicy<Kokkos::Serial>(0, 1),
+                       Unlabelled());  // A second back end.
+#else
+  Kokkos::parallel_for("work", 1, Unlabelled());
+#endif
+  for (int launch = 1; launch < 10; ++launch) Kokkos::parallel_for("work", 1, Unlabelled());
 #if KOKKOS_VERSION >= 30500
   Kokkos::fence("Kokkos Profile Tool Fence");
 #else
