@@ -31,7 +31,9 @@ kp_add_test(kp_core_tests
   core/imperfect_input_test.cpp
   core/libraries_test.cpp
   core/life_cycle_test.cpp
+  core/random_streams_test.cpp
   core/tool_list_test.cpp)
+target_link_libraries(kp_core_tests PRIVATE nlohmann_json::nlohmann_json)
 
 kp_add_test(kp_tool_tests
   debugging/kernel_logger_test.cpp

@@ -133,7 +133,6 @@ TEST(RealKokkos, RegionInAKernelBodyDoesNotHangWithFencesOn) {
 }
 
 TEST(RealKokkos, UnlabelledKernelAfterACopyThatThrewStandsAlone) {
-  if (kokkos_version >= 500) GTEST_SKIP() << "this Kokkos aborts on a mismatched copy";
   const Outcome run = run_scenario("mismatched-copy", tool("space_time_stack"));
   EXPECT_EQ(top_down_rows(run.out).at("scenario::Unlabelled [for]").calls, 1U);
   EXPECT_THAT(lines_of(run.err), ElementsAre(HasSubstr("copy to few")));
