@@ -34,6 +34,7 @@ TEST(ProfileJson, DamageIsRefusedWithItsCause) {
       {"\"seconds\": 2.0", "\"seconds\": 1e300", "not a possible time"},
       {R"(\[\[446,)", "[[4460000,", "impossible bucket"},
       {"\"kind\":\"for\"", "\"kind\":\"four\"", "\"four\""},
+      {"\"axpy\"", "null", "\"name\" is not text"},
       {"\"views\"", "\"vistas\"", "views"},
       {"\\}\n$", "", "cut short"}};
   for (const auto& [pattern, replacement, cause] : cases) {
