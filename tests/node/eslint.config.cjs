@@ -1,0 +1,10 @@
+const { configs } = require("@eslint/js");
+const globals = require("globals");
+
+module.exports = [
+  configs.recommended,
+  { rules: { eqeqeq: "error", "no-shadow": "error", "no-var": "error", "prefer-const": "error" } },
+  { files: ["**/*.cjs"], languageOptions: { globals: globals.node } },
+  // The page's tests also hold functions that run in the browser.
+  { files: ["**/*.js", "tests/html/*.cjs"], languageOptions: { globals: globals.browser } },
+];
