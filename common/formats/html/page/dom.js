@@ -1,0 +1,123 @@
+// Elements are made only here, and strings enter them only as text, so no label can become markup.
+import { fullName, shortName } from "./data.js";
+
+/**
+ * @typedef {Node | string | false | undefined} Content The last two stand for nothing.
+ * @typedef {{id: string, title: string, note?: string, content: Content[]}} Part One of the page.
+ */
+
+/** @param {Element} parent @param {Content[]} contents */
+export function fill(parent, ...contents) {
+  parent.replaceChildren(...contents.flatMap((content) => content || []));
+}
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag @param {Record<string, string>} attributes @param {Content[]} contents
+ */
+export function element(tag, attributes = {}, ...contents) {
+  const made = document.createElement(tag);
+  for (const [key, value] of Object.entries(attributes)) made.setAttribute(key, value);
+  fill(made, ...contents);
+  return made;
+}
+
+/** @param {string} tag @param {Record<string, string>} attributes */
+export function svgElement(tag, attributes) {
+  const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [key, value] of Object.entries(attributes)) made.setAttribute(key, value);
+  return made;
+}
+
+/** @param {string} className @param {Content} content @param {() => void} action */
+export function button(className, content, action) {
+  const made = element("button", { type: "button", class: className }, content);
+  made.addEventListener("click", action);
+  return made;
+}
+
+/** @param {number} fraction */
+export const cssPercent = (fraction) => `${fraction * 100}%`;
+
+/**
+ * A short name, which a click turns into the full one.
+ * @param {import("./data.js").Name} name
+ */
+export function nameLabel(name) {
+  if (fullName(name) === shortName(name)) return element("span", { class: "name" }, fullName(name));
+  const label = button("name shortened", "", () => show(label.ariaExpanded === "false"));
+  /** @param {boolean} inFull */
+  function show(inFull) {
+    label.setAttribute("aria-expanded", String(inFull));
+    label.textContent = inFull ? fullName(name) : shortName(name);
+    label.title = inFull ? "Show the short name" : "Show the full name";
+  }
+  show(false);
+  return label;
+}
+
+/**
+ * `search` gets a test for texts that hold every word typed, or nothing once the box is empty.
+ * @param {string} purpose
+ * @param {(matches?: (text: string) => boolean) => void} search
+ */
+export function searchBox(purpose, search) {
+  const box = element("input", { type: "search", placeholder: purpose, "aria-label": purpose });
+  box.addEventListener("input", () => {
+    const words = box.value.toLowerCase().split(/\s+/).filter(Boolean);
+    /** @param {string} text */
+    const matches = (text) => words.every((word) => text.toLowerCase().includes(word));
+    search(words.length > 0 ? matches : undefined);
+  });
+  return box;
+}
+
+/** @param {[string, string][]} entries A class that sets `--color`, and its meaning. */
+export function legend(entries) {
+  const items = entries.map(([color, meaning]) => element("li", { class: color }, meaning));
+  return element("ul", { class: "legend" }, ...items);
+}
+
+/** @param {string} className @param {Content[][]} entries A term and what describes it. */
+export function definitions(className, entries) {
+  const groups = entries.map(([term, ...values]) => {
+    const descriptions = values.map((value) => element("dd", {}, value));
+    return element("div", {}, element("dt", {}, term), ...descriptions);
+  });
+  return element("dl", { class: className }, ...groups);
+}
+
+/**
+ * Each panel is made when it is first chosen, and then keeps its state.
+ * @param {{title: string, badge: string, make: () => Node}[]} choices At least one.
+ */
+export function tabs(choices) {
+  /** @type {Node[]} */
+  const panels = [];
+  const panel = element("div", { role: "tabpanel" });
+  const buttons = choices.map(({ title, badge }, index) => {
+    const tab = button("tab", `${title} `, () => choose(index));
+    tab.append(element("small", {}, badge));
+    tab.setAttribute("role", "tab");
+    tab.addEventListener("keydown", (event) => {
+      const step = { ArrowLeft: choices.length - 1, ArrowRight: 1 }[event.key];
+      if (step === undefined || event.altKey) return;
+      event.preventDefault();
+      const next = (index + step) % choices.length;
+      choose(next);
+      buttons[next].focus();
+    });
+    return tab;
+  });
+  /** @param {number} chosen */
+  function choose(chosen) {
+    buttons.forEach((tab, index) => {
+      tab.setAttribute("aria-selected", String(index === chosen));
+      tab.tabIndex = index === chosen ? 0 : -1;
+    });
+    panel.setAttribute("aria-label", choices[chosen].title);
+    fill(panel, (panels[chosen] ??= choices[chosen].make()));
+  }
+  choose(0);
+  return element("div", {}, element("div", { role: "tablist" }, ...buttons), panel);
+}

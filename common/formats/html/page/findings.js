@@ -1,0 +1,67 @@
+// The findings, costliest first. Those with the same remedy share a card, which gives it once.
+import { hasRanks, ratio, report } from "./data.js";
+import { element, fill, nameLabel } from "./dom.js";
+import { pager } from "./table.js";
+import { percentText, secondsText } from "./units.js";
+
+/** @typedef {import("./data.js").Finding} Finding */
+
+const findingsPerCard = 4;
+
+const findingTitles = new Map([
+  ["repeated-allocation", "Allocated again and again"],
+  ["needless-initialization", "Initialization that may be needless"],
+  ["leak", "Memory never freed"],
+  ["small-copies", "Many small copies"],
+  ["useless-copy", "Copies that move nothing"],
+  ["idle-fence", "Fences with nothing to wait for"],
+  ["blocking-reduction", "Reductions that block the host"],
+  ["tiny-kernels", "Tiny kernels"],
+  ["unlabelled-kernels", "Kernels without a label"],
+  ["rank-imbalance", "Uneven ranks"],
+]);
+
+/** @param {Finding} finding */
+function findingLine({ name, evidence, seconds }) {
+  const share = percentText(ratio(seconds, report.run.mean));
+  const cost = `${secondsText(seconds)}${hasRanks ? " per rank" : ""}, ${share} of the run`;
+  return element(
+    "li",
+    {},
+    nameLabel(name),
+    element("span", { class: "note" }, evidence),
+    seconds > 0 && element("span", { class: "cost" }, cost),
+  );
+}
+
+/** @param {Finding[]} findings */
+function findingCard(findings) {
+  const { id, remedy } = findings[0];
+  const list = element("ul");
+  const pages = pager(findingsPerCard, (from, to) => {
+    fill(list, ...findings.slice(from, to).map(findingLine));
+  });
+  pages.restart(findings.length);
+  const title = element("h3", {}, findingTitles.get(id) ?? id);
+  const advice = element("div", {}, title, element("p", {}, remedy), element("code", {}, id));
+  return element("article", { class: "finding" }, advice, element("div", {}, list, pages.controls));
+}
+
+/** @returns {import("./dom.js").Part | false} */
+export function findingsPart() {
+  /** @type {Map<string, Finding[]>} */
+  const groups = new Map();
+  for (const finding of report.findings) {
+    const key = finding.id + finding.remedy;
+    if (!groups.get(key)?.push(finding)) groups.set(key, [finding]);
+  }
+  // Timer files hold too little for a lack of findings to mean anything.
+  if (groups.size === 0 && !report.detailed) return false;
+  const clean = element("p", {}, "No findings: no rule saw waste that is worth your time.");
+  return {
+    id: "findings",
+    title: "Findings",
+    note: groups.size > 0 ? "What the application could do better, costliest first." : "",
+    content: groups.size > 0 ? [...groups.values()].map(findingCard) : [clean],
+  };
+}

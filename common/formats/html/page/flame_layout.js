@@ -1,0 +1,102 @@
+// Where the frames of the flame graph go. Their number is bounded by the graph's size in pixels.
+import { ratio, report, sumOf } from "./data.js";
+
+/**
+ * A node of the call tree or, without `node`, a group of siblings too narrow to draw one by one.
+ * @typedef {object} Frame
+ * @property {import("./data.js").CallNode} [node]
+ * @property {Frame} [parent]
+ * @property {Frame[]} children Heaviest first.
+ * @property {number} weight Its seconds or, if it has none itself, those of its children.
+ */
+
+/**
+ * @typedef {object} Box
+ * @property {Frame} frame
+ * @property {number} row
+ * @property {number} left A fraction of the graph's width, as is the next.
+ * @property {number} width
+ */
+
+const leastFramePixels = 6;
+const groupPixels = 90;
+const mostRows = 16;
+const mostAncestors = 4;
+
+/** A frame for each node of the call tree, the root first. */
+export function framesOfTree() {
+  /** @type {Frame[]} */
+  const frames = report.tree.map((node) => ({ node, children: [], weight: node.seconds }));
+  for (let index = 1; index < frames.length; ++index) {
+    const parent = frames[report.tree[index].parent];
+    frames[index].parent = parent;
+    parent.children.push(frames[index]);
+  }
+  for (const frame of [...frames].reverse()) {
+    frame.children.sort((a, b) => b.weight - a.weight);
+    frame.weight ||= weightOfChildren(frame);
+  }
+  return frames;
+}
+
+/** @param {Frame} frame */
+export const weightOfChildren = (frame) => sumOf(frame.children, (child) => child.weight);
+
+/**
+ * The children of `parent`, the narrow ones in groups. A zoom into a group then spreads them out.
+ * @param {Frame} parent @param {number} pixelsPerSecond
+ */
+function groupedChildren(parent, pixelsPerSecond) {
+  /** @type {Frame[]} */
+  const shown = [];
+  /** @type {Frame | undefined} */
+  let group;
+  for (const child of parent.children) {
+    if (child.weight * pixelsPerSecond >= leastFramePixels) {
+      shown.push(child);
+      continue;
+    }
+    if (!group || group.weight * pixelsPerSecond >= groupPixels) {
+      group = { parent, children: [], weight: 0 };
+      shown.push(group);
+    }
+    group.children.push(child);
+    group.weight += child.weight;
+  }
+  return shown.map((frame) => (!frame.node && frame.children.length === 1 ? frame.children[0] : frame));
+}
+
+/**
+ * The boxes when `zoomed` fills the width, each row's from left to right. Above it are the root
+ * and its nearest ancestors.
+ * @param {Frame} zoomed @param {number} pixels
+ */
+export function layOutFlames(zoomed, pixels) {
+  const ancestors = [];
+  for (let frame = zoomed.parent; frame; frame = frame.parent) ancestors.push(frame);
+  ancestors.reverse().splice(1, Math.max(0, ancestors.length - mostAncestors));
+  /** @type {Box[]} */
+  const boxes = ancestors.map((frame, row) => ({ frame, row, left: 0, width: 1 }));
+  let isCutOff = false;
+
+  /** @param {Box} box */
+  function place(box) {
+    boxes.push(box);
+    const { frame, row, width } = box;
+    const isOpen = frame === zoomed || (frame.node && width * pixels >= leastFramePixels);
+    if (!isOpen || frame.children.length === 0) return;
+    if (row + 1 === mostRows) {
+      isCutOff = true;
+      return;
+    }
+    // Children on several threads can exceed their parent, and are then squeezed to fit.
+    const scale = ratio(width, Math.max(frame.weight, weightOfChildren(frame)));
+    let left = box.left;
+    for (const child of groupedChildren(frame, scale * pixels)) {
+      place({ frame: child, row: row + 1, left, width: child.weight * scale });
+      left += child.weight * scale;
+    }
+  }
+  place({ frame: zoomed, row: ancestors.length, left: 0, width: 1 });
+  return { boxes, zoomedRow: ancestors.length, isCutOff };
+}

@@ -1,0 +1,63 @@
+// The top of the page: which run this is, what to beware of, and its main figures.
+import { hasRanks, perRank, ratio, report, sumOf } from "./data.js";
+import { definitions, element } from "./dom.js";
+import { bytesText, counted, countText, percentText, secondsText } from "./units.js";
+
+export const programName = report.command[0]?.split("/").pop() || "Kokkos run";
+
+function subtitle() {
+  const metadata = new Map(report.metadata);
+  const version = metadata.get("Kokkos Version");
+  const facts = [
+    counted(report.ranks.length, "rank"),
+    metadata.get("Default Device"),
+    version && `Kokkos ${version}`,
+    !report.detailed && "from timer files",
+  ];
+  return facts.filter(Boolean).join(" · ");
+}
+
+/** @param {string} title @param {import("./data.js").Spread} spread */
+function partOfRun(title, { mean }) {
+  const share = percentText(ratio(mean, report.run.mean));
+  return [title, secondsText(mean), hasRanks ? `mean rank, ${share} of its run` : `${share} of the run`];
+}
+
+/** @param {string} title @param {import("./data.js").Timed[]} rows */
+function traffic(title, rows) {
+  const calls = countText(sumOf(rows, (row) => row.calls));
+  const time = secondsText(perRank(sumOf(rows, (row) => row.seconds)));
+  return [title, calls, hasRanks ? `on all ranks, ${time} per rank` : `taking ${time}`];
+}
+
+function figures() {
+  const { run, memory, copies, fences } = report;
+  const launches = counted(sumOf(report.kernels, (row) => row.calls), "launch", "launches");
+  const longest = `longest rank (${run.slowest}), mean ${secondsText(run.mean)}`;
+  const onlyLaunches = report.timing === "launch";
+  const entries = [
+    [report.complete ? "Run time" : "Run time so far", secondsText(run.max), hasRanks ? longest : launches],
+    partOfRun(onlyLaunches ? "In launches" : "In kernels", report.inKernels),
+    partOfRun(onlyLaunches ? "Outside launches" : "Outside kernels", report.outsideKernels),
+  ];
+  if (memory.length > 0) {
+    const { peakBytes, space, rank } = memory[0];
+    const where = hasRanks ? `in ${space}, highest rank (${rank})` : `in ${space}`;
+    entries.push(["Peak memory", bytesText(peakBytes), where]);
+  }
+  if (copies.length > 0) entries.push(traffic("Copies and fills", copies));
+  if (fences.length > 0) entries.push(traffic("Fences", fences));
+  return definitions("figures", entries);
+}
+
+export function headline() {
+  const warnings = report.warnings.map((warning) => element("li", {}, warning));
+  return element(
+    "header",
+    { id: "top" },
+    element("h1", {}, programName),
+    element("p", { class: "note" }, subtitle()),
+    warnings.length > 0 && element("ul", { class: "warnings", "aria-label": "Warnings" }, ...warnings),
+    figures(),
+  );
+}

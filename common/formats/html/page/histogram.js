@@ -1,0 +1,66 @@
+// How long the single calls of a kernel, region or section took, on a logarithmic axis.
+import { chart, roundTicks } from "./chart.js";
+import { highest, report, sumOf } from "./data.js";
+import { counted, countText, percentText, secondsText } from "./units.js";
+
+const mostBins = 48;
+/** Keeps a narrow spread from filling the chart, where it would look like a wide one. */
+const leastBins = 24;
+/** One slow call among a million must still be seen. */
+const leastBarHeight = 0.02;
+
+/**
+ * A bucket holds the durations nearest to its index, so it begins half a step before.
+ * @param {number} bucket
+ */
+const bucketStart = (bucket) => 2 ** ((bucket - 0.5) / report.bucketsPerDoubling) * 1e-9;
+
+/** @param {number} from @param {number} to In seconds. */
+function logarithmicTicks(from, to) {
+  const decades = Math.log10(to / from);
+  const factors = decades > 2.2 ? [1] : decades > 0.9 ? [1, 2, 5] : [1, 1.5, 2, 3, 5, 7];
+  const ticks = [];
+  for (let power = Math.floor(Math.log10(from)); 10 ** power < to; power += Math.ceil(decades / 6)) {
+    for (const seconds of factors.map((factor) => factor * 10 ** power)) {
+      const at = Math.log10(seconds / from) / decades;
+      if (at >= 0 && at <= 1) ticks.push({ at, text: secondsText(seconds) });
+    }
+  }
+  return ticks;
+}
+
+/** @param {import("./data.js").Durations} durations */
+export function histogram({ buckets, calls, min, max }) {
+  const span = buckets[buckets.length - 1] - buckets[0] + 1;
+  const bucketsPerBin = Math.ceil(span / mostBins);
+  const first = buckets[0] - Math.max(0, Math.floor((leastBins - span) / 2));
+  const bins = Array(Math.max(leastBins, Math.ceil(span / bucketsPerBin))).fill(0);
+  buckets.forEach((bucket, index) => {
+    bins[Math.floor((bucket - first) / bucketsPerBin)] += calls[index];
+  });
+
+  /** @param {number} bin */
+  const binStart = (bin) => bucketStart(first + bin * bucketsPerBin);
+  const total = sumOf(calls, Number);
+  const tallest = highest(bins, Number);
+  const bars = bins.flatMap((count, bin) => {
+    if (count === 0) return [];
+    const shortest = secondsText(count === total || bin === 0 ? min : Math.max(min, binStart(bin)));
+    const longest = secondsText(Math.min(max, binStart(bin + 1)));
+    const range = shortest === longest ? shortest : `${shortest} to ${longest}`;
+    return {
+      from: (bin + 0.06) / bins.length,
+      to: (bin + 0.94) / bins.length,
+      height: Math.max(leastBarHeight, count / tallest),
+      text: `${counted(count, "call")} (${percentText(count / total)}) took ${range}`,
+    };
+  });
+  return chart({
+    title: "Calls by duration",
+    xTicks: logarithmicTicks(binStart(0), binStart(bins.length)),
+    yTicks: roundTicks(tallest, countText),
+    layers: [{ color: "kernel", bars }],
+    stops: bars,
+    firstStop: bars.findIndex((bar) => bar.height === 1),
+  });
+}

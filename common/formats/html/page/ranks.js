@@ -1,0 +1,128 @@
+// How evenly the ranks shared the work.
+import { chart, roundTicks } from "./chart.js";
+import { nameColumn, numberColumn } from "./columns.js";
+import { hasRanks, highest, ratio, report } from "./data.js";
+import { definitions, legend, tabs } from "./dom.js";
+import { table } from "./table.js";
+import { countText, secondsText } from "./units.js";
+
+/** @typedef {import("./data.js").Rank} Rank */
+
+const mostRankBars = 128;
+const ranksPerPage = 10;
+
+/**
+ * Neighbouring ranks share a bar, which has their highest times: a mean would hide a straggler.
+ * @param {Rank[]} ranks
+ */
+function rankBar(ranks) {
+  const longest = highest(ranks, (rank) => rank.seconds);
+  const busiest = highest(ranks, (rank) => rank.kernelSeconds);
+  const [run, kernels] = [longest.seconds, busiest.kernelSeconds];
+  const first = ranks[0].rank;
+  const text =
+    ranks.length === 1
+      ? `Rank ${first}: ${secondsText(kernels)} in kernels, in a run of ${secondsText(run)}`
+      : `Ranks ${first} to ${ranks[ranks.length - 1].rank}: up to ${secondsText(kernels)} in kernels ` +
+        `(rank ${busiest.rank}), in runs of up to ${secondsText(run)} (rank ${longest.rank})`;
+  return { first, run, kernels, text };
+}
+
+function rankChart() {
+  const ranksPerBar = Math.ceil(report.ranks.length / mostRankBars);
+  const count = Math.ceil(report.ranks.length / ranksPerBar);
+  const halfWidth = Math.min(0.42 / count, 0.05);
+  const bars = Array.from({ length: count }, (_, index) => ({
+    ...rankBar(report.ranks.slice(index * ranksPerBar, (index + 1) * ranksPerBar)),
+    from: (index + 0.5) / count - halfWidth,
+    to: (index + 0.5) / count + halfWidth,
+  }));
+  const top = Math.max(report.run.max, report.inKernels.max) * 1.05;
+  const labelled = bars.filter((_, index) => index % Math.ceil(count / 8) === 0);
+  return chart({
+    title: "Time by rank",
+    xTicks: labelled.map((bar) => ({ at: bar.from + halfWidth, text: String(bar.first) })),
+    yTicks: roundTicks(top, secondsText, 1e-9),
+    layers: [
+      { color: "neutral", bars: bars.map((bar) => ({ ...bar, height: ratio(bar.run, top) })) },
+      { color: "kernel", bars: bars.map((bar) => ({ ...bar, height: ratio(bar.kernels, top) })) },
+    ],
+    stops: bars,
+    firstStop: bars.indexOf(highest(bars, (bar) => bar.kernels)),
+  });
+}
+
+/** @param {string} title @param {string} noun @param {import("./data.js").Span[]} rows */
+function imbalanceTable(title, noun, rows) {
+  /** @type {import("./table.js").Column<import("./data.js").Span>} */
+  const excess = numberColumn(
+    "Max − mean",
+    (row) => Math.max(0, row.ranks.max - row.ranks.mean),
+    secondsText,
+    "What the slowest rank would save if the ranks were even",
+  );
+  return table({
+    noun,
+    rows,
+    sortedBy: excess,
+    pageSize: ranksPerPage,
+    columns: [
+      nameColumn(title),
+      excess,
+      numberColumn("Min", (row) => row.ranks.min, secondsText, "0 if a rank never ran it"),
+      numberColumn("Mean", (row) => row.ranks.mean, secondsText),
+      numberColumn("Max", (row) => row.ranks.max, secondsText),
+      numberColumn("Slowest rank", (row) => row.ranks.slowest, String),
+    ],
+  });
+}
+
+function rankTable() {
+  /** @type {import("./table.js").Column<Rank>} */
+  const inKernels = numberColumn("In kernels", (row) => row.kernelSeconds, secondsText);
+  return table({
+    noun: "ranks",
+    rows: report.ranks,
+    sortedBy: inKernels,
+    pageSize: ranksPerPage,
+    columns: [
+      { title: "Rank", value: (row) => `rank ${row.rank}` },
+      { title: "File", value: (row) => row.source },
+      numberColumn("Run time", (row) => row.seconds, secondsText),
+      inKernels,
+      numberColumn("Outside kernels", (row) => Math.max(0, row.seconds - row.kernelSeconds), secondsText),
+    ],
+  });
+}
+
+/** @param {string} title @param {import("./data.js").Spread} spread */
+const spreadFact = (title, { min, mean, max, slowest }) => [
+  title,
+  `${secondsText(min)} to ${secondsText(max)} (rank ${slowest}), mean ${secondsText(mean)}`,
+];
+
+/** @returns {import("./dom.js").Part | false} */
+export function ranksPart() {
+  if (!hasRanks) return false;
+  const { kernels, regions, ranks } = report;
+  const choices = [
+    { title: "By kernel", rows: kernels, make: () => imbalanceTable("Kernel", "kernels", kernels) },
+    { title: "By region", rows: regions, make: () => imbalanceTable("Region", "regions", regions) },
+    { title: "By rank", rows: ranks, make: rankTable },
+  ].filter(({ rows }) => rows.length > 0);
+  return {
+    id: "ranks",
+    title: "Ranks",
+    note: "A rank with more time in kernels may keep the others waiting.",
+    content: [
+      definitions("facts", [
+        spreadFact("Run time", report.run),
+        spreadFact("In kernels", report.inKernels),
+        spreadFact("Outside kernels", report.outsideKernels),
+      ]),
+      rankChart(),
+      legend([["kernel", "In kernels"], ["neutral", "Whole run"]]),
+      tabs(choices.map((choice) => ({ ...choice, badge: countText(choice.rows.length) }))),
+    ],
+  };
+}

@@ -1,0 +1,29 @@
+// Quantities in the same words as model/units.hpp, so that the page agrees with the terminal.
+
+/** @param {number} value @param {number} step @param {string[]} units */
+function inBestUnit(value, step, units) {
+  let unit = 0;
+  for (; value >= 999.5 && unit + 1 < units.length; ++unit) value /= step;
+  let decimals = value >= 9.995 ? 1 : 2;
+  if (unit === 0 || value >= 99.95) decimals = 0;
+  return `${value.toFixed(decimals)} ${units[unit]}`;
+}
+
+/** @param {number} seconds */
+export const secondsText = (seconds) =>
+  seconds === 0 ? "0 s" : inBestUnit(seconds * 1e9, 1000, ["ns", "us", "ms", "s"]);
+
+/** @param {number} bytes */
+export const bytesText = (bytes) =>
+  inBestUnit(bytes, 1024, ["B", "KiB", "MiB", "GiB", "TiB", "PiB"]);
+
+/** @param {number} count */
+export const countText = (count) => String(count).replace(/\B(?=(\d{3})+$)/g, ",");
+
+/** @param {number} count @param {string} noun */
+export const counted = (count, noun, plural = `${noun}s`) =>
+  `${countText(count)} ${count === 1 ? noun : plural}`;
+
+/** @param {number} share */
+export const percentText = (share) =>
+  share > 0 && share < 0.0005 ? "<0.1%" : `${(share * 100).toFixed(1)}%`;
