@@ -41,7 +41,8 @@ function barsPath({ color, bars }) {
 
 /** @param {Tick} tick @param {"left" | "bottom"} side */
 function tickMark({ at, text }, side) {
-  const mark = element("div", { class: `tick from-${side}` }, element("span", {}, text));
+  const round = text.replace(/\.0+ /, " ");
+  const mark = element("div", { class: `tick from-${side}` }, element("span", {}, round));
   mark.style[side] = cssPercent(at);
   return mark;
 }

@@ -41,7 +41,11 @@ export const totalColumn = (title, value, text = countText, hint = undefined) =>
  * @returns {Column<Row>}
  */
 export const timeColumn = (title, seconds) =>
-  numberColumn(hasRanks ? `${title}, mean rank` : title, (row) => perRank(seconds(row)), secondsText);
+  numberColumn(
+    hasRanks ? `${title}, mean rank` : title,
+    (row) => perRank(seconds(row)),
+    secondsText,
+  );
 
 /**
  * @template Row

@@ -1,5 +1,14 @@
 // The call tree as a flame graph with its root on top, to zoom, search and walk by keyboard.
-import { fullName, hasRanks, perRank, report, searchableName, shareOfRun, shortName, sumOf } from "./data.js";
+import {
+  fullName,
+  hasRanks,
+  perRank,
+  report,
+  searchableName,
+  shareOfRun,
+  shortName,
+  sumOf,
+} from "./data.js";
 import { button, cssPercent, element, fill, legend, searchBox } from "./dom.js";
 import { framesOfTree, layOutFlames, weightOfChildren } from "./flame_layout.js";
 import { bytesText, counted, countText, percentText, secondsText } from "./units.js";
@@ -8,7 +17,12 @@ import { bytesText, counted, countText, percentText, secondsText } from "./units
 /** @typedef {import("./flame_layout.js").Box} Box */
 
 /** @type {[string, string][]} */
-const frameColors = [["region", "Region"], ["kernel", "Kernel"], ["copy", "Deep copy"], ["fence", "Fence"]];
+const frameColors = [
+  ["region", "Region"],
+  ["kernel", "Kernel"],
+  ["copy", "Deep copy"],
+  ["fence", "Fence"],
+];
 const leastLabelPixels = 36;
 
 /** @param {string} kind */
@@ -16,7 +30,7 @@ const colorOfKind = (kind) => (["region", "copy", "fence"].includes(kind) ? kind
 
 /** @param {Frame} frame */
 function frameTitle({ node, parent, children }, nameText = shortName) {
-  if (!node) return `${countText(children.length)} smaller`;
+  if (!node) return `${countText(children.length)} frames`;
   return parent ? nameText(node.name) : hasRanks ? "Mean rank" : "Whole run";
 }
 
@@ -32,12 +46,14 @@ function frameFacts(frame) {
   const everywhere = hasRanks ? " on all ranks" : "";
   const facts = [secondsText(perRank(seconds)) + (hasRanks ? " per rank" : "")];
   if (parent) facts.push(`${percentText(shareOfRun(seconds))} of the run`);
-  if (!node) return facts.join(" · ");
+  if (!node) return [...facts, "too narrow to draw one by one: zoom in"].join(" · ");
   if (parent) facts.push(counted(node.calls, "call") + everywhere);
   if (node.bytes) facts.push(bytesText(node.bytes) + everywhere);
   // Sums of floating-point numbers differ in their last digits.
-  if (inChildren > seconds * (1 + 1e-9)) {
-    facts.push(`its children overlap and add up to ${secondsText(perRank(inChildren))}, so they are drawn narrower`);
+  if (inChildren > frame.weight * (1 + 1e-9)) {
+    facts.push(
+      `its children overlap and add up to ${secondsText(perRank(inChildren))}, so they are drawn narrower`,
+    );
   } else if (children.length > 0) {
     facts.push(`${secondsText(perRank(Math.max(0, seconds - inChildren)))} outside its children`);
   }
@@ -75,7 +91,11 @@ class FlameGraph {
   graph = element("div", { class: "flames", role: "group", "aria-label": "Flame graph" });
   caption = element("div", { class: "frame-caption" });
   status = element("span", { class: "note", role: "status" });
-  cutOff = element("p", { class: "note" }, "The tree goes deeper: zoom into a frame of the last row.");
+  cutOff = element(
+    "p",
+    { class: "note" },
+    "The tree goes deeper: zoom into a frame of the last row.",
+  );
   reset = button("action", "Reset zoom", () => this.zoom(this.frames[0]));
 
   constructor() {
@@ -149,6 +169,7 @@ class FlameGraph {
     const time = secondsText(perRank(frameSeconds(frame)));
     const color = frame.node && frame.parent ? colorOfKind(frame.node.kind) : "neutral";
     const made = button(`frame ${color}`, "", () => this.zoom(frame));
+    made.classList.toggle("group", !frame.node);
     if (box.width * this.pixels >= leastLabelPixels) {
       fill(made, element("span", {}, frameTitle(frame)), element("small", {}, time));
     }

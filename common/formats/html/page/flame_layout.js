@@ -63,7 +63,9 @@ function groupedChildren(parent, pixelsPerSecond) {
     group.children.push(child);
     group.weight += child.weight;
   }
-  return shown.map((frame) => (!frame.node && frame.children.length === 1 ? frame.children[0] : frame));
+  return shown.map((frame) =>
+    !frame.node && frame.children.length === 1 ? frame.children[0] : frame,
+  );
 }
 
 /**
@@ -93,8 +95,12 @@ export function layOutFlames(zoomed, pixels) {
     const scale = ratio(width, Math.max(frame.weight, weightOfChildren(frame)));
     let left = box.left;
     for (const child of groupedChildren(frame, scale * pixels)) {
-      place({ frame: child, row: row + 1, left, width: child.weight * scale });
-      left += child.weight * scale;
+      const childWidth = child.weight * scale;
+      // A sliver is drawn wider than it is, so only where it is the one way to reach its frames.
+      if (childWidth * pixels >= 1 || (frame === zoomed && childWidth > 0)) {
+        place({ frame: child, row: row + 1, left, width: childWidth });
+      }
+      left += childWidth;
     }
   }
   place({ frame: zoomed, row: ancestors.length, left: 0, width: 1 });

@@ -20,29 +20,34 @@ function subtitle() {
 /** @param {string} title @param {import("./data.js").Spread} spread */
 function partOfRun(title, { mean }) {
   const share = percentText(ratio(mean, report.run.mean));
-  return [title, secondsText(mean), hasRanks ? `mean rank, ${share} of its run` : `${share} of the run`];
+  return [title, secondsText(mean), `${hasRanks ? "mean rank\n" : ""}${share} of the run`];
 }
 
 /** @param {string} title @param {import("./data.js").Timed[]} rows */
 function traffic(title, rows) {
   const calls = countText(sumOf(rows, (row) => row.calls));
   const time = secondsText(perRank(sumOf(rows, (row) => row.seconds)));
-  return [title, calls, hasRanks ? `on all ranks, ${time} per rank` : `taking ${time}`];
+  return [title, calls, hasRanks ? `on all ranks\n${time} per rank` : `taking ${time}`];
 }
 
 function figures() {
   const { run, memory, copies, fences } = report;
-  const launches = counted(sumOf(report.kernels, (row) => row.calls), "launch", "launches");
-  const longest = `longest rank (${run.slowest}), mean ${secondsText(run.mean)}`;
+  const calls = sumOf(report.kernels, (row) => row.calls);
+  const launches = counted(calls, "kernel launch", "kernel launches");
+  const longest = `longest rank (${run.slowest})\nmean ${secondsText(run.mean)}`;
   const onlyLaunches = report.timing === "launch";
   const entries = [
-    [report.complete ? "Run time" : "Run time so far", secondsText(run.max), hasRanks ? longest : launches],
+    [
+      report.complete ? "Run time" : "Run time so far",
+      secondsText(run.max),
+      hasRanks ? longest : launches,
+    ],
     partOfRun(onlyLaunches ? "In launches" : "In kernels", report.inKernels),
     partOfRun(onlyLaunches ? "Outside launches" : "Outside kernels", report.outsideKernels),
   ];
   if (memory.length > 0) {
     const { peakBytes, space, rank } = memory[0];
-    const where = hasRanks ? `in ${space}, highest rank (${rank})` : `in ${space}`;
+    const where = hasRanks ? `in ${space}\nhighest rank (${rank})` : `in ${space}`;
     entries.push(["Peak memory", bytesText(peakBytes), where]);
   }
   if (copies.length > 0) entries.push(traffic("Copies and fills", copies));
@@ -57,7 +62,8 @@ export function headline() {
     { id: "top" },
     element("h1", {}, programName),
     element("p", { class: "note" }, subtitle()),
-    warnings.length > 0 && element("ul", { class: "warnings", "aria-label": "Warnings" }, ...warnings),
+    warnings.length > 0 &&
+      element("ul", { class: "warnings", "aria-label": "Warnings" }, ...warnings),
     figures(),
   );
 }

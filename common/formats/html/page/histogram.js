@@ -20,7 +20,11 @@ function logarithmicTicks(from, to) {
   const decades = Math.log10(to / from);
   const factors = decades > 2.2 ? [1] : decades > 0.9 ? [1, 2, 5] : [1, 1.5, 2, 3, 5, 7];
   const ticks = [];
-  for (let power = Math.floor(Math.log10(from)); 10 ** power < to; power += Math.ceil(decades / 6)) {
+  for (
+    let power = Math.floor(Math.log10(from));
+    10 ** power < to;
+    power += Math.ceil(decades / 6)
+  ) {
     for (const seconds of factors.map((factor) => factor * 10 ** power)) {
       const at = Math.log10(seconds / from) / decades;
       if (at >= 0 && at <= 1) ticks.push({ at, text: secondsText(seconds) });
@@ -31,13 +35,14 @@ function logarithmicTicks(from, to) {
 
 /** @param {import("./data.js").Durations} durations */
 export function histogram({ buckets, calls, min, max }) {
-  const span = buckets[buckets.length - 1] - buckets[0] + 1;
+  const last = buckets[buckets.length - 1];
+  const span = last - buckets[0] + 1;
   const bucketsPerBin = Math.ceil(span / mostBins);
   const first = buckets[0] - Math.max(0, Math.floor((leastBins - span) / 2));
   const bins = Array(Math.max(leastBins, Math.ceil(span / bucketsPerBin))).fill(0);
-  buckets.forEach((bucket, index) => {
-    bins[Math.floor((bucket - first) / bucketsPerBin)] += calls[index];
-  });
+  /** @param {number} bucket */
+  const binOf = (bucket) => Math.floor((bucket - first) / bucketsPerBin);
+  buckets.forEach((bucket, index) => (bins[binOf(bucket)] += calls[index]));
 
   /** @param {number} bin */
   const binStart = (bin) => bucketStart(first + bin * bucketsPerBin);
@@ -45,8 +50,8 @@ export function histogram({ buckets, calls, min, max }) {
   const tallest = highest(bins, Number);
   const bars = bins.flatMap((count, bin) => {
     if (count === 0) return [];
-    const shortest = secondsText(count === total || bin === 0 ? min : Math.max(min, binStart(bin)));
-    const longest = secondsText(Math.min(max, binStart(bin + 1)));
+    const shortest = secondsText(bin === binOf(buckets[0]) ? min : binStart(bin));
+    const longest = secondsText(bin === binOf(last) ? max : binStart(bin + 1));
     const range = shortest === longest ? shortest : `${shortest} to ${longest}`;
     return {
       from: (bin + 0.06) / bins.length,

@@ -23,7 +23,10 @@ function memoryChart({ space, rank, peakBytes, timeline }) {
     height: ratio(bytes, top),
     text: `${bytesText(bytes)} at ${secondsText(seconds)}`,
   }));
-  const bars = steps.map((step) => ({ ...step, to: Math.max(step.to, step.from + leastStepWidth) }));
+  const bars = steps.map((step) => ({
+    ...step,
+    to: Math.max(step.to, step.from + leastStepWidth),
+  }));
   const byteUnit = 1024 ** Math.floor(Math.log2(Math.max(1, top / 2)) / 10);
   return chart({
     title: `Memory in ${space} over time`,
@@ -82,19 +85,31 @@ function leaks() {
   const rows = report.views.filter((view) => view.leakedAllocations > 0);
   if (rows.length === 0) return [];
   const bytes = bytesText(sumOf(rows, (row) => row.leakedBytes));
-  const allocations = counted(sumOf(rows, (row) => row.leakedAllocations), "allocation");
+  const allocations = counted(
+    sumOf(rows, (row) => row.leakedAllocations),
+    "allocation",
+  );
   const title = report.complete ? "Never freed" : "Not yet freed";
   const scope = hasRanks ? "all spaces and ranks" : "all spaces";
   /** @type {import("./table.js").Column<import("./data.js").View>} */
   const size = totalColumn("Size", (row) => row.leakedBytes, bytesText);
   return [
-    element("h3", {}, `${title} `, element("small", {}, `${bytes} in ${allocations}, over ${scope}`)),
+    element(
+      "h3",
+      {},
+      `${title} `,
+      element("small", {}, `${bytes} in ${allocations}, over ${scope}`),
+    ),
     table({
       noun: "unfreed Views",
       rows,
       sortedBy: size,
       pageSize: viewsPerPage,
-      columns: [nameColumn("View"), size, totalColumn("Allocations", (row) => row.leakedAllocations)],
+      columns: [
+        nameColumn("View"),
+        size,
+        totalColumn("Allocations", (row) => row.leakedAllocations),
+      ],
     }),
   ];
 }

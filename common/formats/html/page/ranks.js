@@ -90,7 +90,11 @@ function rankTable() {
       { title: "File", value: (row) => row.source },
       numberColumn("Run time", (row) => row.seconds, secondsText),
       inKernels,
-      numberColumn("Outside kernels", (row) => Math.max(0, row.seconds - row.kernelSeconds), secondsText),
+      numberColumn(
+        "Outside kernels",
+        (row) => Math.max(0, row.seconds - row.kernelSeconds),
+        secondsText,
+      ),
     ],
   });
 }
@@ -121,7 +125,10 @@ export function ranksPart() {
         spreadFact("Outside kernels", report.outsideKernels),
       ]),
       rankChart(),
-      legend([["kernel", "In kernels"], ["neutral", "Whole run"]]),
+      legend([
+        ["kernel", "In kernels"],
+        ["neutral", "Whole run"],
+      ]),
       tabs(choices.map((choice) => ({ ...choice, badge: countText(choice.rows.length) }))),
     ],
   };

@@ -15,24 +15,34 @@ const timingMeanings = {
  * In quotes where a shell needs them, so that one can see where an argument ends.
  * @param {string} word
  */
-const shellWord = (word) => (/^[\w./:=,+%-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+const shellWord = (word) =>
+  /^[\w./:=,+%-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 
 /** @returns {import("./dom.js").Part} */
 export function runPart() {
   const { command, metadata, processPeakBytes } = report;
   /** @type {import("./dom.js").Content[][]} */
   const facts = [];
-  if (command.length > 0) facts.push(["Command", element("code", {}, command.map(shellWord).join(" "))]);
+  if (command.length > 0)
+    facts.push(["Command", element("code", {}, command.map(shellWord).join(" "))]);
   if (!hasRanks) facts.push(["File", report.ranks[0].source]);
   facts.push(["How kernels were timed", timingMeanings[report.timing]]);
   if (processPeakBytes > 0) {
-    facts.push(["Peak of the process", bytesText(processPeakBytes) + (hasRanks ? " on the highest rank" : "")]);
+    facts.push([
+      "Peak of the process",
+      bytesText(processPeakBytes) + (hasRanks ? " on the highest rank" : ""),
+    ]);
   }
-  const summary = element("summary", {}, `Metadata (${counted(metadata.length, "entry", "entries")})`);
+  const summary = element(
+    "summary",
+    {},
+    `Metadata (${counted(metadata.length, "entry", "entries")})`,
+  );
   return {
     id: "run",
     title: "Run",
-    note: hasRanks && command.length > 0 ? "The command and metadata are those of the first file." : "",
+    note:
+      hasRanks && command.length > 0 ? "The command and metadata are those of the first file." : "",
     content: [
       definitions("pairs", facts),
       metadata.length > 0 && element("details", {}, summary, definitions("pairs", metadata)),

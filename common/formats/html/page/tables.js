@@ -1,5 +1,13 @@
 // Every row of the report, with a tab for each kind that the run has.
-import { callsColumn, nameColumn, numberColumn, runShareColumn, runTimeColumn, timeColumn, totalColumn } from "./columns.js";
+import {
+  callsColumn,
+  nameColumn,
+  numberColumn,
+  runShareColumn,
+  runTimeColumn,
+  timeColumn,
+  totalColumn,
+} from "./columns.js";
 import { fullName, hasRanks, ratio, report, searchableName, shortName } from "./data.js";
 import { definitions, element, nameLabel, tabs } from "./dom.js";
 import { histogram } from "./histogram.js";
@@ -50,8 +58,10 @@ function spanTable(title, noun, rows) {
     sortedBy: runTimeColumn,
     details: spanDetails,
     columns: [
-      { ...nameColumn(title), show: (row) => element("span", { class: "name" }, shortName(row.name)) },
-      rows === report.kernels && { title: "Kind", value: (row) => row.kind },
+      {
+        ...nameColumn(title),
+        show: (row) => element("span", { class: "name" }, shortName(row.name)),
+      },
       runTimeColumn,
       runShareColumn,
       hasRanks && numberColumn("Time, slowest rank", (row) => row.ranks.max, secondsText),
@@ -59,6 +69,7 @@ function spanTable(title, noun, rows) {
       numberColumn("Mean call", (row) => ratio(row.seconds, row.calls), secondsText),
       hasDurations && percentile("Median", "p50"),
       hasDurations && percentile("p99", "p99"),
+      rows === report.kernels && { title: "Kind", value: (row) => row.kind },
     ],
   });
 }
@@ -75,12 +86,20 @@ const copyTable = () =>
         value: (row) => (row.fill ? "(fill)" : searchableName(row.from)),
         show: (row) => (row.fill ? "(fill)" : nameLabel(row.from)),
       },
-      { title: "Spaces", value: (row) => (row.fill ? row.toSpace : `${row.fromSpace} → ${row.toSpace}`) },
+      {
+        title: "Spaces",
+        value: (row) => (row.fill ? row.toSpace : `${row.fromSpace} → ${row.toSpace}`),
+      },
       runTimeColumn,
       runShareColumn,
       callsColumn,
       totalColumn("Bytes", (row) => row.bytes, bytesText),
-      totalColumn("Useless", (row) => row.useless, countText, "Calls that were empty or onto their source"),
+      totalColumn(
+        "Useless",
+        (row) => row.useless,
+        countText,
+        "Calls that were empty or onto their source",
+      ),
     ],
   });
 
@@ -91,7 +110,11 @@ const fenceTable = () =>
     sortedBy: runTimeColumn,
     columns: [
       nameColumn("Fence"),
-      { title: "Origin", value: (row) => row.origin, hint: "All but the application's are Kokkos's own" },
+      {
+        title: "Origin",
+        value: (row) => row.origin,
+        hint: "All but the application's are Kokkos's own",
+      },
       runTimeColumn,
       runShareColumn,
       callsColumn,
@@ -101,7 +124,12 @@ const fenceTable = () =>
 
 function viewTable() {
   /** @type {import("./table.js").Column<import("./data.js").View>} */
-  const allocated = totalColumn("Allocated", (row) => row.bytes, bytesText, "Summed over the allocations");
+  const allocated = totalColumn(
+    "Allocated",
+    (row) => row.bytes,
+    bytesText,
+    "Summed over the allocations",
+  );
   return table({
     noun: "Views",
     rows: report.views,
