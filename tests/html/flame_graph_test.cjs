@@ -1,0 +1,93 @@
+const { deepEqual, equal, match } = require("node:assert/strict");
+const { click, linesOf, pageTest, suite, textOf, textsOf } = require("./browser.cjs");
+
+/** Each frame as `name row: from-to`, in percent of the graph as the browser drew it. */
+const framesOf = (page) =>
+  page.locator(".flames").evaluate((graph) => {
+    const whole = graph.getBoundingClientRect();
+    const percent = (x) => Math.round(((x - whole.left) / whole.width) * 100);
+    return [...graph.children].map((frame) => {
+      const { left, right, top, height } = frame.getBoundingClientRect();
+      const row = Math.round((top - whole.top) / (height + 2));
+      return `${frame.ariaLabel.replace(/, [^,]*$/, "")} ${row}: ${percent(left)}-${percent(right)}`;
+    });
+  });
+
+const captionOf = async (page) => (await linesOf(page, ".frame-caption"))[0];
+const frameNamed = (page, name) => page.locator(`.frame[aria-label^="${name}"]`);
+
+suite("the flame graph", () => {
+  pageTest("has widths by time, and zooms", "every-part", async (page) => {
+    const whole = await framesOf(page);
+    deepEqual(whole.slice(0, 5), [
+      "Whole run 0: 0-100",
+      "solve 1: 0-80",
+      "axpy 2: 0-40",
+      "dot 2: 40-60",
+      "Offsets<View<double**, LayoutRight, HostSpace>> 1: 80-85",
+    ]);
+    await frameNamed(page, "Offsets").hover();
+    match(await captionOf(page), /^physics::detail::Offsets<Kokkos::View<.* \| 500 ms/);
+    await frameNamed(page, "solve").click();
+    deepEqual(await framesOf(page), [
+      "Whole run 0: 0-100",
+      "solve 1: 0-100",
+      "axpy 2: 0-50",
+      "dot 2: 50-75",
+    ]);
+    equal(
+      await captionOf(page),
+      "solve | 8.00 s · 80.0% of the run · 1 call · 2.00 s outside its children",
+    );
+    await click(page, "Reset zoom");
+    deepEqual(await framesOf(page), whole);
+  });
+
+  pageTest("works by keyboard, and highlights what is searched", "every-part", async (page) => {
+    await page.getByLabel("Highlight frames").fill("DOT");
+    deepEqual(await textsOf(page, ".frame:not(.dimmed) span"), ["dot"]);
+    for (const key of ["Tab", "Tab", "ArrowDown", "ArrowDown", "ArrowRight"])
+      await page.keyboard.press(key);
+    equal(await captionOf(page), "dot | 2.00 s · 20.0% of the run · 1,000 calls");
+    await page.keyboard.press("Enter");
+    equal((await framesOf(page)).at(-1), "dot 2: 0-100");
+    await page.keyboard.press("Escape");
+    equal((await framesOf(page)).at(-1), "dot 2: 50-75");
+    await page.keyboard.press("ArrowUp");
+    match(await captionOf(page), /^Whole run \| 10.0 s/);
+  });
+
+  pageTest(
+    "fits children that exceed their parent, and says so",
+    "threads-and-depth",
+    async (page) => {
+      deepEqual((await framesOf(page)).slice(1, 5), [
+        "threads 1: 0-50",
+        "left 2: 0-40",
+        "right 2: 40-50",
+        "level 1 1: 50-90",
+      ]);
+      await frameNamed(page, "threads").hover();
+      match(await captionOf(page), /5.00 s · 50.0% .* overlap and add up to 25.0 s/);
+      await frameNamed(page, "left").hover();
+      match(await captionOf(page), /20.0 s · 200.0%/);
+    },
+  );
+
+  pageTest("reaches the bottom of a deep tree", "threads-and-depth", async (page) => {
+    const note = page.getByText("The tree goes deeper");
+    equal((await framesOf(page)).at(-1), "level 15 15: 50-90");
+    equal(await note.isVisible(), true);
+    await frameNamed(page, "level 15").click();
+    equal((await framesOf(page)).at(-1), "level 25 14: 0-100");
+    equal(await note.isVisible(), false);
+  });
+
+  pageTest("reaches one of 10,000 kernels", "many-kernels", async (page) => {
+    await page.getByLabel("Highlight frames").fill("kernel 1234");
+    equal(await textOf(page, "#flame-graph [role=status]"), "1 frame found");
+    const lit = page.locator(".frame:not(.dimmed)").last();
+    for (let zoom = 0; zoom < 4; ++zoom) await lit.click();
+    equal(await captionOf(page), "kernel 1234 | 11.2 ms · <0.1% of the run · 1 call");
+  });
+});
