@@ -32,6 +32,8 @@ add_library(kp_formats STATIC
 target_link_libraries(kp_formats PUBLIC kp_model fmt::fmt-header-only
   PRIVATE nlohmann_json::nlohmann_json protozero::protozero)
 
+add_subdirectory(formats/html)
+
 add_library(kp_record STATIC
   record/annotations.cpp
   record/clock.cpp

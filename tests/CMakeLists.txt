@@ -52,5 +52,6 @@ if(TARGET Kokkos::kokkos)
 endif()
 
 add_subdirectory(connectors)
+add_subdirectory(html)
 add_subdirectory(timelines)
 add_subdirectory(benchmarks)

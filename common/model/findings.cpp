@@ -51,6 +51,10 @@ class Adviser {
       }
     }
     check_unlabelled_kernels();
+    for (Finding& finding : findings_) {
+      if (summary_.ranks.size() == 1 || finding.id == "rank-imbalance") continue;
+      finding.evidence.insert(finding.evidence.size() - 1, " (all " + counted(summary_.ranks.size(), "rank") + " together)");
+    }
     std::stable_sort(findings_.begin(), findings_.end(), [](const Finding& a, const Finding& b) {
       return std::tie(a.seconds, a.bytes) > std::tie(b.seconds, b.bytes);
     });
@@ -68,18 +72,11 @@ class Adviser {
     return seconds >= least && seconds >= share * summary_.run_seconds.mean;
   }
 
-  /// Such as `1,200 times`, and `on 4 ranks` where that is a sum.
-  std::string in_all(std::uint64_t count, const std::string& noun,
-                     const std::string& plural = "") const {
-    const std::size_t ranks = summary_.ranks.size();
-    return counted(count, noun, plural) + (ranks > 1 ? " on " + counted(ranks, "rank") : "");
-  }
-
   void check_leak(const std::string& name, const ViewRow& view) {
     if (view.leaked_bytes == 0 || !summary_.complete) return;
     findings_.push_back({"leak", name,
                          bytes_text(view.leaked_bytes) + " in " +
-                             in_all(view.leaked_allocations, "allocation") + " was never freed.",
+                             counted(view.leaked_allocations, "allocation") + " was never freed.",
                          summary_.finalized
                              ? "Let each View and its owner go out of scope before "
                                "Kokkos::finalize, and pair kokkos_malloc with kokkos_free."
@@ -96,7 +93,7 @@ class Adviser {
     if (per_rank(again) < least_reallocations || !matters(seconds)) return false;
     findings_.push_back(
         {"repeated-allocation", name,
-         "Allocated " + in_all(use.allocations, "time") + ", " + bytes_text(use.bytes) + " in all.",
+         "Allocated " + counted(use.allocations, "time") + ", " + bytes_text(use.bytes) + " in all.",
          "Keep the View outside the loop, and grow it with Kokkos::realloc only when it is too "
          "small.",
          seconds});
@@ -113,7 +110,7 @@ class Adviser {
     if (matters(overwritten)) {
       findings_.push_back(
           {"needless-initialization", name,
-           "Initialized and then wholly copied over, " + in_all(view.overwritten, "time") + '.',
+           "Initialized and then wholly copied over, " + counted(view.overwritten, "time") + '.',
            "If no host code reads it in between, " + idiom, overwritten});
     } else if (matters(all, least_initialization_share, least_initialization_seconds)) {
       findings_.push_back(
@@ -133,7 +130,7 @@ class Adviser {
                         copy.empty.seconds + copy.onto_itself.seconds};
     if (matters(per_rank(useless.seconds))) {
       findings_.push_back({"useless-copy", view,
-                           in_all(useless.calls, "deep copy", "deep copies") + " moved nothing (" +
+                           counted(useless.calls, "deep copy", "deep copies") + " moved nothing (" +
                                count_text(copy.empty.calls) + " empty, " +
                                count_text(copy.onto_itself.calls) +
                                " onto the source itself), but still fenced.",
@@ -150,7 +147,7 @@ class Adviser {
       return;
     findings_.push_back(
         {"small-copies", view,
-         (copy.fill ? in_all(calls, "fill") : in_all(calls, "deep copy", "deep copies")) +
+         (copy.fill ? counted(calls, "fill") : counted(calls, "deep copy", "deep copies")) +
              " of about " + bytes_text(bytes_each) + " each.",
          "Gather such values in one View and copy that once, or pass deep_copy an execution space "
          "so that it does not fence.",
@@ -160,7 +157,7 @@ class Adviser {
   void check_idle_fence(const FenceRow& fence) {
     if (!matters(per_rank(fence.idle.seconds))) return;
     findings_.push_back({"idle-fence", fence.name,
-                         in_all(fence.idle.calls, "fence") + " had no kernel or copy to wait for.",
+                         counted(fence.idle.calls, "fence") + " had no kernel or copy to wait for.",
                          "Remove the Kokkos::fence that follows another.",
                          per_rank(fence.idle.seconds)});
   }
@@ -171,7 +168,7 @@ class Adviser {
       return;
     findings_.push_back(
         {"blocking-reduction", kernel,
-         "The host waited " + in_all(waits.calls, "time") + " because the result is a scalar.",
+         "The host waited " + counted(waits.calls, "time") + " because the result is a scalar.",
          "Reduce into a View and read it later, or combine several reductions in one "
          "parallel_reduce.",
          per_rank(waits.seconds)});
@@ -189,7 +186,7 @@ class Adviser {
         per_rank(timing.calls) < least_tiny_launches || typical > tiny || !matters(seconds))
       return;
     findings_.push_back({"tiny-kernels", kernel.name,
-                         in_all(timing.calls, "launch", "launches") + " of about " +
+                         counted(timing.calls, "launch", "launches") + " of about " +
                              seconds_text(typical) + " each, so launching is much of the cost.",
                          "Fuse it with its neighbours, or move the loop around it into the kernel "
                          "with an MDRangePolicy or a TeamPolicy.",
@@ -226,7 +223,7 @@ class Adviser {
     findings_.push_back(
         {"unlabelled-kernels", longest->name,
          std::to_string(std::lround(percent(unlabelled.seconds, all_seconds))) +
-             "% of kernel time, in " + in_all(unlabelled.calls, "launch", "launches") +
+             "% of kernel time, in " + counted(unlabelled.calls, "launch", "launches") +
              ", is under C++ type names such as this one.",
          "Pass a label as the first argument: parallel_for(\"name\", policy, functor)."});
   }

@@ -146,6 +146,15 @@ TEST(Findings, RankImbalance) {
                   }});
 }
 
+TEST(Findings, CountsAreOfAllRanksAndTheCostOfTheAverageOne) {
+  Summary summary = clean_run();
+  summary.ranks.resize(2);
+  summary.fences[0].idle = {5000, 0.5};
+  const Finding finding = find_findings(summary).at(0);
+  EXPECT_EQ(finding.evidence, "5,000 fences had no kernel or copy to wait for (all 2 ranks together).");
+  EXPECT_EQ(finding.seconds, 0.25);
+}
+
 TEST(Findings, CostliestComesFirst) {
   EXPECT_THAT(
       findings_after({[](Summary& s) {
