@@ -43,7 +43,10 @@ class Dispatcher {
   /// Closes what is open, and lets each tool report. Does nothing the second time.
   void finish();
   /// Stops for good, without output and without taking a lock: for the child of a `fork`.
-  void abandon() { state_ = State::abandoned; }
+  void abandon() {
+    state_ = State::abandoned;
+    threads_.abandon();
+  }
 
   Dispatcher* older() const { return older_; }
   void set_older(Dispatcher* older) { older_ = older; }

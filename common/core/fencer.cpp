@@ -45,6 +45,8 @@ bool Fencer::fence(const OpenSpan* ending) {
   }
   if (running > 0) {
     repairs_.note(Repair::skipped_fence);
+    if (ending != nullptr && is_kernel(ending->kind()) && !ending->is_host_kernel)
+      has_launch_times_ = true;
     return false;
   }
   try {
@@ -59,7 +61,7 @@ bool Fencer::fence(const OpenSpan* ending) {
 TimingMethod Fencer::timing_under(FenceRule rule) const {
   if (!asynchronous_) return TimingMethod::host;
   const bool fenced = !owns_fences_ || (rule != FenceRule::never && has_function());
-  return fenced ? TimingMethod::fenced : TimingMethod::launch;
+  return fenced && !has_launch_times_ ? TimingMethod::fenced : TimingMethod::launch;
 }
 
 bool Fencer::is_made_for_tools(std::string_view label) const {

@@ -54,6 +54,7 @@ class Fencer {
   const std::optional<bool> forced_;
   Shared<bool> owns_fences_;
   Shared<bool> asynchronous_;
+  Shared<bool> has_launch_times_;  ///< The fence at the end of some device kernel was skipped.
   Shared<abi::FenceFunction> function_;
 };
 

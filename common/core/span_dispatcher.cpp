@@ -3,6 +3,7 @@
 #include "core/tools_state.hpp"
 #include "model/copy_route.hpp"
 #include "model/names.hpp"
+#include "model/strings.hpp"
 
 namespace kp {
 
@@ -27,6 +28,7 @@ SpanDispatcher::SpanDispatcher(ToolChain& chain, Recorder& recorder, ThreadRegis
       if (route.fence != FenceRule::never) tracked_ |= topic | topic::kernels;
     }
   }
+  threads.set_clock(clock_);
   const Route& kernels = route_of({Kind::parallel_for});
   kernels_are_only_recorded_ = last_stage_ == 0 && kernels.recorded && kernels.listeners.empty();
   kernel_fences_ = kernels.fence;
@@ -42,8 +44,15 @@ std::uint64_t SpanDispatcher::begin_kernel(ThreadState& thread, Kind kind, const
   thread.spans.forget_detached_host_kernels();
   Opening kernel{{&thread.labels.next(label), {kind}}, label, device};
   if (recorder_.detailed) {
+    attend(thread);
     const OpenSpan* around = thread.spans.top();
-    thread.waste.see_kernel(*kernel.key.label, around != nullptr && around->kind() == Kind::copy);
+    const bool inside_copy = around != nullptr && around->kind() == Kind::copy;
+    thread.waste.see_kernel(*kernel.key.label, inside_copy);
+    // With these, the Views may be strided, and then addresses and size say little of what moves.
+    if (inside_copy &&
+        (starts_with(label, "Kokkos::ViewCopy") || starts_with(label, "Kokkos::ViewFill"))) {
+      thread.spans.clear_waste_of_top();
+    }
   }
   if (last_stage_ > 0) kernel.key.traits.reach = reach_of(thread, kernel);
   return open(thread, kernel);

@@ -30,8 +30,11 @@ ThreadState& ThreadRegistry::this_thread() {
 void ThreadRegistry::release(void* state) {
   auto* ended = static_cast<ThreadState*>(state);
   ToolsState::this_thread().tool = nullptr;
-  if (ended->spans.top() != nullptr) return;  // Another thread's work must not nest under that.
   contain_failure([&] {
+    if (!ended->registry.is_usable_) return;
+    ended->spans.detach_for_good(ended->registry.clock_->now());
+    if (ended->spans.top() != nullptr)
+      return;  // Another thread's work must not nest in its regions.
     const std::lock_guard lock(ended->registry.mutex_);
     ended->registry.unused_.push_back(ended);
   });

@@ -48,7 +48,13 @@ class ThreadRegistry {
  public:
   explicit ThreadRegistry(Recorder& recorder);
 
+  /// Before any thread has a state.
+  void set_clock(const Clock& clock) { clock_ = &clock; }
+
   ThreadState& this_thread();
+
+  /// For the child of a `fork`, where a lock may be held by a thread that does not exist.
+  void abandon() { is_usable_ = false; }
 
   /// The start of a list of all states, which any thread may walk.
   ThreadState* newest() const { return newest_; }
@@ -57,6 +63,8 @@ class ThreadRegistry {
   static void release(void* state);
 
   Recorder& recorder_;
+  const Clock* clock_ = nullptr;
+  Shared<bool> is_usable_{true};
   pthread_key_t key_{};
   Shared<ThreadState*> newest_;
   std::mutex mutex_;

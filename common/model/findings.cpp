@@ -22,6 +22,7 @@ constexpr double least_initialization_share = 0.05;
 constexpr double least_initialization_seconds = 5e-3;
 constexpr double small_copy_bytes = 1024;
 constexpr double least_small_copies = 100;
+constexpr double longest_empty_fence_seconds = 50e-6;
 constexpr double least_blocking_reductions = 10;
 constexpr double least_tiny_launches = 1000;
 constexpr double tiny_host_seconds = 5e-6;
@@ -53,7 +54,8 @@ class Adviser {
     check_unlabelled_kernels();
     for (Finding& finding : findings_) {
       if (summary_.ranks.size() == 1 || finding.id == "rank-imbalance") continue;
-      finding.evidence.insert(finding.evidence.size() - 1, " (all " + counted(summary_.ranks.size(), "rank") + " together)");
+      finding.evidence.insert(finding.evidence.size() - 1,
+                              " (all " + counted(summary_.ranks.size(), "rank") + " together)");
     }
     std::stable_sort(findings_.begin(), findings_.end(), [](const Finding& a, const Finding& b) {
       return std::tie(a.seconds, a.bytes) > std::tie(b.seconds, b.bytes);
@@ -93,7 +95,8 @@ class Adviser {
     if (per_rank(again) < least_reallocations || !matters(seconds)) return false;
     findings_.push_back(
         {"repeated-allocation", name,
-         "Allocated " + counted(use.allocations, "time") + ", " + bytes_text(use.bytes) + " in all.",
+         "Allocated " + counted(use.allocations, "time") + ", " + bytes_text(use.bytes) +
+             " in all.",
          "Keep the View outside the loop, and grow it with Kokkos::realloc only when it is too "
          "small.",
          seconds});
@@ -156,10 +159,16 @@ class Adviser {
 
   void check_idle_fence(const FenceRow& fence) {
     if (!matters(per_rank(fence.idle.seconds))) return;
-    findings_.push_back({"idle-fence", fence.name,
-                         counted(fence.idle.calls, "fence") + " had no kernel or copy to wait for.",
-                         "Remove the Kokkos::fence that follows another.",
-                         per_rank(fence.idle.seconds)});
+    const double each = ratio(fence.idle.seconds, static_cast<double>(fence.idle.calls));
+    findings_.push_back(
+        {"idle-fence", fence.name,
+         counted(fence.idle.calls, "fence") + " of about " + seconds_text(each) +
+             " each followed another with no Kokkos kernel or copy between.",
+         each < longest_empty_fence_seconds
+             ? "Remove this Kokkos::fence, unless it is for work from outside Kokkos."
+             : "That is long for an empty fence: keep this Kokkos::fence if it waits for work from "
+               "outside Kokkos, such as cuBLAS's, and else remove it.",
+         per_rank(fence.idle.seconds)});
   }
 
   void check_reduction(const std::string& kernel, const Tally& waits) {

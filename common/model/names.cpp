@@ -39,9 +39,14 @@ std::string_view name_or_unnamed(std::string_view label) {
 }
 
 std::string display_name(std::string_view label) {
-  const std::size_t slash = label.find('/');
-  if (slash == std::string_view::npos || slash == 0) return demangled(name_or_unnamed(label));
-  return demangled(label.substr(0, slash)) + '/' + demangled(label.substr(slash + 1));
+  constexpr std::size_t shortest_type_alone = 4;  // `1D` and `2nd` are valid too, but are labels.
+  const std::string_view first = label.substr(0, label.find('/'));
+  const std::string functor = demangled(first);
+  if (functor == first) return std::string(name_or_unnamed(label));
+  const std::string_view second = label.substr(std::min(label.size(), first.size() + 1));
+  const std::string tag = demangled(second);
+  if (first.size() < shortest_type_alone && tag == second) return std::string(label);
+  return first == label ? functor : functor + '/' + tag;
 }
 
 std::optional<ViewKernel> ViewKernel::parse(std::string_view label) {

@@ -11,8 +11,8 @@ constexpr std::size_t labels = 250'000;
 constexpr std::size_t label_bytes = std::size_t{64} << 10U;
 constexpr std::size_t all_label_bytes = std::size_t{32} << 20U;
 constexpr std::size_t call_paths = 250'000;
-/// Further paths, for what runs inside a folded region: its kernels should keep their names.
-constexpr std::size_t call_paths_in_folded = 50'000;
+/// Further paths, only for labels that have one already.
+constexpr std::size_t reserve_call_paths = 50'000;
 /// Kernels, copies and fences open inside each other on one thread. More have surely thrown.
 constexpr std::size_t nested_operations = 16;
 /// Those per thread that nothing nests under any more, but whose end may still come.

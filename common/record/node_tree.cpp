@@ -1,6 +1,17 @@
 #include "record/node_tree.hpp"
 
 namespace kp {
+namespace {
+
+/// In it or below it: a region that is still open has none of its own yet.
+bool has_calls(const Node& node) {
+  const Node* child = node.first_child;
+  if (node.totals.calls > 0) return true;
+  while (child != nullptr && !has_calls(*child)) child = child->next_sibling;
+  return child != nullptr;
+}
+
+}  // namespace
 
 std::size_t NodeTree::EdgeHash::operator()(const Edge& edge) const noexcept {
   const std::hash<const void*> hash;
@@ -15,9 +26,13 @@ Node& NodeTree::child(Node& parent, SpanKey key) {
   if (const auto known = child_by_edge_.find(edge); known != child_by_edge_.end()) {
     return *known->second;
   }
-  if (!has_room_for(parent, key)) {
+  if (Node* stand_in = stand_in_for(parent, key)) {
     recorder_.repairs.note(Repair::too_many_paths, key.label->text);
-    return child(parent, {&recorder_.labels.folded(), key.traits});
+    return *stand_in;
+  }
+  if (const std::uint32_t id = key.label->id; id != Span::no_label_id) {
+    if (id >= has_node_by_label_id_.size()) has_node_by_label_id_.resize(std::size_t{id} + 1);
+    has_node_by_label_id_[id] = true;
   }
   ++recorder_.call_paths;
   Node& node = append(&parent, key, false);
@@ -27,20 +42,30 @@ Node& NodeTree::child(Node& parent, SpanKey key) {
   return node;
 }
 
-bool NodeTree::has_room_for(const Node& parent, const SpanKey& key) const {
+/// Null if there is room for the node itself.
+Node* NodeTree::stand_in_for(Node& parent, SpanKey key) {
   const Label* folded = &recorder_.labels.folded();
-  const std::size_t reserve = parent.key.label == folded ? limits::call_paths_in_folded : 0;
-  return key.label == folded || recorder_.call_paths < limits::call_paths + reserve;
+  const std::size_t paths = recorder_.call_paths;
+  if (paths < limits::call_paths) return nullptr;
+  const bool is_known =
+      key.label->id < has_node_by_label_id_.size() && has_node_by_label_id_[key.label->id];
+  if (!is_known && key.label != folded) return &child(parent, {folded, key.traits});
+  if (paths < limits::call_paths + limits::reserve_call_paths) return nullptr;
+
+  const SpanKey top_key{folded, {Kind::region, UINT8_MAX}};
+  if (&parent == root_ && key == top_key) return nullptr;
+  Node& top = child(*root_, top_key);
+  return &parent == &top ? nullptr : &child(top, key);
 }
 
 Node& NodeTree::provisional_child(Node& parent) {
-  if (parent.provisional == nullptr) parent.provisional = &append(&parent, parent.key, true);
+  if (parent.provisional == nullptr) parent.provisional = &append(&parent, {}, true);
   return *parent.provisional;
 }
 
 void NodeTree::move_children(Node& from, Node& to) {
   for (Node* source = from.first_child; source != nullptr; source = source->next_sibling) {
-    if (source->totals.calls == 0 && source->first_child == nullptr) continue;
+    if (!has_calls(*source)) continue;
     Node& target = child(to, source->key);
     target.totals.add(source->totals);
     source->totals = {};

@@ -3,6 +3,7 @@
 #include <cstring>
 #include <deque>
 #include <unordered_map>
+#include <vector>
 
 #include "kp/kind.hpp"
 #include "record/clock.hpp"
@@ -63,7 +64,7 @@ struct Node {
   Node* parent = nullptr;
   SpanKey key;
   const Node* older = nullptr;
-  /// Holds what has run since `parent`, a kernel or the like, began. Only the kernel's end shows
+  /// Holds what has run since a kernel or the like began in `parent`. Only that kernel's end shows
   /// that this ran inside it, and not after it threw.
   bool is_provisional = false;
 
@@ -83,7 +84,7 @@ class NodeTree {
  public:
   explicit NodeTree(Recorder& recorder);
 
-  Node& root() { return *root_; }
+  Node& root() const { return *root_; }
   const Node* newest() const { return newest_; }
 
   /// As `child`, but first tries the node that came next the last time.
@@ -105,7 +106,8 @@ class NodeTree {
     return previous_ = node;
   }
 
-  /// Past the limit on call paths, this is a node with the folded label.
+  /// Past the limit on call paths, a new label is folded. A known one keeps its name: in its place
+  /// while a reserve lasts, and then below one folded region at the top.
   Node& child(Node& parent, SpanKey key);
 
   Node& provisional_child(Node& parent);
@@ -127,13 +129,14 @@ class NodeTree {
     std::size_t operator()(const Edge& edge) const noexcept;
   };
 
-  bool has_room_for(const Node& parent, const SpanKey& key) const;
+  Node* stand_in_for(Node& parent, SpanKey key);
   Node& append(Node* parent, const SpanKey& key, bool is_provisional);
 
   Recorder& recorder_;
   const bool detailed_ = recorder_.detailed;
   std::deque<Node> nodes_;
   std::unordered_map<Edge, Node*, EdgeHash> child_by_edge_;
+  std::vector<bool> has_node_by_label_id_;
   Shared<const Node*> newest_;
   Node* root_;
   Node* previous_;

@@ -18,7 +18,7 @@ struct OpenSpan {
   Shared<Ticks> superseded;
   Shared<Node*> outer;  ///< Where its siblings are recorded. Null once it is detached.
   Shared<Node*> node;   ///< Null if no tool records it.
-  Shared<Node*> inner;  ///< The provisional child of `node`, once something is recorded there.
+  Shared<Node*> inner;  ///< The provisional child of `outer`, once something is recorded there.
 
   SpanKey key() const { return {label, traits}; }
   Kind kind() const { return traits.get().kind; }

@@ -54,14 +54,14 @@ std::pair<std::string, std::string> describe(Repair repair) {
 
 }  // namespace
 
-void Repairs::note(Repair repair, std::string_view subject, std::uint64_t count) {
+void Repairs::note(Repair repair, std::string_view subject) {
   constexpr std::size_t subjects_named = 5;
   constexpr std::size_t subject_bytes = 200;
   subject = subject.substr(0, subject_bytes);
 
   const std::lock_guard lock(mutex_);
   Tally& tally = tallies_.at(static_cast<std::size_t>(repair));
-  tally.count += count;
+  ++tally.count;
   auto& named = tally.first_subjects;
   if (subject.empty() || std::find(named.begin(), named.end(), subject) != named.end()) return;
   if (named.size() < subjects_named) {

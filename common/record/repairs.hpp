@@ -32,7 +32,7 @@ enum class Repair : std::uint8_t {
 class Repairs {
  public:
   /// `subject` names what was repaired, if anything does.
-  void note(Repair repair, std::string_view subject = {}, std::uint64_t count = 1);
+  void note(Repair repair, std::string_view subject = {});
 
   /// One for each kind that was noted.
   std::vector<RepairNote> notes() const;

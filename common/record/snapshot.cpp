@@ -1,5 +1,7 @@
 #include "record/snapshot.hpp"
 
+#include <unordered_set>
+
 #include "model/call_tree_builder.hpp"
 #include "record/memory_snapshot.hpp"
 
@@ -14,7 +16,8 @@ class ProfileBuilder {
 
   Profile build() {
     for (const ThreadImage& thread : snapshot_.threads) add(thread);
-    MemoryProfileBuilder memory(snapshot_.memory, [&](const Node& node) { return place(node); });
+    MemoryProfileBuilder memory(snapshot_.memory,
+                                [&](const Node& node) { return place_of_allocation(node); });
     Profile profile;
     profile.seconds = static_cast<double>(snapshot_.end.ns) * 1e-9;
     profile.process_peak_kb = snapshot_.process_peak_kb;
@@ -33,8 +36,9 @@ class ProfileBuilder {
 
  private:
   void add(const ThreadImage& thread) {
-    for (const OpenSpan& span : thread.open) is_inside_parent_[span.inner] = false;
-    for (const auto& [span, end] : thread.ended_elsewhere) is_inside_parent_[span.inner] = true;
+    for (const OpenSpan& span : thread.open) still_open_.insert(span.node);
+    for (const auto& [span, end] : thread.ended_elsewhere)
+      confirmed_parents_[span.inner] = span.node;
 
     for (auto image = thread.nodes.rbegin(); image != thread.nodes.rend(); ++image) add(*image);
     for (const OpenSpan& span : thread.open) add(span, span.assumed_end(snapshot_.end.ticks));
@@ -71,7 +75,8 @@ class ProfileBuilder {
     if (const auto known = places_.find(&node); known != places_.end()) return known->second;
     std::size_t index = 0;
     if (node.is_provisional) {
-      index = place(is_inside_parent(node) ? *node.parent : *node.parent->parent);
+      const auto confirmed = confirmed_parents_.find(&node);
+      index = place(confirmed != confirmed_parents_.end() ? *confirmed->second : *node.parent);
     } else if (node.key.traits.reach < stage_) {
       index = place(*node.parent);
     } else {
@@ -82,9 +87,11 @@ class ProfileBuilder {
     return index;
   }
 
-  bool is_inside_parent(const Node& provisional) const {
-    const auto known = is_inside_parent_.find(&provisional);
-    return known != is_inside_parent_.end() ? known->second : !provisional.parent->was_abandoned;
+  /// What was allocated while a kernel was open is not that kernel's if it may have thrown.
+  std::size_t place_of_allocation(const Node& node) {
+    const bool may_have_thrown = node.key.traits.kind != Kind::region &&
+                                 (node.was_abandoned || still_open_.count(&node) > 0);
+    return place(may_have_thrown ? *node.parent : node);
   }
 
   const Snapshot& snapshot_;
@@ -92,7 +99,8 @@ class ProfileBuilder {
   double seconds_per_tick_;
   CallTreeBuilder tree_;
   std::unordered_map<const Node*, std::size_t> places_;
-  std::unordered_map<const Node*, bool> is_inside_parent_;
+  std::unordered_map<const Node*, const Node*> confirmed_parents_;  ///< Of provisional nodes.
+  std::unordered_set<const Node*> still_open_;
 };
 
 }  // namespace

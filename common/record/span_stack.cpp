@@ -2,6 +2,7 @@
 #include "record/span_stack.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace kp {
 
@@ -28,15 +29,19 @@ Node& SpanStack::container_at(std::size_t height) {
   Node* node = below.node;
   if (node == nullptr) return *below.outer;
   if (below.kind() == Kind::region) return *node;
-  if (below.inner == nullptr) below.inner = &tree_.provisional_child(*node);
+  if (below.inner == nullptr) below.inner = &tree_.provisional_child(*below.outer);
   return *below.inner;
+}
+
+void SpanStack::apply_mailbox() {
+  for (const PostedEnd& end : mailbox_) close(end.id, end.when);
+  mailbox_.clear();
+  posted_host_kernels_ = 0;
 }
 
 std::vector<OpenSpan> SpanStack::attend() {
   const std::lock_guard lock(mutex_);
-  for (const PostedEnd& end : mailbox_) close(end.id, end.when);
-  mailbox_.clear();
-  posted_host_kernels_ = 0;
+  apply_mailbox();
 
   std::vector<OpenSpan> expired;
   while (detached_.size() > limits::detached_operations) {
@@ -59,9 +64,26 @@ void SpanStack::count_region_call() {
   if (Node* node = innermost_region()->node) node->totals.calls += 1;
 }
 
-const Node& SpanStack::position() {
+const Node& SpanStack::position() const {
+  const OpenSpan* span = top();
+  if (span == nullptr) return tree_.root();
+  return span->node != nullptr ? *span->node : *span->outer;
+}
+
+void SpanStack::clear_waste_of_top() {
+  OpenSpan& span = spans_[size_ - 1];
+  SpanKey key = span.key();
+  if (std::exchange(key.traits.waste, Waste::none) == Waste::none) return;
   const Change change(*this);
-  return container();
+  span.traits = key.traits;
+  if (span.node != nullptr) span.node = &tree_.child(*span.outer, key);
+}
+
+void SpanStack::detach_for_good(Ticks now) {
+  const std::lock_guard lock(mutex_);
+  apply_mailbox();
+  detach_all(now);
+  forget_detached_host_kernels();
 }
 
 void SpanStack::close(std::uint64_t id, Ticks end) {
@@ -79,7 +101,7 @@ void SpanStack::close(std::uint64_t id, Ticks end) {
 }
 
 void SpanStack::close_nested(std::size_t index, Ticks end) {
-  std::vector<OpenSpan> overlapping = take_operations_from(index + 1, end);
+  Operations overlapping = take_operations_from(index + 1, end);
   const OpenSpan span = spans_[index];
   // An open region above may hold part of what is below `inner`, and that region is not inside.
   const bool encloses_inner = index + 1 == size_;
@@ -87,42 +109,42 @@ void SpanStack::close_nested(std::size_t index, Ticks end) {
     tree_.move_children(*span.inner, encloses_inner ? *span.node : *span.outer);
   record(span, end);
   forget(span);
+  // What began in a region stays its child. What began in a kernel that it outlives does not.
+  if (span.kind() == Kind::region) keep_detached(std::exchange(overlapping, {}), index + 1);
   erase(index);
-  const bool was_parent = span.kind() == Kind::region && span.node != nullptr;
-  keep_detached(std::move(overlapping), was_parent ? *span.node : *span.outer);
+  keep_detached(std::move(overlapping), index);
 }
 
 void SpanStack::detach_all(Ticks now) {
   const std::lock_guard lock(mutex_);
   const Change change(*this);
-  std::vector<OpenSpan> operations = take_operations_from(0, now);
-  keep_detached(std::move(operations), container());
+  keep_detached(take_operations_from(0, now), 0);
 }
 
-/// What had been recorded inside each goes to its siblings. Returns them oldest first.
-std::vector<OpenSpan> SpanStack::take_operations_from(std::size_t lowest, Ticks now) {
-  std::vector<OpenSpan> operations;
-  for (std::size_t height = size_; height > lowest; --height) {
-    OpenSpan span = spans_[height - 1];
-    if (span.kind() == Kind::region) continue;
-    if (span.inner != nullptr) {
-      tree_.move_children(*span.inner, *span.outer);
-      span.node.get()->was_abandoned = true;
-      span.inner = nullptr;
-    }
+/// What had been recorded inside each goes to its siblings.
+SpanStack::Operations SpanStack::take_operations_from(std::size_t lowest, Ticks now) {
+  Operations operations;
+  for (std::size_t index = lowest; index < size_; ++index) {
+    if (spans_[index].kind() != Kind::region)
+      operations.emplace_back(spans_[index], index - lowest - operations.size());
+  }
+  for (std::size_t number = operations.size(); number > 0; --number) {
+    auto& [span, regions_between] = operations[number - 1];
+    if (span.inner != nullptr) tree_.move_children(*span.inner, *span.outer);
+    if (span.node != nullptr) span.node.get()->was_abandoned = true;
     if (span.superseded == 0) span.superseded = now;
     if (span.is_host_kernel) ++detached_host_kernels_;
-    erase(height - 1);
-    operations.push_back(span);
+    erase(lowest + regions_between + number - 1);
   }
-  std::reverse(operations.begin(), operations.end());
   return operations;
 }
 
-void SpanStack::keep_detached(std::vector<OpenSpan> operations, Node& parent) {
-  for (OpenSpan& span : operations) {
-    if (span.node != nullptr) span.node = &tree_.child(parent, span.key());
+void SpanStack::keep_detached(Operations operations, std::size_t lowest) {
+  for (auto& [span, regions_between] : operations) {
+    if (span.node != nullptr)
+      span.node = &tree_.child(container_at(lowest + regions_between), span.key());
     span.outer = nullptr;
+    span.inner = nullptr;
     detached_.push_back(span);
   }
   if (detached_.size() > limits::detached_operations) needs_attention_ = true;

@@ -93,7 +93,13 @@ class SpanStack {
   void count_region_call();
 
   /// Where an allocation made now belongs.
-  const Node& position();
+  const Node& position() const;
+
+  /// Takes back the mark of waste of the `top`.
+  void clear_waste_of_top();
+
+  /// The owning thread has ended, so nothing of it still runs.
+  void detach_for_good(Ticks now);
 
   /// A host kernel that was detached might still be running, if its own body popped the region.
   /// The next launch on this thread shows that it is not.
@@ -148,7 +154,6 @@ class SpanStack {
 
   /// The parent for a span that is opened above the lowest `height` ones.
   Node& container_at(std::size_t height);
-  Node& container() { return container_at(size_); }
 
   void record(const OpenSpan& span, Ticks end) const {
     if (Node* node = span.node) tree_.add_call(*node, ticks_between(span.begin, end), span.bytes);
@@ -159,10 +164,13 @@ class SpanStack {
     host_kernels_ += span.is_host_kernel ? -1 : 0;
   }
 
+  void apply_mailbox();
   void close_nested(std::size_t index, Ticks end);
   void detach_all(Ticks now);
-  std::vector<OpenSpan> take_operations_from(std::size_t lowest, Ticks now);
-  void keep_detached(std::vector<OpenSpan> operations, Node& parent);
+  /// Oldest first, each with the number of regions between it and `lowest`.
+  using Operations = std::vector<std::pair<OpenSpan, std::size_t>>;
+  Operations take_operations_from(std::size_t lowest, Ticks now);
+  void keep_detached(Operations operations, std::size_t lowest);
   void erase(std::size_t index);
 
   template <class Read>

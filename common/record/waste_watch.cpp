@@ -18,9 +18,8 @@ void erase_where(Items& items, Predicate predicate) {
 
 /// An allocation's event has the address of Kokkos's header, and a copy's that of the data.
 bool WasteWatch::NewView::starts_at(const CopySide& side) const {
-  constexpr std::uintptr_t longest_header = 256;
-  return reinterpret_cast<std::uintptr_t>(side.pointer) - header <= longest_header &&
-         side.label == label->text;
+  const std::uintptr_t offset = reinterpret_cast<std::uintptr_t>(side.pointer) - header;
+  return (offset == 0 || offset == 128 || offset == 256) && side.label == label->text;
 }
 
 void WasteWatch::see_memory(const MemoryEvent& event, const Label* label) {
@@ -49,13 +48,13 @@ Waste WasteWatch::see_copy(const Copy& copy) {
   if (copy.bytes == 0) return Waste::empty_copy;
   if (copy.to.pointer == copy.from.pointer && copy.to.pointer != nullptr)
     return Waste::copy_onto_itself;
-  constexpr std::uint64_t rounding = 8;  // Of an allocation's size.
+  // Allowing for the rounding of an allocation's size would hide a last entry that stays zero.
   const bool overwrites =
       std::any_of(new_views_.begin(), new_views_.end(), [&](const NewView& view) {
-        return view.is_initialized && view.starts_at(copy.to) && copy.bytes + rounding > view.bytes;
+        return view.is_initialized && view.starts_at(copy.to) && copy.bytes == view.bytes;
       });
   erase_where(new_views_, [&](const NewView& view) {
-    return view.label->text == copy.from.label || view.starts_at(copy.to);
+    return view.label->text == copy.from.label || view.label->text == copy.to.label;
   });
   return overwrites ? Waste::overwrites_new_view : Waste::none;
 }

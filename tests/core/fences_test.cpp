@@ -198,6 +198,17 @@ TEST(Fences, ResumeAfterAHostKernelEndedOnAnotherThread) {
   EXPECT_EQ(run.err, "");
 }
 
+TEST(Fences, ResumeOnceTheThreadOfAHostKernelThatThrewHasEnded) {
+  const MockRun run(
+      tool("kernel_timer"),
+      [](MockKokkos& kokkos) {
+        std::thread([&] { kokkos.begin_for("throws"); }).join();
+        ten_kernels(kokkos);
+      },
+      global_fences("1"));
+  EXPECT_EQ(run.tool_fences, 21);
+}
+
 TEST(Fences, RuntimeWithoutAFenceFunctionGetsOneWarningAndAFullReport) {
   MockOptions options = MockOptions::gpu();
   options.provides_fence = false;

@@ -147,6 +147,17 @@ TEST(ImperfectInput, KernelThatThrowsInEveryStepIsCountedEachTime) {
   EXPECT_THAT(run.warnings, ElementsAre(HasSubstr("(5000 in all)")));
 }
 
+TEST(ImperfectInput, ThrownKernelsStayInTheRegionInWhichTheyBegan) {
+  const AllReports run([](MockKokkos& kokkos) {
+    kokkos.begin_for("early");
+    kokkos.region("later", [&] {
+      for (int launch = 0; launch < 20; ++launch) kokkos.begin_for("late");
+    });
+  });
+  EXPECT_EQ(calls_of(run.tree),
+            (Calls{{"early [for]", 1}, {"later [region]", 1}, {"later [region]/late [for]", 20}}));
+}
+
 TEST(ImperfectInput, NothingNestsUnderACopyThatThrew) {
   const AllReports run([](MockKokkos& kokkos) {
     kokkos.begin_copy("short", "long", 8);

@@ -38,7 +38,7 @@ suite("one rank", () => {
       "Fences | 3 | taking 300 ms",
     ]);
     deepEqual(await linesOf(page, ".finding li"), [
-      "wait | 3 fences had no kernel or copy to wait for. | 300 ms, 3.0% of the run",
+      "wait | 3 fences of about 100 ms each followed another with no Kokkos kernel or copy between. | 300 ms, 3.0% of the run",
       "y | 2.00 MiB in 1 allocation was never freed.",
     ]);
     match(await textOf(page, ".finding >> nth=0"), /Remove the Kokkos::fence/);

@@ -151,7 +151,10 @@ TEST(Findings, CountsAreOfAllRanksAndTheCostOfTheAverageOne) {
   summary.ranks.resize(2);
   summary.fences[0].idle = {5000, 0.5};
   const Finding finding = find_findings(summary).at(0);
-  EXPECT_EQ(finding.evidence, "5,000 fences had no kernel or copy to wait for (all 2 ranks together).");
+  EXPECT_EQ(finding.evidence,
+            "5,000 fences of about 100 us each followed another with no Kokkos kernel or copy "
+            "between (all 2 ranks together).");
+  EXPECT_THAT(finding.remedy, testing::HasSubstr("keep this Kokkos::fence if"));
   EXPECT_EQ(finding.seconds, 0.25);
 }
 

@@ -11,12 +11,15 @@ namespace kp {
 namespace {
 
 TEST(Names, OnlyMangledTypeNamesAreDemangled) {
-  for (const char* label : {"a", "f", "x", "Si", "Pi", "St", "N", "2D", "3 steps", "a/f", "/3Tag",
-                            "Neighbor", "Z axis", "dx/dt", "N4demo"}) {
+  for (const char* label : {"a",      "f",       "x",   "Si",     "Pi",         "St",     "N",
+                            "2D",     "3 steps", "a/f", "/3Tag",  "Neighbor",   "Z axis", "dx/dt",
+                            "N4demo", "1D",      "2nd", "RK/2nd", "phase/3Tag", "1D/2D"}) {
     EXPECT_EQ(display_name(label), label);
   }
   EXPECT_EQ(display_name("N4demo5ScaleE/N4demo5TwiceE"), "demo::Scale/demo::Twice");
   EXPECT_EQ(display_name("N2ns2FnE/3Tag"), "ns::Fn/Tag");
+  EXPECT_EQ(display_name("1F/1T"), "F/T");
+  EXPECT_EQ(display_name("7functor"), "functor");
   EXPECT_EQ(display_name("Z4mainEUliE_"), "main::{lambda(int)#1}");
   EXPECT_EQ(display_name("St4plusIiE"), "std::plus<int>");
   EXPECT_EQ(display_name(""), "(unnamed)");

@@ -60,10 +60,11 @@ void make_view(MockKokkos& kokkos, const std::string& name, std::uintptr_t heade
 }
 
 void copy_between(MockKokkos& kokkos, const char* to, std::uintptr_t to_data, const char* from,
-                  std::uintptr_t from_data, std::uint64_t bytes) {
+                  std::uintptr_t from_data, std::uint64_t bytes,
+                  const char* kernel = "Kokkos::Impl::host_space_deepcopy_double") {
   kokkos.tool.begin_deep_copy(space_handle("Host"), to, pointer_to(to_data), space_handle("Host"),
                               from, pointer_to(from_data), bytes);
-  kokkos.parallel_for("Kokkos::ViewCopy-1D");
+  kokkos.parallel_for(kernel);
   kokkos.tool.end_deep_copy();
 }
 
@@ -194,10 +195,14 @@ TEST(Profile, ViewIsOverwrittenOnlyWhollyAndBeforeAnyUse) {
     make_view(kokkos, "in part", 0x2000);
     make_view(kokkos, "read first", 0x3000);
     make_view(kokkos, "after a kernel", 0x4000);
+    make_view(kokkos, "but for its last entry", 0x6000);
+    make_view(kokkos, "strided", 0x7000);
+    copy_between(kokkos, "but for its last entry", 0x6080, "x", 0x9000, 796);
+    copy_between(kokkos, "strided", 0x7080, "Scalar", 0x9000, 800, "Kokkos::ViewFill-1D");
     kokkos.allocate("never initialized", 0x5000, 800);
     copy_between(kokkos, "in part", 0x2080, "read first", 0x3080, 400);
-    copy_between(kokkos, "whole", 0x1080, "x", 0x9000, 796);
-    copy_between(kokkos, "whole", 0x1080, "x", 0x9000, 796);
+    copy_between(kokkos, "whole", 0x1080, "x", 0x9000, 800);
+    copy_between(kokkos, "whole", 0x1080, "x", 0x9000, 800);
     copy_between(kokkos, "read first", 0x3080, "x", 0x9000, 800);
     copy_between(kokkos, "never initialized", 0x5080, "x", 0x9000, 800);
     kokkos.parallel_for("work");
@@ -205,6 +210,24 @@ TEST(Profile, ViewIsOverwrittenOnlyWhollyAndBeforeAnyUse) {
   });
   for (const auto& [name, view] : run.summary.views)
     EXPECT_EQ(view.overwritten, name == "whole" ? 1U : 0U) << name;
+}
+
+TEST(Profile, ColumnCopiedOntoARowIsNotOntoItself) {
+  const Profiled run([](MockKokkos& kokkos) {
+    copy_between(kokkos, "a", 0x1080, "a", 0x1080, 800, "Kokkos::ViewCopy-1D");
+  });
+  EXPECT_EQ(run.copy_calls(&CopyRow::all), 1U);
+  EXPECT_EQ(run.copy_calls(&CopyRow::onto_itself), 0U);
+}
+
+TEST(Profile, GpuKernelWhoseFenceWasSkippedMakesTheTimesLaunchTimes) {
+  const Profiled run(
+      [](MockKokkos& kokkos) {
+        kokkos.parallel_for(
+            "host", [&] { kokkos.parallel_for("gpu"); }, serial_device);
+      },
+      {}, MockOptions::gpu());
+  EXPECT_EQ(run.profile.timing, TimingMethod::launch);
 }
 
 TEST(Profile, ViewsOfOneNameShareARow) {

@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include <random>
+
 #include "support/mock_kokkos.hpp"
 #include "support/reports.hpp"
 #include "support/text.hpp"
@@ -31,12 +33,42 @@ TEST(Limits, DeeperRegionsAreFoldedAndStillPopInStep) {
 TEST(Limits, StepNumbersInLabelsAreFoldedAndTheKernelKeepsItsName) {
   const MockRun run(tool("kernel_timer"), [](MockKokkos& kokkos) {
     for (int step = 0; step < 260'000; ++step) {
-      kokkos.region("step " + std::to_string(step), [&] { kokkos.parallel_for("work"); });
+      kokkos.region("step " + std::to_string(step),
+                    [&] { kokkos.region("force", [&] { kokkos.parallel_for("work"); }); });
     }
   });
   EXPECT_THAT(run.out, testing::ContainsRegex("- work\n \\(ParFor\\) +[0-9.]+ 260000 "));
-  EXPECT_THAT(run.out, testing::ContainsRegex("limit\\)\n \\(Region\\) +[0-9.]+ 135000 "));
+  EXPECT_THAT(run.out, testing::ContainsRegex("limit\\)\n \\(Region\\) +[0-9.]+ 176666 "));
   EXPECT_THAT(lines_of(run.err), ElementsAre(HasSubstr("250000 labels"), HasSubstr("call paths")));
+}
+
+TEST(Limits, KernelKeepsItsNameHoweverManyPathsLeadToIt) {
+  constexpr unsigned levels = 18;
+  const MockRun run(tool("kernel_timer"), [](MockKokkos& kokkos) {
+    for (unsigned path = 0; path < 1U << levels; ++path) {
+      for (unsigned level = 0; level < levels; ++level)
+        kokkos.push((path >> level) % 2 == 0 ? "left" : "right");
+      kokkos.parallel_for("leaf");
+      for (unsigned level = 0; level < levels; ++level) kokkos.pop();
+    }
+  });
+  constexpr unsigned leaves = 1U << levels;
+  EXPECT_EQ(calls_of(timer_rows(run.out)), (Calls{{"ParFor leaf", leaves},
+                                                  {"Region left", leaves * levels / 2},
+                                                  {"Region right", leaves * levels / 2}}));
+  EXPECT_THAT(lines_of(run.err), ElementsAre(HasSubstr("call paths")));
+}
+
+TEST(Limits, ThrownKernelsDoNotUseUpThePaths) {
+  const MockRun run(tool("kernel_timer"), [](MockKokkos& kokkos) {
+    std::minstd_rand random(1);
+    for (int step = 0; step < 8000; ++step) {
+      kokkos.begin_for("throws " + std::to_string(random() % 4));
+      for (int kernel = 0; kernel < 60; ++kernel) kokkos.parallel_for(std::to_string(kernel));
+    }
+  });
+  EXPECT_EQ(timer_rows(run.out).at("ParFor 0").calls, 8000U);
+  EXPECT_THAT(lines_of(run.err), ElementsAre(HasSubstr("never ended")));
 }
 
 TEST(Limits, LabelIsKeptWholeUpToTheLimitAndCutBeyond) {
