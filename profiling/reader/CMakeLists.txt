@@ -1,6 +1,9 @@
-add_library(kp_reader_command STATIC reader_command.cpp timer_files.cpp)
-target_include_directories(kp_reader_command PUBLIC ..)
-target_link_libraries(kp_reader_command PRIVATE kp_formats CLI11::CLI11)
+add_library(kp_input_files STATIC input_files.cpp)
+target_include_directories(kp_input_files PUBLIC ..)
+target_link_libraries(kp_input_files PUBLIC kp_formats)
+
+add_library(kp_reader_command STATIC reader_command.cpp)
+target_link_libraries(kp_reader_command PUBLIC kp_input_files PRIVATE CLI11::CLI11)
 
 foreach(program kp_reader kp_json_writer)
   add_executable(${program} ${program}.cpp)

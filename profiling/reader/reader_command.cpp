@@ -7,13 +7,24 @@
 #include "formats/escape.hpp"
 #include "formats/timer_json.hpp"
 #include "formats/timer_text.hpp"
-#include "reader/timer_files.hpp"
+#include "reader/input_files.hpp"
 
 namespace kp {
 namespace {
 
 constexpr int bad_input_status = 1;
 constexpr int usage_status = 255;  // As upstream's.
+
+KernelTable sum_of_files(const std::vector<std::string>& paths) {
+  KernelTableSum sum;
+  // Scripts expect the timer's own numbers where it left any.
+  for (const auto& path : find_input_files(paths, Prefer::timer_file)) {
+    const auto input = read_input_file(path);
+    const auto* profile = std::get_if<Profile>(&input);
+    sum.add(profile != nullptr ? flatten(*profile) : std::get<KernelTable>(input));
+  }
+  return sum.by_time();
+}
 
 int run(ReaderOutput output, const std::string& program, int argc, char** argv) {
   const bool table = output == ReaderOutput::table;
@@ -23,7 +34,8 @@ int run(ReaderOutput output, const std::string& program, int argc, char** argv) 
   std::vector<std::string> paths;
   std::string delimiter = " ";
   int fixed_width = 0;
-  command.add_option("paths", paths, ".dat files, the timer's JSON files, or folders of them");
+  command.add_option("paths", paths,
+                     ".dat files, the timer's JSON files, profiles, or folders of them");
   if (table) {
     command.option_defaults()->take_last();
     command.add_option("--delimiter", delimiter, "Its first character separates the numbers");
@@ -44,7 +56,7 @@ int run(ReaderOutput output, const std::string& program, int argc, char** argv) 
     return usage_status;
   }
 
-  const KernelTable sum = read_timer_files(paths);
+  const KernelTable sum = sum_of_files(paths);
   const auto layout = fixed_width != 0 ? TimerLayout::reader_fixed_width : TimerLayout::reader;
   std::cout << (table ? to_timer_text(sum, layout, delimiter.empty() ? ' ' : delimiter.front())
                       : to_writer_json(sum));

@@ -128,6 +128,19 @@ TEST(Reader, FolderCountsEachProcessOnceAndSkipsOtherFiles) {
   EXPECT_EQ(timer_rows(read.out).at("Region step").calls, 9U);
 }
 
+TEST(Reader, ReadsProfilesAndCountsTheirProcessOnce) {
+  const MockRun run(tools({"profile", "kernel_timer", "kernel_timer_json"}), run_demo);
+  const std::string profile = run.folder.files(".kp.json").at(0);
+  const Calls calls = calls_of(timer_rows(kp_reader(run.folder.files(".dat"), run.folder).out));
+  EXPECT_EQ(calls.at("ParFor axpy"), 3U);
+  EXPECT_EQ(calls_of(timer_rows(kp_reader({profile}, run.folder).out)), calls);
+  EXPECT_EQ(calls_of(timer_rows(kp_reader({"."}, run.folder).out)), calls);
+
+  run.folder.write("node0-7.kp.json", run.folder.read(profile));
+  run.folder.write("node0-8.kp.json.node0-8.tmp", "{");
+  EXPECT_EQ(timer_rows(kp_reader({"."}, run.folder).out).at("ParFor axpy").calls, 6U);
+}
+
 TEST(JsonWriter, MatchesUpstreamButForItsTwoLaterChanges) {
   for (const auto& [stem, kernels] : {std::pair{"node0-1001", "10"}, {"node0-1003", "2"}}) {
     std::string expected = upstream_sample("timer/" + std::string(stem) + ".writer.json");

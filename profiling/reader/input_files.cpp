@@ -1,0 +1,167 @@
+#include "reader/input_files.hpp"
+
+#include <algorithm>
+#include <cerrno>
+#include <filesystem>
+#include <fstream>
+#include <functional>
+#include <set>
+#include <sstream>
+
+#include "formats/dat.hpp"
+#include "formats/format_error.hpp"
+#include "formats/profile_json.hpp"
+#include "formats/timer_json.hpp"
+#include "model/strings.hpp"
+
+namespace kp {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Enough to tell the formats apart, so that a large foreign file is refused unread.
+constexpr std::size_t head_bytes = 256;
+
+class InputFile {
+ public:
+  explicit InputFile(const fs::path& path) : stream_(path, std::ios::binary) {
+    stream_.read(head_.data(), head_bytes);
+    if (!stream_.is_open() || stream_.bad()) {
+      throw std::system_error(errno, std::generic_category());
+    }
+    head_.resize(static_cast<std::size_t>(stream_.gcount()));
+  }
+
+  const std::string& head() const { return head_; }
+
+  std::string contents() {
+    std::ostringstream rest;
+    rest << stream_.rdbuf();
+    return head_ + rest.str();
+  }
+
+ private:
+  std::string head_ = std::string(head_bytes, '\0');
+  std::ifstream stream_;
+};
+
+/// Runs `work`, and puts the path in front of the message of any failure.
+template <class Work>
+auto naming(const fs::path& path, Work work) {
+  try {
+    return work();
+  } catch (const std::system_error& error) {
+    throw std::runtime_error(path.string() + ": " + error.code().message());
+  } catch (const FormatError& error) {
+    throw std::runtime_error(path.string() + ": " + error.what());
+  }
+}
+
+bool has_timer_keys(std::string_view head) {
+  return contains(head, "\"total-app-time\"") || contains(head, "\"kokkos-kernel-data\"");
+}
+
+std::variant<Profile, KernelTable> read_any_format(const fs::path& path) {
+  InputFile file(path);
+  if (file.head().empty()) throw FormatError("the file is empty");
+  if (looks_like_dat(file.head())) return from_dat(file.contents());
+  if (!looks_like_json_object(file.head())) return from_dat(file.head());  // It says what is wrong.
+  const std::string text = file.contents();
+  if (!has_timer_keys(file.head())) {
+    if (auto profile = from_profile_json(text)) return std::move(*profile);
+  }
+  return from_timer_json(text);
+}
+
+bool has_profile_name(const fs::path& path) { return ends_with(path.native(), profile_extension); }
+
+/// `name` without a final `-<number>`, or nothing if it has none.
+std::optional<std::string> without_number(const std::string& name) {
+  const std::size_t dash = name.find_last_not_of("0123456789");
+  if (dash == std::string::npos || dash + 1 == name.size() || name[dash] != '-') return {};
+  return name.substr(0, dash);
+}
+
+/// Output folders also hold the application's own `.dat` files, traces, and kp_json_writer's sums.
+bool is_timer_file(const fs::path& path) {
+  const bool is_dat = path.extension() == ".dat";
+  if ((!is_dat && path.extension() != ".json") || fs::is_directory(path)) return false;
+  const bool has_timer_name = without_number(path.stem()).has_value();
+  if (is_dat) return has_timer_name || looks_like_dat(InputFile(path).head());
+  if (!has_timer_name) return false;
+  const std::string head = InputFile(path).head();
+  return head.empty() || has_timer_keys(head);
+}
+
+/// One process can write `H-P.kp.json`, `H-P.dat`, `H-P.json` and `H-P-R.json`. Of the timer's
+/// three, the first is the best.
+std::vector<std::string> better_twins(const fs::path& path, Prefer prefer) {
+  const std::string stem = path.stem();
+  if (has_profile_name(path)) {
+    if (prefer == Prefer::profile) return {};
+    const std::string process = path.stem().stem();
+    return {process + ".dat", process + ".json"};
+  }
+  const auto stem_without_rank = without_number(stem);
+  if (!stem_without_rank) return {};
+  const bool is_json = path.extension() == ".json";
+  std::vector<std::string> twins;
+  if (is_json) twins.push_back(stem + ".dat");
+  if (prefer == Prefer::profile) twins.push_back(stem + std::string(profile_extension));
+  if (is_json && without_number(*stem_without_rank)) {
+    for (const std::string_view extension :
+         {std::string_view(".dat"), {".json"}, profile_extension}) {
+      twins.push_back(*stem_without_rank + std::string(extension));
+    }
+  }
+  return twins;
+}
+
+}  // namespace
+
+bool is_input_file(const fs::path& path) {
+  return naming(
+      path, [&] { return has_profile_name(path) ? !fs::is_directory(path) : is_timer_file(path); });
+}
+
+std::vector<fs::path> input_files_in(const fs::path& folder) {
+  std::vector<fs::path> files(naming(folder, [&] { return fs::directory_iterator(folder); }), {});
+  files.erase(std::remove_if(files.begin(), files.end(), std::not_fn(is_input_file)), files.end());
+  std::sort(files.begin(), files.end());
+  return files;
+}
+
+std::vector<fs::path> find_input_files(const std::vector<std::string>& paths, Prefer prefer) {
+  std::vector<fs::path> files;
+  for (const std::string& path : paths) {
+    std::error_code reported_on_opening;
+    if (!fs::is_directory(path, reported_on_opening)) {
+      files.emplace_back(path);
+      continue;
+    }
+    const std::vector<fs::path> found = input_files_in(path);
+    if (found.empty()) {
+      throw std::runtime_error(path +
+                               ": the folder holds no .kp.json profile, and no kernel timer's "
+                               ".dat or <host>-<pid>.json file");
+    }
+    files.insert(files.end(), found.begin(), found.end());
+  }
+
+  std::set<fs::path> all;
+  for (const fs::path& path : files) all.insert(path.lexically_normal());
+  const auto has_better_twin = [&](const fs::path& path) {
+    const std::vector<std::string> twins = better_twins(path, prefer);
+    return std::any_of(twins.begin(), twins.end(), [&](const std::string& name) {
+      return all.count((path.parent_path() / name).lexically_normal()) > 0;
+    });
+  };
+  files.erase(std::remove_if(files.begin(), files.end(), has_better_twin), files.end());
+  return files;
+}
+
+std::variant<Profile, KernelTable> read_input_file(const fs::path& path) {
+  return naming(path, [&] { return read_any_format(path); });
+}
+
+}  // namespace kp
