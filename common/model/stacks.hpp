@@ -1,0 +1,20 @@
+#pragma once
+
+#include <functional>
+#include <string_view>
+#include <vector>
+
+#include "model/summary.hpp"
+
+namespace kp {
+
+/// The frame that holds the time for which no span was open.
+constexpr std::string_view outside_frame = "(outside kernels and regions)";
+
+/// Outermost first.
+using Stack = std::vector<std::string_view>;
+
+/// Visits each call path that has time of its own, with the average rank's seconds. Depth first.
+void for_each_stack(const Summary& summary, const std::function<void(const Stack&, double)>& visit);
+
+}  // namespace kp

@@ -1,0 +1,24 @@
+#include "model/totals.hpp"
+
+namespace kp {
+
+Totals::Totals(const Summary& summary) {
+  const auto add = [](Tally& sum, const Tally& part) {
+    sum.calls += part.calls;
+    sum.seconds += part.seconds;
+  };
+  for (const SpanRow& kernel : summary.kernels) launches += kernel.timing.calls;
+  for (const CopyRow& copy : summary.copies) {
+    add(copy.fill ? fills : copies, copy.all);
+    (copy.fill ? filled_bytes : copied_bytes) += copy.bytes;
+  }
+  for (const FenceRow& fence : summary.fences) {
+    add(fence.origin == FenceOrigin::application ? application_fences : kokkos_fences, fence.all);
+  }
+  for (const auto& [name, view] : summary.views) {
+    allocations += view.use.allocations;
+    leaked_bytes += view.leaked_bytes;
+  }
+}
+
+}  // namespace kp
