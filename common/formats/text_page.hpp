@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kp {
+
+struct TextStyle {
+  std::size_t width = 100;  ///< In columns; 60 or more.
+  bool colour = false;
+  bool full_names = false;  ///< Never shortened, at the price of long lines.
+};
+
+enum class Ink : std::uint8_t { plain, bold, faint, red, green, yellow, cyan };
+
+struct TableRow {
+  std::string name;
+  std::vector<std::string> cells;  ///< Our own text, never a label.
+  Ink ink = Ink::plain;
+  std::string indent{};
+};
+
+/// Text for a terminal. All that it is given is escaped here, so no caller can let a label through.
+class TextPage {
+ public:
+  explicit TextPage(const TextStyle& style) : style_(style) {}
+
+  /// An empty line, unless the page is empty or ends in one.
+  void gap();
+
+  /// One line, with `name` shortened to the room that the rest leaves.
+  void line(std::string_view before, const std::string& name, std::string_view after = "",
+            Ink ink = Ink::plain);
+
+  /// Wrapped at blanks. Lines after the first are indented as far as `lead` is long.
+  void paragraph(std::string_view lead, std::string_view text, Ink ink = Ink::plain,
+                 std::size_t most_lines = SIZE_MAX);
+
+  /// After a gap. Columns that leave the names too little room are dropped, the last first, and so
+  /// are those with no cell. Nothing if there is no row.
+  void table(const TableRow& head, const std::vector<TableRow>& rows);
+
+  std::size_t lines() const { return lines_; }
+  const std::string& text() const { return text_; }
+
+ private:
+  void add(std::string line, Ink ink);
+  std::vector<std::string> fitted_names(const std::vector<TableRow>& rows, std::size_t room) const;
+
+  TextStyle style_;
+  std::string text_;
+  std::size_t lines_ = 0;
+};
+
+/// Such as `12.3%`.
+std::string percent_text(double percent);
+
+}  // namespace kp
