@@ -1,0 +1,46 @@
+# Apart from kp_model and kp_formats, since no tool needs them.
+set(reports
+  model/comparison.cpp
+  model/stacks.cpp
+  model/totals.cpp
+  formats/csv.cpp
+  formats/diff_text.cpp
+  formats/folded.cpp
+  formats/report_json.cpp
+  formats/report_text.cpp
+  formats/report_tree.cpp
+  formats/speedscope.cpp
+  formats/text_page.cpp)
+list(TRANSFORM reports PREPEND ${PROJECT_SOURCE_DIR}/common/)
+add_library(kp_reports STATIC ${reports})
+target_link_libraries(kp_reports PUBLIC kp_formats PRIVATE nlohmann_json::nlohmann_json)
+
+add_executable(kp
+  child_process.cpp
+  console.cpp
+  installed_tools.cpp
+  kokkos_probe.cpp
+  launch.cpp
+  main.cpp
+  name_pattern.cpp
+  read_commands.cpp
+  read_summary.cpp
+  run_command.cpp
+  run_folder.cpp
+  split_runs.cpp
+  tools_command.cpp)
+target_link_libraries(kp PRIVATE kp_reports kp_input_files kp_core CLI11::CLI11 ${CMAKE_DL_LIBS})
+file(RELATIVE_PATH libraries "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
+target_compile_definitions(kp PRIVATE
+  KP_VERSION="${PROJECT_VERSION}"
+  KP_LIBRARIES_FROM_PROGRAMS="${libraries}"
+  KP_LIBRARY_SUFFIX="${CMAKE_SHARED_LIBRARY_SUFFIX}"
+  # libstdc++ can recurse once per state of a pattern, and its own limit is too high for the stack.
+  _GLIBCXX_REGEX_STATE_LIMIT=10000)
+add_dependencies(kp kp_profile)
+kp_install(kp)
+
+# Most of the time goes into the same standard headers, so the sources are joined.
+set_target_properties(kp kp_reports PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+# Optimizing the option parser would take longer than compiling all the rest.
+set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -1,0 +1,89 @@
+// The commands that read runs: report, diff and export.
+#include "kp/read_commands.hpp"
+
+#include <cerrno>
+#include <fstream>
+
+#include "formats/csv.hpp"
+#include "formats/diff_text.hpp"
+#include "formats/escape.hpp"
+#include "formats/folded.hpp"
+#include "formats/report_json.hpp"
+#include "formats/report_text.hpp"
+#include "formats/speedscope.hpp"
+#include "kp/console.hpp"
+#include "kp/name_pattern.hpp"
+#include "kp/read_summary.hpp"
+#include "reader/input_files.hpp"
+
+namespace kp::cli {
+namespace {
+
+/// For outputs that a person may not read.
+void tell_warnings(const Summary& summary) {
+  for (const std::string& warning : summary.warnings) tell("warning: " + warning);
+}
+
+/// A forgotten file name makes the first input the output, and that may be a week's work.
+void save(const std::string& path, const std::string& contents) {
+  if (std::filesystem::is_regular_file(path) && is_input_file(path)) {
+    throw std::runtime_error(path + ": this is a run's own file, so it is not overwritten");
+  }
+  std::ofstream file(path, std::ios::binary);
+  file << contents;
+  file.close();
+  if (!file) throw std::system_error(errno, std::generic_category(), "cannot write " + path);
+}
+
+}  // namespace
+
+void show_report(const Summary& summary, const ReportOptions& options) {
+  const ReportView view{options.tree, options.all,
+                        options.match ? name_pattern(*options.match) : nullptr};
+  const TextStyle style = stdout_style(options.full_names);
+  show(to_report_text(summary, find_findings(summary), view, style));
+  if (view.tree || view.all || view.match) return;
+  // Not wrapped, so that it can be copied.
+  const std::string path = options.paths.size() == 1 ? shell_word(options.paths[0]) : "PATH...";
+  show("\nNext: kp report " + printable(path) +
+       " --tree (or --all, --match REGEX, --full-names)\n");
+}
+
+int report_command(const ReportOptions& options) {
+  if (options.match) name_pattern(*options.match);  // Fails before thousands of files are read.
+  const Summary summary = read_summary(options.paths);
+  if (options.json) {
+    tell_warnings(summary);
+    show(to_report_json(summary, find_findings(summary)));
+  } else {
+    show_report(summary, options);
+  }
+  return 0;
+}
+
+int diff_command(const DiffOptions& options) {
+  const Summary before = read_summary({options.before});
+  const Comparison comparison = compare(before, read_summary({options.after}), options.gates);
+  show(to_diff_text(comparison, options.all, stdout_style(options.full_names)));
+  return comparison.failures().empty() ? 0 : gate_status;
+}
+
+int export_command(const ExportOptions& options) {
+  const std::map<std::string, std::string (*)(const Summary&)> formats{
+      {"folded", to_folded}, {"speedscope", to_speedscope}, {"csv", to_csv}};
+  const auto format = formats.find(options.format);
+  if (format == formats.end()) {
+    throw std::runtime_error("--format: \"" + options.format +
+                             "\" is not folded, speedscope or csv");
+  }
+  const Summary summary = read_summary(options.paths);
+  tell_warnings(summary);
+  if (options.output.empty()) {
+    show(format->second(summary));
+  } else {
+    save(options.output, format->second(summary));
+  }
+  return 0;
+}
+
+}  // namespace kp::cli

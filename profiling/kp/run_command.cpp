@@ -1,0 +1,152 @@
+#include <cstdlib>
+#include <cstring>
+
+#include "core/run_mark.hpp"
+#include "core/setting_table.hpp"
+#include "kp/child_process.hpp"
+#include "kp/console.hpp"
+#include "kp/installed_tools.hpp"
+#include "kp/kokkos_probe.hpp"
+#include "kp/read_commands.hpp"
+#include "kp/read_summary.hpp"
+#include "kp/run_folder.hpp"
+#include "kp/split_runs.hpp"
+#include "model/strings.hpp"
+#include "reader/input_files.hpp"
+
+namespace kp::cli {
+namespace {
+
+constexpr const char* new_variable = "KOKKOS_TOOLS_LIBS";
+constexpr const char* old_variable = "KOKKOS_PROFILE_LIBRARY";
+
+struct ToolList {
+  std::string entries;
+  bool has_profile = false;
+  bool starts_with_ours = false;  ///< Only then is the core there to mark that it was loaded.
+};
+
+ToolList tool_list(std::vector<std::string> tools) {
+  if (tools.empty()) tools.emplace_back("profile");
+  ToolList list;
+  for (const std::string& tool : tools) {
+    const std::filesystem::path library = library_of_tool(tool);
+    if (contains(library.native(), ";")) {
+      throw std::runtime_error(library.string() + ": Kokkos cannot load a path that holds a ;");
+    }
+    if (list.entries.empty()) list.starts_with_ours = is_kp_tool(library);
+    list.has_profile = list.has_profile || contains(library.stem().native(), "kp_profile");
+    list.entries += (list.entries.empty() ? "" : ";") + library.string();
+  }
+  return list;
+}
+
+/// What the user should know before the wait begins.
+void announce_run(const ToolList& tools, const RunFolder& folder, const std::string& wanted,
+                  const Launch& launch) {
+  for (const char* name : {new_variable, old_variable}) {
+    if (variable(name).empty() || variable(name) == tools.entries) continue;
+    tell(name + ('=' + variable(name)) + " is replaced for this run (--tool adds a library)");
+  }
+  if (!tools.starts_with_ours && contains(tools.entries, ";")) {
+    tell("Kokkos loads only the first tool. Name one of kp's first, and it loads the others.");
+  }
+  const std::string path = shell_word(folder.path());
+  if (!wanted.empty() && folder.path() != wanted) {
+    tell(shell_word(wanted) + " already holds results, so this run goes to " + path);
+  }
+  // A job that is killed, or whose nodes share no folder, never gets to say it at the end.
+  if (!launch.is_alone()) tell("when all ranks have ended: kp report " + path);
+}
+
+void set_variables(const ToolList& tools, const RunFolder& folder,
+                   const std::vector<std::string>& command) {
+  // Kokkos before 3.7 reads only the old one. Later ones warn of it, and abort if the two differ,
+  // as they would if a script set one and we the other.
+  const bool only_old = assigns(command, old_variable) && !assigns(command, new_variable);
+  const bool only_new = assigns(command, new_variable) || reads_new_variable(command);
+  setenv(old_variable, tools.entries.c_str(), 1);
+  setenv(new_variable, tools.entries.c_str(), 1);
+  if (only_old || only_new) unsetenv(only_old ? new_variable : old_variable);
+  // Absolute, since the program may change its working directory.
+  setenv(setting::output_dir.variable, std::filesystem::absolute(folder.path()).c_str(), 1);
+  setenv(run_mark_variable, std::filesystem::absolute(folder.mark()).c_str(), 1);
+}
+
+void tell_never_loaded() {
+  tell("Kokkos never loaded the tools, so nothing was recorded. The likely causes:");
+  for (const char* cause :
+       {"the program does not use Kokkos, or ended before Kokkos::initialize",
+        "its Kokkos was built with Kokkos_ENABLE_LIBDL=OFF, or it is linked with -static",
+        "a script or --kokkos-tools-libs names other tools",
+        "the library could not be opened there (Kokkos then prints why)",
+        "a launcher or container dropped the environment: start kp inside it, as in",
+        "  mpirun -np 4 kp run -- ./app"}) {
+    tell((*cause == ' ' ? "    " : "  - ") + std::string(cause));
+  }
+}
+
+void report_on(const std::filesystem::path& folder) {
+  const Summary summary = read_summary({folder});
+  const auto parts = summary.mixes_runs ? split_runs(folder) : std::vector<std::filesystem::path>{};
+  if (parts.empty()) {
+    show("\n");
+    return show_report(summary, {{folder}});
+  }
+  tell("the command made " + std::to_string(parts.size()) + " runs, so each has its own folder:");
+  for (const std::filesystem::path& part : parts) tell("  kp report " + shell_word(part));
+}
+
+void conclude(const ToolList& tools, const RunFolder& folder, const Ending& ending) {
+  const bool was_loaded = std::filesystem::exists(folder.mark());
+  const bool has_files = folder.close();
+  if (!ending.started) return;
+  if (ending.signal != 0) tell(std::string("the program was killed: ") + strsignal(ending.signal));
+  if (has_files && !input_files_in(folder.path()).empty()) return report_on(folder.path());
+  if (!tools.starts_with_ours) {
+    tell("the first tool is not one of kp's, so kp cannot tell whether Kokkos loaded it");
+  } else if (!was_loaded) {
+    return tell_never_loaded();
+  } else if (tools.has_profile) {
+    return tell(
+        "the tools were loaded, but left no profile. It is written at Kokkos::finalize or at a "
+        "normal exit.");
+  }
+  tell(has_files ? "for the tools' files: ls " + shell_word(folder.path())
+                 : "for a report and findings, run again with --tool profile");
+}
+
+}  // namespace
+
+int run_command(const RunOptions& options) {
+  if (options.command.empty() || starts_with(options.command.front(), "-")) {
+    throw std::runtime_error(
+        (options.command.empty() ? "no program" : "unknown option " + options.command.front()) +
+        "; use kp run [--tool NAME]... [-o DIR] -- COMMAND");
+  }
+  const ToolList tools = tool_list(options.tools);
+  const Launch launch = Launch::of_this_process();
+  const std::string wanted =
+      options.folder.empty() ? variable(setting::output_dir.variable) : options.folder;
+  std::optional<RunFolder> folder;
+  try {
+    folder.emplace(wanted, launch);
+  } catch (const std::exception& error) {
+    if (launch.is_alone()) throw;
+    // The other ranks may be running already, and would go down with this one.
+    tell(error.what() + ("; rank " + std::to_string(launch.rank)) + " runs without kp's tools");
+    return end_like(run_child(options.command));
+  }
+  if (launch.rank == 0) announce_run(tools, *folder, wanted, launch);
+  set_variables(tools, *folder, options.command);
+
+  const Ending ending = run_child(options.command);
+  try {
+    if (folder->leave()) conclude(tools, *folder, ending);
+  } catch (const std::exception& error) {
+    tell(error.what());  // The exit status is the program's all the same.
+  }
+  return end_like(ending);
+}
+
+}  // namespace kp::cli

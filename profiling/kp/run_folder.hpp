@@ -1,0 +1,40 @@
+#pragma once
+
+#include <filesystem>
+
+#include "kp/launch.hpp"
+
+namespace kp::cli {
+
+/// A folder that holds one run. The ranks of a job agree on it, and on which of them reports,
+/// through the file system alone: each step is one atomic operation, and no rank waits for another.
+///
+/// A job claims a folder by making `.kp-run/<job>` in it, and each rank then takes its seat there.
+class RunFolder {
+ public:
+  /// Takes `wanted` if no run has used it, or else the first free `kp-run-N` inside it. With no
+  /// `wanted`, takes the first free `kp-run-N` here. Throws if it cannot.
+  RunFolder(const std::filesystem::path& wanted, Launch launch);
+
+  const std::filesystem::path& path() const { return path_; }
+
+  /// Where the core is to mark that a tool started.
+  std::filesystem::path mark() const { return job_folder() / "loaded"; }
+
+  /// Says that this rank's program has ended. True on one rank only: the last, once all have ended.
+  bool leave() const;
+
+  /// For that rank. Clears the claim's files away, and the folder too if it was our idea and is
+  /// empty. Returns whether the run left any file.
+  bool close() const;
+
+ private:
+  std::filesystem::path job_folder() const;
+  bool take(const std::filesystem::path& folder);
+
+  Launch launch_;
+  std::filesystem::path path_;
+  bool is_numbered_ = false;
+};
+
+}  // namespace kp::cli

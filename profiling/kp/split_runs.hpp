@@ -1,0 +1,12 @@
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+namespace kp::cli {
+
+/// For a command that ran Kokkos programs one after another: moves each run's files to a folder
+/// `part-N` of its own inside `folder`. Returns those, earliest first, or none if there is one run.
+std::vector<std::filesystem::path> split_runs(const std::filesystem::path& folder);
+
+}  // namespace kp::cli
