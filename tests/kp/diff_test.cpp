@@ -1,0 +1,109 @@
+#include "kp/runs.hpp"
+
+namespace kp::test {
+namespace {
+
+Outcome diff_of(const MadeRun& before, const MadeRun& after, const std::string& options = "") {
+  const Sandbox folder;
+  before.save(folder, "old");
+  after.save(folder, "new");
+  return run_kp(folder, words_of("diff old new " + options));
+}
+
+/// A kernel of 100 calls, in a run of `run_seconds`.
+MadeRun run_with_kernel(double run_seconds, double kernel_seconds) {
+  MadeRun made(run_seconds);
+  made.add("force", kernel_seconds / 100, 100);
+  return made;
+}
+
+TEST(Diff, SaysWhatChanged) {
+  MadeRun before = run_with_kernel(10, 2);
+  before.add("sort", 1);
+  before.add("steady", 1);
+  before.add("dropped", 0.5);
+  before.add_copy("x", "y", 4, 1024);
+  before.add_peak("Host", "x", 1024);
+  MadeRun after = run_with_kernel(12, 3);
+  after.add("sort", 0.25, 2);
+  after.add("steady", 1.02);
+  after.add("fresh", 0.25);
+  after.add_copy("x", "y", 6, 1024);
+  after.add("wait", 0.1, 3, 0, Kind::fence);
+  after.add_peak("Host", "x", 2048);
+  const Outcome run = diff_of(before, after);
+  EXPECT_EQ(run.status, 0);
+  EXPECT_THAT(
+      replaced(run.out, " +", " "),
+      AllOf(
+          HasSubstr("Run time 10.0 s 12.0 s +2.00 s +20.0%\n"),
+          HasSubstr("Slower old new change by calls\n force 2.00 s 3.00 s +1.00 s +50.0% 100\n"),
+          HasSubstr("Faster old new change by calls\n sort 1.00 s 500 ms -500 ms -50.0% 1 -> 2\n"),
+          HasSubstr("New old new calls\n fresh - 250 ms 0 -> 1\n"),
+          HasSubstr("Gone old new calls\n dropped 500 ms - 1 -> 0\n"),
+          HasSubstr("Peak in Host 1.00 KiB 2.00 KiB +1.00 KiB +100.0%\n"),
+          HasSubstr("Deep copies 4 6 +2 +50.0%\n"), HasSubstr("Application's fences 0 3 +3\n"),
+          Not(HasSubstr("steady"))));
+  for (const std::string gate : {"--fail-memory-above", "--fail-count-above"}) {
+    EXPECT_EQ(diff_of(before, after, gate + " 40%").status, 1) << gate;
+    EXPECT_EQ(diff_of(before, before, gate + " 0%").status, 0) << gate;
+  }
+  EXPECT_EQ(diff_of(before, after, "--fail-memory-above 100%").status, 0);
+}
+
+TEST(Diff, GateHoldsTheRunAndTheKernelsThatMatter) {
+  const auto status = [](double run_seconds, double before, double after, const std::string& gate) {
+    return diff_of(run_with_kernel(10, before), run_with_kernel(run_seconds, after),
+                   "--fail-above " + gate)
+        .status;
+  };
+  EXPECT_EQ(status(11.5, 2, 2, "10%"), 1);
+  EXPECT_EQ(status(11, 2, 2, "10%"), 0);
+  EXPECT_EQ(status(10, 2, 2.3, "10%"), 1);
+  EXPECT_EQ(status(10, 2, 2.15, "10%"), 0);
+  EXPECT_EQ(status(10, 0.05, 0.1, "10%"), 0);
+  EXPECT_EQ(status(10, 0.05, 0.5, "10%"), 1);
+  EXPECT_EQ(status(10.3, 2, 2, "2%"), 1);
+  EXPECT_EQ(status(5, 2, 1, "0%"), 0);
+}
+
+TEST(Diff, NoiseIsNoChange) {
+  MadeRun stalled(10);
+  stalled.tree[stalled.add("force", 0.02, 99)].timing += Timing::of_call(0.6);
+  for (const Outcome& run :
+       {diff_of(run_with_kernel(10, 2), stalled, "--fail-above 10%"),
+        diff_of(run_with_kernel(10, 2), run_with_kernel(10.4, 2.08), "--fail-above 10%"),
+        diff_of(run_with_kernel(1e-3, 2e-4), run_with_kernel(3e-3, 9e-4), "--fail-above 10%")}) {
+    EXPECT_EQ(run.status, 0);
+    EXPECT_THAT(run.out, AllOf(HasSubstr("Within noise: 1 of 1"), Not(HasSubstr("+"))));
+  }
+}
+
+TEST(Diff, UnevenCallsThatAllSlowDownAreAChange) {
+  const auto multigrid = [](double factor) {
+    MadeRun made(10);
+    made.tree[made.add("smooth", 0.01 * factor, 4)].timing += Timing::of_call(factor);
+    return made;
+  };
+  EXPECT_EQ(diff_of(multigrid(1), multigrid(1.5), "--fail-above 10%").status, 1);
+}
+
+TEST(Diff, SaysWhenTheSidesAreUnlike) {
+  const Sandbox folder;
+  save_two_ranks(folder);
+  const std::string dat = source_path("tests/data/upstream/timer/node0-1001.dat");
+  EXPECT_THAT(
+      run_kp(folder, {"diff", "run", dat}).out,
+      AllOf(HasSubstr("old run has 2 ranks and the new 1 rank"),
+            HasSubstr("host in the old run, unknown in the new"), Not(HasSubstr("Peak in"))));
+  for (const Lines& words :
+       {Lines{"diff", "run", dat, "--fail-memory-above", "1%"}, Lines{"diff", "run", "missing"},
+        Lines{"diff", "run"}, Lines{"diff", "run", "run", "--fail-above", "0.1"}}) {
+    const Outcome run = run_kp(folder, words);
+    EXPECT_EQ(run.status, 2) << words.back();
+    EXPECT_THAT(run.err, testing::StartsWith("kp: "));
+  }
+}
+
+}  // namespace
+}  // namespace kp::test
