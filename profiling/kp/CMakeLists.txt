@@ -29,7 +29,8 @@ add_executable(kp
   run_folder.cpp
   split_runs.cpp
   tools_command.cpp)
-target_link_libraries(kp PRIVATE kp_reports kp_input_files kp_core CLI11::CLI11 ${CMAKE_DL_LIBS})
+target_link_libraries(kp
+  PRIVATE kp_reports kp_html_report kp_input_files kp_core CLI11::CLI11 ${CMAKE_DL_LIBS})
 file(RELATIVE_PATH libraries "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
 target_compile_definitions(kp PRIVATE
   KP_VERSION="${PROJECT_VERSION}"

@@ -25,6 +25,7 @@ struct ReportOptions {
   bool full_names = false;
   bool json = false;
   std::optional<std::string> match{};
+  std::optional<std::string> html{};
 };
 
 struct DiffOptions {

@@ -10,6 +10,12 @@ namespace {
 
 constexpr const char* paths_help = "Profiles, .dat or timer JSON files, or folders of them";
 
+CLI::Option* add_text(CLI::App& command, const std::string& name, std::optional<std::string>& value,
+                      const std::string& help) {
+  return command.add_option_function<std::string>(
+      name, [&value](const std::string& text) { value = text; }, help);
+}
+
 void add_gate(CLI::App& diff, const std::string& name, std::optional<double>& gate,
               const std::string& help) {
   const auto read = [name, &gate](const std::string& text) {
@@ -43,13 +49,12 @@ CLI::App* add_report(CLI::App& app, ReportOptions& options) {
       report->add_flag("--tree", options.tree, "Show the call tree"),
       report->add_flag("--all", options.all, "Show every row"),
       report->add_flag("--full-names", options.full_names, "Shorten no name"),
-      report
-          ->add_option_function<std::string>(
-              "--match", [&](const std::string& pattern) { options.match = pattern; },
-              "Show the rows whose full name contains a match")
+      add_text(*report, "--match", options.match, "Show the rows whose full name contains a match")
           ->type_name("REGEX")};
   CLI::Option* json = report->add_flag("--json", options.json, "Print every row as JSON");
-  for (CLI::Option* view : views) json->excludes(view);
+  CLI::Option* html = add_text(*report, "--html", options.html, "Write a page for a browser");
+  html->type_name("OUT")->excludes(json);
+  for (CLI::Option* view : views) view->excludes(json, html);
   return report;
 }
 

@@ -8,6 +8,7 @@
 #include "formats/diff_text.hpp"
 #include "formats/escape.hpp"
 #include "formats/folded.hpp"
+#include "formats/html_report.hpp"
 #include "formats/report_json.hpp"
 #include "formats/report_text.hpp"
 #include "formats/speedscope.hpp"
@@ -45,8 +46,7 @@ void show_report(const Summary& summary, const ReportOptions& options) {
   if (view.tree || view.all || view.match) return;
   // Not wrapped, so that it can be copied.
   const std::string path = options.paths.size() == 1 ? shell_word(options.paths[0]) : "PATH...";
-  show("\nNext: kp report " + printable(path) +
-       " --tree (or --all, --match REGEX, --full-names)\n");
+  show("\nNext: kp report " + printable(path) + " --tree (or --all, --match REGEX, --html OUT)\n");
 }
 
 int report_command(const ReportOptions& options) {
@@ -55,6 +55,10 @@ int report_command(const ReportOptions& options) {
   if (options.json) {
     tell_warnings(summary);
     show(to_report_json(summary, find_findings(summary)));
+  } else if (options.html) {
+    tell_warnings(summary);
+    save(*options.html, to_html(summary, find_findings(summary)));
+    show("Open " + printable(*options.html) + " in a browser. It needs no network.\n");
   } else {
     show_report(summary, options);
   }

@@ -46,6 +46,17 @@ TEST(Report, JsonHasSumsAndTheHighestRanksMemory) {
   EXPECT_NEAR(values.at("/kernels/0/p99").get<double>(), 1.5, 0.075);
 }
 
+TEST(Report, HtmlGoesToItsFileAndNeverOverAProfile) {
+  const Sandbox folder;
+  save_two_ranks(folder);
+  EXPECT_EQ(run_kp(folder, {"report", "--html", "out.html", "run"}).status, 0);
+  EXPECT_THAT(folder.read("out.html"), AllOf(HasSubstr("</html>"), HasSubstr("x_mirror")));
+  EXPECT_EQ(
+      run_kp(folder, {"report", "--html", "run/node-100.kp.json", "run/node-101.kp.json"}).status,
+      2);
+  EXPECT_EQ(json_report(folder, "run")["ranks"], 2);
+}
+
 TEST(Report, TreeAndMatch) {
   const Sandbox folder;
   save_two_ranks(folder);
