@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "formats/report_tree.hpp"
+#include "model/names.hpp"
 #include "model/ratio.hpp"
 #include "model/totals.hpp"
 #include "model/units.hpp"
@@ -58,7 +59,8 @@ class ReportParts {
     for (const auto& [key, lead] :
          {std::pair{"Kokkos Version", ", Kokkos "}, {"Default Device", ", "}}) {
       const auto entry = summary_.metadata.find(key);
-      if (entry != summary_.metadata.end()) facts += lead + entry->second.substr(0, 30);
+      if (entry == summary_.metadata.end()) continue;
+      facts += lead + display_name(entry->second).substr(0, 30);  // Older releases mangle it.
     }
     page_.paragraph("", facts.append(", ").append(timing_words(summary_.timing)), Ink::faint);
     if (has_ranks()) {

@@ -11,6 +11,7 @@ TEST(Report, RanksGiveMinMeanMaxAndNeverASum) {
   const Outcome run = run_kp(folder, {"report", "run"});
   EXPECT_EQ(run.status, 0);
   EXPECT_EQ(run.err, "");
+  EXPECT_EQ(lines_of(run.out).at(1), "2 ranks, Kokkos::OpenMP, timed on the host");
   EXPECT_EQ(row_with(run.out, "Whole run"), "Whole run 100.0% 10.0 s 11.0 s 12.0 s rank 1");
   EXPECT_EQ(row_with(run.out, "Outside"), "Outside kernels 56.8% 5.50 s 6.25 s 7.00 s rank 0");
   EXPECT_EQ(row_with(run.out, "axpy"), "axpy 36.4% 2.00 s 4.00 s 6.00 s rank 1 8");

@@ -27,6 +27,7 @@ struct MadeRun : Profile {
     seconds = run_seconds;
     timing = TimingMethod::host;
     run = {"node", 100 + rank, rank, ranks, {"/bin/app", "in"}, 0, true, {}};
+    run.metadata["Default Device"] = "N6Kokkos6OpenMPE";
   }
 
   /// Adds `calls` of `each` seconds, and returns the node.
