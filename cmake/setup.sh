@@ -5,7 +5,8 @@ build_packages=(g++ make cmake git libfmt-dev nlohmann-json3-dev libcli11-dev li
 if [[ -z ${Kokkos_ROOT:-} ]]; then
   build_packages+=(libtrilinos-kokkos-dev)
 fi
-test_packages=(libgtest-dev libgmock-dev binutils gzip gdb libpapi-dev systemtap-sdt-dev protobuf-compiler chromium)
+test_packages=(libgtest-dev libgmock-dev binutils gzip gdb libpapi-dev systemtap-sdt-dev protobuf-compiler
+  chromium openmpi-bin)
 # Other makers' Node.js packages hold npm, and conflict with Debian's.
 if ! command -v npm >/dev/null; then
   test_packages+=(nodejs npm)

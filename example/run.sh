@@ -28,5 +28,5 @@ build/bin/kp_reader "$reports"
 heading "The first memory events"
 head -n 10 "$reports"/*.mem_events
 
-heading "The files"
-ls "$reports"/*
+heading "kp run -- build/bin/kp_example"
+build/bin/kp run -o "$reports/profile" -- build/bin/kp_example

@@ -11,6 +11,7 @@ kp_add_library_link(kp_perfetto_connector libperfetto-connector)
 include(../cmake/KpConnectors.cmake)
 
 add_subdirectory(reader)
+add_subdirectory(kp)
 
 # Last, since it takes in all the tools.
 if(KokkosTools_ENABLE_SINGLE)

@@ -29,18 +29,23 @@ std::optional<int> count_in(const char* variable) {
   return count >= 0 && count <= INT_MAX ? std::optional(static_cast<int>(count)) : std::nullopt;
 }
 
-Launcher launcher_in_use() {
-  for (const Launcher& launcher : launchers) {
-    if (count_in(launcher.rank)) return launcher;
-  }
-  return {};
-}
-
 }  // namespace
 
-int launcher_rank() { return count_in(launcher_in_use().rank).value_or(0); }
+int launcher_rank() {
+  for (const Launcher& launcher : launchers) {
+    if (const std::optional<int> rank = count_in(launcher.rank)) return *rank;
+  }
+  return 0;
+}
 
-int launcher_ranks() { return count_in(launcher_in_use().size).value_or(0); }
+int launcher_ranks() {
+  // `srun` also sets PMIx's variables, which give no size.
+  for (const Launcher& launcher : launchers) {
+    const std::optional<int> size = count_in(launcher.size);
+    if (size && count_in(launcher.rank) == launcher_rank()) return *size;
+  }
+  return 0;
+}
 
 std::string ranked_process_name() { return process_name() + '-' + std::to_string(launcher_rank()); }
 

@@ -12,7 +12,7 @@ namespace kp {
 std::vector<std::string> entries_after(const ToolDefinition& tool, int position);
 
 /// The kp tool in an opened library, or null if that is foreign.
-ToolDefinition* tool_in(void* library);
+KP_API ToolDefinition* tool_in(void* library);
 
 /// Whether a foreign library is known to open the next entry itself.
 bool opens_next_entry(const std::string& entry);

@@ -2,11 +2,14 @@
 
 #include <dlfcn.h>
 #include <pthread.h>
+#include <sys/stat.h>
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "core/dispatcher.hpp"
 #include "core/failure.hpp"
+#include "core/run_mark.hpp"
 
 namespace kp {
 namespace {
@@ -69,6 +72,7 @@ Dispatcher* ToolsState::activate(ToolDefinition& tool, const std::optional<Start
     return tool.dispatcher;
   }
   activating_.push_back(&tool);  // It stays there if this fails, so that there is no second try.
+  if (const char* mark = std::getenv(run_mark_variable)) mkdir(mark, 0777);
   auto* dispatcher = new Dispatcher(tool, startup);
   dispatcher->set_older(newest_dispatcher_);
   newest_dispatcher_ = dispatcher;

@@ -12,9 +12,16 @@ namespace kp {
 namespace {
 
 /// A class's mangled name starts with its length, with `N` if nested, `Z` if local, `St` in `std`.
+/// The demangler takes any bytes for a name, and would make `.6.1` of `4.6.1`.
 bool may_be_mangled_class(std::string_view name) {
   if (starts_with(name, "St")) name.remove_prefix(2);
-  return name.size() > 1 && contains("NZ123456789", name.substr(0, 1));
+  // Compilers name lambdas and unnamed types with these two.
+  const std::string_view other_bytes =
+      starts_with(name, "N") || starts_with(name, "Z") ? "$." : "$";
+  return name.size() > 1 && contains("NZ123456789", name.substr(0, 1)) &&
+         std::all_of(name.begin(), name.end(), [&](char byte) {
+           return is_word_byte(byte) || contains(other_bytes, {&byte, 1});
+         });
 }
 
 std::string demangled(std::string_view name) {

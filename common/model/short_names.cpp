@@ -94,9 +94,16 @@ std::string without_kokkos_words(const std::string& name) {
 std::string shortened(const std::string& name, std::size_t width) {
   if (name.size() <= width) return name;
   std::string text = without_wrappers(without_kokkos_words(name));
-  const bool is_cpp = !ViewKernel::parse(name) && (contains(text, "<") || contains(text, "::"));
-  if (text.size() > width && is_cpp) text = without_namespaces(text);
-  for (int kept = 2; is_cpp && kept >= 0 && text.size() > width; --kept) {
+  if (text.size() > width) text = without_namespaces(text);
+  // A work tag says more than its functor, of which there are fewer.
+  const std::size_t slash = text.rfind('/');
+  if (text.size() > width && text.size() - slash + ellipsis.size() <= width &&
+      slash != std::string::npos) {
+    return std::string(head_of(text, width - (text.size() - slash) - ellipsis.size()))
+        .append(ellipsis)
+        .append(text, slash);
+  }
+  for (int kept = 2; contains(name, "<") && kept >= 0 && text.size() > width; --kept) {
     text = without_deep_arguments(text, kept);
   }
   return without_middle(text, width);

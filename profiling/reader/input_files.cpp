@@ -108,7 +108,8 @@ std::vector<std::string> better_twins(const fs::path& path, Prefer prefer) {
   std::vector<std::string> twins;
   if (is_json) twins.push_back(stem + ".dat");
   if (prefer == Prefer::profile) twins.push_back(stem + std::string(profile_extension));
-  if (is_json && without_number(*stem_without_rank)) {
+  // A host's name can end in a number too, so only the contents show that the last is a rank.
+  if (is_json && contains(InputFile(path).head(), "\"mpi-rank\"")) {
     for (const std::string_view extension :
          {std::string_view(".dat"), {".json"}, profile_extension}) {
       twins.push_back(*stem_without_rank + std::string(extension));
@@ -151,7 +152,7 @@ std::vector<fs::path> find_input_files(const std::vector<std::string>& paths, Pr
   std::set<fs::path> all;
   for (const fs::path& path : files) all.insert(path.lexically_normal());
   const auto has_better_twin = [&](const fs::path& path) {
-    const std::vector<std::string> twins = better_twins(path, prefer);
+    const std::vector<std::string> twins = naming(path, [&] { return better_twins(path, prefer); });
     return std::any_of(twins.begin(), twins.end(), [&](const std::string& name) {
       return all.count((path.parent_path() / name).lexically_normal()) > 0;
     });

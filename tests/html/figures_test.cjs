@@ -41,7 +41,7 @@ suite("one rank", () => {
       "wait | 3 fences of about 100 ms each followed another with no Kokkos kernel or copy between. | 300 ms, 3.0% of the run",
       "y | 2.00 MiB in 1 allocation was never freed.",
     ]);
-    match(await textOf(page, ".finding >> nth=0"), /Remove the Kokkos::fence/);
+    match(await textOf(page, ".finding >> nth=0"), /keep this Kokkos::fence if/);
     equal(await textOf(page, "#run code"), "bin/heat --title 'two words'");
     await page.getByText("Metadata (1 entry)").click();
     deepEqual(await linesOf(page, "#run details dl > div:visible"), ["Kokkos Version | 4.6.1"]);

@@ -11,9 +11,10 @@ namespace kp {
 namespace {
 
 TEST(Names, OnlyMangledTypeNamesAreDemangled) {
-  for (const char* label : {"a",      "f",       "x",   "Si",     "Pi",         "St",     "N",
-                            "2D",     "3 steps", "a/f", "/3Tag",  "Neighbor",   "Z axis", "dx/dt",
-                            "N4demo", "1D",      "2nd", "RK/2nd", "phase/3Tag", "1D/2D"}) {
+  for (const char* label :
+       {"a",       "f",      "x",          "Si",       "Pi",     "St",     "N",      "2D",
+        "3 steps", "a/f",    "/3Tag",      "Neighbor", "Z axis", "dx/dt",  "N4demo", "1D",
+        "2nd",     "RK/2nd", "phase/3Tag", "1D/2D",    "4.6.1",  "5 loop", "6-point"}) {
     EXPECT_EQ(display_name(label), label);
   }
   EXPECT_EQ(display_name("N4demo5ScaleE/N4demo5TwiceE"), "demo::Scale/demo::Twice");
@@ -65,6 +66,14 @@ TEST(ShortNames, KeepWhatAPersonLooksFor) {
               testing::ElementsAre("fits::as<it, is>", "View init [Neighbor2D::new_maxneighs]",
                                    "UpdateKokkos/TagUpdateMove<3, 0, 0, 0, 0>",
                                    "ns::Collide/ns::TagOne<0>"));
+}
+
+TEST(ShortNames, InLittleRoomKeepTheTagAndTheViewsOwnName) {
+  EXPECT_THAT(
+      short_names({"SPARTA_NS::UpdateKokkos/SPARTA_NS::TagUpdateMove<3, 0>",
+                   "Kokkos::View::initialization [Kokkos::Random_XorShift64::locks] via memset"},
+                  28),
+      testing::ElementsAre("Updat.../TagUpdateMove<3, 0>", "View init [locks]"));
 }
 
 TEST(ShortNames, DifferentNamesStayDifferentAndFit) {

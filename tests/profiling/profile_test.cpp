@@ -91,6 +91,17 @@ TEST(Profile, HoldsEveryKindOfEvent) {
   EXPECT_TRUE(run.profile.complete && run.profile.run.finalized);
 }
 
+TEST(Profile, JobSizeComesFromALauncherThatAgreesOnTheRank) {
+  const auto job_ranks = [](const char* slurms_rank) {
+    return Profiled(
+               send_every_event,
+               {{"PMIX_RANK", "3"}, {"SLURM_PROCID", slurms_rank}, {"SLURM_STEP_NUM_TASKS", "8"}})
+        .profile.run.job_ranks;
+  };
+  EXPECT_EQ(job_ranks("3"), 8);
+  EXPECT_EQ(job_ranks("0"), 0);
+}
+
 TEST(Profile, SaysHowTimesWereTaken) {
   const Application launch = [](MockKokkos& kokkos) { kokkos.parallel_for("work"); };
   EXPECT_EQ(Profiled(launch).profile.timing, TimingMethod::host);

@@ -141,6 +141,15 @@ TEST(Reader, ReadsProfilesAndCountsTheirProcessOnce) {
   EXPECT_EQ(timer_rows(kp_reader({"."}, run.folder).out).at("ParFor axpy").calls, 6U);
 }
 
+TEST(Reader, FilesThatOnlyLookLikeOneProcesssBothCount) {
+  const Sandbox folder;
+  folder.write("node-7.dat", upstream_sample("timer/node0-1001.dat"));
+  folder.write("node-7-1234.json", upstream_sample("timer/node0-1002.json"));
+  EXPECT_EQ(timer_rows(kp_reader({"."}, folder).out).at("ParFor axpy").calls, 6U);
+  EXPECT_THAT(kp_reader({"node-7.dat", "node-7.json"}, folder).err,
+              HasSubstr("node-7.json: No such file"));
+}
+
 TEST(JsonWriter, MatchesUpstreamButForItsTwoLaterChanges) {
   for (const auto& [stem, kernels] : {std::pair{"node0-1001", "10"}, {"node0-1003", "2"}}) {
     std::string expected = upstream_sample("timer/" + std::string(stem) + ".writer.json");
