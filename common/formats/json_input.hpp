@@ -29,35 +29,34 @@ auto parse_and(std::string_view text, const std::string& what, Read read) {
   }
 }
 
-inline const Json& checked(const Json& value, bool is_right, const std::string& key,
-                           const char* what) {
-  if (!is_right) throw FormatError('"' + key + "\" is not " + what);
+inline const Json& checked(const Json& value, bool is_right, const char* key, const char* what) {
+  if (!is_right) throw FormatError('"' + std::string(key) + "\" is not " + what);
   return value;
 }
 
-inline double seconds_in(const Json& value, const std::string& key) {
+inline double seconds_in(const Json& value, const char* key) {
   const bool is_time = value.is_number() && is_plausible_seconds(value.get<double>());
   return checked(value, is_time, key, "a possible time").get<double>();
 }
 
-inline std::uint64_t count_in(const Json& value, const std::string& key) {
+inline std::uint64_t count_in(const Json& value, const char* key) {
   return checked(value, value.is_number_unsigned(), key, "a count").get<std::uint64_t>();
 }
 
-inline double seconds_at(const Json& object, const std::string& key) {
+inline double seconds_at(const Json& object, const char* key) {
   return seconds_in(object.at(key), key);
 }
 
-inline std::uint64_t count_at(const Json& object, const std::string& key) {
+inline std::uint64_t count_at(const Json& object, const char* key) {
   return count_in(object.at(key), key);
 }
 
-inline const std::string& text_at(const Json& object, const std::string& key) {
+inline const std::string& text_at(const Json& object, const char* key) {
   const Json& value = object.at(key);
   return checked(value, value.is_string(), key, "text").get_ref<const std::string&>();
 }
 
-inline const Json::array_t& array_at(const Json& object, const std::string& key) {
+inline const Json::array_t& array_at(const Json& object, const char* key) {
   const Json& value = object.at(key);
   return checked(value, value.is_array(), key, "a list").get_ref<const Json::array_t&>();
 }

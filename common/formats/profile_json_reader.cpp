@@ -22,8 +22,9 @@ Enum enum_named(const std::string& text, Enum last, Name name) {
   throw FormatError('"' + printable(text.substr(0, 100)) + "\" is not a word that a profile has");
 }
 
-int rank_at(const Json& object, const std::string& key) {
-  if (count_at(object, key) > INT_MAX) throw FormatError('"' + key + "\" is too large");
+int rank_at(const Json& object, const char* key) {
+  if (count_at(object, key) > INT_MAX)
+    throw FormatError('"' + std::string(key) + "\" is too large");
   return object.at(key).get<int>();
 }
 

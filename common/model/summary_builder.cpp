@@ -150,7 +150,11 @@ void SummaryBuilder::add_fence(const CallNode& node, FenceOrigin origin) {
   row.origin = origin;
   count(row.all, node);
   if (node.waste == Waste::idle_fence) count(row.idle, node);
-  if (!name.kernel.empty()) count(summary_.reduction_waits[display_name(name.kernel)], node);
+  if (name.kernel.empty()) return;
+  // One reduction can raise several fences, each with its own label, and that is one wait.
+  Tally& waits = summary_.reduction_waits[display_name(name.kernel)];
+  waits.calls = std::max(waits.calls, calls_by_reduction_fence_[node.label] += node.timing.calls);
+  waits.seconds += node.timing.seconds;
 }
 
 void SummaryBuilder::add_memory(const Profile& profile) {

@@ -61,6 +61,7 @@ class SummaryBuilder {
   SpanSums sections_;
   std::map<std::string, CopyRow> copies_;
   std::map<std::pair<std::string, FenceOrigin>, FenceRow> fences_;
+  std::map<std::string, std::uint64_t> calls_by_reduction_fence_;
   std::map<std::string, MemoryRow> memory_;  ///< Their ranks are numbered as added.
   std::map<std::string, std::pair<std::string, std::size_t>> repairs_;  ///< A message, and ranks.
 };

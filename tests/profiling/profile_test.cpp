@@ -190,13 +190,15 @@ TEST(Profile, FenceIsIdleOnlyIfAnEarlierOneCoveredAllWork) {
 TEST(Profile, WaitForAScalarIsTheReductions) {
   const Profiled run([](MockKokkos& kokkos) {
     for (const char* kernel : {"dot", "norm", "dot"}) {
-      kokkos.parallel_reduce(kernel);
+      kokkos.parallel_reduce(kernel,
+                             [&] { instance_fence(kokkos, "Kokkos::Impl::ParallelReduce<Cuda>"); });
       instance_fence(kokkos, "Kokkos::parallel_reduce: fence due to result being value, not view");
     }
   });
   EXPECT_EQ(run.summary.reduction_waits.at("dot").calls, 2U);
   EXPECT_EQ(run.fence_calls(),
-            (Calls{{"reduction: Kokkos::parallel_reduce: fence due to result being value, not view",
+            (Calls{{"reduction: Kokkos::Impl::ParallelReduce<Cuda>", 3},
+                   {"reduction: Kokkos::parallel_reduce: fence due to result being value, not view",
                     3}}));
 }
 
