@@ -1,0 +1,20 @@
+# What needs neither Kokkos nor files. The tests and the benchmark use it too.
+add_library(kp_tuning_search STATIC search.cpp space.cpp tile_limits.cpp)
+target_include_directories(kp_tuning_search PUBLIC .. ${PROJECT_SOURCE_DIR}/common/include)
+
+kp_add_builtin_tool(kp_autotuner
+  autotuner.cpp
+  cache_file.cpp
+  explicit_tiles.cpp
+  hooks.cpp
+  machine.cpp
+  problem.cpp
+  table.cpp
+  tile_guard.cpp
+  tuner.cpp
+  value_question.cpp
+  variable.cpp)
+target_link_libraries(kp_autotuner PRIVATE kp_tuning_search Threads::Threads ${CMAKE_DL_LIBS})
+
+# Most of each source's time would go into the same headers.
+set_target_properties(kp_tuning_search kp_autotuner PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <set>
+
+#include "formats/tuning_cache.hpp"
+
+namespace kp::tuning {
+
+/// The cache in the output folder, which all ranks and runs share. One that cannot be understood
+/// gets a warning, and is neither used nor replaced.
+class CacheFile {
+ public:
+  CacheFile();
+
+  /// The file is read on the first call.
+  const TuningRecord* find(const TuningKey& key);
+  /// Lets any news on `key` replace what the file holds.
+  void reject(const TuningKey& key);
+
+  /// Adds what is further along than the file's own entries.
+  void save(const TuningCache& news) const;
+
+ private:
+  std::optional<TuningCache> read() const;
+  /// The file with the news added, unless that changes nothing.
+  std::optional<TuningCache> merged(const TuningCache& news) const;
+
+  std::filesystem::path path_;
+  std::optional<TuningCache> loaded_;
+  std::set<TuningKey> rejected_;
+};
+
+}  // namespace kp::tuning
