@@ -1,0 +1,148 @@
+#include "autotuner/search.hpp"
+
+#include <gmock/gmock.h>
+
+#include <cmath>
+#include <random>
+
+#include "autotuner/tile_limits.hpp"
+
+namespace kp::test {
+namespace {
+
+using tuning::Point;
+using tuning::Search;
+using tuning::Space;
+using Landscape = std::function<double(const Point&)>;
+
+constexpr unsigned seeds = 40;
+
+/// Scatters each cost by `spread`, triples one in twenty, and starts with a slow warm-up.
+Search noisy_search(const Space& space, const Landscape& cost, double spread, unsigned seed) {
+  std::mt19937 random(seed);
+  const auto uniform = [&] { return static_cast<double>(random()) / std::mt19937::max(); };
+  Search search(space);
+  for (double trial = 0; !search.result() && trial < 1000; ++trial) {
+    EXPECT_TRUE(space.allows(search.next()));
+    double noise = 1 + 2 * spread * (uniform() + uniform() + uniform() - 1.5);
+    if (uniform() < 0.05) noise *= 3;
+    search.record(cost(search.next()) * noise * (1 + 2 * std::exp(-trial / 3)));
+  }
+  EXPECT_LE(search.trials().size(), 99U);
+  return search;
+}
+
+/// How many of the searches chose a point whose true cost is above `limit`.
+unsigned misses(const Space& space, const Landscape& cost, double spread, double limit) {
+  unsigned count = 0;
+  for (unsigned seed = 0; seed < seeds; ++seed) {
+    const std::optional<Search::Result> result = noisy_search(space, cost, spread, seed).result();
+    if (!result || cost(result->choice) > limit) ++count;
+  }
+  return count;
+}
+
+/// 1 at `best`, and 2 at a distance of `width`.
+Landscape bowl(const std::vector<double>& best, double width) {
+  return [=](const Point& point) {
+    double cost = 1;
+    for (std::size_t axis = 0; axis < point.size(); ++axis) {
+      cost += std::pow((static_cast<double>(point[axis]) - best[axis]) / width, 2);
+    }
+    return cost;
+  };
+}
+
+TEST(Search, FindsTheBottomOfANoisyBowl) {
+  EXPECT_LE(misses({{{12}, {12}}, {1, 11}}, bowl({6, 2}, 4), 0.05, 1.1), 2U);
+  EXPECT_LE(misses({{{9}, {9}, {9}}, {1, 1, 8}}, bowl({5, 2, 6}, 4), 0.05, 1.1), 4U);
+}
+
+TEST(Search, CrossesLongAxes) {
+  EXPECT_LE(misses({{{256}, {256}}, {0, 0}}, bowl({200, 77}, 60), 0.02, 1.1), 2U);
+}
+
+TEST(Search, FollowsALimit) {
+  const Space space{{{12}, {12}}, {0, 0}, [](const Point& at) { return at[0] + at[1] <= 11; }};
+  const Landscape cost = bowl({11, 6}, 5);
+  EXPECT_LE(misses(space, cost, 0.02, 1.1 * cost({8, 3})), 2U);
+}
+
+TEST(Search, FindsTheOneGoodCategory) {
+  const Landscape cost = [](const Point& point) { return point[0] == 17 ? 1 : 2; };
+  EXPECT_LE(misses({{{30, false}}, {0}}, cost, 0.05, 1), 3U);
+}
+
+TEST(Search, KeepsTheStartAgainstLuck) {
+  const Space space{{{12}, {12}}, {1, 11}};
+  const Landscape cost = [&](const Point& point) { return point == space.start ? 1 : 1.04; };
+  EXPECT_EQ(misses(space, cost, 0.02, 1), 0U);
+  EXPECT_LE(misses(space, cost, 0.10, 1), 3U);
+}
+
+TEST(Search, ReportsTheFinalsCostsAndNotTheWarmUps) {
+  const auto result = noisy_search({{{8}}, {0}}, bowl({4}, 4), 0.01, 1).result();
+  EXPECT_NEAR(result.value_or(Search::Result{}).start_cost, 2, 0.05);
+  EXPECT_NEAR(result.value_or(Search::Result{}).cost, 1, 0.025);
+}
+
+TEST(Search, SettlesWithOneCandidateOrBillions) {
+  EXPECT_EQ(misses({{{1}}, {0}}, bowl({0}, 1), 0.05, 1), 0U);
+  const Landscape cost = bowl({99, 99, 99, 99}, 99);
+  const auto result = noisy_search({{{256}, {256}, {256}, {256}}, Point(4)}, cost, 0, 1).result();
+  EXPECT_LT(result ? cost(result->choice) : 9, 1.5);
+}
+
+using Tile = detail::TileRequest::Indices;
+
+detail::TileRequest gpu_request(std::int64_t rank, std::int64_t side, const Tile& tile) {
+  detail::TileRequest request{"k", "Cuda", "", 1000, rank, 1, UINT32_MAX, 512, 0, {}, {}, tile, {}};
+  std::fill_n(request.upper.begin(), rank, side);
+  return request;
+}
+
+/// The largest `measure(tile)` of all candidates.
+template <class Measure>
+std::int64_t most(const detail::TileRequest& request, Measure measure) {
+  const std::optional<tuning::TileLimits> limits = tuning::TileLimits::of(request);
+  if (!limits) return -1;
+  std::int64_t largest = 0;
+  for (const Point& point : all_points(limits->space())) {
+    Tile tile{1, 1, 1, 1, 1, 1};
+    for (std::size_t axis = 0; axis < point.size(); ++axis) {
+      tile[axis] = limits->sizes(axis)[point[axis]];
+    }
+    largest = std::max(largest, measure(tile));
+  }
+  return largest;
+}
+
+std::int64_t volume(const Tile& tile) { return tile[0] * tile[1] * tile[2] * tile[3]; }
+
+TEST(TileLimits, BlocksFitTheGpuTheLaunchBoundsAndTheReducedValue) {
+  detail::TileRequest request = gpu_request(3, 384, {16, 2, 2});
+  EXPECT_EQ(most(request, volume), 256);
+  EXPECT_EQ(most(request, [](const Tile& tile) { return tile[2]; }), 64);
+  request.largest_tile = 128;
+  EXPECT_EQ(most(request, volume), 128);
+  request.reduced_bytes = 400;
+  EXPECT_EQ(most(request, volume), 64);
+}
+
+TEST(TileLimits, CountsOfTilesFitTheGridAndTheIndex) {
+  const auto shared_side = [](const Tile& tile) { return 512 / tile[2] * (512 / tile[3]); };
+  detail::TileRequest request = gpu_request(4, 512, {16, 2, 2, 4});
+  EXPECT_EQ(most(request, shared_side), 32768);
+  request = gpu_request(2, 1 << 19, {16, 16});
+  EXPECT_EQ(most(request, [](const Tile& tile) { return (std::int64_t{1} << 38) / volume(tile); }),
+            1 << 30);
+}
+
+TEST(TileLimits, AnUnknownBackEndIsLeftAlone) {
+  detail::TileRequest request = gpu_request(2, 100, {16, 2});
+  request.back_end = "OpenACC";
+  EXPECT_FALSE(tuning::TileLimits::of(request));
+}
+
+}  // namespace
+}  // namespace kp::test
