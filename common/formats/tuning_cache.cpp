@@ -52,7 +52,7 @@ TuningRecord read_tuning_record(const nlohmann::json& entry) {
     return cost;
   };
   if (entry.contains("choice")) {
-    TuningRecord::Result& result = record.result.emplace();
+    TuningRecord::Result& result = record.result.emplace(TuningRecord::Result{});
     entry.at("choice").get_to(result.choice);
     result.cost = cost_at(entry, "cost");
     if (entry.contains("default-cost")) result.default_cost = cost_at(entry, "default-cost");
