@@ -28,7 +28,8 @@ add_library(kp_formats STATIC
   formats/stack_text.cpp
   formats/timer_json.cpp
   formats/timer_json_reader.cpp
-  formats/timer_text.cpp)
+  formats/timer_text.cpp
+  formats/tuning_cache.cpp)
 target_link_libraries(kp_formats PUBLIC kp_model fmt::fmt-header-only
   PRIVATE nlohmann_json::nlohmann_json protozero::protozero)
 
@@ -59,6 +60,7 @@ add_library(kp_core SHARED
   core/foreign_tool.cpp
   core/memory_dispatcher.cpp
   core/output.cpp
+  core/own_exports.cpp
   core/rank.cpp
   core/roles.cpp
   core/section_dispatcher.cpp

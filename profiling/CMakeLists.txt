@@ -10,6 +10,7 @@ kp_add_builtin_tool(kp_perfetto_connector perfetto-connector/perfetto_connector.
 kp_add_library_link(kp_perfetto_connector libperfetto-connector)
 include(../cmake/KpConnectors.cmake)
 
+add_subdirectory(autotuner)
 add_subdirectory(reader)
 add_subdirectory(kp)
 

@@ -51,6 +51,7 @@ if(TARGET Kokkos::kokkos)
   add_subdirectory(package)
 endif()
 
+add_subdirectory(autotuner)
 add_subdirectory(connectors)
 add_subdirectory(html)
 add_subdirectory(timelines)

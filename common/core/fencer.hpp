@@ -42,6 +42,9 @@ class Fencer {
 
   TimingMethod timing_under(FenceRule rule) const;
 
+  /// For a tool that times work itself. Returns whether all earlier work is known to have ended.
+  bool wait_for_devices() { return !asynchronous_ || (forced_.value_or(true) && fence(nullptr)); }
+
   /// Whether this is a fence that Kokkos made for a tool outside our callbacks. That happens only
   /// if it never asked for our settings, and only then does a label count.
   bool is_made_for_tools(std::string_view label) const;

@@ -60,11 +60,19 @@ constexpr Setting perfetto_output_file{
     "KOKKOSP_PERFETTO_OUTPUT_FILE", "perfetto-connector", "kokkosp-perfetto.pftrace",
     "The trace's file. Ranks other than 0 put -<rank> before its extension"};
 
+constexpr Setting tuner_cache{"KOKKOS_TOOLS_TUNER_CACHE", "autotuner", "on",
+                              "Read and write kp-tuning.json in the output folder"};
+constexpr Setting tuner_read_only{"KOKKOS_TOOLS_TUNER_READ_ONLY", "autotuner", "off",
+                                  "Use the cache's choices, and neither search nor write"};
+constexpr Setting tuner_trust_tiles{
+    "KOKKOS_TOOLS_TUNER_TRUST_TILES", "autotuner", "off",
+    "Answer when Kokkos asks for tiles, which gives wrong results up to Kokkos 5.0 at least"};
+
 inline constexpr std::array all{
-    global_fences,       output_dir,      quiet,        timer_binary,
-    timer_json,          timer_delimiter, stack_json,   filter_file,
-    sampler_probability, sampler_skip,    random_seed,  sampler_verbose,
-    cuda_library,        roctx_library,   papi_library, perfetto_output_file,
+    global_fences,        output_dir,      quiet,           timer_binary,        timer_json,
+    timer_delimiter,      stack_json,      filter_file,     sampler_probability, sampler_skip,
+    random_seed,          sampler_verbose, cuda_library,    roctx_library,       papi_library,
+    perfetto_output_file, tuner_cache,     tuner_read_only, tuner_trust_tiles,
 };
 
 }  // namespace setting

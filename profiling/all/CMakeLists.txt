@@ -6,9 +6,10 @@ target_link_libraries(kokkostools PRIVATE kp_core)
 kp_restrict_exports(kokkostools "_ZN2kp15linked_callback*")
 kp_install(kokkostools)
 
-# Each tool is compiled once more, without its exports. A selector has no use alone.
+# Each tool is compiled once more, without its exports. A selector has no use alone, and the
+# autotuner none without its exports.
 get_property(tools GLOBAL PROPERTY KP_TOOLS)
-list(REMOVE_ITEM tools kp_kernel_filter kp_kokkos_sampler)
+list(REMOVE_ITEM tools kp_kernel_filter kp_kokkos_sampler kp_autotuner)
 foreach(tool IN LISTS tools)
   get_target_property(folder ${tool} SOURCE_DIR)
   get_target_property(sources ${tool} SOURCES)

@@ -34,8 +34,14 @@ TEST(Exports, EachToolHasTheCallbacksAndNothingElse) {
   ASSERT_THAT(callbacks, Not(Contains("kokkosp_request_values")));
   ASSERT_THAT(built_tools(), Contains(tool("kernel_timer")));
   for (const std::string& library : built_tools()) {
-    EXPECT_THAT(exported_symbols(library), testing::UnorderedElementsAreArray(callbacks))
-        << library;
+    Lines expected = callbacks;
+    if (library == tool("autotuner")) {
+      expected.insert(expected.end(), {"kokkosp_declare_input_type", "kokkosp_declare_output_type",
+                                       "kokkosp_declare_optimization_goal", "kokkosp_begin_context",
+                                       "kokkosp_request_values", "kokkosp_end_context",
+                                       "kokkosp_kp_tune_tiles_v1"});
+    }
+    EXPECT_THAT(exported_symbols(library), testing::UnorderedElementsAreArray(expected)) << library;
   }
 }
 
