@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <filesystem>
 #include <fstream>
+#include <limits>
 
 #include "support/mock_kokkos.hpp"
 
@@ -13,7 +14,8 @@ namespace {
 
 constexpr std::size_t label_count = 60;
 constexpr std::size_t passes_per_sample = 200;
-constexpr std::size_t samples = 101;
+constexpr std::size_t samples = 21;
+constexpr std::size_t rounds = 25;
 
 /// Of 60 characters each, and named as real applications name theirs.
 std::vector<std::string> make_labels() {
@@ -51,16 +53,27 @@ double median_ns(const std::string& list) {
   return std::stod(run.folder.read("median"));
 }
 
+struct Subject {
+  std::string name;
+  std::string list;
+  double ns = std::numeric_limits<double>::infinity();
+};
+
 void compare(const std::vector<std::string>& peers) {
-  const double floor = median_ns(test_tool("floor"));
-  const auto show = [&](double ns, const std::string& name) {
-    std::printf("%8.1f ns %6.2f x floor  %s\n", ns, ns / floor, name.c_str());
-  };
-  show(floor, "floor");
-  for (const char* name : {"kernel_timer", "space_time_stack", "profile"})
-    show(median_ns(tool(name)), name);
-  show(median_ns(tools({"kernel_timer", "space_time_stack", "profile"})), "all three");
-  for (const std::string& peer : peers) show(median_ns(std::filesystem::absolute(peer)), peer);
+  std::vector<Subject> subjects{{"floor", test_tool("floor")}};
+  const std::vector<std::string> reporters{"kernel_timer", "space_time_stack", "profile"};
+  for (const std::string& name : reporters) subjects.push_back({name, tool(name)});
+  subjects.push_back({"all three", tools(reporters)});
+  for (const std::string& peer : peers) subjects.push_back({peer, std::filesystem::absolute(peer)});
+
+  // Taking turns gives each a share of the spells in which a shared machine is quiet.
+  for (std::size_t round = 0; round < rounds; ++round) {
+    for (Subject& subject : subjects) subject.ns = std::min(subject.ns, median_ns(subject.list));
+  }
+  for (const Subject& subject : subjects) {
+    std::printf("%8.1f ns %6.2f x floor  %s\n", subject.ns, subject.ns / subjects.front().ns,
+                subject.name.c_str());
+  }
 }
 
 }  // namespace
