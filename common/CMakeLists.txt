@@ -63,6 +63,7 @@ add_library(kp_core SHARED
   core/own_exports.cpp
   core/rank.cpp
   core/roles.cpp
+  core/run_mark.cpp
   core/section_dispatcher.cpp
   core/settings.cpp
   core/space_usage_log.cpp

@@ -1,9 +1,29 @@
+// How `kp run` learns which processes loaded the tools, even tools that write no file.
 #pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "kp/api.hpp"
 
 namespace kp {
 
-/// Not a user's setting: `kp run` names a folder here, which the core makes when a tool starts.
-/// That tells it that Kokkos loaded us, even for a tool that writes no file.
+/// Not a user's setting: `kp run` names a folder here, in which each process leaves its mark.
 constexpr const char* run_mark_variable = "KP_RUN_MARK";
+
+struct RunMark {
+  std::int64_t started_us = 0;
+  int rank = 0;
+  int job_ranks = 0;
+  std::string process;  ///< `<host>-<pid>`
+};
+
+/// Does nothing outside `kp run`.
+void leave_run_mark();
+
+/// Earliest first.
+KP_API std::vector<RunMark> read_run_marks(const std::filesystem::path& folder);
 
 }  // namespace kp

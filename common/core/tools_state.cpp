@@ -2,10 +2,8 @@
 
 #include <dlfcn.h>
 #include <pthread.h>
-#include <sys/stat.h>
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "core/dispatcher.hpp"
 #include "core/failure.hpp"
@@ -72,7 +70,7 @@ Dispatcher* ToolsState::activate(ToolDefinition& tool, const std::optional<Start
     return tool.dispatcher;
   }
   activating_.push_back(&tool);  // It stays there if this fails, so that there is no second try.
-  if (const char* mark = std::getenv(run_mark_variable)) mkdir(mark, 0777);
+  leave_run_mark();
   auto* dispatcher = new Dispatcher(tool, startup);
   dispatcher->set_older(newest_dispatcher_);
   newest_dispatcher_ = dispatcher;

@@ -221,14 +221,23 @@ class ReportParts {
 
   TableRow time_head(const std::string& title) const {
     if (!has_ranks()) return {title, {"of run", "time"}};
-    return {title, {"of run", "min", "mean", "max", "slowest"}};
+    return fitted({title, {"of run", "min", "mean", "max", "slowest"}});
   }
 
   TableRow time_row(const std::string& name, const RankSpread& seconds) const {
     if (!has_ranks()) return {name, {share_of_run(seconds.mean), seconds_text(seconds.mean)}};
-    return {name,
-            {share_of_run(seconds.mean), seconds_text(seconds.min), seconds_text(seconds.mean),
-             seconds_text(seconds.max), "rank " + std::to_string(seconds.slowest)}};
+    return fitted(
+        {name,
+         {share_of_run(seconds.mean), seconds_text(seconds.min), seconds_text(seconds.mean),
+          seconds_text(seconds.max), "rank " + std::to_string(seconds.slowest)}});
+  }
+
+  /// A table drops its last columns first, but those on the slowest rank matter most.
+  TableRow fitted(TableRow spread) const {
+    constexpr std::size_t width_for_all = 76;
+    if (page_.width() < width_for_all)
+      spread.cells.erase(spread.cells.begin(), spread.cells.begin() + 2);
+    return spread;
   }
 
   TableRow tally_head(const std::string& title, std::vector<std::string> more) const {

@@ -45,6 +45,8 @@ class TextPage {
   std::size_t lines() const { return lines_; }
   const std::string& text() const { return text_; }
 
+  std::size_t width() const { return style_.width; }
+
  private:
   void add(std::string line, Ink ink);
   std::vector<std::string> fitted_names(const std::vector<TableRow>& rows, std::size_t room) const;

@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "model/ratio.hpp"
+#include "model/strings.hpp"
 #include "model/totals.hpp"
 #include "model/units.hpp"
 
@@ -15,6 +16,7 @@ constexpr double least_relative_change = 0.05;
 constexpr double least_run_change_seconds = 10e-3;
 constexpr double least_span_change_seconds = 1e-3;
 constexpr double least_span_change_share = 0.001;
+constexpr double least_change_of_long_calls = 0.1;
 constexpr double least_standard_errors = 3;
 constexpr double least_gated_share = 0.02;
 
@@ -31,6 +33,12 @@ double variance_of_total(const Durations& durations) {
     squares += weight * seconds * seconds;
   }
   return std::max(0.0, squares - sum * ratio(sum, calls));
+}
+
+/// Kokkos 3.4 fences, but tells no tool.
+bool hides_fences(const Summary& run) {
+  const auto version = run.metadata.find("Kokkos Version");
+  return version != run.metadata.end() && starts_with(version->second, "3.4.");
 }
 
 bool grew_beyond(const Change& change, std::optional<double> gate) {
@@ -98,15 +106,17 @@ class Comparer {
   }
 
   std::vector<Change> traffic() const {
-    return {
-        launches(),
-        count("Allocations", [](const Totals& all) { return all.allocations; }),
+    std::vector<Change> changes{
+        launches(), count("Allocations", [](const Totals& all) { return all.allocations; }),
         count("Deep copies", [](const Totals& all) { return all.copies.calls + all.fills.calls; }),
         total("Bytes copied or filled", Unit::bytes, gates_.counts,
-              [](const Totals& all) { return all.copied_bytes + all.filled_bytes; }),
-        count("Application's fences",
-              [](const Totals& all) { return all.application_fences.calls; }),
-        count("Kokkos's fences", [](const Totals& all) { return all.kokkos_fences.calls; })};
+              [](const Totals& all) { return all.copied_bytes + all.filled_bytes; })};
+    if (hides_fences(before_) || hides_fences(after_)) return changes;
+    changes.push_back(count("Application's fences",
+                            [](const Totals& all) { return all.application_fences.calls; }));
+    changes.push_back(
+        count("Kokkos's fences", [](const Totals& all) { return all.kokkos_fences.calls; }));
+    return changes;
   }
 
  private:
@@ -131,12 +141,20 @@ class Comparer {
     return difference > 0 ? Verdict::more : Verdict::less;
   }
 
-  /// Whether a few odd calls explain the difference, while the typical call did not move with it.
+  /// Whether one stall on each rank explains the difference, while the other calls did not move.
   bool is_scatter(const SpanChange& change, const Durations& before, const Durations& after) const {
     if (change.calls_before != change.calls_after || before.empty() || after.empty()) return false;
     const double difference = change.after - change.before;
-    const double median_growth = ratio(after.percentile(0.5), before.percentile(0.5)) - 1;
-    if ((difference > 0 ? median_growth : -median_growth) > least_relative_change) return false;
+    const auto growth_at = [&](double fraction) {
+      const double old_call = before.percentile(fraction);
+      const double new_call = after.percentile(fraction);
+      return (difference > 0 ? ratio(new_call, old_call) : ratio(old_call, new_call)) - 1;
+    };
+    // Where one label has calls of many sizes, the few large ones can be nearly all of its time.
+    const double second_longest = 1 - 1.5 / change.calls_after;
+    if (growth_at(0.5) > least_relative_change ||
+        growth_at(second_longest) > least_change_of_long_calls)
+      return false;
     const double error = std::hypot(per_rank(before_, std::sqrt(variance_of_total(before))),
                                     per_rank(after_, std::sqrt(variance_of_total(after))));
     return std::abs(difference) < least_standard_errors * error;
@@ -187,6 +205,9 @@ std::vector<std::string> caveats(const Summary& before, const Summary& after) {
   }
   if (before.detailed != after.detailed) {
     warnings.emplace_back("Timer files hold no memory, copies or fences: these are not compared.");
+  }
+  if (hides_fences(before) != hides_fences(after)) {
+    warnings.emplace_back("Kokkos 3.4 reports no fences: these are not compared.");
   }
   for (const std::string& warning : before.warnings) warnings.push_back("Old run: " + warning);
   for (const std::string& warning : after.warnings) warnings.push_back("New run: " + warning);

@@ -112,7 +112,7 @@ void SpanStack::close_nested(std::size_t index, Ticks end) {
   // What began in a region stays its child. What began in a kernel that it outlives does not.
   if (span.kind() == Kind::region) keep_detached(std::exchange(overlapping, {}), index + 1);
   erase(index);
-  keep_detached(std::move(overlapping), index);
+  keep_detached(overlapping, index);
 }
 
 void SpanStack::detach_all(Ticks now) {
@@ -139,8 +139,9 @@ SpanStack::Operations SpanStack::take_operations_from(std::size_t lowest, Ticks 
   return operations;
 }
 
-void SpanStack::keep_detached(Operations operations, std::size_t lowest) {
-  for (auto& [span, regions_between] : operations) {
+void SpanStack::keep_detached(const Operations& operations, std::size_t lowest) {
+  for (const auto& [taken, regions_between] : operations) {
+    OpenSpan span = taken;
     if (span.node != nullptr)
       span.node = &tree_.child(container_at(lowest + regions_between), span.key());
     span.outer = nullptr;

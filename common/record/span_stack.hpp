@@ -170,7 +170,7 @@ class SpanStack {
   /// Oldest first, each with the number of regions between it and `lowest`.
   using Operations = std::vector<std::pair<OpenSpan, std::size_t>>;
   Operations take_operations_from(std::size_t lowest, Ticks now);
-  void keep_detached(Operations operations, std::size_t lowest);
+  void keep_detached(const Operations& operations, std::size_t lowest);
   void erase(std::size_t index);
 
   template <class Read>

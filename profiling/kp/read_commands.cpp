@@ -46,7 +46,9 @@ void show_report(const Summary& summary, const ReportOptions& options) {
   if (view.tree || view.all || view.match) return;
   // Not wrapped, so that it can be copied.
   const std::string path = options.paths.size() == 1 ? shell_word(options.paths[0]) : "PATH...";
-  show("\nNext: kp report " + printable(path) + " --tree (or --all, --match REGEX, --html OUT)\n");
+  const std::string next = "Next: kp report " + printable(path) + " --tree";
+  const std::string others = " (or --all, --match REGEX, --html OUT)";
+  show('\n' + next + (next.size() + others.size() <= style.width ? others : "") + '\n');
 }
 
 int report_command(const ReportOptions& options) {

@@ -86,26 +86,30 @@ void tell_never_loaded() {
   }
 }
 
-void report_on(const std::filesystem::path& folder) {
-  const Summary summary = read_summary({folder});
-  const auto parts = summary.mixes_runs ? split_runs(folder) : std::vector<std::filesystem::path>{};
-  if (parts.empty()) {
-    show("\n");
-    return show_report(summary, {{folder}});
-  }
+void tell_parts(const std::vector<std::filesystem::path>& parts) {
   tell("the command made " + std::to_string(parts.size()) + " runs, so each has its own folder:");
-  for (const std::filesystem::path& part : parts) tell("  kp report " + shell_word(part));
+  for (const std::filesystem::path& part : parts) {
+    tell((input_files_in(part).empty() ? "  ls " : "  kp report ") + shell_word(part));
+  }
 }
 
 void conclude(const ToolList& tools, const RunFolder& folder, const Ending& ending) {
-  const bool was_loaded = std::filesystem::exists(folder.mark());
+  const std::vector<RunMark> marks = read_run_marks(folder.mark());
   const bool has_files = folder.close();
   if (!ending.started) return;
   if (ending.signal != 0) tell(std::string("the program was killed: ") + strsignal(ending.signal));
-  if (has_files && !input_files_in(folder.path()).empty()) return report_on(folder.path());
+  if (has_files) {
+    if (const auto parts = split_runs(folder.path(), marks); !parts.empty())
+      return tell_parts(parts);
+    if (!input_files_in(folder.path()).empty()) {
+      const Summary summary = read_summary({folder.path()});
+      show("\n");
+      return show_report(summary, {{folder.path()}});
+    }
+  }
   if (!tools.starts_with_ours) {
     tell("the first tool is not one of kp's, so kp cannot tell whether Kokkos loaded it");
-  } else if (!was_loaded) {
+  } else if (marks.empty()) {
     return tell_never_loaded();
   } else if (tools.has_profile) {
     return tell(

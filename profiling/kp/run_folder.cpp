@@ -24,9 +24,14 @@ bool is_not_claim(const std::filesystem::path& name) {
 
 /// What a report would add to the run, or a tool might overwrite.
 bool may_be_output(const std::filesystem::path& name) {
-  constexpr std::array extensions{".json", ".dat", ".pftrace", ".mem_events", ".memspace_usage"};
-  return name == "part-1" ||
-         std::find(extensions.begin(), extensions.end(), name.extension()) != extensions.end();
+  constexpr std::array endings{".kp.json", ".trace.json", "noname.json",    ".dat",
+                               ".pftrace", ".mem_events", ".memspace_usage"};
+  const std::string stem = name.stem();
+  const bool is_numbered_json =
+      name.extension() == ".json" && stem.back() >= '0' && stem.back() <= '9';
+  return name == "part-1" || is_numbered_json ||
+         std::any_of(endings.begin(), endings.end(),
+                     [&](const char* ending) { return ends_with(name.native(), ending); });
 }
 
 }  // namespace

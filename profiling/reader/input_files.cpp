@@ -87,7 +87,10 @@ bool is_timer_file(const fs::path& path) {
   const bool is_dat = path.extension() == ".dat";
   if ((!is_dat && path.extension() != ".json") || fs::is_directory(path)) return false;
   const bool has_timer_name = without_number(path.stem()).has_value();
-  if (is_dat) return has_timer_name || looks_like_dat(InputFile(path).head());
+  if (is_dat) {
+    const std::string head = InputFile(path).head();
+    return looks_like_dat(head) || (has_timer_name && head.empty());
+  }
   if (!has_timer_name) return false;
   const std::string head = InputFile(path).head();
   return head.empty() || has_timer_keys(head);
@@ -118,6 +121,15 @@ std::vector<std::string> better_twins(const fs::path& path, Prefer prefer) {
   return twins;
 }
 
+/// `kp run` gives each of several runs a folder of its own.
+std::string hint_at_subfolders(const fs::path& folder) {
+  for (const char* name : {"part-1", "kp-run-1"}) {
+    if (fs::is_directory(folder / name))
+      return "; name one run's folder, such as " + (folder / name).string();
+  }
+  return "";
+}
+
 }  // namespace
 
 bool is_input_file(const fs::path& path) {
@@ -143,8 +155,9 @@ std::vector<fs::path> find_input_files(const std::vector<std::string>& paths, Pr
     const std::vector<fs::path> found = input_files_in(path);
     if (found.empty()) {
       throw std::runtime_error(path +
-                               ": the folder holds no .kp.json profile, and no kernel timer's "
-                               ".dat or <host>-<pid>.json file");
+                               ": the folder holds no .kp.json profile, and no kernel timer's .dat "
+                               "or <host>-<pid>.json file" +
+                               hint_at_subfolders(path));
     }
     files.insert(files.end(), found.begin(), found.end());
   }

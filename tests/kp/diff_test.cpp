@@ -88,6 +88,26 @@ TEST(Diff, UnevenCallsThatAllSlowDownAreAChange) {
   EXPECT_EQ(diff_of(multigrid(1), multigrid(1.5), "--fail-above 10%").status, 1);
 }
 
+TEST(Diff, FewLargeCallsThatSlowDownAmongManySmallOnesAreAChange) {
+  const auto smoother = [](double large_seconds) {
+    MadeRun made(1);
+    made.add("smooth", 1e-5, 50);
+    made.add("smooth", large_seconds, 2);
+    return made;
+  };
+  EXPECT_EQ(diff_of(smoother(0.02), smoother(0.04), "--fail-above 10%").status, 1);
+}
+
+TEST(Diff, FencesThatKokkosHidAreNotCounted) {
+  MadeRun before(1);
+  before.run.metadata["Kokkos Version"] = "3.4.1";
+  MadeRun after(1);
+  after.add("wait", 1e-6, 5, 0, Kind::fence);
+  const Outcome run = diff_of(before, after, "--fail-count-above 10%");
+  EXPECT_EQ(run.status, 0);
+  EXPECT_THAT(run.out, HasSubstr("reports no fences"));
+}
+
 TEST(Diff, SaysWhenTheSidesAreUnlike) {
   const Sandbox folder;
   save_two_ranks(folder);

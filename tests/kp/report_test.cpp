@@ -209,5 +209,13 @@ TEST(Report, ErrorsNameTheFileAndTheCause) {
   }
 }
 
+TEST(Report, NarrowTerminalKeepsTheSlowestRank) {
+  const Sandbox folder;
+  save_two_ranks(folder);
+  const std::string text = run_kp(folder, {"report", "run"}, {{"COLUMNS", "60"}}).out;
+  EXPECT_EQ(row_with(text, "Whole run"), "Whole run 11.0 s 12.0 s rank 1");
+  EXPECT_EQ(lines_of(text).back(), "Next: kp report run --tree");
+}
+
 }  // namespace
 }  // namespace kp::test

@@ -36,6 +36,15 @@ TEST(Run, ReportsAndSaysWhatToTypeNext) {
   expect_run(folder, "kp-run-1", 1, 7);
 }
 
+TEST(Run, SplitsRunsThatLeaveOnlyTimerFiles) {
+  const Sandbox folder;
+  folder.write("out/input.json", "{}");
+  run_script(folder, "$KP run --tool kernel-timer -o out -- sh -c '$APP 2; $APP 3'");
+  EXPECT_EQ(json_report(folder, "out/part-1")["kernels"][0]["calls"].get<int>(), 2);
+  EXPECT_EQ(json_report(folder, "out/part-2")["kernels"][0]["calls"].get<int>(), 3);
+  EXPECT_THAT(run_kp(folder, {"report", "out"}).err, HasSubstr("such as out/part-1"));
+}
+
 TEST(Run, LeavesArgumentsStdinAndStatusAlone) {
   const Sandbox folder;
   const Outcome run = run_script(

@@ -121,6 +121,7 @@ TEST(Reader, FolderCountsEachProcessOnceAndSkipsOtherFiles) {
   run.folder.write("node0-1002.json", upstream_sample("timer/node0-1002.json"));
   run.folder.write("sum.json", upstream_sample("timer/node0-1001.writer.json"));
   run.folder.write("results.dat", "x y\n1 2\n");
+  run.folder.write("field-100.dat", "0 1.5 2.5 3.5\n");
   run.folder.write("node0-4001-0.json", "[\n]\n");
   const Outcome read = kp_reader({"."}, run.folder);
   EXPECT_EQ(read.err, "");

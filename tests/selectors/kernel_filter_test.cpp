@@ -48,9 +48,7 @@ TEST(KernelFilter, WithNoPatternsTheToolsAfterItAreOff) {
 TEST(KernelFilter, ReadsFilesAsPeopleSaveThem) {
   for (const char* patterns :
        {"axpy\nprefix.*", "axpy\r\nprefix.*\r\n", "axpy\rprefix.*\r", "axpy\fprefix.*",
-        "\xEF\xBB\xBF"
-        "axpy\r\n\r\n\r\nprefix.*",
-        "\n\n  axpy\t\nprefix sum \n"}) {
+        "\uFEFFaxpy\r\n\r\n\r\nprefix.*", "\n\n  axpy\t\nprefix sum \n"}) {
     const MockRun run = run_filtered(patterns, filtered_timer(), run_demo);
     EXPECT_EQ(calls_of(timer_rows(run.out)),
               demo_regions_and({{"ParFor axpy", 3}, {"ParScan prefix sum", 1}}))
