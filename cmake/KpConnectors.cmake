@@ -1,8 +1,6 @@
 # The tools that pass events on to other profilers, each built if its vendor's headers are found.
 # Included from profiling/.
 
-include(${CMAKE_CURRENT_LIST_DIR}/KpVendors.cmake)
-
 foreach(name PAPI SYSTEMTAP)
   set(KokkosTools_ENABLE_${name} AUTO CACHE STRING
     "Build the ${name} connector: ON (its header must be found), OFF or AUTO")
@@ -13,8 +11,7 @@ add_library(kp_connector_support STATIC
   connector-support/connector.cpp
   connector-support/domain_connector.cpp
   connector-support/range_connector.cpp
-  connector-support/range_stacks.cpp
-  connector-support/vendor_library.cpp)
+  connector-support/range_stacks.cpp)
 target_include_directories(kp_connector_support PUBLIC .)
 target_link_libraries(kp_connector_support PUBLIC kp_core kp_model Threads::Threads ${CMAKE_DL_LIBS})
 

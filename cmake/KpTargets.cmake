@@ -40,3 +40,15 @@ function(kp_add_builtin_tool target)
   set_property(GLOBAL APPEND PROPERTY KP_TOOLS ${target})
   kp_note_part(${target} BUILT "")
 endfunction()
+
+# kp_add_module(<name> <function> <source>...): the target kp_<name>_module, which the core opens as
+# kp/<name>.so beside itself when it applies. It exports that one function.
+function(kp_add_module name function)
+  set(target kp_${name}_module)
+  add_library(${target} MODULE ${ARGN})
+  target_link_libraries(${target} PRIVATE kp_core kp_model)
+  kp_restrict_exports(${target} ${function})
+  set_target_properties(${target} PROPERTIES PREFIX "" OUTPUT_NAME ${name} SUFFIX .so UNITY_BUILD ON
+    LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/kp)
+  install(TARGETS ${target} DESTINATION ${CMAKE_INSTALL_LIBDIR}/kp)
+endfunction()

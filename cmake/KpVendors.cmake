@@ -1,4 +1,4 @@
-# Looks for what the connectors are built with. Each vendor that is found gets a target
+# Looks for what the connectors and modules are built with. Each vendor that is found gets a target
 # kp_vendor::<name>, which adds no library that a tool would need in order to load.
 
 # Where cmake/setup.sh puts what Debian lacks. It is searched last.
@@ -26,12 +26,24 @@ if(KokkosTools_NVCC)
   get_filename_component(kp_nvcc_root "${KokkosTools_NVCC}" REALPATH)
   get_filename_component(kp_nvcc_root "${kp_nvcc_root}/../.." ABSOLUTE)
 endif()
-find_path(KokkosTools_NVTX_INCLUDE_DIR nvtx3/nvToolsExt.h
+set(kp_cuda_places
   HINTS ${CUDAToolkit_ROOT} ENV CUDAToolkit_ROOT ENV CUDA_HOME ENV CUDA_PATH ${kp_nvcc_root}
-  PATHS /usr/local/cuda ${kp_packages}
-  PATH_SUFFIXES include targets/${CMAKE_SYSTEM_PROCESSOR}-linux/include targets/sbsa-linux/include)
+  PATHS /usr/local/cuda ${kp_packages})
+set(kp_cuda_parts targets/${CMAKE_SYSTEM_PROCESSOR}-linux targets/sbsa-linux extras/CUPTI)
+list(TRANSFORM kp_cuda_parts APPEND /include OUTPUT_VARIABLE kp_cuda_includes)
+list(TRANSFORM kp_cuda_parts APPEND /lib64 OUTPUT_VARIABLE kp_cuda_libraries)
+find_path(KokkosTools_NVTX_INCLUDE_DIR nvtx3/nvToolsExt.h ${kp_cuda_places} PATH_SUFFIXES include ${kp_cuda_includes})
 if(KokkosTools_NVTX_INCLUDE_DIR)
   kp_add_vendor(nvtx ${KokkosTools_NVTX_INCLUDE_DIR} ${CMAKE_DL_LIBS})
+endif()
+
+# CUPTI's headers include CUDA's. The library's folder is only a place to try at run time.
+find_path(KokkosTools_CUDA_INCLUDE_DIR cuda.h ${kp_cuda_places} PATH_SUFFIXES include ${kp_cuda_includes})
+find_path(KokkosTools_CUPTI_INCLUDE_DIR cupti_activity.h ${kp_cuda_places} PATH_SUFFIXES include ${kp_cuda_includes})
+find_library(KokkosTools_CUPTI_LIBRARY cupti ${kp_cuda_places} PATH_SUFFIXES lib64 lib ${kp_cuda_libraries})
+kp_header_has(kp_found "${KokkosTools_CUDA_INCLUDE_DIR}" cuda.h "define CUDA_VERSION (1[2-9]|[2-9][0-9])[0-9][0-9][0-9]")
+if(kp_found AND KokkosTools_CUPTI_INCLUDE_DIR)
+  kp_add_vendor(cupti "${KokkosTools_CUPTI_INCLUDE_DIR};${KokkosTools_CUDA_INCLUDE_DIR}")
 endif()
 
 set(kp_vtune_places
@@ -61,6 +73,7 @@ if(kp_found)
   kp_add_vendor(sdt ${KokkosTools_SDT_INCLUDE_DIR})
 endif()
 
-mark_as_advanced(KokkosTools_NVCC KokkosTools_NVTX_INCLUDE_DIR KokkosTools_ITT_INCLUDE_DIR
+mark_as_advanced(KokkosTools_NVCC KokkosTools_NVTX_INCLUDE_DIR KokkosTools_CUDA_INCLUDE_DIR
+  KokkosTools_CUPTI_INCLUDE_DIR KokkosTools_CUPTI_LIBRARY KokkosTools_ITT_INCLUDE_DIR
   KokkosTools_ITT_LIBRARY KokkosTools_PAPI_INCLUDE_DIR KokkosTools_PAPI_LIBRARY
   KokkosTools_SDT_INCLUDE_DIR)

@@ -2,6 +2,7 @@ add_library(kp_model STATIC
   model/call_tree.cpp
   model/call_tree_builder.cpp
   model/copy_route.cpp
+  model/device_trees.cpp
   model/durations.cpp
   model/fences.cpp
   model/findings.cpp
@@ -37,7 +38,9 @@ add_subdirectory(formats/html)
 
 add_library(kp_record STATIC
   record/annotations.cpp
+  record/busy_time.cpp
   record/clock.cpp
+  record/device_ledger.cpp
   record/labels.cpp
   record/memory_ledger.cpp
   record/memory_snapshot.cpp
@@ -52,6 +55,7 @@ add_library(kp_record STATIC
 target_link_libraries(kp_record PUBLIC kp_model Threads::Threads)
 
 add_library(kp_core SHARED
+  core/device_dispatcher.cpp
   core/dispatcher.cpp
   core/entry_points.cpp
   core/failure.cpp
@@ -59,6 +63,7 @@ add_library(kp_core SHARED
   core/file_io.cpp
   core/foreign_tool.cpp
   core/memory_dispatcher.cpp
+  core/module.cpp
   core/output.cpp
   core/own_exports.cpp
   core/rank.cpp
@@ -75,7 +80,8 @@ add_library(kp_core SHARED
   core/tool_chain.cpp
   core/tool_list.cpp
   core/tools_state.cpp
-  core/track_layout.cpp)
+  core/track_layout.cpp
+  core/vendor_library.cpp)
 target_include_directories(kp_core PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
@@ -87,6 +93,8 @@ target_compile_options(kp_core PRIVATE $<$<PLATFORM_ID:Linux>:-fno-semantic-inte
 # Mangled names in namespace kp: functions, const members, and type information.
 kp_restrict_exports(kp_core "_ZN2kp*" "_ZNK2kp*" "_ZT?N2kp*")
 kp_install(kp_core)
+
+add_subdirectory(cuda-module)
 
 # Upstream's package has this target, and projects may name it.
 add_library(kp_kernel_shared INTERFACE)

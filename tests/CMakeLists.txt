@@ -20,6 +20,7 @@ kp_add_test(kp_common_tests
   model/findings_test.cpp
   model/names_test.cpp
   model/summary_test.cpp
+  record/busy_time_test.cpp
   record/clock_test.cpp
   record/limits_test.cpp
   record/memory_ledger_test.cpp
@@ -53,6 +54,7 @@ endif()
 
 add_subdirectory(autotuner)
 add_subdirectory(connectors)
+add_subdirectory(devices)
 add_subdirectory(html)
 add_subdirectory(timelines)
 add_subdirectory(kp)

@@ -93,6 +93,8 @@ void Dispatcher::finish() {
   const std::lock_guard lock(finish_mutex_);
   if (state_.exchange(State::finished) != State::running) return;
 
+  if (!ToolsState::instance().is_exiting()) fencer_.wait_for_last_work();
+  devices_.stop();
   memory_.stop();
   sections_.stop_all();
   Snapshot last = snapshot();
@@ -102,6 +104,7 @@ void Dispatcher::finish() {
   // Before the reports, since scripts expect the timer's line to come last.
   last.repairs = recorder_.repairs.notes();
   for (const RepairNote& repair : last.repairs) warn(repair.message);
+  if (const auto note = devices_.fallback_note()) last.repairs.push_back(*note);
   report(last);
 }
 
@@ -113,6 +116,7 @@ Snapshot Dispatcher::snapshot() {
   for (ThreadState* thread = threads_.newest(); thread != nullptr; thread = thread->older) {
     snapshot.threads.push_back(thread->spans.image(thread == ToolsState::this_thread().state));
   }
+  snapshot.devices = devices_.image();
   snapshot.end = spans_.clock().read();
   snapshot.detailed = recorder_.detailed;
   if (snapshot.detailed) snapshot.run = describe_run(snapshot.end.ns);
@@ -120,16 +124,17 @@ Snapshot Dispatcher::snapshot() {
 }
 
 void Dispatcher::report(const Snapshot& snapshot) {
-  std::map<std::uint8_t, Profile> profile_by_stage;
+  std::map<std::pair<std::uint8_t, bool>, Profile> profiles;
   for (LoadedTool& loaded : chain_.tools()) {
     if (printed_help_ && loaded.foreign == nullptr) continue;
     loaded.call([&](Tool& tool) {
       if (loaded.reporter != nullptr) {
-        if (profile_by_stage.count(loaded.stage) == 0) {
-          Profile& profile = profile_by_stage[loaded.stage] = snapshot.profile(loaded.stage);
-          profile.timing = spans_.timing_method(loaded.stage);
+        const std::pair key{loaded.stage, devices_.serves(loaded)};
+        if (profiles.count(key) == 0) {
+          Profile& profile = profiles[key] = snapshot.profile(key.first, key.second);
+          profile.timing = spans_.timing_method(key.first, key.second);
         }
-        loaded.reporter->report(profile_by_stage.at(loaded.stage));
+        loaded.reporter->report(profiles.at(key));
       }
       tool.finish();
     });

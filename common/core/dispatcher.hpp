@@ -3,6 +3,7 @@
 #include <atomic>
 #include <optional>
 
+#include "core/device_dispatcher.hpp"
 #include "core/memory_dispatcher.hpp"
 #include "core/section_dispatcher.hpp"
 #include "core/span_dispatcher.hpp"
@@ -30,6 +31,7 @@ class Dispatcher {
   SpanDispatcher& spans() { return spans_; }
   MemoryDispatcher& memory() { return memory_; }
   SectionDispatcher& sections() { return sections_; }
+  DeviceDispatcher& devices() { return devices_; }
   ToolChain& chain() { return chain_; }
   Moment now(const ThreadState& thread) const { return {spans_.clock().now_ns(), thread.index}; }
 
@@ -67,11 +69,15 @@ class Dispatcher {
 
   Recorder recorder_;
   ThreadRegistry threads_{recorder_};
-  Fencer fencer_{threads_, recorder_.repairs};
+  Fencer fencer_{threads_, recorder_.repairs,
+                 [this](std::uint32_t back_end, std::optional<bool> fences) {
+                   return devices_.start(back_end, fences);
+                 }};
   ToolChain chain_;
   SpanDispatcher spans_;
   MemoryDispatcher memory_{chain_, recorder_, spans_.clock()};
   SectionDispatcher sections_{chain_, recorder_, spans_.clock()};
+  DeviceDispatcher devices_{chain_, recorder_, threads_, spans_.clock()};
 };
 
 }  // namespace kp

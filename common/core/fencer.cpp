@@ -6,8 +6,11 @@
 
 namespace kp {
 
-Fencer::Fencer(ThreadRegistry& threads, Repairs& repairs)
-    : threads_(threads), repairs_(repairs), forced_(read_switch(setting::global_fences)) {}
+Fencer::Fencer(ThreadRegistry& threads, Repairs& repairs, StartDeviceTiming start_device_timing)
+    : threads_(threads),
+      repairs_(repairs),
+      forced_(read_switch(setting::global_fences)),
+      start_device_timing_(std::move(start_device_timing)) {}
 
 void Fencer::take_over_from_kokkos(abi::ToolSettings& settings) {
   settings.requires_global_fencing = false;
@@ -17,19 +20,37 @@ void Fencer::take_over_from_kokkos(abi::ToolSettings& settings) {
 void Fencer::notice_default_device(std::string_view name) {
   std::string space = display_name(name);  // Older versions give a mangled type name.
   space.erase(0, space.rfind(':') + 1);
-  if (space != "Serial" && space != "OpenMP" && space != "Threads") asynchronous_ = true;
+  if (space == "Serial" || space == "OpenMP" || space == "Threads") return;
+  notice_device(space == "Cuda" ? cuda_back_end << 24U : UINT32_MAX);
+}
+
+/// Another thread's first kernel waits here until the choice of timing is made.
+void Fencer::notice_back_end(std::uint32_t device) {
+  const std::lock_guard lock(back_ends_mutex_);
+  if (knows(device)) return;
+  if (!is_host_device(device)) {
+    const bool is_timed = !is_asynchronous() && start_device_timing_(device_type(device), forced_);
+    if (is_timed) timed_back_end_ = device_type(device);
+    least_due_ = is_timed ? FenceRule::if_asynchronous : FenceRule::unless_device_timed;
+  }
+  known_back_ends_ = known_back_ends_ | bit_of(device);
 }
 
 FenceRule Fencer::rule(ToolChain& chain, Topics topic, std::size_t reach) const {
-  Topics wanted = topic::none;
+  FenceRule wanted = FenceRule::never;
   Topics seen = topic::none;
   for (const LoadedTool& loaded : chain.tools()) {
     if (loaded.stage > reach || loaded.only_selects) continue;
-    wanted |= loaded.tool->fenced() & ~topic::fences;
     seen = topic::kernels | topic::regions;
+    if ((loaded.tool->fenced() & ~topic::fences & topic) == 0) continue;
+    const bool can_do_without =
+        loaded.device_timed != nullptr && loaded.device_timed->prefers_device_times();
+    wanted = std::max(wanted,
+                      can_do_without ? FenceRule::unless_device_timed : FenceRule::if_asynchronous);
   }
-  if (!forced_) return (wanted & topic) != 0 ? FenceRule::if_asynchronous : FenceRule::never;
-  return *forced_ && ((wanted | seen) & topic) != 0 ? FenceRule::always : FenceRule::never;
+  if (!forced_) return wanted;
+  return *forced_ && (wanted != FenceRule::never || (seen & topic) != 0) ? FenceRule::always
+                                                                         : FenceRule::never;
 }
 
 bool Fencer::fence(const OpenSpan* ending) {
@@ -58,10 +79,12 @@ bool Fencer::fence(const OpenSpan* ending) {
   }
 }
 
-TimingMethod Fencer::timing_under(FenceRule rule) const {
-  if (!asynchronous_) return TimingMethod::host;
-  const bool fenced = !owns_fences_ || (rule != FenceRule::never && has_function());
-  return fenced && !has_launch_times_ ? TimingMethod::fenced : TimingMethod::launch;
+TimingMethod Fencer::timing_under(FenceRule rule, bool with_device_times) const {
+  if (!is_asynchronous()) return TimingMethod::host;
+  if (with_device_times && !is_due(FenceRule::unless_device_timed)) return TimingMethod::device;
+  const bool fenced = !owns_fences_ || (is_due(rule) && has_function());
+  if (!fenced || has_launch_times_) return TimingMethod::launch;
+  return with_device_times ? TimingMethod::device : TimingMethod::fenced;
 }
 
 bool Fencer::is_made_for_tools(std::string_view label) const {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <functional>
 #include <optional>
 #include <string_view>
 
@@ -8,7 +10,7 @@
 
 namespace kp {
 
-enum class FenceRule : std::uint8_t { never, if_asynchronous, always };
+enum class FenceRule : std::uint8_t { never, unless_device_timed, if_asynchronous, always };
 
 /// Decides when profiling fences, and does it.
 ///
@@ -17,15 +19,24 @@ enum class FenceRule : std::uint8_t { never, if_asynchronous, always };
 /// events that come back are then known by the callback depth.
 class Fencer {
  public:
-  Fencer(ThreadRegistry& threads, Repairs& repairs);
+  /// Takes the first asynchronous back end and the user's choice on fences. Returns whether the
+  /// back end will time its own kernels.
+  using StartDeviceTiming = std::function<bool(std::uint32_t, std::optional<bool>)>;
+
+  Fencer(ThreadRegistry& threads, Repairs& repairs, StartDeviceTiming start_device_timing);
 
   void take_over_from_kokkos(abi::ToolSettings& settings);
   void set_function(abi::FenceFunction function) { function_ = function; }
   bool has_function() const { return function_ != nullptr; }
 
   void notice_default_device(std::string_view name);
+  bool knows(std::uint32_t device) const { return (known_back_ends_ & bit_of(device)) != 0; }
   void notice_device(std::uint32_t device) {
-    if (!is_host_device(device) && !asynchronous_) asynchronous_ = true;
+    if (!knows(device)) notice_back_end(device);
+  }
+  /// For a kernel on a device that has been noticed.
+  Extent extent_on(std::uint32_t device) const {
+    return device_type(device) == timed_back_end_ ? Extent::launch : Extent::whole;
   }
 
   /// For the spans of `topic` that pass `reach` selectors.
@@ -36,27 +47,44 @@ class Fencer {
   bool apply(FenceRule rule, const OpenSpan* ending = nullptr) {
     return is_due(rule) && fence(ending);
   }
-  bool is_due(FenceRule rule) const {
-    return rule == FenceRule::always || (rule == FenceRule::if_asynchronous && asynchronous_);
+  bool is_due(FenceRule rule) const { return rule >= least_due_; }
+
+  TimingMethod timing_under(FenceRule rule, bool with_device_times) const;
+
+  /// Kokkos does not fence before it finalizes, and a GPU's last records come only after its work.
+  void wait_for_last_work() {
+    if (timed_back_end_ != no_back_end && has_function()) fence(nullptr);
   }
 
-  TimingMethod timing_under(FenceRule rule) const;
-
   /// For a tool that times work itself. Returns whether all earlier work is known to have ended.
-  bool wait_for_devices() { return !asynchronous_ || (forced_.value_or(true) && fence(nullptr)); }
+  bool wait_for_devices() {
+    return !is_asynchronous() || (forced_.value_or(true) && fence(nullptr));
+  }
 
   /// Whether this is a fence that Kokkos made for a tool outside our callbacks. That happens only
   /// if it never asked for our settings, and only then does a label count.
   bool is_made_for_tools(std::string_view label) const;
 
  private:
+  static constexpr std::uint32_t no_back_end = UINT32_MAX;
+
+  static constexpr std::uint64_t bit_of(std::uint32_t device) {
+    return std::uint64_t{1} << std::min(device_type(device), 63U);
+  }
+
+  bool is_asynchronous() const { return is_due(FenceRule::if_asynchronous); }
+  void notice_back_end(std::uint32_t device);
   bool fence(const OpenSpan* ending);
 
   ThreadRegistry& threads_;
   Repairs& repairs_;
   const std::optional<bool> forced_;
   Shared<bool> owns_fences_;
-  Shared<bool> asynchronous_;
+  const StartDeviceTiming start_device_timing_;
+  ReentrantMutex back_ends_mutex_;  ///< For the writer of the next three.
+  Shared<std::uint64_t> known_back_ends_;
+  Shared<std::uint32_t> timed_back_end_{no_back_end};
+  Shared<FenceRule> least_due_{FenceRule::always};
   Shared<bool> has_launch_times_;  ///< The fence at the end of some device kernel was skipped.
   Shared<abi::FenceFunction> function_;
 };

@@ -1,4 +1,4 @@
-// The two kinds of tool that do more than listen. They are not part of the installed interface.
+// The kinds of tool that do more than listen. They are not part of the installed interface.
 #pragma once
 
 #include <string>
@@ -19,6 +19,32 @@ class KP_API Reporter : public Tool {
 
   /// Called once, just before `finish`.
   virtual void report(const Profile& profile) = 0;
+};
+
+/// One kernel, copy or memset as the GPU ran it. Its times are on the clock of the other events.
+struct DeviceSpan {
+  Kind kind = Kind::external;  ///< Like the label, that of the `Span` that launched it, if any.
+  std::string_view label;      ///< For a copy, an encoded `CopyRoute`.
+  std::uint32_t label_id = 0;
+  std::uint32_t gpu = 0;
+  std::uint32_t stream = 0;
+  std::uint64_t begin_ns = 0;
+  std::uint64_t end_ns = 0;
+};
+
+/// A second base, for a tool that takes the GPU's own times in place of its fences where they can
+/// be had. A reporter finds them in its profile, and a listener is told of them.
+class KP_API DeviceTimed {
+ public:
+  virtual ~DeviceTimed();
+
+  /// If false, the tool takes them only when fences are switched off.
+  virtual bool prefers_device_times() const { return true; }
+
+  /// From now on, the spans of that back end's kernels are only their launches.
+  virtual void device_times_start(std::uint32_t /*back_end*/) {}
+  /// Comes late, in no order, and on any thread.
+  virtual void device_span(const DeviceSpan& /*span*/) {}
 };
 
 /// A tool that chooses the kernels which the tools after it see. As a listener, it too hears only

@@ -18,6 +18,12 @@ namespace setting {
 constexpr Setting global_fences{
     "KOKKOS_TOOLS_GLOBALFENCES", "", "only on a GPU, for tools that need them",
     "Fence around kernels, regions and timed copies always (on) or never (off)"};
+constexpr Setting device_timing{
+    "KOKKOS_TOOLS_DEVICE_TIMING", "", "on",
+    "If off, leave CUPTI alone, for a program or tool that needs it itself"};
+constexpr Setting cupti_library{"KOKKOS_TOOLS_CUPTI_LIBRARY", "",
+                                "the one of the CUDA toolkit in use",
+                                "The CUPTI library with which an NVIDIA GPU times its kernels"};
 constexpr Setting output_dir{"KOKKOS_TOOLS_OUTPUT_DIR", "", "the working directory",
                              "The folder for all files, created if it is missing"};
 constexpr Setting quiet{"KOKKOS_TOOLS_QUIET", "", "off", "Print no banners"};
@@ -69,10 +75,11 @@ constexpr Setting tuner_trust_tiles{
     "Answer when Kokkos asks for tiles, which gives wrong results up to Kokkos 5.0 at least"};
 
 inline constexpr std::array all{
-    global_fences,        output_dir,      quiet,           timer_binary,        timer_json,
-    timer_delimiter,      stack_json,      filter_file,     sampler_probability, sampler_skip,
-    random_seed,          sampler_verbose, cuda_library,    roctx_library,       papi_library,
-    perfetto_output_file, tuner_cache,     tuner_read_only, tuner_trust_tiles,
+    global_fences,       device_timing, cupti_library,        output_dir,      quiet,
+    timer_binary,        timer_json,    timer_delimiter,      stack_json,      filter_file,
+    sampler_probability, sampler_skip,  random_seed,          sampler_verbose, cuda_library,
+    roctx_library,       papi_library,  perfetto_output_file, tuner_cache,     tuner_read_only,
+    tuner_trust_tiles,
 };
 
 }  // namespace setting

@@ -43,6 +43,7 @@ std::uint64_t SpanDispatcher::begin_kernel(ThreadState& thread, Kind kind, const
   fencer_.notice_device(device);
   thread.spans.forget_detached_host_kernels();
   Opening kernel{{&thread.labels.next(label), {kind}}, label, device};
+  kernel.key.traits.extent = fencer_.extent_on(device);
   if (recorder_.detailed) {
     attend(thread);
     const OpenSpan* around = thread.spans.top();

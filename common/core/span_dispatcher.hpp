@@ -22,9 +22,9 @@ class SpanDispatcher {
   /// do just that, with no call to other code. If they return false, the full versions must run.
   bool begin_usual_kernel(ThreadState& thread, Kind kind, const char* label, std::uint32_t device,
                           std::uint64_t& id) {
-    fencer_.notice_device(device);
+    if (!fencer_.knows(device) || !kernels_are_only_timed()) return false;
     Node* node =
-        kernels_are_only_timed() ? thread.spans.node_of_usual_launch(kind, label) : nullptr;
+        thread.spans.node_of_usual_launch({kind, 0, Waste::none, fencer_.extent_on(device)}, label);
     if (node == nullptr) return false;
     if (recorder_.detailed) thread.waste.see_kernel(*node->key.label, false);
     id = thread.next_id();
@@ -60,8 +60,8 @@ class SpanDispatcher {
   }
 
   /// How the kernels that pass `reach` selectors have been timed.
-  TimingMethod timing_method(std::uint8_t reach) const {
-    return fencer_.timing_under(route_of({Kind::parallel_for, reach}).fence);
+  TimingMethod timing_method(std::uint8_t reach, bool with_device_times) const {
+    return fencer_.timing_under(route_of({Kind::parallel_for, reach}).fence, with_device_times);
   }
 
   /// Tells of a span whose end never came.

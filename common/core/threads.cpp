@@ -14,7 +14,7 @@ ThreadRegistry::ThreadRegistry(Recorder& recorder) : recorder_(recorder) {
 }
 
 ThreadState& ThreadRegistry::this_thread() {
-  if (void* known = pthread_getspecific(key_)) return *static_cast<ThreadState*>(known);
+  if (ThreadState* known = known_thread()) return *known;
   const std::lock_guard lock(mutex_);
   if (unused_.empty()) {
     ThreadState* older = newest_;

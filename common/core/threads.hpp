@@ -52,6 +52,8 @@ class ThreadRegistry {
   void set_clock(const Clock& clock) { clock_ = &clock; }
 
   ThreadState& this_thread();
+  /// Null if this thread has raised no event.
+  ThreadState* known_thread() const { return static_cast<ThreadState*>(pthread_getspecific(key_)); }
 
   /// For the child of a `fork`, where a lock may be held by a thread that does not exist.
   void abandon() { is_usable_ = false; }

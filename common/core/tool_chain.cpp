@@ -67,6 +67,7 @@ bool ToolChain::add_own(ToolDefinition& definition, int position) {
   LoadedTool& loaded = add(tool, definition.name, position);
   loaded.definition = &definition;
   loaded.reporter = dynamic_cast<Reporter*>(tool);
+  loaded.device_timed = dynamic_cast<DeviceTimed*>(tool);
   loaded.selector = dynamic_cast<Selector*>(tool);
   if (loaded.selector == nullptr) return true;
   selectors_.push_back(&loaded);

@@ -83,6 +83,13 @@ bool ToolsState::claim(const std::string& key) {
   return claims_.insert(key).second;
 }
 
+void ToolsState::stop_device_timing() {
+  for (Dispatcher* dispatcher = newest_dispatcher_; dispatcher != nullptr;
+       dispatcher = dispatcher->older()) {
+    if (dispatcher->is_running()) dispatcher->devices().stop();
+  }
+}
+
 void ToolsState::finish_at_exit() {
   const CallbackScope scope;
   exiting_ = true;

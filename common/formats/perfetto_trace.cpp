@@ -146,6 +146,8 @@ std::string_view category_of(Kind kind) {
       return "kokkos.deep_copy";
     case Kind::fence:
       return "kokkos.fence";
+    case Kind::external:
+      return "gpu.external";
   }
   return {};
 }

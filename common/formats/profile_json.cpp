@@ -3,6 +3,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "formats/device_json.hpp"
 #include "model/copy_route.hpp"
 #include "model/fences.hpp"
 
@@ -83,6 +84,9 @@ Item node_item(const CallTree& tree, std::size_t index) {
   if (node.waste != Waste::none)
     item["waste"] = waste_names.at(static_cast<std::size_t>(node.waste));
   add_timing(item, node.timing);
+  if (node.device.seconds > 0) item["gpu_seconds"] = to_nanoseconds(node.device.seconds);
+  if (node.device.launch_seconds > 0)
+    item["launch_seconds"] = to_nanoseconds(node.device.launch_seconds);
   return item;
 }
 
@@ -159,6 +163,10 @@ std::string to_profile_json(const Profile& profile) {
     for (std::size_t index = 1; index < profile.tree.size(); ++index)
       writer.row(node_item(profile.tree, index));
   });
+  if (!profile.devices.gpus.empty()) {
+    writer.member("gpu_busy_seconds", to_nanoseconds(profile.devices.busy_seconds));
+    writer.member("gpus", gpu_items(profile.devices));
+  }
   writer.array("memory", [&] {
     for (const MemorySpace& space : profile.memory) writer.row(space_item(space));
   });

@@ -43,8 +43,11 @@ Timing read_timing(const Json& item) {
 CallNode read_node(const Json& item) {
   CallNode node;
   node.parent = count_at(item, "parent");
-  node.kind = enum_named(text_at(item, "kind"), Kind::fence, kind_name);
+  node.kind = enum_named(text_at(item, "kind"), Kind::external, kind_name);
   node.timing = read_timing(item);
+  if (item.contains("gpu_seconds")) node.device.seconds = seconds_at(item, "gpu_seconds");
+  if (item.contains("launch_seconds"))
+    node.device.launch_seconds = seconds_at(item, "launch_seconds");
   node.waste = enum_named(item.value("waste", ""), Waste::idle_fence, [](Waste waste) {
     return waste_names.at(static_cast<std::size_t>(waste));
   });
@@ -100,6 +103,20 @@ MemorySpace read_space(const Json& item) {
   return space;
 }
 
+DeviceUse read_devices(const Json& document) {
+  DeviceUse use{seconds_at(document, "gpu_busy_seconds"), {}};
+  for (const Json& item : array_at(document, "gpus")) {
+    GpuUse& gpu = use.gpus[static_cast<std::uint32_t>(count_at(item, "gpu"))];
+    gpu.ranks = count_at(item, "ranks");
+    gpu.busy_seconds = seconds_at(item, "busy_seconds");
+    for (const Json& stream : array_at(item, "streams")) {
+      gpu.streams[static_cast<std::uint32_t>(count_at(stream, "stream"))] = {
+          count_at(stream, "operations"), seconds_at(stream, "seconds")};
+    }
+  }
+  return use;
+}
+
 RunInfo read_run(const Json& item) {
   RunInfo run;
   run.host = text_at(item, "host");
@@ -149,6 +166,7 @@ std::optional<Profile> read_profile_document(const Json& document) {
   profile.run = read_run(document.at("run"));
   profile.tree = read_tree(array_at(document, "tree"));
   for (const Json& item : array_at(document, "memory")) profile.memory.push_back(read_space(item));
+  if (document.contains("gpus")) profile.devices = read_devices(document);
   read_named_rows(document, profile);
   for (const Json& item : array_at(document, "repairs")) {
     profile.repairs.push_back(

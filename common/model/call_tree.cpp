@@ -7,10 +7,17 @@
 namespace kp {
 
 Timing Timing::of_call(double seconds) {
-  Timing timing{1, seconds, seconds * seconds};
-  timing.durations.include(seconds, seconds);
-  timing.durations.add({Durations::bucket_of(seconds), 1});
+  Timing timing;
+  timing.add_call(seconds);
   return timing;
+}
+
+void Timing::add_call(double duration) {
+  ++calls;
+  seconds += duration;
+  squared_seconds += duration * duration;
+  durations.include(duration, duration);
+  durations.add({Durations::bucket_of(duration), 1});
 }
 
 std::vector<std::vector<std::size_t>> children_of(const CallTree& tree) {

@@ -17,6 +17,7 @@ struct Timing {
 
   /// One call, with its duration in the histogram.
   static Timing of_call(double seconds);
+  void add_call(double duration);
 
   Timing& operator+=(const Timing& other) {
     calls += other.calls;
@@ -36,6 +37,19 @@ enum class Waste : std::uint8_t {
   idle_fence,           ///< The application's, with no kernel or copy since its last.
 };
 
+/// What a node gains where the GPU timed its own work. The `Timing` of a kernel that ran there is
+/// then the GPU's, and that of a copy is still the host's.
+struct DeviceTime {
+  double seconds = 0;  ///< Of the work that the node itself launched, without its children's.
+  double launch_seconds = 0;  ///< A kernel's time on the host.
+
+  DeviceTime& operator+=(const DeviceTime& other) {
+    seconds += other.seconds;
+    launch_seconds += other.launch_seconds;
+    return *this;
+  }
+};
+
 /// All calls of one label along one call path. Times include the children's.
 struct CallNode {
   std::size_t parent = 0;
@@ -44,6 +58,7 @@ struct CallNode {
   Timing timing;
   Waste waste = Waste::none;
   std::uint64_t bytes = 0;  ///< Copied, in a detailed profile.
+  DeviceTime device{};
 };
 
 /// Node 0 is the root, which stands for the run. A parent comes before its children.

@@ -24,12 +24,16 @@ bool may_be_mangled_class(std::string_view name) {
          });
 }
 
-std::string demangled(std::string_view name) {
+std::string demangled_if(bool is_mangled, std::string_view name) {
   std::string text(name);
-  if (!may_be_mangled_class(name)) return text;
+  if (!is_mangled) return text;
   const std::unique_ptr<char, void (*)(void*)> readable(
       ::abi::__cxa_demangle(text.c_str(), nullptr, nullptr, nullptr), std::free);
   return readable ? readable.get() : text;
+}
+
+std::string demangled(std::string_view name) {
+  return demangled_if(may_be_mangled_class(name), name);
 }
 
 /// Whether it is made like `ns::Functor<anything>`.
@@ -54,6 +58,10 @@ std::string display_name(std::string_view label) {
   const std::string tag = demangled(second);
   if (first.size() < shortest_type_alone && tag == second) return std::string(label);
   return first == label ? functor : functor + '/' + tag;
+}
+
+std::string function_name(std::string_view symbol) {
+  return demangled_if(starts_with(symbol, "_Z"), symbol);
 }
 
 std::optional<ViewKernel> ViewKernel::parse(std::string_view label) {

@@ -14,6 +14,9 @@ std::string_view name_or_unnamed(std::string_view label);
 /// are also codes of built-in types, such as `a` or `Si`, stay as they are.
 std::string display_name(std::string_view label);
 
+/// A function's symbol, demangled if it is C++.
+std::string function_name(std::string_view symbol);
+
 /// Whether a raw kernel label is a C++ type name, mangled or readable, which is what Kokkos uses
 /// for an unlabelled kernel. When in doubt, a label is the user's.
 bool is_type_name(std::string_view label);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "model/call_tree.hpp"
+#include "model/device_use.hpp"
 
 namespace kp {
 
@@ -122,6 +123,7 @@ struct Profile {
   // The rest is only in a detailed profile. Maps are by label.
   bool complete = true;  ///< False if the run had not ended when this was taken.
   TimingMethod timing = TimingMethod::unknown;
+  DeviceUse devices;
   RunInfo run;
   std::map<std::string, Timing> sections;
   std::vector<MemorySpace> memory;

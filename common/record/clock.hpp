@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <cstdint>
 
@@ -29,6 +30,12 @@ class Clock {
   Ticks now() const { return counts_cycles_ ? read_cycle_counter() - first_cycle_ : now_ns(); }
   std::uint64_t now_ns() const {
     return static_cast<std::uint64_t>(std::chrono::nanoseconds(Steady::now() - start_).count());
+  }
+
+  /// For a time of the steady clock, in nanoseconds since its epoch.
+  std::uint64_t since_start(std::uint64_t steady_ns) const {
+    const std::chrono::nanoseconds start = start_.time_since_epoch();
+    return steady_ns - std::min(steady_ns, static_cast<std::uint64_t>(start.count()));
   }
 
   Reading read() const;

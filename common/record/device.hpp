@@ -6,6 +6,8 @@ namespace kp {
 
 constexpr std::uint32_t device_type(std::uint32_t device) { return device >> 24U; }
 
+constexpr std::uint32_t cuda_back_end = 2;
+
 /// Whether a fence with that Kokkos device id is for all instances of its back end.
 constexpr bool is_global_fence(std::uint32_t device) { return (device & 0xffffffU) == 0; }
 

@@ -17,6 +17,11 @@ constexpr std::size_t reserve_call_paths = 50'000;
 constexpr std::size_t nested_operations = 16;
 /// Those per thread that nothing nests under any more, but whose end may still come.
 constexpr std::size_t detached_operations = 4096;
+/// GPU launches whose records are looked for: the newest, and older ones that have had none.
+constexpr std::size_t recent_launches = 16'384;
+constexpr std::size_t overdue_launches = 131'072;
+constexpr std::size_t external_paths = 50'000;
+constexpr std::size_t streams = 1024;
 
 constexpr std::string_view folded_label = "(other labels: over the limit)";
 constexpr std::string_view folded_regions_label = "(deeper regions: over the limit)";

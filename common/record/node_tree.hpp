@@ -13,13 +13,20 @@
 
 namespace kp {
 
+/// How much of a call a span is.
+enum class Extent : std::uint8_t {
+  whole,
+  continuation,  ///< It adds time to the call before it, and is no call of its own.
+  launch,        ///< The host's part of a kernel that the GPU times itself.
+};
+
 /// All but the label that tells a span from its siblings. It is stored and compared as one word.
 struct alignas(4) SpanTraits {
   Kind kind = Kind::region;
   /// How many filters and samplers let it pass. One tree thus serves the tools on both sides.
   std::uint8_t reach = 0;
   Waste waste = Waste::none;
-  bool continues_call = false;  ///< It adds time to the call before it, and is no call of its own.
+  Extent extent = Extent::whole;
 
   bool operator==(const SpanTraits& other) const {
     return std::memcmp(this, &other, sizeof other) == 0;

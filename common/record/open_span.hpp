@@ -30,6 +30,14 @@ struct OpenSpan {
   }
 };
 
+/// Where a thread was when it queued work for a GPU.
+struct LaunchOrigin {
+  /// The kernel or copy, if a tool records it. For work from outside Kokkos, the span around it.
+  const Node* node = nullptr;
+  std::uint64_t span_id = 0;  ///< 0 for work from outside Kokkos, which has no `key` either.
+  SpanKey key;
+};
+
 /// An end that came on another thread than the begin.
 struct PostedEnd {
   std::uint64_t id = 0;

@@ -34,6 +34,16 @@ std::pair<std::string, std::string> describe(Repair repair) {
       return {"no-fence-function",
               "fences were skipped because Kokkos provided no fence function; "
               "GPU times are launch times"};
+    case Repair::dropped_gpu_record:
+      return {"dropped-gpu-record",
+              "GPU records were dropped or had no times, so GPU times are too low"};
+    case Repair::no_gpu_record:
+      return {"no-gpu-record",
+              "kernel calls count with no time, since their GPU work was not recorded: it failed, "
+              "was captured into a graph, or had not ended"};
+    case Repair::unknown_launch:
+      return {"unknown-launch",
+              "GPU records whose launch was not known are listed at the top, under their own name"};
     case Repair::too_deep:
       return {"too-deep", "regions over " + std::to_string(limits::region_depth) +
                               " deep were folded into one row; a popRegion may be missing"};
@@ -54,14 +64,14 @@ std::pair<std::string, std::string> describe(Repair repair) {
 
 }  // namespace
 
-void Repairs::note(Repair repair, std::string_view subject) {
+void Repairs::note(Repair repair, std::string_view subject, std::uint64_t times) {
   constexpr std::size_t subjects_named = 5;
   constexpr std::size_t subject_bytes = 200;
   subject = subject.substr(0, subject_bytes);
 
   const std::lock_guard lock(mutex_);
   Tally& tally = tallies_.at(static_cast<std::size_t>(repair));
-  ++tally.count;
+  tally.count += times;
   auto& named = tally.first_subjects;
   if (subject.empty() || std::find(named.begin(), named.end(), subject) != named.end()) return;
   if (named.size() < subjects_named) {

@@ -22,6 +22,9 @@ enum class Repair : std::uint8_t {
   address_reused,
   skipped_fence,
   no_fence_function,
+  dropped_gpu_record,
+  no_gpu_record,
+  unknown_launch,
   too_deep,
   too_many_labels,
   too_many_paths,
@@ -32,7 +35,7 @@ enum class Repair : std::uint8_t {
 class Repairs {
  public:
   /// `subject` names what was repaired, if anything does.
-  void note(Repair repair, std::string_view subject = {});
+  void note(Repair repair, std::string_view subject = {}, std::uint64_t times = 1);
 
   /// One for each kind that was noted.
   std::vector<RepairNote> notes() const;

@@ -1,5 +1,6 @@
 #include "record/snapshot.hpp"
 
+#include <algorithm>
 #include <unordered_set>
 
 #include "model/call_tree_builder.hpp"
@@ -11,14 +12,18 @@ namespace {
 /// Joins the threads' trees into one.
 class ProfileBuilder {
  public:
-  ProfileBuilder(const Snapshot& snapshot, std::uint8_t stage)
-      : snapshot_(snapshot), stage_(stage), seconds_per_tick_(snapshot.end.seconds_per_tick()) {}
+  ProfileBuilder(const Snapshot& snapshot, std::uint8_t stage, bool with_device_times)
+      : snapshot_(snapshot),
+        stage_(stage),
+        with_device_times_(with_device_times),
+        seconds_per_tick_(snapshot.end.seconds_per_tick()) {}
 
   Profile build() {
     for (const ThreadImage& thread : snapshot_.threads) add(thread);
     MemoryProfileBuilder memory(snapshot_.memory,
-                                [&](const Node& node) { return place_of_allocation(node); });
+                                [&](const Node& node) { return place_within(node); });
     Profile profile;
+    if (with_device_times_) profile.devices = add(snapshot_.devices);
     profile.seconds = static_cast<double>(snapshot_.end.ns) * 1e-9;
     profile.process_peak_kb = snapshot_.process_peak_kb;
     profile.tree = tree_.take();
@@ -63,10 +68,35 @@ class ProfileBuilder {
 
   void add(const Node* node, Timing timing, std::uint64_t bytes) {
     if (node == nullptr || node->key.traits.reach < stage_) return;
-    if (node->key.traits.continues_call) timing.calls = 0;
-    const std::size_t index = place(*node);
-    tree_[index].timing += timing;
-    tree_[index].bytes += bytes;
+    CallNode& target = tree_[place(*node)];
+    if (node->key.traits.extent == Extent::continuation) timing.calls = 0;
+    if (node->key.traits.extent == Extent::launch && with_device_times_) {
+      target.device.launch_seconds += timing.seconds;
+      timing = {timing.calls};
+    }
+    target.timing += timing;
+    target.bytes += bytes;
+  }
+
+  const DeviceUse& add(const DeviceLedger::Image& devices) {
+    for (auto [node, time] : devices.of_kokkos) {
+      if (node->key.traits.reach < stage_) continue;
+      CallNode& target = tree_[place(*node)];
+      target.device.seconds += time.timing.seconds;
+      if (target.kind == Kind::copy) continue;
+      time.timing.calls = 0;  // The host has counted them, with those that launched nothing.
+      target.timing += time.timing;
+      // In mid-run, a call whose time is not known yet must not lower the mean.
+      target.timing.calls -= std::min(target.timing.calls, time.waiting_calls);
+    }
+    for (const auto& [where, timing] : devices.external) {
+      const auto& [node, name] = where;
+      const std::size_t parent = node != nullptr ? place_within(*node) : 0;
+      CallNode& target = tree_[tree_.child(parent, Kind::external, name->text)];
+      target.timing += timing;
+      target.device.seconds += timing.seconds;
+    }
+    return devices.use;
   }
 
   /// The profile's node for `node`, or for its children if it has none of its own.
@@ -87,8 +117,8 @@ class ProfileBuilder {
     return index;
   }
 
-  /// What was allocated while a kernel was open is not that kernel's if it may have thrown.
-  std::size_t place_of_allocation(const Node& node) {
+  /// What happened while a kernel was open is not that kernel's if it may have thrown.
+  std::size_t place_within(const Node& node) {
     const bool may_have_thrown = node.key.traits.kind != Kind::region &&
                                  (node.was_abandoned || still_open_.count(&node) > 0);
     return place(may_have_thrown ? *node.parent : node);
@@ -96,6 +126,7 @@ class ProfileBuilder {
 
   const Snapshot& snapshot_;
   std::uint8_t stage_;
+  bool with_device_times_;
   double seconds_per_tick_;
   CallTreeBuilder tree_;
   std::unordered_map<const Node*, std::size_t> places_;
@@ -105,6 +136,8 @@ class ProfileBuilder {
 
 }  // namespace
 
-Profile Snapshot::profile(std::uint8_t stage) const { return ProfileBuilder(*this, stage).build(); }
+Profile Snapshot::profile(std::uint8_t stage, bool with_device_times) const {
+  return ProfileBuilder(*this, stage, with_device_times).build();
+}
 
 }  // namespace kp

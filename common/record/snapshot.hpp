@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "model/profile.hpp"
+#include "record/device_ledger.hpp"
 #include "record/memory_ledger.hpp"
 #include "record/span_stack.hpp"
 
@@ -12,6 +13,7 @@ namespace kp {
 struct Snapshot {
   std::vector<ThreadImage> threads;
   MemoryLedger::Image memory;
+  DeviceLedger::Image devices;
   Annotations::Image annotations;
   Clock::Reading end;  ///< Read after all else.
   std::uint64_t process_peak_kb = 0;
@@ -21,7 +23,7 @@ struct Snapshot {
 
   /// For the tools that have `stage` filters and samplers before them. Open spans count up to
   /// their assumed end.
-  Profile profile(std::uint8_t stage) const;
+  Profile profile(std::uint8_t stage, bool with_device_times) const;
 };
 
 }  // namespace kp

@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "model/strings.hpp"
+
 namespace kp {
 
 void SpanStack::open(SpanKey key, std::uint64_t id, std::uint32_t device, std::uint64_t bytes,
@@ -68,6 +70,27 @@ const Node& SpanStack::position() const {
   const OpenSpan* span = top();
   if (span == nullptr) return tree_.root();
   return span->node != nullptr ? *span->node : *span->outer;
+}
+
+LaunchOrigin SpanStack::origin_of_launch() {
+  const auto launches = [](const OpenSpan& span) {
+    return span.kind() == Kind::copy || span.traits.get().extent == Extent::launch;
+  };
+  const OpenSpan* span = top();
+  if (span == nullptr || !launches(*span)) return {&position(), 0, {}};
+  // What is open in an operation has only a provisional node, but Kokkos's own kernels are surely
+  // inside it. As in the timer's rows, one of `Kokkos::Impl::` in a kernel is part of that kernel.
+  const OpenSpan* around = size_ > 1 ? span - 1 : nullptr;
+  Node* node = span->node;
+  if (around != nullptr && launches(*around)) {
+    const std::string& label = span->label.get()->text;
+    if (around->kind() != Kind::copy) {
+      if (starts_with(label, "Kokkos::Impl::")) return {around->node, around->id, around->key()};
+    } else if (starts_with(label, "Kokkos::") && node != nullptr && around->node != nullptr) {
+      node = &tree_.child(*around->node, span->key());
+    }
+  }
+  return {node, span->id, span->key()};
 }
 
 void SpanStack::clear_waste_of_top() {

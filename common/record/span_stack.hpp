@@ -66,10 +66,10 @@ class SpanStack {
 
   /// The node for a kernel that comes as it did the last time, with only regions open around it.
   /// Else null, and the launch must go through `open`.
-  Node* node_of_usual_launch(Kind kind, const char* label) {
+  Node* node_of_usual_launch(SpanTraits traits, const char* label) {
     const std::size_t height = size_;
     if (height != regions_ || needs_attention_ || detached_host_kernels_ != 0) return nullptr;
-    return tree_.repeat(height == 0 ? &tree_.root() : spans_[height - 1].node.get(), {kind}, label);
+    return tree_.repeat(height == 0 ? &tree_.root() : spans_[height - 1].node.get(), traits, label);
   }
 
   void open_usual_launch(Node& node, std::uint64_t id, std::uint32_t device, const Clock& clock) {
@@ -94,6 +94,9 @@ class SpanStack {
 
   /// Where an allocation made now belongs.
   const Node& position() const;
+
+  /// Whose work a GPU is being given now.
+  LaunchOrigin origin_of_launch();
 
   /// Takes back the mark of waste of the `top`.
   void clear_waste_of_top();

@@ -9,13 +9,16 @@
 namespace kp {
 namespace {
 
-class KernelTimerJson : public Reporter {
+class KernelTimerJson : public Reporter, public DeviceTimed {
  public:
   // Upstream gives the Chrome trace the same name, so that one must know to pick another.
   KernelTimerJson() { ToolsState::instance().claim(file_name_); }
 
   Topics topics() const override { return topic::kernels; }
   Topics fenced() const override { return topics(); }
+
+  /// Its layout takes it that no two kernels overlap.
+  bool prefers_device_times() const override { return false; }
 
   void start(const Startup& startup) override {
     print_banner(greeting("LDMS JSON Connector Initialized", startup));

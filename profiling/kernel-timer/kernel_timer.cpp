@@ -10,10 +10,13 @@
 namespace kp {
 namespace {
 
-class KernelTimer : public Reporter {
+class KernelTimer : public Reporter, public DeviceTimed {
  public:
   Topics topics() const override { return topic::kernels | topic::regions; }
   Topics fenced() const override { return topics(); }
+
+  /// Its layout takes it that no two kernels overlap.
+  bool prefers_device_times() const override { return false; }
 
   void start(const Startup& startup) override {
     print_banner(greeting("Simple Kernel Timer Library Initialized", startup));

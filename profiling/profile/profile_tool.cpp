@@ -8,7 +8,7 @@
 namespace kp {
 namespace {
 
-class ProfileTool : public Reporter {
+class ProfileTool : public Reporter, public DeviceTimed {
  public:
   Topics topics() const override { return topic::spans | topic::memory; }
   Topics fenced() const override { return topic::kernels | topic::regions | topic::copies; }

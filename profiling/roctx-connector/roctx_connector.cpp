@@ -1,7 +1,7 @@
 #include <cstdlib>
 
 #include "connector-support/range_connector.hpp"
-#include "connector-support/vendor_library.hpp"
+#include "core/vendor_library.hpp"
 #include "kp/define_tool.hpp"
 
 namespace kp {

@@ -32,6 +32,9 @@ class SpaceTimeStack : public Reporter {
   }
 
   void report(const Profile& profile) override {
+    if (profile.timing == TimingMethod::launch) {
+      warn("space-time-stack shows launch times, not kernel times, since the GPU was not fenced");
+    }
     // If the file cannot be written, the text is all that can be saved of the run.
     if (!json_ || !write_file("noname.json", to_stack_json(profile, threshold_))) {
       print(to_stack_text(profile, threshold_));

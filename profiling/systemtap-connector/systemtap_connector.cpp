@@ -53,6 +53,8 @@ class SystemtapConnector : public Tool {
       case Kind::copy:
         begin_copy(span.copy->to, span.copy->from, span.copy->bytes);
         break;
+      case Kind::external:
+        break;
     }
   }
 
@@ -78,6 +80,8 @@ class SystemtapConnector : public Tool {
         break;
       case Kind::copy:
         STAP_PROBE(kokkos, end_deep_copy);
+        break;
+      case Kind::external:
         break;
     }
   }

@@ -12,5 +12,14 @@ if(TARGET Kokkos::kokkos)
   add_executable(kp_tile_tuning tile_tuning.cpp)
   kp_use_kokkos(kp_tile_tuning)
   target_link_libraries(kp_tile_tuning PRIVATE kp_tuning_search)
-  set_target_properties(kp_tile_tuning PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+
+  add_executable(kp_gpu_workloads gpu_workloads.cpp)
+  kp_use_kokkos(kp_gpu_workloads)
+  add_executable(kp_gpu_timing gpu_timing.cpp)
+  target_link_libraries(kp_gpu_timing PRIVATE kp_test_support kp_formats)
+  target_compile_definitions(kp_gpu_timing PRIVATE KP_GPU_WORKLOADS="$<TARGET_FILE:kp_gpu_workloads>")
+  target_compile_options(kp_gpu_timing PRIVATE -O0)
+
+  set_target_properties(kp_tile_tuning kp_gpu_workloads kp_gpu_timing PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 endif()

@@ -14,6 +14,7 @@ enum class Kind : std::uint8_t {
   single,
   copy,
   fence,
+  external,  ///< GPU work from outside Kokkos. Reports have it, but no `Span` does.
 };
 
 constexpr bool is_kernel(Kind kind) { return kind <= Kind::parallel_scan || kind == Kind::single; }
@@ -34,6 +35,8 @@ constexpr std::string_view kind_name(Kind kind) {
       return "copy";
     case Kind::fence:
       return "fence";
+    case Kind::external:
+      return "external";
   }
   return {};
 }

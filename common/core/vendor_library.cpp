@@ -1,4 +1,4 @@
-#include "connector-support/vendor_library.hpp"
+#include "core/vendor_library.hpp"
 
 #include <dlfcn.h>
 

@@ -4,11 +4,12 @@
 #include <vector>
 
 #include "core/setting_table.hpp"
+#include "kp/api.hpp"
 
 namespace kp {
 
 /// A library that is opened at run time, so that a tool loads without it. It is never closed.
-class VendorLibrary {
+class KP_API VendorLibrary {
  public:
   /// As a candidate: whatever the application has loaded already.
   static constexpr const char* in_process = "";

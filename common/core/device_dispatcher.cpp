@@ -1,0 +1,138 @@
+#include "core/device_dispatcher.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <stdexcept>
+
+#include "core/module.hpp"
+#include "core/rank.hpp"
+#include "core/settings.hpp"
+#include "core/tools_state.hpp"
+#include "kp/output.hpp"
+
+namespace kp {
+namespace {
+
+DeviceMonitor* open_monitor(std::uint32_t back_end, DeviceSink& sink) {
+  if (back_end != cuda_back_end) throw std::runtime_error("kp can do that only for CUDA");
+  return reinterpret_cast<OpenDeviceMonitor*>(module_function("cuda", "kp_open_device_monitor"))(
+      sink);
+}
+
+/// By the time of a library's destructor the GPU's runtime is gone. This handler is newer than the
+/// runtime's own, and so runs before it.
+void stop_monitors_at_exit() {
+  contain_failure([] { ToolsState::instance().stop_device_timing(); });
+}
+
+}  // namespace
+
+bool DeviceDispatcher::is_wanted_by(const LoadedTool& loaded) const {
+  return loaded.device_timed != nullptr &&
+         (fences_ ? !*fences_ : loaded.device_timed->prefers_device_times());
+}
+
+bool DeviceDispatcher::start(std::uint32_t back_end, std::optional<bool> fences) {
+  fences_ = fences;
+  auto& tools = chain_.tools();
+  if (std::none_of(tools.begin(), tools.end(), [&](auto& tool) { return is_wanted_by(tool); }))
+    return false;
+  if (!read_switch(setting::device_timing).value_or(true)) {
+    if (fences_) fall_back(std::string(setting::device_timing.variable) + " is off");
+    return false;
+  }
+  for (LoadedTool& loaded : tools) {
+    if (is_wanted_by(loaded) && loaded.reporter == nullptr) listeners_.push_back(&loaded);
+  }
+  try {
+    monitor_ = open_monitor(back_end, *this);
+  } catch (const std::exception& error) {
+    fall_back(error.what());
+    return false;
+  }
+  std::atexit(stop_monitors_at_exit);
+  for (LoadedTool* listener : listeners_)
+    listener->call([&](Tool& /*tool*/) { listener->device_timed->device_times_start(back_end); });
+  return true;
+}
+
+void DeviceDispatcher::fall_back(const std::string& cause) {
+  fallback_ = "the GPU cannot time its kernels (" + cause + "), so " +
+              (fences_ ? "their times are launch times" : "they are timed between fences");
+  has_fallen_back_ = true;
+  // Fenced times are still right, so one line is enough for a job of thousands.
+  if (fences_ || launcher_rank() == 0) warn(fallback_);
+}
+
+std::optional<RepairNote> DeviceDispatcher::fallback_note() const {
+  if (!has_fallen_back_) return std::nullopt;
+  return RepairNote{"no-device-timing", 1, fallback_};
+}
+
+void DeviceDispatcher::collect() {
+  if (has_started() && !has_stopped_) monitor_.get()->collect();
+}
+
+void DeviceDispatcher::stop() {
+  if (!has_started() || has_stopped_.exchange(true)) return;
+  monitor_.get()->stop();
+  const std::lock_guard lock(ledger_mutex_);
+  enter_launches();
+  ledger_.close();
+}
+
+DeviceLedger::Image DeviceDispatcher::image() {
+  const std::lock_guard lock(ledger_mutex_);
+  enter_launches();
+  return ledger_.image();
+}
+
+void DeviceDispatcher::launching(std::uint64_t launch) noexcept {
+  contain_failure([&] {
+    // Inside a callback it is another tool's launch, and the stack may be in mid-change.
+    ThreadState* thread = threads_.known_thread();
+    const LaunchOrigin origin =
+        thread != nullptr && !thread->is_busy ? thread->spans.origin_of_launch() : LaunchOrigin{};
+    std::unique_lock lock(launches_mutex_);
+    launches_.push_back({launch, origin});
+    if (launches_.size() < limits::recent_launches) return;
+    lock.unlock();
+    const std::lock_guard ledger_lock(ledger_mutex_);
+    enter_launches();
+  });
+}
+
+/// The caller holds the ledger's lock.
+void DeviceDispatcher::enter_launches() {
+  launches_being_entered_.clear();
+  {
+    const std::lock_guard lock(launches_mutex_);
+    launches_.swap(launches_being_entered_);
+  }
+  for (const Launch& launch : launches_being_entered_) ledger_.add_launch(launch.id, launch.origin);
+}
+
+void DeviceDispatcher::finished(std::vector<DeviceRecord>& records) noexcept {
+  contain_failure([&] {
+    const std::lock_guard lock(ledger_mutex_);
+    enter_launches();
+    for (DeviceRecord& record : records) {
+      const std::uint64_t ns = record.end_ns - record.begin_ns;
+      record.begin_ns = clock_.since_start(record.begin_ns);
+      record.end_ns = record.begin_ns + ns;
+      const SpanKey key = ledger_.add_record(record);
+      const DeviceSpan span{key.traits.kind, key.label->text, key.label->id, record.gpu,
+                            record.stream,   record.begin_ns, record.end_ns};
+      for (LoadedTool* listener : listeners_) {
+        if (listener->stage > key.traits.reach) continue;
+        listener->call([&](Tool& /*tool*/) { listener->device_timed->device_span(span); });
+      }
+    }
+  });
+}
+
+void DeviceDispatcher::dropped(std::uint64_t records) noexcept {
+  contain_failure([&] { recorder_.repairs.note(Repair::dropped_gpu_record, {}, records); });
+}
+
+}  // namespace kp

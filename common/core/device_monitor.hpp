@@ -1,0 +1,42 @@
+// What the core and a module for one maker's GPUs know of each other. They are built together, so
+// this is not part of the installed interface.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "record/device_record.hpp"
+
+namespace kp {
+
+/// The core's side. None of these throws.
+class DeviceSink {
+ public:
+  /// On the thread that queues work for a GPU, before any record of that work.
+  virtual void launching(std::uint64_t launch) noexcept = 0;
+  /// On any thread. Times are the steady clock's, in nanoseconds since its epoch.
+  virtual void finished(std::vector<DeviceRecord>& records) noexcept = 0;
+  /// Work ran of which there is no record, or one without times.
+  virtual void dropped(std::uint64_t records) noexcept = 0;
+
+ protected:
+  ~DeviceSink() = default;
+};
+
+/// The module's side. It reports to its sink from when it is opened, and is never destroyed.
+class DeviceMonitor {
+ public:
+  /// Hands over the records that are ready. Like `stop`, it does not wait for a GPU.
+  virtual void collect() = 0;
+  /// Hands over all, counts work that has not ended as dropped, and lets go of the GPUs.
+  virtual void stop() = 0;
+
+ protected:
+  ~DeviceMonitor() = default;
+};
+
+/// A module exports this as `kp_open_device_monitor`. If the GPUs cannot be timed, it leaves
+/// nothing attached, and throws a `std::exception` that tells the user why.
+using OpenDeviceMonitor = DeviceMonitor*(DeviceSink& sink);
+
+}  // namespace kp

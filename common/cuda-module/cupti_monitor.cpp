@@ -1,0 +1,142 @@
+// Times an NVIDIA GPU's work by CUPTI's activity records. A callback in each of the driver's launch
+// calls gives the correlation id that the records will carry. CUPTI's external ids would need a
+// record of every such call as well, and cost over a microsecond more.
+#include <chrono>
+#include <new>
+
+#include "core/device_monitor.hpp"
+#include "cuda-module/cupti.hpp"
+#include "cuda-module/cupti_records.hpp"
+#include "model/strings.hpp"
+
+namespace kp {
+namespace {
+
+/// About a thousand records. CUPTI holds a buffer back until all its work has ended.
+constexpr std::size_t buffer_bytes = std::size_t{256} << 10U;
+
+/// The runtime and libraries such as cuBLAS all go through these functions of the driver.
+bool queues_gpu_work(std::string_view function) {
+  return (starts_with(function, "cuLaunch") && !starts_with(function, "cuLaunchHostFunc")) ||
+         starts_with(function, "cuGraphLaunch") || starts_with(function, "cuMemcpy") ||
+         starts_with(function, "cuMemset");
+}
+
+/// CUPTI's own clock is the time of day, which can jump.
+std::uint64_t steady_ns() {
+  const std::chrono::nanoseconds now = std::chrono::steady_clock::now().time_since_epoch();
+  return static_cast<std::uint64_t>(now.count());
+}
+
+class CuptiMonitor final : public DeviceMonitor {
+ public:
+  explicit CuptiMonitor(DeviceSink& sink) : sink_(sink) {
+    cupti_.check(cupti_.subscribe(&subscriber_, on_driver_call, this), "cuptiSubscribe");
+  }
+
+  /// The monitor must outlive a failure here, since CUPTI has no way to forget buffer functions.
+  void attach() {
+    attached = this;
+    try {
+      watch_launches();
+      cupti_.check(cupti_.set_clock(steady_ns), "cuptiActivityRegisterTimestampCallback");
+      cupti_.check(cupti_.set_buffer_functions(lend_buffer, take_buffer),
+                   "cuptiActivityRegisterCallbacks");
+      for (const CUpti_ActivityKind kind : record_kinds)
+        cupti_.check(cupti_.enable_records(kind), "cuptiActivityEnable");
+    } catch (...) {
+      detach();
+      throw;
+    }
+  }
+
+  void collect() override { cupti_.flush(0); }
+
+  void stop() override {
+    cupti_.flush(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+    count_dropped(0);
+    detach();
+  }
+
+ private:
+  void watch_launches() {
+    constexpr CUpti_CallbackId past_any_id =
+        2048;  // A newer driver has more than the headers list.
+    for (CUpti_CallbackId id = 1; id < past_any_id; ++id) {
+      const char* name = nullptr;
+      if (cupti_.callback_name(CUPTI_CB_DOMAIN_DRIVER_API, id, &name) == CUPTI_SUCCESS &&
+          queues_gpu_work(name)) {
+        cupti_.check(cupti_.enable_callback(1, subscriber_, CUPTI_CB_DOMAIN_DRIVER_API, id),
+                     "cuptiEnableCallback");
+      }
+    }
+  }
+
+  void detach() {
+    for (const CUpti_ActivityKind kind : record_kinds) cupti_.disable_records(kind);
+    cupti_.unsubscribe(subscriber_);
+  }
+
+  static void on_driver_call(void* monitor, CUpti_CallbackDomain domain, CUpti_CallbackId /*id*/,
+                             const void* data) {
+    const auto* call = static_cast<const CUpti_CallbackData*>(data);
+    if (domain == CUPTI_CB_DOMAIN_DRIVER_API && call->callbackSite == CUPTI_API_ENTER)
+      static_cast<CuptiMonitor*>(monitor)->sink_.launching(call->correlationId);
+  }
+
+  /// Without a buffer, CUPTI drops records and counts them.
+  static void lend_buffer(std::uint8_t** buffer, std::size_t* size, std::size_t* most_records) {
+    *buffer = new (std::nothrow) std::uint8_t[buffer_bytes];
+    *size = buffer_bytes;
+    *most_records = 0;
+  }
+
+  static void take_buffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::uint8_t* buffer,
+                          std::size_t /*size*/, std::size_t used) {
+    try {
+      attached->read(buffer, used);
+    } catch (const std::bad_alloc&) {
+      attached->sink_.dropped(used / sizeof(CUpti_ActivityKernel9) + 1);
+    }
+    delete[] buffer;
+  }
+
+  void read(std::uint8_t* buffer, std::size_t used) {
+    std::vector<DeviceRecord> records;
+    std::uint64_t without_times = 0;
+    for (CUpti_Activity* activity = nullptr;
+         used > 0 && cupti_.next_record(buffer, used, &activity) == CUPTI_SUCCESS;) {
+      const std::optional<DeviceRecord> record = read_record(*activity);
+      if (!record) continue;
+      if (record->begin_ns == 0 || record->end_ns < record->begin_ns) {
+        ++without_times;
+      } else {
+        records.push_back(*record);
+      }
+    }
+    sink_.finished(records);
+    count_dropped(without_times);
+  }
+
+  void count_dropped(std::uint64_t known) {
+    std::size_t by_cupti = 0;
+    cupti_.dropped_records(nullptr, 0, &by_cupti);
+    if (known + by_cupti > 0) sink_.dropped(known + by_cupti);
+  }
+
+  /// The buffer functions get no context. There is one subscription, and so one monitor at most.
+  inline static CuptiMonitor* attached = nullptr;
+
+  DeviceSink& sink_;
+  const Cupti cupti_;
+  CUpti_SubscriberHandle subscriber_ = nullptr;
+};
+
+}  // namespace
+}  // namespace kp
+
+extern "C" KP_API kp::DeviceMonitor* kp_open_device_monitor(kp::DeviceSink& sink) {
+  auto* monitor = new kp::CuptiMonitor(sink);
+  monitor->attach();
+  return monitor;
+}

@@ -1,0 +1,113 @@
+#include "record/device_ledger.hpp"
+
+#include "model/names.hpp"
+
+namespace kp {
+namespace {
+
+double in_seconds(std::uint64_t ns) { return static_cast<double>(ns) * 1e-9; }
+
+}  // namespace
+
+void DeviceLedger::add_launch(std::uint64_t id, const LaunchOrigin& origin) {
+  launch_by_id_[id] = &recent_.emplace_back(Launch{id, origin});  // Ids wrap round in a long run.
+  if (origin.span_id != 0) {
+    Call& call = call_by_span_id_[origin.span_id];
+    call.node = origin.node;
+    ++call.launches;
+  }
+  if (recent_.size() <= limits::recent_launches) return;
+  if (Launch& oldest = recent_.front(); oldest.has_record) {
+    retire_oldest(recent_);
+  } else {
+    Launch*& known = launch_by_id_[oldest.id];
+    overdue_.push_back(oldest);
+    if (known == &oldest) known = &overdue_.back();
+    recent_.pop_front();
+  }
+  if (overdue_.size() > limits::overdue_launches) retire_oldest(overdue_);
+}
+
+void DeviceLedger::retire_oldest(std::deque<Launch>& launches) {
+  const Launch& launch = launches.front();
+  if (const auto known = launch_by_id_.find(launch.id);
+      known != launch_by_id_.end() && known->second == &launch) {
+    launch_by_id_.erase(known);
+  }
+  const auto entry = call_by_span_id_.find(launch.origin.span_id);
+  if (entry != call_by_span_id_.end() && --entry->second.launches == 0) {
+    const Call& call = entry->second;
+    if (call.node != nullptr && call.has_record) {
+      closed_.of_kokkos[call.node].timing.add_call(in_seconds(call.ns));
+    } else if (call.node != nullptr && is_kernel(call.node->key.traits.kind)) {
+      recorder_.repairs.note(Repair::no_gpu_record, display_name(call.node->key.label->text));
+    }
+    call_by_span_id_.erase(entry);
+  }
+  launches.pop_front();
+}
+
+void DeviceLedger::close() {
+  while (!overdue_.empty()) retire_oldest(overdue_);
+  while (!recent_.empty()) retire_oldest(recent_);
+}
+
+SpanKey DeviceLedger::add_record(DeviceRecord& record) {
+  add_to_stream(record);
+  LaunchOrigin origin;
+  if (const auto known = launch_by_id_.find(record.launch); known != launch_by_id_.end()) {
+    known->second->has_record = true;
+    origin = known->second->origin;
+  } else {
+    recorder_.repairs.note(Repair::unknown_launch);
+  }
+  if (origin.span_id == 0) return {&add_external(origin.node, record), {Kind::external, UINT8_MAX}};
+  Call& call = call_by_span_id_.at(origin.span_id);
+  call.ns += record.end_ns - record.begin_ns;
+  call.has_record = true;
+  return origin.key;
+}
+
+void DeviceLedger::add_to_stream(DeviceRecord& record) {
+  GpuUse& gpu = closed_.use.gpus[record.gpu];
+  if (gpu.streams.size() >= limits::streams && gpu.streams.count(record.stream) == 0)
+    record.stream = GpuUse::other_streams;
+  StreamUse& stream = gpu.streams[record.stream];
+  ++stream.operations;
+  stream.seconds += in_seconds(record.end_ns - record.begin_ns);
+  busy_by_gpu_[record.gpu].add(record.begin_ns, record.end_ns);
+  any_gpu_busy_.add(record.begin_ns, record.end_ns);
+}
+
+const Label& DeviceLedger::add_external(const Node* node, const DeviceRecord& record) {
+  const Label*& name = name_by_symbol_[&recorder_.labels.intern(record.name)];
+  if (name == nullptr) name = &recorder_.labels.intern(function_name(record.name));
+  std::pair place{node, name};
+  if (closed_.external.size() >= limits::external_paths && closed_.external.count(place) == 0) {
+    recorder_.repairs.note(Repair::too_many_paths, name->text);
+    place = {nullptr, &recorder_.labels.folded()};
+  }
+  closed_.external[place].add_call(in_seconds(record.end_ns - record.begin_ns));
+  return *name;
+}
+
+DeviceLedger::Image DeviceLedger::image() const {
+  Image image = closed_;
+  for (const auto& [span_id, call] : call_by_span_id_) {
+    if (call.node == nullptr) continue;
+    NodeTime& time = image.of_kokkos[call.node];
+    if (call.has_record) {
+      time.timing.add_call(in_seconds(call.ns));
+    } else {
+      ++time.waiting_calls;
+    }
+  }
+  image.use.busy_seconds = any_gpu_busy_.seconds();
+  for (auto& [number, gpu] : image.use.gpus) {
+    gpu.ranks = 1;
+    gpu.busy_seconds = busy_by_gpu_.at(number).seconds();
+  }
+  return image;
+}
+
+}  // namespace kp

@@ -1,0 +1,33 @@
+// How a test plays the driver and the GPU behind the stand-in for CUPTI.
+#pragma once
+
+#include <cstdint>
+
+namespace kp::test {
+
+struct GpuWork {
+  enum class Type : std::uint8_t { kernel, copy_to_gpu, peer_copy, memset, other };
+
+  std::uint32_t launch = 0;
+  /// After the library was loaded, on the clock that the tool gave it.
+  std::uint64_t begin_us = 0;
+  std::uint64_t length_us = 0;
+  std::uint32_t stream = 7;
+  std::uint32_t gpu = 0;
+  const char* name = "_Z13kokkos_kernelv";
+  Type type = Type::kernel;
+  bool has_ended = true;  ///< If not, only a forced flush gives its record, which has no times.
+};
+
+struct StandInGpu {
+  /// A call of the driver's function of that name. Returns its correlation id.
+  std::uint32_t (*call)(const char* function);
+  /// Puts a record into the buffer, which is handed over on another thread when it is full.
+  void (*record)(const GpuWork& work);
+  void (*drop)(std::uint64_t records);
+  void (*set_next_id)(std::uint32_t id);
+  /// Whether there is a subscriber, or any kind of record is enabled.
+  bool (*is_attached)();
+};
+
+}  // namespace kp::test
