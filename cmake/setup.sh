@@ -11,8 +11,13 @@ test_packages=(libgtest-dev libgmock-dev binutils gzip gdb libpapi-dev systemtap
 if ! command -v npm >/dev/null; then
   test_packages+=(nodejs npm)
 fi
-# The connectors' headers that Debian's main archive lacks.
-conda_packages=(cuda-nvtx-dev ittapi-static)
+# The vendors' headers that Debian's main archive lacks.
+conda_packages=(cuda-nvtx-dev ittapi-static cuda-cupti-dev)
+if [[ $(uname -m) == aarch64 ]]; then
+  conda_packages+=(cuda-{cudart,crt}-dev_linux-aarch64)
+else
+  conda_packages+=(cuda-{cudart,crt}-dev_linux-64)
+fi
 lint_packages=(clang-format clang-tidy shellcheck)
 
 install_for_build() { install_packages "${build_packages[@]}"; }
@@ -63,7 +68,7 @@ install_conda_packages() {
     echo "Installing $*"
     micromamba create -q -y --no-deps -p "$PWD/build-packages" --override-channels -c conda-forge "$@" && return
   fi
-  echo "Some connectors need what conda-forge packages as: $* (micromamba would install them)" >&2
+  echo "The CUDA module and some connectors need what conda-forge packages as: $* (micromamba would install them)" >&2
 }
 
 cores() { getconf _NPROCESSORS_ONLN; }

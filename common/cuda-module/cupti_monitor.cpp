@@ -5,15 +5,13 @@
 #include <new>
 
 #include "core/device_monitor.hpp"
+#include "cuda-module/buffer_pool.hpp"
 #include "cuda-module/cupti.hpp"
 #include "cuda-module/cupti_records.hpp"
 #include "model/strings.hpp"
 
 namespace kp {
 namespace {
-
-/// About a thousand records. CUPTI holds a buffer back until all its work has ended.
-constexpr std::size_t buffer_bytes = std::size_t{256} << 10U;
 
 /// The runtime and libraries such as cuBLAS all go through these functions of the driver.
 bool queues_gpu_work(std::string_view function) {
@@ -86,8 +84,8 @@ class CuptiMonitor final : public DeviceMonitor {
 
   /// Without a buffer, CUPTI drops records and counts them.
   static void lend_buffer(std::uint8_t** buffer, std::size_t* size, std::size_t* most_records) {
-    *buffer = new (std::nothrow) std::uint8_t[buffer_bytes];
-    *size = buffer_bytes;
+    *buffer = attached->buffers_.take();
+    *size = BufferPool::buffer_bytes;
     *most_records = 0;
   }
 
@@ -98,7 +96,7 @@ class CuptiMonitor final : public DeviceMonitor {
     } catch (const std::bad_alloc&) {
       attached->sink_.dropped(used / sizeof(CUpti_ActivityKernel9) + 1);
     }
-    delete[] buffer;
+    attached->buffers_.give_back(buffer);
   }
 
   void read(std::uint8_t* buffer, std::size_t used) {
@@ -129,6 +127,7 @@ class CuptiMonitor final : public DeviceMonitor {
 
   DeviceSink& sink_;
   const Cupti cupti_;
+  BufferPool buffers_;
   CUpti_SubscriberHandle subscriber_ = nullptr;
 };
 
