@@ -29,8 +29,8 @@ std::string to_csv(const Summary& summary) {
                                    {"section", &summary.sections}}) {
     for (const SpanRow& row : *rows) {
       csv << type << ',' << csv_text(row.name) << ','
-          << (is_kernel(row.kind) ? kind_name(row.kind) : type) << ',' << row.timing.calls << ','
-          << row.timing.seconds << ",,";
+          << (row.kind != Kind::region ? kind_name(row.kind) : type) << ',' << row.timing.calls
+          << ',' << row.timing.seconds << ",,";
       for (const double fraction : {0.5, 0.99}) {
         const Durations& durations = row.timing.durations;
         if (summary.detailed && !durations.empty()) csv << durations.percentile(fraction);

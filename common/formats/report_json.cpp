@@ -2,6 +2,9 @@
 
 #include <nlohmann/json.hpp>
 
+#include "formats/device_json.hpp"
+#include "model/totals.hpp"
+
 namespace kp {
 namespace report_json {
 namespace {
@@ -50,6 +53,7 @@ Json copy(const CopyRow& row) {
           {"calls", row.all.calls},
           {"bytes", row.bytes},
           {"seconds", row.all.seconds},
+          {"gpu_seconds", row.device_seconds},
           {"empty_calls", row.empty.calls},
           {"onto_itself_calls", row.onto_itself.calls}};
 }
@@ -121,6 +125,8 @@ Json document(const Summary& summary, const std::vector<Finding>& findings) {
           {"rank_seconds", spread(summary.run_seconds)},
           {"in_kernels", spread(summary.kernel_seconds)},
           {"outside_kernels", spread(summary.seconds_outside_kernels)},
+          {"launch_seconds", Totals(summary).launch_seconds},
+          {"gpus", gpu_items(summary.devices)},
           {"kernels", spans(summary, summary.kernels)},
           {"regions", spans(summary, summary.regions)},
           {"sections", spans(summary, summary.sections)},

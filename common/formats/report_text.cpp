@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "formats/report_devices.hpp"
 #include "formats/report_tree.hpp"
 #include "model/names.hpp"
 #include "model/ratio.hpp"
@@ -31,7 +32,7 @@ struct Limits {
 
 std::string_view timing_words(TimingMethod method) {
   constexpr std::array<std::string_view, 5> words{"timed on the host", "timed between fences",
-                                                  "timed on the device", "launch times only",
+                                                  "timed by the GPU", "launch times only",
                                                   "timing method unknown"};
   return words.at(static_cast<std::size_t>(method));
 }
@@ -78,9 +79,13 @@ class ReportParts {
   }
 
   void time() {
-    page_.table(time_head("Time"), {time_row("Whole run", summary_.run_seconds),
-                                    time_row("In kernels", summary_.kernel_seconds),
-                                    time_row("Outside kernels", summary_.seconds_outside_kernels)});
+    const bool by_gpu = is_device_timed();
+    page_.table(
+        time_head("Time"),
+        {time_row("Whole run", summary_.run_seconds),
+         time_row(by_gpu ? "GPU busy" : "In kernels", summary_.kernel_seconds),
+         time_row(by_gpu ? "GPU idle" : "Outside kernels", summary_.seconds_outside_kernels)});
+    if (by_gpu) add_host_waits(page_, summary_);
   }
 
   void spans(const std::string& title, const std::vector<SpanRow>& spans, std::size_t limit) {
@@ -98,7 +103,8 @@ class ReportParts {
       for (const double fraction : {0.5, 0.99}) {
         row.cells.push_back(has_percentiles ? seconds_text(durations.percentile(fraction)) : "");
       }
-      if (limit == no_limit && is_kernel(span.kind)) row.cells.emplace_back(kind_name(span.kind));
+      if (limit == no_limit && span.kind != Kind::region)
+        row.cells.emplace_back(kind_name(span.kind));
     }
     TableRow head = time_head(titled(title, rows.size(), spans.size()));
     head.cells.insert(head.cells.end(), {"calls", "median", "p99", "kind"});
@@ -135,8 +141,11 @@ class ReportParts {
       const std::string source = copy.fill ? "a fill" : copy.from + " (" + copy.from_space + ')';
       rows.push_back(tally_row(copy.to + " (" + copy.to_space + ") <- " + source, copy.all,
                                {bytes_text(copy.bytes)}));
+      if (copy.device_seconds == 0) continue;
+      rows.back().cells.push_back(seconds_text(per_rank(summary_, copy.device_seconds)));
+      rows.back().cells.push_back(bytes_text(copy.bytes_per_device_second()) + "/s");
     }
-    page_.table(tally_head("Copies", {"bytes"}), rows);
+    page_.table(tally_head("Copies", {"bytes", "on GPU", "bandwidth"}), rows);
     rows.clear();
     for (const FenceRow& fence : summary_.fences) {
       if (!view_.accepts(fence.name)) continue;
@@ -174,7 +183,7 @@ class ReportParts {
                       {std::to_string(rank.rank), seconds_text(rank.seconds),
                        seconds_text(rank.kernel_seconds)}});
     }
-    page_.table({"Ranks", {"rank", "run", "in kernels"}}, rows);
+    page_.table({"Ranks", {"rank", "run", is_device_timed() ? "GPU busy" : "in kernels"}}, rows);
   }
 
   void findings(const std::vector<Finding>& findings) {
@@ -208,6 +217,8 @@ class ReportParts {
 
  private:
   bool has_ranks() const { return summary_.ranks.size() > 1; }
+
+  bool is_device_timed() const { return summary_.timing == TimingMethod::device; }
 
   std::string titled(const std::string& title, std::size_t shown, std::size_t all) const {
     if (shown == all) return title;
@@ -344,6 +355,7 @@ std::string to_report_text(const Summary& summary, const std::vector<Finding>& f
     parts.views();
     if (!view.match) parts.traffic();
     parts.copies_and_fences();
+    if (!view.match) add_streams(page, summary);
     if (!view.match) parts.ranks();
     parts.findings(findings);
   }

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <string>
 
 namespace kp {
 
@@ -19,6 +20,10 @@ struct GpuUse {
   double busy_seconds = 0;  ///< While any of its streams ran.
   std::map<std::uint32_t, StreamUse> streams;
 };
+
+inline std::string stream_name(std::uint32_t id) {
+  return id == GpuUse::other_streams ? "other streams" : "stream " + std::to_string(id);
+}
 
 /// What a process did on its GPUs, by their own account. Empty unless they timed the run.
 struct DeviceUse {

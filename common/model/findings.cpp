@@ -47,7 +47,7 @@ class Adviser {
     for (const auto& [kernel, waits] : summary_.reduction_waits) check_reduction(kernel, waits);
     if (summary_.timing != TimingMethod::launch) {
       for (const SpanRow& kernel : summary_.kernels) {
-        check_tiny_kernel(kernel);
+        if (is_kernel(kernel.kind)) check_tiny_kernel(kernel);
         check_imbalance(kernel);
       }
     }

@@ -1,12 +1,17 @@
 #include "model/stacks.hpp"
 
+#include "model/device_trees.hpp"
 #include "model/totals.hpp"
 
 namespace kp {
 
+CallTree flame_tree(const Summary& summary) {
+  return summary.timing == TimingMethod::device ? by_device_time(summary.tree) : summary.tree;
+}
+
 void for_each_stack(const Summary& summary,
                     const std::function<void(const Stack&, double)>& visit) {
-  const CallTree& tree = summary.tree;
+  const CallTree tree = flame_tree(summary);
   const auto children = children_of(tree);
   Stack stack;
   const std::function<void(std::size_t)> walk = [&](std::size_t index) {

@@ -6,6 +6,7 @@
 
 #include "model/fences.hpp"
 #include "model/profile.hpp"
+#include "model/ratio.hpp"
 
 namespace kp {
 
@@ -38,9 +39,14 @@ struct CopyRow {
   std::string from_space;
   bool fill = false;
   std::uint64_t bytes = 0;
+  double device_seconds = 0;  ///< With that of the kernels in it.
   Tally all;
   Tally empty;        ///< Part of `all`, as is the next.
   Tally onto_itself;  ///< And not empty.
+
+  double bytes_per_device_second() const {
+    return ratio(static_cast<double>(bytes), device_seconds);
+  }
 };
 
 struct FenceRow {
@@ -90,7 +96,8 @@ struct Summary {
   /// Labelled by `frame_name`, and without marks of waste. The root has the sum of the run times.
   /// A timer file adds only its kernels, below the root.
   CallTree tree;
-  std::vector<SpanRow> kernels;
+  DeviceUse devices;
+  std::vector<SpanRow> kernels;  ///< With the GPU work from outside Kokkos.
   std::vector<SpanRow> regions;
   std::vector<SpanRow> sections;
   std::vector<CopyRow> copies;

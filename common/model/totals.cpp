@@ -7,7 +7,10 @@ Totals::Totals(const Summary& summary) {
     sum.calls += part.calls;
     sum.seconds += part.seconds;
   };
-  for (const SpanRow& kernel : summary.kernels) launches += kernel.timing.calls;
+  for (const SpanRow& kernel : summary.kernels) {
+    if (is_kernel(kernel.kind)) launches += kernel.timing.calls;
+  }
+  for (const CallNode& node : summary.tree) launch_seconds += node.device.launch_seconds;
   for (const CopyRow& copy : summary.copies) {
     add(copy.fill ? fills : copies, copy.all);
     (copy.fill ? filled_bytes : copied_bytes) += copy.bytes;

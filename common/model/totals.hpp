@@ -9,7 +9,8 @@ struct Totals {
   explicit Totals(const Summary& summary);
 
   std::uint64_t launches = 0;
-  Tally copies;  ///< Without the fills.
+  double launch_seconds = 0;  ///< On the host, for the kernels that the GPU timed.
+  Tally copies;               ///< Without the fills.
   std::uint64_t copied_bytes = 0;
   Tally fills;
   std::uint64_t filled_bytes = 0;

@@ -6,6 +6,7 @@ set(reports
   formats/csv.cpp
   formats/diff_text.cpp
   formats/folded.cpp
+  formats/report_devices.cpp
   formats/report_json.cpp
   formats/report_text.cpp
   formats/report_tree.cpp

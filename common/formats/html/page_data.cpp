@@ -5,6 +5,8 @@
 
 #include "formats/escape.hpp"
 #include "model/short_names.hpp"
+#include "model/stacks.hpp"
+#include "model/totals.hpp"
 
 namespace kp {
 namespace {
@@ -53,7 +55,9 @@ class PageData {
     data["outsideKernels"] = item(summary.seconds_outside_kernels);
     data["ranks"] = list(summary.ranks);
     data["findings"] = list(findings);
-    data["tree"] = list(summary.tree);
+    data["tree"] = list(flame_tree(summary));
+    data["launchSeconds"] = Totals(summary).launch_seconds;
+    data["streams"] = streams(summary.devices);
     data["kernels"] = list(summary.kernels);
     data["regions"] = list(summary.regions);
     data["sections"] = list(summary.sections);
@@ -86,6 +90,17 @@ class PageData {
     row["calls"] = calls;
     row["seconds"] = seconds;
     return row;
+  }
+
+  json streams(const DeviceUse& devices) {
+    json rows = json::array();
+    for (const auto& [number, gpu] : devices.gpus) {
+      for (const auto& [id, stream] : gpu.streams) {
+        rows.push_back(named("GPU " + std::to_string(number) + ", " + stream_name(id),
+                             stream.operations, stream.seconds));
+      }
+    }
+    return rows;
   }
 
   static json item(const std::string& text) { return printable(text); }
@@ -161,6 +176,7 @@ class PageData {
     row["fromSpace"] = printable(copy.from_space);
     row["fill"] = copy.fill;
     row["bytes"] = copy.bytes;
+    row["gpuSeconds"] = copy.device_seconds;
     row["useless"] = copy.empty.calls + copy.onto_itself.calls;
     return row;
   }

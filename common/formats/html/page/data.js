@@ -9,7 +9,7 @@
  * @typedef {Timed & {kind: string, ranks: Spread, durations?: Durations}} Span
  * @typedef {Timed & {kind: string, parent: number, bytes?: number}} CallNode
  * @typedef {Timed & {from: Name, toSpace: string, fromSpace: string, fill: boolean, bytes: number,
- *   useless: number}} Copy
+ *   gpuSeconds: number, useless: number}} Copy
  * @typedef {Timed & {origin: string, idle: number}} Fence
  * @typedef {{name: Name, allocations: number, bytes: number}} ViewBytes
  * @typedef {ViewBytes & {initializing: number, destroying: number, leakedAllocations: number,
@@ -35,7 +35,9 @@
  * @property {Spread} outsideKernels
  * @property {Rank[]} ranks
  * @property {Finding[]} findings
- * @property {CallNode[]} tree
+ * @property {CallNode[]} tree With the GPU's times, where it timed the kernels.
+ * @property {number} launchSeconds
+ * @property {Timed[]} streams
  * @property {Span[]} kernels
  * @property {Span[]} regions
  * @property {Span[]} sections
@@ -52,6 +54,14 @@
 export const report = JSON.parse(document.getElementById("data")?.textContent ?? "");
 
 export const hasRanks = report.ranks.length > 1;
+
+export const isDeviceTimed = report.timing === "device";
+
+/** The run's two parts, by how the kernels were timed. */
+export const partNames = new Map([
+  ["launch", ["In launches", "Outside launches"]],
+  ["device", ["GPU busy", "GPU idle"]],
+]).get(report.timing) ?? ["In kernels", "Outside kernels"];
 
 /** @param {Name} name */
 export const shortName = (name) => report.names[name][0];

@@ -2,6 +2,7 @@
 import {
   fullName,
   hasRanks,
+  isDeviceTimed,
   perRank,
   report,
   searchableName,
@@ -31,7 +32,8 @@ const colorOfKind = (kind) => (["region", "copy", "fence"].includes(kind) ? kind
 /** @param {Frame} frame */
 function frameTitle({ node, parent, children }, nameText = shortName) {
   if (!node) return `${countText(children.length)} frames`;
-  return parent ? nameText(node.name) : hasRanks ? "Mean rank" : "Whole run";
+  if (parent) return nameText(node.name);
+  return isDeviceTimed ? "All GPU work" : hasRanks ? "Mean rank" : "Whole run";
 }
 
 /** @param {Frame} frame */
@@ -202,6 +204,6 @@ export const flameGraphPart = () =>
   report.tree.length > 1 && {
     id: "flame-graph",
     title: "Flame graph",
-    note: `Width is time${hasRanks ? " on the mean rank" : ""}. Click a frame to zoom, or use the arrow keys, Enter and Esc.`,
+    note: `Width is ${isDeviceTimed ? "GPU time" : "time"}${hasRanks ? " on the mean rank" : ""}. Click a frame to zoom, or use the arrow keys, Enter and Esc.`,
     content: new FlameGraph().content(),
   };

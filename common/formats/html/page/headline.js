@@ -1,5 +1,5 @@
 // The top of the page: which run this is, what to beware of, and its main figures.
-import { hasRanks, perRank, ratio, report, sumOf } from "./data.js";
+import { hasRanks, isDeviceTimed, partNames, perRank, ratio, report, sumOf } from "./data.js";
 import { definitions, element } from "./dom.js";
 import { bytesText, counted, countText, percentText, secondsText } from "./units.js";
 
@@ -30,21 +30,33 @@ function traffic(title, rows) {
   return [title, calls, hasRanks ? `on all ranks\n${time} per rank` : `taking ${time}`];
 }
 
+/** @param {string} title @param {number} sum Over the ranks. */
+function hostWait(title, sum) {
+  const seconds = perRank(sum);
+  const ofRun = percentText(ratio(seconds, report.run.mean));
+  const ofBusy = percentText(ratio(seconds, report.inKernels.mean));
+  return [title, secondsText(seconds), `${ofRun} of the run\n${ofBusy} of GPU busy`];
+}
+
 function figures() {
   const { run, memory, copies, fences } = report;
   const calls = sumOf(report.kernels, (row) => row.calls);
   const launches = counted(calls, "kernel launch", "kernel launches");
   const longest = `longest rank (${run.slowest})\nmean ${secondsText(run.mean)}`;
-  const onlyLaunches = report.timing === "launch";
   const entries = [
     [
       report.complete ? "Run time" : "Run time so far",
       secondsText(run.max),
       hasRanks ? longest : launches,
     ],
-    partOfRun(onlyLaunches ? "In launches" : "In kernels", report.inKernels),
-    partOfRun(onlyLaunches ? "Outside launches" : "Outside kernels", report.outsideKernels),
+    partOfRun(partNames[0], report.inKernels),
+    partOfRun(partNames[1], report.outsideKernels),
   ];
+  if (isDeviceTimed) {
+    const inFences = sumOf(fences, (row) => row.seconds);
+    entries.push(hostWait("Host in fences", inFences));
+    entries.push(hostWait("Host in launches", report.launchSeconds));
+  }
   if (memory.length > 0) {
     const { peakBytes, space, rank } = memory[0];
     const where = hasRanks ? `in ${space}\nhighest rank (${rank})` : `in ${space}`;

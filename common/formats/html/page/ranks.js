@@ -1,7 +1,7 @@
 // How evenly the ranks shared the work.
 import { chart, roundTicks } from "./chart.js";
 import { nameColumn, numberColumn } from "./columns.js";
-import { hasRanks, highest, ratio, report } from "./data.js";
+import { hasRanks, highest, partNames, ratio, report } from "./data.js";
 import { definitions, legend, tabs } from "./dom.js";
 import { table } from "./table.js";
 import { countText, secondsText } from "./units.js";
@@ -79,7 +79,7 @@ function imbalanceTable(title, noun, rows) {
 
 function rankTable() {
   /** @type {import("./table.js").Column<Rank>} */
-  const inKernels = numberColumn("In kernels", (row) => row.kernelSeconds, secondsText);
+  const inKernels = numberColumn(partNames[0], (row) => row.kernelSeconds, secondsText);
   return table({
     noun: "ranks",
     rows: report.ranks,
@@ -91,7 +91,7 @@ function rankTable() {
       numberColumn("Run time", (row) => row.seconds, secondsText),
       inKernels,
       numberColumn(
-        "Outside kernels",
+        partNames[1],
         (row) => Math.max(0, row.seconds - row.kernelSeconds),
         secondsText,
       ),
@@ -121,12 +121,12 @@ export function ranksPart() {
     content: [
       definitions("facts", [
         spreadFact("Run time", report.run),
-        spreadFact("In kernels", report.inKernels),
-        spreadFact("Outside kernels", report.outsideKernels),
+        spreadFact(partNames[0], report.inKernels),
+        spreadFact(partNames[1], report.outsideKernels),
       ]),
       rankChart(),
       legend([
-        ["kernel", "In kernels"],
+        ["kernel", partNames[0]],
         ["neutral", "Whole run"],
       ]),
       tabs(choices.map((choice) => ({ ...choice, badge: countText(choice.rows.length) }))),

@@ -8,7 +8,15 @@ import {
   timeColumn,
   totalColumn,
 } from "./columns.js";
-import { fullName, hasRanks, ratio, report, searchableName, shortName } from "./data.js";
+import {
+  fullName,
+  hasRanks,
+  isDeviceTimed,
+  ratio,
+  report,
+  searchableName,
+  shortName,
+} from "./data.js";
 import { definitions, element, nameLabel, tabs } from "./dom.js";
 import { histogram } from "./histogram.js";
 import { table } from "./table.js";
@@ -74,6 +82,16 @@ function spanTable(title, noun, rows) {
   });
 }
 
+/** @type {import("./table.js").Column<import("./data.js").Copy>[]} */
+const gpuCopyColumns = [
+  timeColumn("On GPU", (row) => row.gpuSeconds),
+  numberColumn(
+    "Bandwidth",
+    (row) => ratio(row.bytes, row.gpuSeconds),
+    (rate) => (rate > 0 ? `${bytesText(rate)}/s` : ""),
+  ),
+];
+
 const copyTable = () =>
   table({
     noun: "copies",
@@ -94,6 +112,7 @@ const copyTable = () =>
       runShareColumn,
       callsColumn,
       totalColumn("Bytes", (row) => row.bytes, bytesText),
+      ...(isDeviceTimed ? gpuCopyColumns : []),
       totalColumn(
         "Useless",
         (row) => row.useless,
@@ -119,6 +138,19 @@ const fenceTable = () =>
       runShareColumn,
       callsColumn,
       totalColumn("Idle", (row) => row.idle, countText, "Calls with no kernel or copy to wait for"),
+    ],
+  });
+
+const streamTable = () =>
+  table({
+    noun: "streams",
+    rows: report.streams,
+    sortedBy: runTimeColumn,
+    columns: [
+      nameColumn("Stream"),
+      runTimeColumn,
+      runShareColumn,
+      totalColumn("Operations", (row) => row.calls),
     ],
   });
 
@@ -169,6 +201,7 @@ export function tablesPart() {
     { title: "Sections", rows: sections, make: () => spanTable("Section", "sections", sections) },
     { title: "Copies", rows: report.copies, make: copyTable },
     { title: "Fences", rows: report.fences, make: fenceTable },
+    { title: "Streams", rows: report.streams, make: streamTable },
     { title: "Views", rows: report.views, make: viewTable },
     { title: "DualViews", rows: report.dualViews, make: dualViewTable },
   ].filter(({ rows }) => rows.length > 0);
