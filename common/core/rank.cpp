@@ -1,5 +1,6 @@
 #include "core/rank.hpp"
 
+#include <algorithm>
 #include <array>
 #include <climits>
 #include <cstdlib>
@@ -13,6 +14,7 @@ namespace {
 struct Launcher {
   const char* rank;
   const char* size;
+  bool also_in_job_script = false;  ///< The script itself is rank 0 there, with no size.
 };
 
 // MPI's own come first: under `mpirun` in a batch job, the scheduler's counts nodes or is 0.
@@ -21,7 +23,7 @@ constexpr std::array<Launcher, 6> launchers{{{"OMPI_COMM_WORLD_RANK", "OMPI_COMM
                                              {"PMIX_RANK", nullptr},
                                              {"PALS_RANKID", nullptr},
                                              {"FLUX_TASK_RANK", "FLUX_JOB_SIZE"},
-                                             {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"}}};
+                                             {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS", true}}};
 
 std::optional<int> count_in(const char* variable) {
   const char* text = variable != nullptr ? std::getenv(variable) : nullptr;
@@ -30,6 +32,13 @@ std::optional<int> count_in(const char* variable) {
 }
 
 }  // namespace
+
+bool has_launcher() {
+  return std::any_of(launchers.begin(), launchers.end(), [](const Launcher& launcher) {
+    const std::optional<int> rank = count_in(launcher.rank);
+    return rank && (!launcher.also_in_job_script || *rank > 0 || count_in(launcher.size));
+  });
+}
 
 int launcher_rank() {
   for (const Launcher& launcher : launchers) {

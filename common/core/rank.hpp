@@ -6,6 +6,9 @@
 
 namespace kp {
 
+/// Whether a launcher such as mpirun or srun started this process as a rank of a job.
+KP_API bool has_launcher();
+
 /// This process's rank according to its launcher, or 0. Needs no MPI.
 KP_API int launcher_rank();
 

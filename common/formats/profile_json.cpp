@@ -1,10 +1,10 @@
 #include "formats/profile_json.hpp"
 
-#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "model/copy_route.hpp"
 #include "model/fences.hpp"
+#include "model/nanoseconds.hpp"
 
 namespace kp {
 namespace {
@@ -46,9 +46,6 @@ class ProfileWriter {
 
   std::string text_;
 };
-
-/// More digits would only make the file longer.
-double to_nanoseconds(double seconds) { return std::round(seconds * 1e9) / 1e9; }
 
 void add_timing(Item& item, const Timing& timing) {
   item["calls"] = timing.calls;
@@ -94,17 +91,19 @@ Item view_bytes_items(const std::vector<ViewBytes>& views) {
   return items;
 }
 
-Item space_item(const MemorySpace& space) {
+Item space_item(const MemorySpace& space, const std::optional<MergedRanks>& merged) {
   Item timeline = Item::array();
   for (const MemoryPoint& point : space.timeline)
     timeline.push_back(Item::array({to_nanoseconds(point.seconds), point.bytes}));
-  return {{"space", space.name},
-          {"peak_bytes", space.peak_bytes},
-          {"peak_seconds", to_nanoseconds(space.peak_seconds)},
-          {"peak_regions", space.peak_regions},
-          {"at_peak", view_bytes_items(space.at_peak)},
-          {"leaked", view_bytes_items(space.leaked)},
-          {"timeline", timeline}};
+  Item item{{"space", space.name},
+            {"peak_bytes", space.peak_bytes},
+            {"peak_seconds", to_nanoseconds(space.peak_seconds)},
+            {"peak_regions", space.peak_regions},
+            {"at_peak", view_bytes_items(space.at_peak)},
+            {"leaked", view_bytes_items(space.leaked)},
+            {"timeline", timeline}};
+  if (merged) item["rank"] = merged->peak_ranks.at(space.name);
+  return item;
 }
 
 void write_named_rows(ProfileWriter& writer, const Profile& profile) {
@@ -136,6 +135,55 @@ void write_named_rows(ProfileWriter& writer, const Profile& profile) {
   });
 }
 
+Item spread_item(const Spread& spread) {
+  return {{"ranks", spread.ranks},
+          {"min", to_nanoseconds(spread.min)},
+          {"sum", to_nanoseconds(spread.sum)},
+          {"max", to_nanoseconds(spread.max)},
+          {"slowest", spread.slowest}};
+}
+
+void write_span_sums(ProfileWriter& writer, std::string_view key, const SpanSums& sums) {
+  writer.array(key, [&] {
+    for (const auto& [name, sum] : sums) {
+      Item item{{"kind", kind_name(name.second)},
+                {"name", name.first},
+                {"is_type_name", sum.is_type_name},
+                {"spread", spread_item(sum.spread)}};
+      add_timing(item, sum.timing);
+      writer.row(item);
+    }
+  });
+}
+
+void write_merged_ranks(ProfileWriter& writer, const MergedRanks& ranks) {
+  writer.member("merged", {{"run", spread_item(ranks.run)},
+                           {"in_kernels", spread_item(ranks.in_kernels)},
+                           {"outside_kernels", spread_item(ranks.outside_kernels)}});
+  writer.array("merged_ranks", [&] {
+    for (const RankRow& row : ranks.listed) {
+      writer.row({{"rank", row.rank},
+                  {"process", row.source},
+                  {"seconds", to_nanoseconds(row.seconds)},
+                  {"kernel_seconds", to_nanoseconds(row.kernel_seconds)}});
+    }
+  });
+  write_span_sums(writer, "merged_spans", ranks.spans);
+  write_span_sums(writer, "merged_sections", ranks.sections);
+  writer.array("merged_leaks", [&] {
+    for (const auto& [name, leak] : ranks.leaks)
+      writer.row({{"name", name}, {"allocations", leak.allocations}, {"bytes", leak.bytes}});
+  });
+}
+
+Item repair_item(const RepairNote& repair, const std::optional<MergedRanks>& merged) {
+  Item item{{"id", repair.id}, {"count", repair.count}, {"message", repair.message}};
+  if (!merged) return item;
+  const SomeRanks& ranks = merged->repaired.at(repair.id);
+  item.update({{"rank", ranks.lowest}, {"ranks", ranks.count}});
+  return item;
+}
+
 }  // namespace
 
 std::string to_profile_json(const Profile& profile) {
@@ -160,13 +208,14 @@ std::string to_profile_json(const Profile& profile) {
       writer.row(node_item(profile.tree, index));
   });
   writer.array("memory", [&] {
-    for (const MemorySpace& space : profile.memory) writer.row(space_item(space));
+    for (const MemorySpace& space : profile.memory) writer.row(space_item(space, profile.merged));
   });
   write_named_rows(writer, profile);
   writer.array("repairs", [&] {
     for (const RepairNote& repair : profile.repairs)
-      writer.row({{"id", repair.id}, {"count", repair.count}, {"message", repair.message}});
+      writer.row(repair_item(repair, profile.merged));
   });
+  if (profile.merged) write_merged_ranks(writer, *profile.merged);
   return writer.finish();
 }
 

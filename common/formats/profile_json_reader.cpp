@@ -132,6 +132,44 @@ void read_named_rows(const Json& document, Profile& profile) {
   }
 }
 
+Spread read_spread(const Json& item) {
+  return {static_cast<std::size_t>(rank_at(item, "ranks")), seconds_at(item, "min"),
+          seconds_at(item, "sum"), seconds_at(item, "max"), rank_at(item, "slowest")};
+}
+
+SpanSums read_span_sums(const Json::array_t& items) {
+  SpanSums sums;
+  for (const Json& item : items) {
+    sums[{text_at(item, "name"), enum_named(text_at(item, "kind"), Kind::single, kind_name)}] +=
+        {read_timing(item), read_spread(item.at("spread")), item.at("is_type_name").get<bool>()};
+  }
+  return sums;
+}
+
+MergedRanks read_merged_ranks(const Json& document) {
+  MergedRanks ranks;
+  ranks.run = read_spread(document.at("merged").at("run"));
+  ranks.in_kernels = read_spread(document.at("merged").at("in_kernels"));
+  ranks.outside_kernels = read_spread(document.at("merged").at("outside_kernels"));
+  for (const Json& item : array_at(document, "merged_ranks")) {
+    ranks.listed.push_back({rank_at(item, "rank"), text_at(item, "process"),
+                            seconds_at(item, "seconds"), seconds_at(item, "kernel_seconds")});
+  }
+  if (ranks.listed.empty() || ranks.listed.size() > ranks.count())
+    throw FormatError("the list of ranks does not fit their number");
+  ranks.spans = read_span_sums(array_at(document, "merged_spans"));
+  ranks.sections = read_span_sums(array_at(document, "merged_sections"));
+  for (const Json& item : array_at(document, "merged_leaks"))
+    ranks.leaks[text_at(item, "name")] += {count_at(item, "allocations"), count_at(item, "bytes")};
+  for (const Json& item : array_at(document, "memory"))
+    ranks.peak_ranks[text_at(item, "space")] = rank_at(item, "rank");
+  for (const Json& item : array_at(document, "repairs")) {
+    ranks.repaired[text_at(item, "id")] = {static_cast<std::size_t>(rank_at(item, "ranks")),
+                                           rank_at(item, "rank")};
+  }
+  return ranks;
+}
+
 std::optional<Profile> read_profile_document(const Json& document) {
   if (!document.contains("format") || document.at("format") != profile_format_name)
     return std::nullopt;
@@ -154,6 +192,7 @@ std::optional<Profile> read_profile_document(const Json& document) {
     profile.repairs.push_back(
         {text_at(item, "id"), count_at(item, "count"), text_at(item, "message")});
   }
+  if (document.contains("merged")) profile.merged = read_merged_ranks(document);
   return profile;
 }
 

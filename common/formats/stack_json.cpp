@@ -2,15 +2,15 @@
 
 #include "formats/escape.hpp"
 #include "formats/stack_report.hpp"
-#include "model/time_trees.hpp"
+#include "model/time_tree_rows.hpp"
 
 namespace kp {
 
-std::string to_stack_json(const Profile& profile, double threshold) {
+std::string to_stack_json(const TimeTrees& trees, double threshold) {
   std::string items;
   std::size_t id = 1;
   std::vector<std::size_t> ancestors{id};  // The root has an id, but no item.
-  for (const TimeTreeRow& row : TimeTrees(profile).top_down(threshold)) {
+  for (const TimeTreeRow& row : top_down_view(trees, threshold)) {
     ancestors.resize(row.depth + 1);
     const bool region = row.kind == Kind::region;
     items += fmt::format(

@@ -4,12 +4,12 @@
 
 #include <string>
 
-#include "model/profile.hpp"
+#include "model/time_trees.hpp"
 
 namespace kp {
 
-std::string to_stack_text(const Profile& profile, double threshold);
+std::string to_stack_text(const TimeTrees& trees, double threshold);
 
-std::string to_stack_json(const Profile& profile, double threshold);
+std::string to_stack_json(const TimeTrees& trees, double threshold);
 
 }  // namespace kp

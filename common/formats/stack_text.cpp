@@ -6,16 +6,18 @@
 #include "formats/stack_report.hpp"
 #include "model/names.hpp"
 #include "model/ratio.hpp"
-#include "model/time_trees.hpp"
+#include "model/time_tree_rows.hpp"
 
 namespace kp {
 namespace {
 
-constexpr std::string_view stack_rule = "===================\n";
+std::string stack_rule(const TimeTrees& trees) {
+  return trees.is_of_ranks ? "=================== \n" : "===================\n";
+}
 
-std::string tree_text(const std::vector<TimeTreeRow>& rows) {
+std::string tree_text(const std::vector<TimeTreeRow>& rows, const TimeTrees& trees) {
   constexpr std::size_t indent_per_level = 4;
-  std::string text(stack_rule);
+  std::string text = stack_rule(trees);
   std::string indent;
   for (const TimeTreeRow& row : rows) {
     indent.resize(row.depth * indent_per_level);
@@ -32,45 +34,39 @@ std::string tree_text(const std::vector<TimeTreeRow>& rows) {
   return text + '\n';
 }
 
-std::string space_text(const MemoryFamily& space, const TimeTrees& trees) {
-  constexpr double least_percent_shown = 0.1;
-  const auto peak = static_cast<double>(space.peak_bytes);
-  std::string text = fmt::format(
-      "KOKKOS {} SPACE:\n{}MAX MEMORY ALLOCATED: {:.1f} kB\n"
-      "ALLOCATIONS AT TIME OF HIGH WATER MARK:\n",
-      printable(name_or_unnamed(space.name)), stack_rule, peak / 1024);
-  for (const Allocation& allocation : space.at_peak) {
-    const double share = percent(static_cast<double>(allocation.bytes), peak);
-    if (share < least_percent_shown) break;
-    text += fmt::format("  {:.1f}% {}\n", share, printable(trees.path_of(allocation)));
+std::string space_text(std::string_view name, const FamilyPeak& peak, const TimeTrees& trees) {
+  const auto bytes = static_cast<double>(peak.bytes);
+  std::string text = fmt::format("KOKKOS {} SPACE:\n{}MAX MEMORY ALLOCATED: {:.1f} kB\n",
+                                 printable(name_or_unnamed(name)), stack_rule(trees), bytes / 1024);
+  if (trees.is_of_ranks) text += fmt::format("MPI RANK WITH MAX MEMORY: {}\n", peak.rank);
+  text += "ALLOCATIONS AT TIME OF HIGH WATER MARK:\n";
+  for (const auto& [path, size] : peak.allocations) {
+    text +=
+        fmt::format("  {:.1f}% {}\n", percent(static_cast<double>(size), bytes), printable(path));
   }
   return text + '\n';
 }
 
 /// The standard families, used or not, and then the others.
-std::string memory_text(const std::vector<MemoryFamily>& spaces, const TimeTrees& trees) {
+std::string memory_text(const TimeTrees& trees) {
   const auto& standard = standard_space_families;
   std::string text;
   for (const std::string_view name : standard) {
-    const auto used = std::find_if(spaces.begin(), spaces.end(),
-                                   [&](const MemoryFamily& space) { return space.name == name; });
-    text += used != spaces.end() ? space_text(*used, trees)
-                                 : space_text({std::string(name), 0, {}}, trees);
+    const auto used = trees.memory.find(std::string(name));
+    text += space_text(name, used != trees.memory.end() ? used->second : FamilyPeak{}, trees);
   }
-  for (const MemoryFamily& space : spaces) {
-    if (std::count(standard.begin(), standard.end(), space.name) == 0) {
-      text += space_text(space, trees);
-    }
+  for (const auto& [name, peak] : trees.memory) {
+    if (std::count(standard.begin(), standard.end(), name) == 0)
+      text += space_text(name, peak, trees);
   }
   return text;
 }
 
 }  // namespace
 
-std::string to_stack_text(const Profile& profile, double threshold) {
+std::string to_stack_text(const TimeTrees& trees, double threshold) {
   constexpr std::string_view time_columns =
       "<average time> <percent of total time> <percent time in Kokkos> <percent MPI imbalance>";
-  const TimeTrees trees(profile);
   return fmt::format(
       "\nBEGIN KOKKOS PROFILING REPORT:\n"
       "TOTAL TIME: {:g} seconds\n"
@@ -78,11 +74,12 @@ std::string to_stack_text(const Profile& profile, double threshold) {
       "{} <remainder> <kernels per second> <number of calls> <name> [type]\n{}"
       "BOTTOM-UP TIME TREE:\n"
       "{} <number of calls> <name> [type]\n{}{}"
-      "Host process high water mark memory consumption: {} kB\n\n"
+      "Host process high water mark memory consumption: {} kB\n{}\n"
       "END KOKKOS PROFILING REPORT.\n",
-      profile.seconds, time_columns, tree_text(trees.top_down(threshold)), time_columns,
-      tree_text(trees.bottom_up(threshold)), memory_text(profile.memory_families, trees),
-      profile.process_peak_kb);
+      trees.top_down[0].times.slowest_seconds, time_columns,
+      tree_text(top_down_view(trees, threshold), trees), time_columns,
+      tree_text(bottom_up_view(trees, threshold), trees), memory_text(trees), trees.process.max,
+      trees.is_of_ranks ? trees.process.line() : "");
 }
 
 }  // namespace kp

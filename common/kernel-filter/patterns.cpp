@@ -3,24 +3,12 @@
 #include <algorithm>
 #include <cerrno>
 #include <fstream>
-#include <regex>
 
 #include "kp/output.hpp"
 #include "model/strings.hpp"
 
 namespace kp {
 namespace {
-
-// libstdc++ recurses once per byte, both to compile a pattern and, by default, to match a label.
-// A stack overflow would end the application, so these bound what it is given.
-constexpr std::size_t longest_pattern = 4096;
-constexpr std::size_t longest_label_for_backtracking = 2048;
-
-#ifdef __GLIBCXX__
-constexpr auto without_backtracking = std::regex::ECMAScript | std::regex_constants::__polynomial;
-#else
-constexpr auto without_backtracking = std::regex::ECMAScript;
-#endif
 
 std::string read_pattern_file(const std::string& path) {
   std::ifstream file(path, std::ios::binary);
@@ -33,30 +21,6 @@ std::string read_pattern_file(const std::string& path) {
 
 }  // namespace
 
-struct Patterns::Pattern {
-  Pattern(std::string_view text, std::string where) : place(std::move(where)) {
-    try {
-      expression.assign(text.begin(), text.end(), without_backtracking);
-    } catch (const std::regex_error&) {
-      expression.assign(text.begin(), text.end());  // It has a back-reference, or throws again.
-      backtracks = true;
-    }
-  }
-
-  bool matches(std::string_view label) const {
-    if (!backtracks || label.size() <= longest_label_for_backtracking) {
-      return std::regex_match(label.begin(), label.end(), expression);
-    }
-    warn(place + ": a pattern with a back-reference matches no label over " +
-         std::to_string(longest_label_for_backtracking) + " bytes");
-    return false;
-  }
-
-  std::string place;
-  std::regex expression;
-  bool backtracks = false;
-};
-
 Patterns::Patterns(const std::string& path) {
   const std::string contents = read_pattern_file(path);
   std::string_view text = without_byte_order_mark(contents);
@@ -68,28 +32,28 @@ Patterns::Patterns(const std::string& path) {
   }
 }
 
-Patterns::~Patterns() = default;
-
 void Patterns::add_line(std::string_view line, const std::string& place) {
   if (trimmed(line).empty()) return;
   lines_.emplace_back(line);
-  if (line.size() > longest_pattern) {
-    return warn(place + " is left out: it has over " + std::to_string(longest_pattern) + " bytes");
-  }
   try {
-    patterns_.emplace_back(line, place);
+    patterns_.push_back({{line, NamePattern::Covers::whole}, place});
     // Blanks around a pattern are nearly always a slip, but a label can have them too.
     if (trimmed(line) != line && !ends_with(trimmed(line), "\\")) {
-      patterns_.emplace_back(trimmed(line), place);
+      patterns_.push_back({{trimmed(line), NamePattern::Covers::whole}, place});
     }
-  } catch (const std::regex_error& error) {
-    warn(place + " is left out: \"" + std::string(line) + "\" is a bad pattern: " + error.what());
+  } catch (const std::invalid_argument& error) {
+    warn(place + " is left out: " + error.what());
   }
 }
 
 bool Patterns::match(std::string_view label) const {
-  return std::any_of(patterns_.begin(), patterns_.end(),
-                     [&](const Pattern& pattern) { return pattern.matches(label); });
+  return std::any_of(patterns_.begin(), patterns_.end(), [&](const Line& line) {
+    if (!line.pattern.can_test(label)) {
+      warn(line.place + ": a pattern with a back-reference matches no label over " +
+           std::to_string(NamePattern::longest_name_for_back_references) + " bytes");
+    }
+    return line.pattern.matches(label);
+  });
 }
 
 }  // namespace kp

@@ -4,6 +4,8 @@
 #include <string_view>
 #include <vector>
 
+#include "model/name_pattern.hpp"
+
 namespace kp {
 
 /// The ECMAScript regular expressions of a filter file, one a line.
@@ -11,9 +13,6 @@ class Patterns {
  public:
   /// Warns of each bad line, and leaves it out. Throws if the file cannot be read at all.
   explicit Patterns(const std::string& path);
-  ~Patterns();
-  Patterns(const Patterns&) = delete;
-  Patterns& operator=(const Patterns&) = delete;
 
   /// Those that are not empty, good or bad.
   const std::vector<std::string>& lines() const { return lines_; }
@@ -22,12 +21,15 @@ class Patterns {
   bool match(std::string_view label) const;
 
  private:
-  struct Pattern;
+  struct Line {
+    NamePattern pattern;
+    std::string place;
+  };
 
   void add_line(std::string_view line, const std::string& place);
 
   std::vector<std::string> lines_;
-  std::vector<Pattern> patterns_;
+  std::vector<Line> patterns_;
 };
 
 }  // namespace kp

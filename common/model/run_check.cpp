@@ -6,10 +6,14 @@ namespace kp {
 
 void RunCheck::add(const Profile& profile) {
   const RunInfo& run = profile.run;
-  if (!ranks_.insert(run.rank).second && !repeated_rank_) repeated_rank_ = run.rank;
+  const MergedRanks& ranks = profile.merged.value();
+  count_ += ranks.count();
+  for (const RankRow& row : ranks.listed) {
+    if (!listed_ranks_.insert(row.rank).second && !repeated_rank_) repeated_rank_ = row.rank;
+  }
   job_sizes_.insert(run.job_ranks);
   last_start_ = std::max(last_start_, run.started);
-  if (profile.complete) first_end_ = std::min(first_end_, run.started + profile.seconds);
+  if (profile.complete) first_end_ = std::min(first_end_, run.started + ranks.run.max);
 }
 
 // Command lines prove nothing, since the ranks of one job may run different programs.
@@ -20,6 +24,8 @@ std::optional<std::string> RunCheck::mixed_runs() const {
     sign = "more than one is rank " + std::to_string(*repeated_rank_);
   } else if (job_sizes_.size() > 1) {
     sign = "their jobs had different numbers of ranks";
+  } else if (job_size() > 0 && count_ > job_size()) {
+    sign = "they hold more ranks than the job had";
   } else if (last_start_ > first_end_ + slack_seconds) {
     sign = "one started long after another had ended";
   } else {
@@ -29,11 +35,11 @@ std::optional<std::string> RunCheck::mixed_runs() const {
 }
 
 std::optional<std::string> RunCheck::missing_ranks() const {
-  if (ranks_.empty() || mixed_runs() || *job_sizes_.begin() <= static_cast<int>(ranks_.size())) {
+  if (count_ == 0 || mixed_runs() || job_size() <= count_) {
     return std::nullopt;
   }
-  return "This covers " + std::to_string(ranks_.size()) + " of the job's " +
-         std::to_string(*job_sizes_.begin()) + " ranks.";
+  return "This covers " + std::to_string(count_) + " of the job's " + std::to_string(job_size()) +
+         " ranks.";
 }
 
 }  // namespace kp

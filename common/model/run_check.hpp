@@ -12,16 +12,20 @@ namespace kp {
 /// Tells whether profiles are all the ranks of one run.
 class RunCheck {
  public:
+  /// `profile` has its `merged`.
   void add(const Profile& profile);
-
-  bool has_distinct_ranks() const { return !repeated_rank_; }
 
   /// Each is a sentence, if it applies.
   std::optional<std::string> mixed_runs() const;
   std::optional<std::string> missing_ranks() const;
 
  private:
-  std::set<int> ranks_;
+  std::size_t job_size() const {
+    return job_sizes_.empty() ? 0 : static_cast<std::size_t>(*job_sizes_.begin());
+  }
+
+  std::size_t count_ = 0;
+  std::set<int> listed_ranks_;
   std::optional<int> repeated_rank_;
   std::set<int> job_sizes_;
   double last_start_ = 0;

@@ -14,7 +14,7 @@ struct RankSpread {
   double min = 0;
   double mean = 0;
   double max = 0;
-  int slowest = 0;  ///< The rank with `max`; of several, the first that was added.
+  int slowest = 0;  ///< The rank with `max`; of several, the lowest.
 };
 
 /// A kernel, region or section. As in the timer, a span nested in itself has the outermost's time.
@@ -63,13 +63,6 @@ struct MemoryRow {
   MemorySpace space;
 };
 
-struct RankRow {
-  int rank = 0;  ///< The launcher's, if each input has a different one; else the input's place.
-  std::string source;  ///< The name of its file.
-  double seconds = 0;
-  double kernel_seconds = 0;  ///< A kernel inside another counts once.
-};
-
 /// One or more ranks, as `kp report` shows them. Calls, bytes and a row's seconds are sums over the
 /// ranks. Names are display names, in full. Rows are sorted by time, longest first.
 struct Summary {
@@ -79,12 +72,14 @@ struct Summary {
   bool detailed = true;
   TimingMethod timing = TimingMethod::unknown;  ///< The least trustworthy of the ranks'.
   double seconds = 0;                           ///< The longest rank's.
+  /// A rank has its own number, unless an earlier file took that. For their count, `rank_count`.
   std::vector<RankRow> ranks;
+  std::size_t unlisted_ranks = 0;  ///< Those that a merged profile has only in its sums.
   RankSpread run_seconds;
   RankSpread kernel_seconds;
   RankSpread seconds_outside_kernels;
   std::uint64_t process_peak_kb = 0;  ///< The highest rank's.
-  std::vector<std::string> command;   ///< Like `metadata`, of the first profile.
+  std::vector<std::string> command;   ///< Like `metadata`, of the lowest rank.
   std::map<std::string, std::string> metadata;
 
   /// Labelled by `frame_name`, and without marks of waste. The root has the sum of the run times.
@@ -104,6 +99,11 @@ struct Summary {
   /// Sentences that must be shown with the numbers: mixed runs, missing ranks, launch times, an
   /// incomplete run, and each kind of repair.
   std::vector<std::string> warnings;
+
+  std::size_t rank_count() const { return ranks.size() + unlisted_ranks; }
 };
+
+/// Of the result of a `ProfileSum`. Says nothing of mixed runs or missing ranks.
+Summary summary_of_merged(const Profile& profile);
 
 }  // namespace kp

@@ -1,7 +1,6 @@
 #include "model/time_trees.hpp"
 
 #include <algorithm>
-#include <map>
 #include <tuple>
 
 #include "model/call_tree_builder.hpp"
@@ -11,130 +10,179 @@
 namespace kp {
 namespace {
 
-/// A row that may turn out to be hidden, and what is needed to find the rows below it.
-template <class Below>
-struct Sibling {
-  TimeTreeRow row;
-  Below below;
+/// Builds a `TimeTree` in which each (parent, kind, name) stands once.
+class TimeTreeBuilder {
+ public:
+  std::size_t child(std::size_t parent, Kind kind, std::string_view name) {
+    const std::size_t index = places_.child(parent, kind, name);
+    if (index == tree_.size()) tree_.push_back({parent, kind, std::string(name), {}});
+    return index;
+  }
+
+  void add(const TimeTree& tree) {
+    std::vector<std::size_t> places(tree.size());
+    for (std::size_t index = 0; index < tree.size(); ++index) {
+      const TimeNode& node = tree[index];
+      if (index > 0) places[index] = child(places[node.parent], node.kind, node.name);
+      times(places[index]) += node.times;
+    }
+  }
+
+  TreeTimes& times(std::size_t index) { return tree_[index].times; }
+  TimeTree take() { return std::move(tree_); }
+
+ private:
+  CallTreeBuilder places_;
+  TimeTree tree_{TimeNode{}};
 };
 
-/// Sorts siblings, appends those that are visible, and lets `descend` append what is below each.
-template <class Below, class Descend>
-void add_visible(std::vector<Sibling<Below>>& siblings, double threshold,
-                 std::vector<TimeTreeRow>& rows, Descend descend) {
-  std::sort(siblings.begin(), siblings.end(), [](const auto& a, const auto& b) {
-    return std::tie(b.row.seconds, a.row.name, a.row.kind) <
-           std::tie(a.row.seconds, b.row.name, b.row.kind);
-  });
-  for (auto& sibling : siblings) {
-    if (sibling.row.percent_of_run < threshold) break;
-    if (sibling.row.name.empty()) continue;  // The root takes a place, but has no row.
-    sibling.row.last_sibling = &sibling == &siblings.back();
-    rows.push_back(std::move(sibling.row));
-    descend(sibling.below);
+TimeTree sum_of(const TimeTree& first, const TimeTree& second) {
+  TimeTreeBuilder sum;
+  sum.add(first);
+  sum.add(second);
+  return sum.take();
+}
+
+/// Fills `places` with the tree's node for each of the profile's.
+TimeTree top_down_tree(const Profile& profile, std::vector<std::size_t>& places) {
+  TimeTreeBuilder builder;
+  builder.times(0).seconds = profile.seconds;
+  places.assign(profile.tree.size(), 0);
+  for (std::size_t index = 1; index < profile.tree.size(); ++index) {
+    const CallNode& node = profile.tree[index];
+    places[index] = places[node.parent];
+    if (node.kind == Kind::fence) continue;
+    places[index] = builder.child(places[node.parent], node.kind, frame_name(node));
+    builder.times(places[index]).calls += node.timing.calls;
+    builder.times(places[index]).seconds += node.timing.seconds;
   }
+
+  TimeTree tree = builder.take();
+  std::vector<double> children_seconds(tree.size());
+  for (std::size_t index = tree.size(); index-- > 0;) {
+    TreeTimes& own = tree[index].times;
+    own.slowest_seconds = own.seconds;
+    own.seconds_outside_children = std::max(0.0, own.seconds - children_seconds[index]);
+    if (tree[index].kind == Kind::region) {
+      own.kokkos_seconds = std::min(own.kokkos_seconds, own.seconds);
+    } else {
+      own.kokkos_seconds = own.seconds;
+      own.launches += own.calls;
+    }
+    if (index == 0) break;
+    const std::size_t parent = tree[index].parent;
+    children_seconds[parent] += own.seconds;
+    tree[parent].times.kokkos_seconds += own.kokkos_seconds;
+    tree[parent].times.launches += own.launches;
+  }
+  return tree;
+}
+
+/// The own time of `callee` on its way up. It has come as far as `caller`, below the node `place`.
+struct Share {
+  std::size_t callee;
+  std::size_t caller;
+  std::size_t place;
+};
+
+/// Inverts `trees.top_down` level by level. Stops at rows under `threshold`, and before a level
+/// that would take it past `most_steps`.
+void add_bottom_up_tree(TimeTrees& trees, double threshold, std::size_t most_steps) {
+  const TimeTree& tree = trees.top_down;
+  std::vector<Share> shares;
+  for (std::size_t index = 0; index < tree.size(); ++index) {
+    if (index == 0 || tree[index].times.calls > 0) shares.push_back({index, index, 0});
+  }
+  TimeTreeBuilder builder;
+  for (std::size_t level = 0, steps = 0; !shares.empty(); ++level) {
+    steps += shares.size();
+    if (level > 0 && steps > most_steps) {
+      trees.bottom_up_levels = level;
+      break;
+    }
+    for (Share& share : shares) {
+      const TimeNode& callee = tree[share.callee];
+      share.place = builder.child(share.place, tree[share.caller].kind, tree[share.caller].name);
+      TreeTimes& times = builder.times(share.place);
+      times.calls += callee.times.calls;
+      times.slowest_seconds = times.seconds += callee.times.seconds_outside_children;
+      // All shares of a row are of one kind of callee, so it is in Kokkos wholly or not at all.
+      if (callee.kind != Kind::region) times.kokkos_seconds = times.seconds;
+    }
+    const auto has_arrived = [&](const Share& share) {
+      return share.caller == 0 ||
+             percent(builder.times(share.place).seconds, tree[0].times.seconds) < threshold;
+    };
+    shares.erase(std::remove_if(shares.begin(), shares.end(), has_arrived), shares.end());
+    for (Share& share : shares) share.caller = tree[share.caller].parent;
+  }
+  trees.bottom_up = builder.take();
+}
+
+std::string path_to(const TimeTree& tree, std::size_t index, std::string_view label) {
+  std::string path(name_or_unnamed(label));
+  for (; index != 0; index = tree[index].parent) path.insert(0, tree[index].name + '/');
+  return path;
+}
+
+TimeTrees without_bottom_up_tree(const Profile& profile) {
+  constexpr double least_percent_shown = 0.1;
+  TimeTrees trees;
+  std::vector<std::size_t> places;
+  trees.process = ProcessPeaks::of(profile.process_peak_kb);
+  trees.top_down = top_down_tree(profile, places);
+  for (const MemoryFamily& family : profile.memory_families) {
+    FamilyPeak& peak = trees.memory[family.name];
+    peak.rank = family.peak_bytes > 0 ? profile.run.rank : 0;  // All ranks tie at nothing.
+    peak.bytes = family.peak_bytes;
+    for (const Allocation& allocation : family.at_peak) {
+      const double share =
+          percent(static_cast<double>(allocation.bytes), static_cast<double>(peak.bytes));
+      if (share < least_percent_shown) break;
+      peak.allocations.emplace_back(
+          path_to(trees.top_down, places[allocation.made_in], allocation.label), allocation.bytes);
+    }
+  }
+  return trees;
 }
 
 }  // namespace
 
-TimeTrees::TimeTrees(const Profile& profile) : node_of_profile_node_(profile.tree.size()) {
-  CallTreeBuilder builder;
-  builder[0].timing.seconds = profile.seconds;
-  for (std::size_t index = 1; index < profile.tree.size(); ++index) {
-    const CallNode& node = profile.tree[index];
-    std::size_t shown = node_of_profile_node_[node.parent];
-    if (node.kind != Kind::fence) {
-      shown = builder.child(shown, node.kind, frame_name(node));
-      builder[shown].timing += node.timing;
-    }
-    node_of_profile_node_[index] = shown;
-  }
-  tree_ = builder.take();
-  children_ = children_of(tree_);
-
-  sums_.resize(tree_.size());
-  for (std::size_t index = tree_.size() - 1; index > 0; --index) {
-    const CallNode& node = tree_[index];
-    Sums& own = sums_[index];
-    if (node.kind == Kind::region) {
-      own.kokkos_seconds = std::min(own.kokkos_seconds, node.timing.seconds);
-    } else {
-      own.kokkos_seconds = node.timing.seconds;
-      own.launches += node.timing.calls;
-    }
-    Sums& parent = sums_[node.parent];
-    parent.children_seconds += node.timing.seconds;
-    parent.kokkos_seconds += own.kokkos_seconds;
-    parent.launches += own.launches;
-  }
+TreeTimes& TreeTimes::operator+=(const TreeTimes& other) {
+  calls = std::max(calls, other.calls);
+  slowest_seconds = std::max(slowest_seconds, other.slowest_seconds);
+  seconds += other.seconds;
+  kokkos_seconds += other.kokkos_seconds;
+  seconds_outside_children += other.seconds_outside_children;
+  launches += other.launches;
+  return *this;
 }
 
-std::vector<TimeTreeRow> TimeTrees::top_down(double threshold) const {
-  std::vector<TimeTreeRow> rows;
-  add_callees(0, 0, threshold, rows);
-  return rows;
+TimeTrees TimeTrees::of_process(const Profile& profile, double threshold) {
+  TimeTrees trees = without_bottom_up_tree(profile);
+  add_bottom_up_tree(trees, threshold, SIZE_MAX);
+  return trees;
 }
 
-void TimeTrees::add_callees(std::size_t caller, std::size_t depth, double threshold,
-                            std::vector<TimeTreeRow>& rows) const {
-  std::vector<Sibling<std::size_t>> siblings;
-  for (const std::size_t index : children_[caller]) {
-    const CallNode& node = tree_[index];
-    if (node.timing.calls == 0 && children_[index].empty()) continue;
-    const double seconds = node.timing.seconds;
-    const Sums& sums = sums_[index];
-    TimeTreeRow row{depth, false, node.kind, node.label, node.timing.calls, seconds};
-    row.percent_of_run = percent(seconds, tree_[0].timing.seconds);
-    row.percent_in_kokkos = percent(sums.kokkos_seconds, seconds);
-    row.percent_outside_children = percent(std::max(0.0, seconds - sums.children_seconds), seconds);
-    row.kernels_per_second = ratio(static_cast<double>(sums.launches), seconds);
-    siblings.push_back({std::move(row), index});
-  }
-  add_visible(siblings, threshold, rows,
-              [&](std::size_t index) { add_callees(index, depth + 1, threshold, rows); });
+// No row can be left out here, since it may be heavy on another rank.
+TimeTrees TimeTrees::of_rank(const Profile& profile) {
+  constexpr std::size_t most_steps = 250'000;
+  TimeTrees trees = without_bottom_up_tree(profile);
+  trees.is_of_ranks = true;
+  add_bottom_up_tree(trees, 0, most_steps);
+  return trees;
 }
 
-std::vector<TimeTreeRow> TimeTrees::bottom_up(double threshold) const {
-  std::vector<Share> shares;
-  for (std::size_t index = 0; index < tree_.size(); ++index) {
-    if (index == 0 || tree_[index].timing.calls > 0) shares.push_back({index, index});
+TimeTrees& TimeTrees::operator+=(const TimeTrees& other) {
+  process += other.process;
+  top_down = sum_of(top_down, other.top_down);
+  bottom_up = sum_of(bottom_up, other.bottom_up);
+  bottom_up_levels = std::min(bottom_up_levels, other.bottom_up_levels);
+  for (const auto& [name, peak] : other.memory) {
+    FamilyPeak& highest = memory[name];
+    if (std::tie(peak.bytes, highest.rank) > std::tie(highest.bytes, peak.rank)) highest = peak;
   }
-  std::vector<TimeTreeRow> rows;
-  add_callers(shares, 0, threshold, rows);
-  return rows;
-}
-
-// The whole inverted tree can be as large as nodes times depth, so only visible rows are expanded.
-void TimeTrees::add_callers(const std::vector<Share>& shares, std::size_t depth, double threshold,
-                            std::vector<TimeTreeRow>& rows) const {
-  std::vector<Sibling<std::vector<Share>>> siblings;
-  std::map<std::pair<std::string_view, Kind>, std::size_t> sibling_by_name;
-  for (const Share& share : shares) {
-    const CallNode& caller = tree_[share.caller];
-    const CallNode& callee = tree_[share.callee];
-    const auto [entry, is_new] =
-        sibling_by_name.try_emplace({caller.label, caller.kind}, siblings.size());
-    if (is_new) siblings.push_back({{depth, false, caller.kind, caller.label}, {}});
-    auto& [row, above] = siblings[entry->second];
-    row.calls += callee.timing.calls;
-    row.seconds += std::max(0.0, callee.timing.seconds - sums_[share.callee].children_seconds);
-    row.percent_of_run = percent(row.seconds, tree_[0].timing.seconds);
-    // All shares of a row are of one kind of callee, so it is in Kokkos wholly or not at all.
-    row.percent_in_kokkos = callee.kind == Kind::region ? 0 : 100;
-    if (share.caller != 0) above.push_back({share.callee, caller.parent});
-  }
-  add_visible(siblings, threshold, rows, [&](const std::vector<Share>& above) {
-    add_callers(above, depth + 1, threshold, rows);
-  });
-}
-
-std::string TimeTrees::path_of(const Allocation& allocation) const {
-  std::string path(name_or_unnamed(allocation.label));
-  for (std::size_t index = node_of_profile_node_[allocation.made_in]; index != 0;
-       index = tree_[index].parent) {
-    path.insert(0, tree_[index].label + '/');
-  }
-  return path;
+  return *this;
 }
 
 }  // namespace kp

@@ -1,64 +1,62 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
+#include "model/process_peaks.hpp"
 #include "model/profile.hpp"
 
 namespace kp {
 
-/// One visible row of a time tree. Rows come depth first, and siblings longest first.
-struct TimeTreeRow {
-  std::size_t depth = 0;
-  bool last_sibling = false;  ///< Counting the hidden ones too.
-  Kind kind = Kind::region;
-  std::string name;
+/// A node's figures. The first two are the highest rank's, and the others sums over the ranks.
+struct TreeTimes {
   std::uint64_t calls = 0;
+  double slowest_seconds = 0;
   double seconds = 0;
-  double percent_of_run = 0;
-  double percent_in_kokkos = 0;  ///< In kernels and copies.
-  double percent_imbalance = 0;
-  double percent_outside_children = 0;
-  double kernels_per_second = 0;
+  double kokkos_seconds = 0;  ///< In kernels and copies.
+  double seconds_outside_children = 0;
+  std::uint64_t launches = 0;
+
+  TreeTimes& operator+=(const TreeTimes& other);
 };
 
-/// Space-time-stack's view of a profile: the call tree without fences, under display names.
-/// Both trees hide a row, and all below it, that has under `threshold` percent of the run.
-class TimeTrees {
- public:
-  explicit TimeTrees(const Profile& profile);
+struct TimeNode {
+  std::size_t parent = 0;
+  Kind kind = Kind::region;
+  std::string name;  ///< Empty for the run, which in a bottom-up tree is also everyone's caller.
+  TreeTimes times;
+};
 
-  /// Callers above their callees, with inclusive times.
-  std::vector<TimeTreeRow> top_down(double threshold) const;
+/// Node 0 is the root. A parent comes before its children.
+using TimeTree = std::vector<TimeNode>;
 
-  /// Each span's own time and calls, broken down by its callers.
-  std::vector<TimeTreeRow> bottom_up(double threshold) const;
+/// A family of memory spaces, on the rank where its peak was highest.
+struct FamilyPeak {
+  int rank = 0;
+  std::uint64_t bytes = 0;
+  /// `frame/frame/label` and bytes, of the live allocations with 0.1% or more. Largest first.
+  std::vector<std::pair<std::string, std::uint64_t>> allocations;
+};
 
-  /// `frame/frame/label`, for an allocation of the profile.
-  std::string path_of(const Allocation& allocation) const;
+/// Space-time-stack's view of one rank or many: the call tree without fences, under display names.
+struct TimeTrees {
+  /// For a report of this process alone, which shows no row under `threshold` percent of the run.
+  static TimeTrees of_process(const Profile& profile, double threshold);
+  /// To be added to other ranks'.
+  static TimeTrees of_rank(const Profile& profile);
 
- private:
-  struct Sums {
-    double children_seconds = 0;
-    double kokkos_seconds = 0;
-    std::uint64_t launches = 0;
-  };
+  TimeTrees& operator+=(const TimeTrees& other);
 
-  /// The own time of `callee`, on its way up to the root. It has come as far as `caller`.
-  struct Share {
-    std::size_t callee;
-    std::size_t caller;
-  };
+  bool is_of_ranks = false;
+  ProcessPeaks process;
+  TimeTree top_down;   ///< Callers above their callees, with inclusive times. The root is the run.
+  TimeTree bottom_up;  ///< Each span's own time and calls, broken down by its callers.
+  /// How many levels of `bottom_up` are right. All of them can take nodes times depth.
+  std::size_t bottom_up_levels = all_levels;
+  std::map<std::string, FamilyPeak> memory;
 
-  void add_callees(std::size_t caller, std::size_t depth, double threshold,
-                   std::vector<TimeTreeRow>& rows) const;
-  void add_callers(const std::vector<Share>& shares, std::size_t depth, double threshold,
-                   std::vector<TimeTreeRow>& rows) const;
-
-  CallTree tree_;
-  std::vector<std::size_t> node_of_profile_node_;
-  std::vector<std::vector<std::size_t>> children_;
-  std::vector<Sums> sums_;
+  static constexpr std::size_t all_levels = SIZE_MAX;
 };
 
 }  // namespace kp

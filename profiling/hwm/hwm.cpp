@@ -1,22 +1,14 @@
-#include "core/banner.hpp"
 #include "core/roles.hpp"
+#include "high_water_mark.hpp"
 #include "kp/define_tool.hpp"
-#include "kp/output.hpp"
 
 namespace kp {
 namespace {
 
 class HighWaterMark : public Reporter {
  public:
-  void start(const Startup& startup) override {
-    print_banner(greeting("High Water Mark Library Initialized", startup));
-  }
-
-  void report(const Profile& profile) override {
-    print_banner("\nKokkosP: Finalization of profiling library.\n");
-    print("KokkosP: High water mark memory consumption: " +
-          std::to_string(profile.process_peak_kb) + " kB\n\n");
-  }
+  void start(const Startup& startup) override { greet_as_hwm(startup); }
+  void report(const Profile& profile) override { print_high_water_mark(profile.process_peak_kb); }
 };
 
 }  // namespace

@@ -22,7 +22,6 @@ add_executable(kp
   kokkos_probe.cpp
   launch.cpp
   main.cpp
-  name_pattern.cpp
   read_commands.cpp
   read_summary.cpp
   run_command.cpp
@@ -30,14 +29,12 @@ add_executable(kp
   split_runs.cpp
   tools_command.cpp)
 target_link_libraries(kp
-  PRIVATE kp_reports kp_html_report kp_input_files kp_core CLI11::CLI11 ${CMAKE_DL_LIBS})
+  PRIVATE kp_reports kp_html_report kp_input_files kp_core CLI11::CLI11 Threads::Threads ${CMAKE_DL_LIBS})
 file(RELATIVE_PATH libraries "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
 target_compile_definitions(kp PRIVATE
   KP_VERSION="${PROJECT_VERSION}"
   KP_LIBRARIES_FROM_PROGRAMS="${libraries}"
-  KP_LIBRARY_SUFFIX="${CMAKE_SHARED_LIBRARY_SUFFIX}"
-  # libstdc++ can recurse once per state of a pattern, and its own limit is too high for the stack.
-  _GLIBCXX_REGEX_STATE_LIMIT=10000)
+  KP_LIBRARY_SUFFIX="${CMAKE_SHARED_LIBRARY_SUFFIX}")
 add_dependencies(kp kp_profile)
 kp_install(kp)
 

@@ -15,6 +15,7 @@ constexpr int error_status = 2;
 struct RunOptions {
   std::vector<std::string> tools;
   std::string folder;
+  bool merge = false;
   std::vector<std::string> command;
 };
 

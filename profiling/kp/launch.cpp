@@ -26,15 +26,11 @@ std::string job_identity() {
   return "";
 }
 
-bool has_rank_without_size() {
-  return !(variable("PMIX_RANK") + variable("PALS_RANKID") + variable("PMI_RANK")).empty();
-}
-
 }  // namespace
 
 Launch Launch::of_this_process() {
   Launch launch{launcher_rank(), launcher_ranks(), ""};
-  if (launch.ranks == 0 && launch.rank == 0 && !has_rank_without_size()) launch.ranks = 1;
+  if (!has_launcher()) launch.ranks = 1;
   if (launch.rank >= launch.ranks) launch.ranks = 0;
   const std::string identity = launch.is_alone() ? process_name() : job_identity();
   launch.job = "job-" + std::to_string(std::hash<std::string>()(identity)) + '-' +

@@ -37,6 +37,7 @@ CLI::App* add_run(CLI::App& app, RunOptions& options) {
       ->type_name("NAME");
   run->add_option("-o,--output", options.folder, "The folder for the files (default: kp-run-N)")
       ->type_name("DIR");
+  run->add_flag("--merge", options.merge, "Merge the ranks of an MPI job into one file");
   run->prefix_command();
   run->footer("The program follows --, as in: kp run -- mpirun -np 4 ./app input");
   return run;

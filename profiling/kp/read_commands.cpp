@@ -13,12 +13,21 @@
 #include "formats/report_text.hpp"
 #include "formats/speedscope.hpp"
 #include "kp/console.hpp"
-#include "kp/name_pattern.hpp"
 #include "kp/read_summary.hpp"
+#include "model/name_pattern.hpp"
 #include "reader/input_files.hpp"
 
 namespace kp::cli {
 namespace {
+
+std::function<bool(const std::string&)> name_pattern(const std::string& text) {
+  try {
+    const NamePattern pattern(text, NamePattern::Covers::part);
+    return [pattern](const std::string& name) { return pattern.matches(name); };
+  } catch (const std::invalid_argument& error) {
+    throw std::runtime_error(std::string("--match: ") + error.what());
+  }
+}
 
 /// For outputs that a person may not read.
 void tell_warnings(const Summary& summary) {

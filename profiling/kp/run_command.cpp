@@ -126,7 +126,7 @@ int run_command(const RunOptions& options) {
   if (options.command.empty() || starts_with(options.command.front(), "-")) {
     throw std::runtime_error(
         (options.command.empty() ? "no program" : "unknown option " + options.command.front()) +
-        "; use kp run [--tool NAME]... [-o DIR] -- COMMAND");
+        "; use kp run [--tool NAME]... [-o DIR] [--merge] -- COMMAND");
   }
   const ToolList tools = tool_list(options.tools);
   const Launch launch = Launch::of_this_process();
@@ -143,6 +143,7 @@ int run_command(const RunOptions& options) {
   }
   if (launch.rank == 0) announce_run(tools, *folder, wanted, launch);
   set_variables(tools, *folder, options.command);
+  if (options.merge) setenv(setting::merge.variable, "1", 1);
 
   const Ending ending = run_child(options.command);
   try {

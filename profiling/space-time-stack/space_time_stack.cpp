@@ -1,7 +1,9 @@
 #include <cstdlib>
 
-#include "core/roles.hpp"
+#include "core/merging_reporter.hpp"
+#include "core/rank.hpp"
 #include "core/settings.hpp"
+#include "formats/stack_message.hpp"
 #include "formats/stack_report.hpp"
 #include "kp/define_tool.hpp"
 #include "kp/output.hpp"
@@ -10,7 +12,39 @@
 namespace kp {
 namespace {
 
-class SpaceTimeStack : public Reporter {
+struct StackOutput {
+  double threshold = 0.1;
+  bool json = is_set(setting::stack_json);
+
+  void write(const TimeTrees& trees, const std::string& json_name) const {
+    // If the file cannot be written, the text is all that can be saved of the run.
+    if (json && write_file(json_name, to_stack_json(trees, threshold))) return;
+    if (trees.bottom_up_levels != TimeTrees::all_levels) {
+      warn("a rank has too many call paths to merge the whole bottom-up tree; it stops at level " +
+           std::to_string(trees.bottom_up_levels));
+    }
+    print(to_stack_text(trees, threshold));
+  }
+};
+
+class StackSum : public RankSum {
+ public:
+  StackSum(const Profile& profile, const StackOutput& output)
+      : trees_(TimeTrees::of_rank(profile)), output_(output) {}
+
+  void add(const std::string& message) override { trees_ += from_stack_message(message); }
+  std::string message() override { return to_stack_message(trees_); }
+  bool report() override {
+    output_.write(trees_, "noname.json");
+    return true;
+  }
+
+ private:
+  TimeTrees trees_;
+  StackOutput output_;
+};
+
+class SpaceTimeStack : public MergingReporter {
  public:
   Topics topics() const override { return fenced() | topic::memory; }
   Topics fenced() const override { return topic::kernels | topic::regions | topic::copies; }
@@ -32,26 +66,31 @@ class SpaceTimeStack : public Reporter {
   }
 
   void report(const Profile& profile) override {
-    // If the file cannot be written, the text is all that can be saved of the run.
-    if (!json_ || !write_file("noname.json", to_stack_json(profile, threshold_))) {
-      print(to_stack_text(profile, threshold_));
-    }
+    const std::string number = rank_ > 0 || is_merged_ ? '-' + std::to_string(rank_) : "";
+    output_.write(TimeTrees::of_process(profile, output_.threshold), "noname" + number + ".json");
   }
+
+  bool merges_by_default() const override { return KP_STACK_MERGES != 0; }
+  std::unique_ptr<RankSum> start_sum(const Profile& profile) override {
+    return std::make_unique<StackSum>(profile, output_);
+  }
+  void notice_merge() override { is_merged_ = true; }
 
  private:
   void set_threshold(std::string_view text) {
     const auto percent =
         parse_number(ends_with(text, "%") ? text.substr(0, text.size() - 1) : text);
     if (percent && *percent >= 0) {
-      threshold_ = *percent;
+      output_.threshold = *percent;
     } else {
       warn("space-time-stack takes one argument, a threshold in percent, and not \"" +
            std::string(text) + "\"; using the default (0.1)");
     }
   }
 
-  double threshold_ = 0.1;
-  bool json_ = is_set(setting::stack_json);
+  StackOutput output_;
+  int rank_ = launcher_rank();
+  bool is_merged_ = false;
 };
 
 }  // namespace

@@ -86,7 +86,7 @@ TEST(StackText, IndentShowsWhichAncestorsAreLastCountingHiddenOnes) {
                   {2, Kind::parallel_scan, "c", {3, 6}},
                   {0, Kind::parallel_for, "hidden", {1, 0.5}}};
   profile.memory_families = {{"HBW", 2048, {{"x", 2047, 1, 2}, {"tiny", 1, 2, 0}}}};
-  const std::string text = to_stack_text(profile, 10);
+  const std::string text = to_stack_text(TimeTrees::of_process(profile, 10), 10);
   EXPECT_THAT(text, HasSubstr("=\n"
                               "|-> 8.00e+00 sec 80.0% 75.0% 0.0% 25.0% 3.75e-01 1 a [region]\n"
                               "|   |-> 6.00e+00 sec 60.0% 100.0% 0.0% 0.0% 5.00e-01 2 b [region]\n"

@@ -21,6 +21,27 @@ TEST(ProfileJson, Version1OpensWhole) {
   EXPECT_EQ(to_profile_json(profile), version_1_sample());
 }
 
+std::string merged_sample() {
+  return read_file(source_path("tests/data/formats/version-1-merged.kp.json"));
+}
+
+TEST(ProfileJson, MergedVersion1OpensWhole) {
+  const Profile profile = from_profile_json(merged_sample()).value();
+  EXPECT_EQ(profile.merged.value().count(), 2U);
+  EXPECT_EQ(profile.merged.value().spans.at({"axpy", Kind::parallel_for}).spread.max, 3);
+  EXPECT_EQ(to_profile_json(profile), merged_sample());
+}
+
+TEST(ProfileJson, DamageToAMergedProfileIsRefused) {
+  for (const auto& [pattern, replacement] : {std::pair{R"("ranks":2)", R"("ranks":0)"},
+                                             {R"("slowest":1)", R"("slowest":-1)"},
+                                             {R"(,"rank":1\})", "}"},
+                                             {"merged_spans", "spans"}}) {
+    EXPECT_THROW(from_profile_json(replaced(merged_sample(), pattern, replacement)), FormatError)
+        << pattern;
+  }
+}
+
 TEST(ProfileJson, UnknownKeysAreIgnoredAndOtherFormatsDeclined) {
   EXPECT_TRUE(from_profile_json(replaced(version_1_sample(), "\"calls\"", "\"newer\":[{}],$&")));
   EXPECT_FALSE(from_profile_json(upstream_sample("serial.json")));

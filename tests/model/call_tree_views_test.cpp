@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "model/kernel_table.hpp"
-#include "model/time_trees.hpp"
+#include "model/time_tree_rows.hpp"
 
 namespace kp {
 namespace {
@@ -38,7 +38,8 @@ TEST(KernelTable, OverlappingKernelsLeaveNoNegativeTime) {
 }
 
 TEST(TimeTrees, TopDownCountsNestedTimeInKokkosOnce) {
-  const std::vector<TimeTreeRow> rows = TimeTrees(solver_profile()).top_down(0);
+  const std::vector<TimeTreeRow> rows =
+      top_down_view(TimeTrees::of_process(solver_profile(), 0), 0);
   ASSERT_EQ(rows.size(), 5U);
   EXPECT_EQ(rows[0].percent_of_run, 80);
   EXPECT_EQ(rows[0].percent_in_kokkos, 87.5);
@@ -50,7 +51,7 @@ TEST(TimeTrees, TopDownCountsNestedTimeInKokkosOnce) {
 
 TEST(TimeTrees, BottomUpGivesOwnTimeToEachCaller) {
   std::vector<std::tuple<std::size_t, std::string, double, std::uint64_t>> rows;
-  for (const TimeTreeRow& row : TimeTrees(solver_profile()).bottom_up(12)) {
+  for (const TimeTreeRow& row : bottom_up_view(TimeTrees::of_process(solver_profile(), 12), 12)) {
     rows.emplace_back(row.depth, row.name, row.seconds, row.calls);
   }
   EXPECT_EQ(rows, (decltype(rows){{0, "Kokkos::Impl::zero", 4, 4},

@@ -1,0 +1,24 @@
+// One report for a whole MPI job. Ranks communicate only at the start of `MPI_Finalize`, which
+// comes before or after Kokkos's end, or never.
+#pragma once
+
+#include <functional>
+
+#include "core/tool_chain.hpp"
+
+namespace kp {
+
+/// The run so far, for the tools at a stage.
+using ProfileSoFar = std::function<Profile(std::uint8_t stage)>;
+
+/// Enrols those of the tools that are to merge, if the application's MPI allows it.
+void enrol_for_merge(ToolChain& chain, const ProfileSoFar& profile_so_far);
+
+/// At the end of Kokkos. True if the tool is not to report now, because the merge has covered this
+/// rank or is yet to come. If it fails or never comes, the tool is given `profile` then.
+bool leave_to_merge(const LoadedTool& tool, const Profile& profile);
+
+/// For a process that is ending: the tools that wait for the merge report on their own.
+void give_up_merge();
+
+}  // namespace kp

@@ -1,0 +1,47 @@
+# The one library that calls MPI, and the header that tells the core which MPI it is for.
+set(MPI_DETERMINE_LIBRARY_VERSION ON)
+find_package(MPI 3.0 QUIET COMPONENTS CXX)
+
+# Its maker and major version, such as "Open MPI v4". Within those, the binary interface holds.
+set(built_for "")
+if(MPI_FOUND)
+  string(REGEX MATCH "^[^0-9]*[0-9]+" built_for "${MPI_CXX_LIBRARY_VERSION_STRING}")
+endif()
+set(module "kp-mpi${CMAKE_SHARED_MODULE_SUFFIX}")
+file(CONFIGURE OUTPUT include/mpi_build.hpp @ONLY CONTENT [[
+#pragma once
+
+#define KP_MPI_BUILT_FOR R"kp(@built_for@)kp"
+#define KP_MPI_MODULE "@module@"
+]])
+target_include_directories(kp_core PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/include)
+
+if(NOT built_for)
+  if(MPI_FOUND)
+    set(cause "MPI's version is unknown (set MPI_CXX_LIBRARY_VERSION_STRING)")
+  else()
+    set(cause "no MPI 3 (install libopenmpi-dev, or set MPI_HOME)")
+  endif()
+  if(KokkosTools_ENABLE_MPI)
+    message(FATAL_ERROR "KokkosTools_ENABLE_MPI is on, but: ${cause}")
+  elseif(CMAKE_DISABLE_FIND_PACKAGE_MPI)
+    kp_note_part(MPI DISABLED "CMAKE_DISABLE_FIND_PACKAGE_MPI is on")
+  else()
+    kp_note_part(MPI MISSING "${cause}")
+  endif()
+  return()
+endif()
+
+# It is not linked to MPI: it uses the application's, and so can never load a second one.
+add_library(kp_mpi MODULE mpi_link.cpp)
+target_include_directories(kp_mpi PRIVATE ..)
+target_include_directories(kp_mpi SYSTEM PRIVATE ${MPI_CXX_INCLUDE_DIRS})
+target_compile_definitions(kp_mpi PRIVATE ${MPI_CXX_COMPILE_DEFINITIONS}
+  OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)  # The C++ bindings would need a library of their own.
+target_link_options(kp_mpi PRIVATE $<$<PLATFORM_ID:Darwin>:LINKER:-undefined,dynamic_lookup>)
+set_target_properties(kp_mpi PROPERTIES PREFIX "" OUTPUT_NAME kp-mpi)
+kp_restrict_exports(kp_mpi kp_link_ranks)
+install(TARGETS kp_mpi LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
+add_dependencies(kp_core kp_mpi)
+string(REGEX REPLACE "[ \t]+" " " built_for "${built_for}")
+kp_note_part(MPI BUILT "for ${built_for}")

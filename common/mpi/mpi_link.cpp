@@ -1,0 +1,123 @@
+// It calls `PMPI_` names: by `MPI_Finalize`'s callbacks, an MPI profiler has already shut down.
+#include <mpi.h>
+
+#include <climits>
+#include <list>
+#include <thread>
+
+#include "mpi/rank_link.hpp"
+
+namespace kp {
+namespace {
+
+/// Calls `test(int* done)`, an MPI function, until it is done.
+template <class Test>
+bool poll_until(Deadline deadline, Test test) {
+  constexpr int tries_before_resting = 100;
+  for (int tries = 1;; ++tries) {
+    int done = 0;
+    if (test(&done) != MPI_SUCCESS) return false;
+    if (done != 0) return true;
+    if (std::chrono::steady_clock::now() >= deadline) return false;
+    if (tries < tries_before_resting) continue;
+    std::this_thread::sleep_for(std::chrono::microseconds(100));
+    tries = 0;
+  }
+}
+
+bool completes(MPI_Request& request, Deadline deadline) {
+  return poll_until(deadline,
+                    [&](int* done) { return PMPI_Test(&request, done, MPI_STATUS_IGNORE); });
+}
+
+class MpiLink final : public RankLink {
+ public:
+  explicit MpiLink(void (*at_finalize)() noexcept) : at_finalize_(at_finalize) {
+    PMPI_Comm_rank(MPI_COMM_WORLD, &rank_);
+    PMPI_Comm_size(MPI_COMM_WORLD, &ranks_);
+    // `MPI_Finalize` first deletes the attributes of `MPI_COMM_SELF`, while all of MPI still works.
+    int key = MPI_KEYVAL_INVALID;
+    PMPI_Comm_create_keyval(copy_nothing, call_back, &key, nullptr);
+    PMPI_Comm_set_attr(MPI_COMM_SELF, key, this);
+    PMPI_Comm_free_keyval(&key);
+  }
+
+  int rank() const override { return rank_; }
+  int ranks() const override { return ranks_; }
+
+  // It is never freed, since that may block. The new communicator inherits the handler.
+  bool connect(Deadline deadline) override {
+    MPI_Errhandler applications = MPI_ERRHANDLER_NULL;
+    PMPI_Comm_get_errhandler(MPI_COMM_WORLD, &applications);
+    PMPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+    const bool connected = PMPI_Comm_idup(MPI_COMM_WORLD, &own_, &connecting_) == MPI_SUCCESS &&
+                           completes(connecting_, deadline);
+    PMPI_Comm_set_errhandler(MPI_COMM_WORLD, applications);
+    PMPI_Errhandler_free(&applications);
+    return connected;
+  }
+
+  bool send(int to, std::string message, Deadline deadline) override {
+    if (message.size() > INT_MAX) return false;
+    auto& [bytes, request] = transfers_.emplace_back(std::move(message), MPI_REQUEST_NULL);
+    const bool sent = PMPI_Isend(bytes.data(), static_cast<int>(bytes.size()), MPI_BYTE, to, tag,
+                                 own_, &request) == MPI_SUCCESS &&
+                      completes(request, deadline);
+    if (sent) transfers_.pop_back();
+    return sent;
+  }
+
+  std::optional<std::string> receive(int from, Deadline deadline) override {
+    MPI_Status status{};
+    int size = 0;
+    if (!poll_until(deadline,
+                    [&](int* has) { return PMPI_Iprobe(from, tag, own_, has, &status); }) ||
+        PMPI_Get_count(&status, MPI_BYTE, &size) != MPI_SUCCESS) {
+      return std::nullopt;
+    }
+    auto& [bytes, request] = transfers_.emplace_back(
+        std::string(static_cast<std::size_t>(size), '\0'), MPI_REQUEST_NULL);
+    if (PMPI_Irecv(bytes.data(), size, MPI_BYTE, from, tag, own_, &request) != MPI_SUCCESS ||
+        !completes(request, deadline)) {
+      return std::nullopt;
+    }
+    std::string message = std::move(bytes);
+    transfers_.pop_back();
+    return message;
+  }
+
+ private:
+  static constexpr int tag = 0;
+
+  static int copy_nothing(MPI_Comm /*from*/, int /*key*/, void* /*state*/, void* /*value*/,
+                          void* /*copy*/, int* is_copied) {
+    *is_copied = 0;
+    return MPI_SUCCESS;
+  }
+
+  static int call_back(MPI_Comm /*self*/, int /*key*/, void* link, void* /*state*/) {
+    static_cast<MpiLink*>(link)->at_finalize_();
+    return MPI_SUCCESS;
+  }
+
+  void (*at_finalize_)() noexcept;
+  int rank_ = 0;
+  int ranks_ = 1;
+  MPI_Comm own_ = MPI_COMM_NULL;
+  MPI_Request connecting_ = MPI_REQUEST_NULL;
+  /// Those that were given up stay here, since MPI may yet read or write their bytes.
+  std::list<std::pair<std::string, MPI_Request>> transfers_;
+};
+
+}  // namespace
+}  // namespace kp
+
+extern "C" [[gnu::visibility("default")]] kp::LinkRanks kp_link_ranks;
+
+kp::RankLink* kp_link_ranks(void (*at_finalize)() noexcept) {
+  int is_main = 0;
+  int level = MPI_THREAD_SINGLE;
+  PMPI_Is_thread_main(&is_main);
+  PMPI_Query_thread(&level);
+  return is_main != 0 || level == MPI_THREAD_MULTIPLE ? new kp::MpiLink(at_finalize) : nullptr;
+}

@@ -1,0 +1,24 @@
+get_directory_property(mpirun DIRECTORY ../kp DEFINITION mpirun)
+if(NOT TARGET kp_mpi OR NOT mpirun)
+  return()
+endif()
+find_package(MPI QUIET REQUIRED COMPONENTS CXX)
+
+add_executable(kp_mpi_app mpi_app.cpp)
+target_link_libraries(kp_mpi_app PRIVATE kp_test_support MPI::MPI_CXX)
+set_target_properties(kp_mpi_app PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/lib)
+add_library(kp_other_mpi SHARED other_mpi.cpp)
+# Space-time-stack as KokkosTools_ENABLE_MPI builds it.
+kp_add_tool(kp_merging_stack ${PROJECT_SOURCE_DIR}/profiling/space-time-stack/space_time_stack.cpp)
+target_link_libraries(kp_merging_stack PRIVATE kp_formats)
+target_compile_definitions(kp_merging_stack PRIVATE KP_STACK_MERGES=1)
+set_target_properties(kp_merging_stack PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+
+kp_add_test(kp_mpi_tests mpi_test.cpp)
+target_compile_definitions(kp_mpi_tests PRIVATE
+  KP_MPI_APP="$<TARGET_FILE:kp_mpi_app>" KP_MPIRUN="${mpirun}")
+add_dependencies(kp_mpi_tests
+  kp kp_hwm_mpi kp_kernel_timer kp_merging_stack kp_mpi_app kp_other_mpi kp_reader
+  kp_space_time_stack)
