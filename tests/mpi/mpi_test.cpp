@@ -79,7 +79,7 @@ void expect_each_on_its_own(const Job& job, int ranks) {
   for (const std::string& file : job.folder.files(".kp.json")) {
     const Profile profile = from_profile_json(read_file(job.folder.path(file))).value();
     EXPECT_FALSE(profile.merged);
-    EXPECT_EQ(profile.tree.back().timing.calls, profile.run.rank + 1U);
+    EXPECT_EQ(profile.tree.back().timing.calls, static_cast<std::uint64_t>(profile.run.rank) + 1);
   }
 }
 
