@@ -6,7 +6,7 @@ if [[ -z ${Kokkos_ROOT:-} ]]; then
   build_packages+=(libtrilinos-kokkos-dev)
 fi
 test_packages=(libgtest-dev libgmock-dev binutils gzip gdb libpapi-dev systemtap-sdt-dev protobuf-compiler
-  chromium openmpi-bin)
+  chromium openmpi-bin libopenmpi-dev)
 # Other makers' Node.js packages hold npm, and conflict with Debian's.
 if ! command -v npm >/dev/null; then
   test_packages+=(nodejs npm)

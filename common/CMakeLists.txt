@@ -6,11 +6,16 @@ add_library(kp_model STATIC
   model/fences.cpp
   model/findings.cpp
   model/kernel_table.cpp
+  model/merged_ranks.cpp
+  model/name_pattern.cpp
   model/names.cpp
+  model/profile_sum.cpp
   model/run_check.cpp
   model/short_names.cpp
   model/strings.cpp
+  model/summary.cpp
   model/summary_builder.cpp
+  model/time_tree_rows.cpp
   model/time_trees.cpp
   model/units.cpp)
 target_include_directories(kp_model PUBLIC . include)
@@ -25,6 +30,7 @@ add_library(kp_formats STATIC
   formats/profile_json.cpp
   formats/profile_json_reader.cpp
   formats/stack_json.cpp
+  formats/stack_message.cpp
   formats/stack_text.cpp
   formats/timer_json.cpp
   formats/timer_json_reader.cpp
@@ -58,10 +64,14 @@ add_library(kp_core SHARED
   core/fencer.cpp
   core/file_io.cpp
   core/foreign_tool.cpp
+  core/job_merge.cpp
   core/memory_dispatcher.cpp
+  core/merging_reporter.cpp
+  core/mpi_module.cpp
   core/output.cpp
   core/own_exports.cpp
   core/rank.cpp
+  core/rank_reduction.cpp
   core/roles.cpp
   core/run_mark.cpp
   core/section_dispatcher.cpp
@@ -87,6 +97,7 @@ target_compile_options(kp_core PRIVATE $<$<PLATFORM_ID:Linux>:-fno-semantic-inte
 # Mangled names in namespace kp: functions, const members, and type information.
 kp_restrict_exports(kp_core "_ZN2kp*" "_ZNK2kp*" "_ZT?N2kp*")
 kp_install(kp_core)
+add_subdirectory(mpi)
 
 # Upstream's package has this target, and projects may name it.
 add_library(kp_kernel_shared INTERFACE)

@@ -18,6 +18,7 @@ kp_add_test(kp_common_tests
   formats/profile_json_test.cpp
   model/call_tree_views_test.cpp
   model/findings_test.cpp
+  model/merge_test.cpp
   model/names_test.cpp
   model/summary_test.cpp
   record/clock_test.cpp
@@ -56,4 +57,5 @@ add_subdirectory(connectors)
 add_subdirectory(html)
 add_subdirectory(timelines)
 add_subdirectory(kp)
+add_subdirectory(mpi)
 add_subdirectory(benchmarks)

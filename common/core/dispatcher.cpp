@@ -5,6 +5,7 @@
 #include <map>
 #include <utility>
 
+#include "core/job_merge.hpp"
 #include "core/rank.hpp"
 #include "core/settings.hpp"
 #include "core/system.hpp"
@@ -32,7 +33,15 @@ RunInfo describe_run(std::uint64_t ns_since_start) {
 Dispatcher::Dispatcher(ToolDefinition& entry, const std::optional<Startup>& startup)
     : entry_(entry),
       chain_(entry, startup ? startup->position : 0),
-      spans_(started_chain(startup), recorder_, threads_, fencer_) {}
+      spans_(started_chain(startup), recorder_, threads_, fencer_) {
+  enrol_for_merge(chain_, [this](std::uint8_t stage) {
+    Snapshot so_far = snapshot();
+    so_far.repairs = recorder_.repairs.notes();
+    Profile profile = so_far.profile(stage);
+    profile.timing = spans_.timing_method(stage);
+    return profile;
+  });
+}
 
 /// A foreign tool says which fences it wants as it starts, and must start before any event.
 ToolChain& Dispatcher::started_chain(const std::optional<Startup>& startup) {
@@ -129,7 +138,8 @@ void Dispatcher::report(const Snapshot& snapshot) {
           Profile& profile = profile_by_stage[loaded.stage] = snapshot.profile(loaded.stage);
           profile.timing = spans_.timing_method(loaded.stage);
         }
-        loaded.reporter->report(profile_by_stage.at(loaded.stage));
+        const Profile& profile = profile_by_stage.at(loaded.stage);
+        if (!leave_to_merge(loaded, profile)) loaded.reporter->report(profile);
       }
       tool.finish();
     });

@@ -21,6 +21,11 @@ constexpr Setting global_fences{
 constexpr Setting output_dir{"KOKKOS_TOOLS_OUTPUT_DIR", "", "the working directory",
                              "The folder for all files, created if it is missing"};
 constexpr Setting quiet{"KOKKOS_TOOLS_QUIET", "", "off", "Print no banners"};
+constexpr Setting merge{
+    "KOKKOS_TOOLS_MERGE", "", "on for hwm-mpi, and for space-time-stack in an MPI build",
+    "Let the profile, space-time-stack and hwm-mpi give one report for a whole MPI job"};
+constexpr Setting merge_seconds{"KOKKOS_TOOLS_MERGE_SECONDS", "", "60",
+                                "How long a rank waits for the others, in each step of a merge"};
 
 constexpr Setting timer_binary{"KOKKOS_TOOLS_TIMER_BINARY", "kernel-timer", "off",
                                "Write the .dat file, and print no table"};
@@ -69,10 +74,13 @@ constexpr Setting tuner_trust_tiles{
     "Answer when Kokkos asks for tiles, which gives wrong results up to Kokkos 5.0 at least"};
 
 inline constexpr std::array all{
-    global_fences,        output_dir,      quiet,           timer_binary,        timer_json,
-    timer_delimiter,      stack_json,      filter_file,     sampler_probability, sampler_skip,
-    random_seed,          sampler_verbose, cuda_library,    roctx_library,       papi_library,
-    perfetto_output_file, tuner_cache,     tuner_read_only, tuner_trust_tiles,
+    global_fences, output_dir,          quiet,
+    merge,         merge_seconds,       timer_binary,
+    timer_json,    timer_delimiter,     stack_json,
+    filter_file,   sampler_probability, sampler_skip,
+    random_seed,   sampler_verbose,     cuda_library,
+    roctx_library, papi_library,        perfetto_output_file,
+    tuner_cache,   tuner_read_only,     tuner_trust_tiles,
 };
 
 }  // namespace setting

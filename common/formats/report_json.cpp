@@ -111,7 +111,7 @@ Json finding(const Finding& row) {
 
 Json document(const Summary& summary, const std::vector<Finding>& findings) {
   return {{"complete", summary.complete},
-          {"ranks", summary.ranks.size()},
+          {"ranks", summary.rank_count()},
           {"seconds", summary.seconds},
           {"timing", method_name(summary.timing)},
           {"mixes_runs", summary.mixes_runs},

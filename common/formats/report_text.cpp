@@ -55,7 +55,7 @@ class ReportParts {
 
   void heading() {
     page_.paragraph("", command_text(summary_.command), Ink::bold, view_.all ? no_limit : 1);
-    std::string facts = counted(summary_.ranks.size(), summary_.detailed ? "rank" : "file");
+    std::string facts = counted(summary_.rank_count(), summary_.detailed ? "rank" : "file");
     for (const auto& [key, lead] :
          {std::pair{"Kokkos Version", ", Kokkos "}, {"Default Device", ", "}}) {
       const auto entry = summary_.metadata.find(key);
@@ -207,7 +207,7 @@ class ReportParts {
   }
 
  private:
-  bool has_ranks() const { return summary_.ranks.size() > 1; }
+  bool has_ranks() const { return summary_.rank_count() > 1; }
 
   std::string titled(const std::string& title, std::size_t shown, std::size_t all) const {
     if (shown == all) return title;

@@ -60,7 +60,7 @@ void add_call_tree(TextPage& page, const Summary& summary, const ReportView& vie
     }
   };
   add_children(0, 0);
-  const char* time = summary.ranks.size() > 1 ? "mean" : "time";
+  const char* time = summary.rank_count() > 1 ? "mean" : "time";
   page.table({"Call tree", {"of run", time, "own", "calls", "kind"}}, rows);
   const std::size_t hidden = tree.size() - 1 - rows.size();
   if (hidden > 0 && !view.match) {

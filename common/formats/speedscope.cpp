@@ -28,7 +28,7 @@ std::string to_speedscope(const Summary& summary) {
     append(weights, std::to_string(seconds * 1e6));
     total += seconds * 1e6;
   });
-  const std::size_t ranks = summary.ranks.size();
+  const std::size_t ranks = summary.rank_count();
   const std::string name = ranks > 1 ? "mean of " + counted(ranks, "rank") : "run";
   return R"({"$schema":"https://www.speedscope.app/file-format-schema.json","exporter":"kp",)"
          R"("shared":{"frames":[)" +

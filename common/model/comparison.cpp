@@ -194,9 +194,9 @@ class Comparer {
 
 std::vector<std::string> caveats(const Summary& before, const Summary& after) {
   std::vector<std::string> warnings;
-  if (before.ranks.size() != after.ranks.size()) {
-    warnings.push_back("The old run has " + counted(before.ranks.size(), "rank") + " and the new " +
-                       counted(after.ranks.size(), "rank") + ", so a rank's work may differ.");
+  if (before.rank_count() != after.rank_count()) {
+    warnings.push_back("The old run has " + counted(before.rank_count(), "rank") + " and the new " +
+                       counted(after.rank_count(), "rank") + ", so a rank's work may differ.");
   }
   if (before.timing != after.timing) {
     warnings.push_back("The timing methods differ: " + std::string(method_name(before.timing)) +

@@ -53,9 +53,9 @@ class Adviser {
     }
     check_unlabelled_kernels();
     for (Finding& finding : findings_) {
-      if (summary_.ranks.size() == 1 || finding.id == "rank-imbalance") continue;
+      if (summary_.rank_count() == 1 || finding.id == "rank-imbalance") continue;
       finding.evidence.insert(finding.evidence.size() - 1,
-                              " (all " + counted(summary_.ranks.size(), "rank") + " together)");
+                              " (all " + counted(summary_.rank_count(), "rank") + " together)");
     }
     std::stable_sort(findings_.begin(), findings_.end(), [](const Finding& a, const Finding& b) {
       return std::tie(a.seconds, a.bytes) > std::tie(b.seconds, b.bytes);
@@ -66,7 +66,7 @@ class Adviser {
  private:
   template <class Number>
   double per_rank(Number sum) const {
-    return static_cast<double>(sum) / static_cast<double>(summary_.ranks.size());
+    return static_cast<double>(sum) / static_cast<double>(summary_.rank_count());
   }
 
   bool matters(double seconds, double share = least_share_of_run,

@@ -3,10 +3,12 @@
 #include <array>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "model/call_tree.hpp"
+#include "model/merged_ranks.hpp"
 
 namespace kp {
 
@@ -128,6 +130,8 @@ struct Profile {
   std::map<std::string, ViewUse> views;
   std::map<std::string, DualViewUse> dual_views;
   std::vector<RepairNote> repairs;
+  /// If set, this is the `ProfileSum` of those ranks, and `seconds` too is a sum.
+  std::optional<MergedRanks> merged;
 };
 
 }  // namespace kp

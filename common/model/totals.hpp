@@ -22,7 +22,7 @@ struct Totals {
 /// The average rank's part of `sum`.
 template <class Number>
 double per_rank(const Summary& summary, Number sum) {
-  return static_cast<double>(sum) / static_cast<double>(summary.ranks.size());
+  return static_cast<double>(sum) / static_cast<double>(summary.rank_count());
 }
 
 }  // namespace kp

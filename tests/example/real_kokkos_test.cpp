@@ -68,7 +68,8 @@ TEST(Example, UsesLinkedToolsByName) {
             1U);
   EXPECT_EQ(run_linked(folder, "memory-events").status, 0);
   EXPECT_THAT(lines_with(folder.read(".mem_events"), " next temperature"), SizeIs(2));
-  EXPECT_THAT(run_linked(folder, "highwater-mark").out, HasSubstr("High water mark"));
+  for (const char* name : {"highwater-mark", "highwater-mark-mpi"})
+    EXPECT_THAT(run_linked(folder, name).out, HasSubstr("High water mark"));
   EXPECT_THAT(lines_of(run_linked(folder, "").out), SizeIs(2));
 
   const Outcome unknown = run_linked(folder, "caliper");

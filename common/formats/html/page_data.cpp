@@ -52,6 +52,7 @@ class PageData {
     data["inKernels"] = item(summary.kernel_seconds);
     data["outsideKernels"] = item(summary.seconds_outside_kernels);
     data["ranks"] = list(summary.ranks);
+    data["rankCount"] = summary.rank_count();
     data["findings"] = list(findings);
     data["tree"] = list(summary.tree);
     data["kernels"] = list(summary.kernels);

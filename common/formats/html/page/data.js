@@ -33,7 +33,8 @@
  * @property {Spread} run
  * @property {Spread} inKernels
  * @property {Spread} outsideKernels
- * @property {Rank[]} ranks
+ * @property {Rank[]} ranks Not all, in a large merged profile.
+ * @property {number} rankCount
  * @property {Finding[]} findings
  * @property {CallNode[]} tree
  * @property {Span[]} kernels
@@ -51,7 +52,7 @@
 /** @type {Report} */
 export const report = JSON.parse(document.getElementById("data")?.textContent ?? "");
 
-export const hasRanks = report.ranks.length > 1;
+export const hasRanks = report.rankCount > 1;
 
 /** @param {Name} name */
 export const shortName = (name) => report.names[name][0];
@@ -69,7 +70,7 @@ export const searchableName = (name) => report.names[name].join("\n");
  * The page shows no sum of times over ranks, which a reader would take for elapsed time.
  * @param {number} seconds
  */
-export const perRank = (seconds) => seconds / report.ranks.length;
+export const perRank = (seconds) => seconds / report.rankCount;
 
 /** @param {number} part @param {number} whole */
 export const ratio = (part, whole) => (whole > 0 ? part / whole : 0);

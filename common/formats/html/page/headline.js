@@ -9,7 +9,7 @@ function subtitle() {
   const metadata = new Map(report.metadata);
   const version = metadata.get("Kokkos Version");
   const facts = [
-    counted(report.ranks.length, "rank"),
+    counted(report.rankCount, "rank"),
     metadata.get("Default Device"),
     version && `Kokkos ${version}`,
     !report.detailed && "from timer files",
