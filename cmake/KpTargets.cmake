@@ -46,7 +46,7 @@ endfunction()
 function(kp_add_module name function)
   set(target kp_${name}_module)
   add_library(${target} MODULE ${ARGN})
-  target_link_libraries(${target} PRIVATE kp_core kp_model)
+  target_link_libraries(${target} PRIVATE kp_model)
   kp_restrict_exports(${target} ${function})
   set_target_properties(${target} PROPERTIES PREFIX "" OUTPUT_NAME ${name} SUFFIX .so UNITY_BUILD ON
     LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/kp)

@@ -117,9 +117,6 @@ void DeviceDispatcher::finished(std::vector<DeviceRecord>& records) noexcept {
     const std::lock_guard lock(ledger_mutex_);
     enter_launches();
     for (DeviceRecord& record : records) {
-      const std::uint64_t ns = record.end_ns - record.begin_ns;
-      record.begin_ns = clock_.since_start(record.begin_ns);
-      record.end_ns = record.begin_ns + ns;
       const SpanKey key = ledger_.add_record(record);
       const DeviceSpan span{key.traits.kind, key.label->text, key.label->id, record.gpu,
                             record.stream,   record.begin_ns, record.end_ns};

@@ -14,7 +14,9 @@ class DeviceSink {
  public:
   /// On the thread that queues work for a GPU, before any record of that work.
   virtual void launching(std::uint64_t launch) noexcept = 0;
-  /// On any thread. Times are the steady clock's, in nanoseconds since its epoch.
+  /// The clock for the records' times.
+  virtual std::uint64_t now_ns() const noexcept = 0;
+  /// On any thread.
   virtual void finished(std::vector<DeviceRecord>& records) noexcept = 0;
   /// Work ran of which there is no record, or one without times.
   virtual void dropped(std::uint64_t records) noexcept = 0;

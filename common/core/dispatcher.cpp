@@ -5,6 +5,7 @@
 #include <map>
 #include <utility>
 
+#include "core/job_merge.hpp"
 #include "core/rank.hpp"
 #include "core/settings.hpp"
 #include "core/system.hpp"
@@ -32,7 +33,18 @@ RunInfo describe_run(std::uint64_t ns_since_start) {
 Dispatcher::Dispatcher(ToolDefinition& entry, const std::optional<Startup>& startup)
     : entry_(entry),
       chain_(entry, startup ? startup->position : 0),
-      spans_(started_chain(startup), recorder_, threads_, fencer_) {}
+      spans_(started_chain(startup), recorder_, threads_, fencer_) {
+  enrol_for_merge(chain_, [this](const LoadedTool& loaded) {
+    fencer_.wait_for_last_work();
+    devices_.collect();
+    Snapshot so_far = snapshot();
+    so_far.repairs = recorder_.repairs.notes();
+    if (const auto note = devices_.fallback_note()) so_far.repairs.push_back(*note);
+    Profile profile = so_far.profile(loaded.stage, devices_.serves(loaded));
+    profile.timing = spans_.timing_method(loaded.stage, devices_.serves(loaded));
+    return profile;
+  });
+}
 
 /// A foreign tool says which fences it wants as it starts, and must start before any event.
 ToolChain& Dispatcher::started_chain(const std::optional<Startup>& startup) {
@@ -134,7 +146,7 @@ void Dispatcher::report(const Snapshot& snapshot) {
           Profile& profile = profiles[key] = snapshot.profile(key.first, key.second);
           profile.timing = spans_.timing_method(key.first, key.second);
         }
-        loaded.reporter->report(profiles.at(key));
+        if (!leave_to_merge(loaded, profiles.at(key))) loaded.reporter->report(profiles.at(key));
       }
       tool.finish();
     });

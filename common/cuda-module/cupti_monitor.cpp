@@ -1,7 +1,6 @@
 // Times an NVIDIA GPU's work by CUPTI's activity records. A callback in each of the driver's launch
 // calls gives the correlation id that the records will carry. CUPTI's external ids would need a
 // record of every such call as well, and cost over a microsecond more.
-#include <chrono>
 #include <new>
 
 #include "core/device_monitor.hpp"
@@ -20,12 +19,6 @@ bool queues_gpu_work(std::string_view function) {
          starts_with(function, "cuMemset");
 }
 
-/// CUPTI's own clock is the time of day, which can jump.
-std::uint64_t steady_ns() {
-  const std::chrono::nanoseconds now = std::chrono::steady_clock::now().time_since_epoch();
-  return static_cast<std::uint64_t>(now.count());
-}
-
 class CuptiMonitor final : public DeviceMonitor {
  public:
   explicit CuptiMonitor(DeviceSink& sink) : sink_(sink) {
@@ -37,7 +30,7 @@ class CuptiMonitor final : public DeviceMonitor {
     attached = this;
     try {
       watch_launches();
-      cupti_.check(cupti_.set_clock(steady_ns), "cuptiActivityRegisterTimestampCallback");
+      cupti_.check(cupti_.set_clock(now_ns), "cuptiActivityRegisterTimestampCallback");
       cupti_.check(cupti_.set_buffer_functions(lend_buffer, take_buffer),
                    "cuptiActivityRegisterCallbacks");
       for (const CUpti_ActivityKind kind : record_kinds)
@@ -82,6 +75,9 @@ class CuptiMonitor final : public DeviceMonitor {
       static_cast<CuptiMonitor*>(monitor)->sink_.launching(call->correlationId);
   }
 
+  /// CUPTI's own clock is the time of day, which can jump.
+  static std::uint64_t now_ns() { return attached->sink_.now_ns(); }
+
   /// Without a buffer, CUPTI drops records and counts them.
   static void lend_buffer(std::uint8_t** buffer, std::size_t* size, std::size_t* most_records) {
     *buffer = attached->buffers_.take();
@@ -122,7 +118,8 @@ class CuptiMonitor final : public DeviceMonitor {
     if (known + by_cupti > 0) sink_.dropped(known + by_cupti);
   }
 
-  /// The buffer functions get no context. There is one subscription, and so one monitor at most.
+  /// The clock and buffer functions get no context. There is one subscription, and so one monitor
+  /// at most.
   inline static CuptiMonitor* attached = nullptr;
 
   DeviceSink& sink_;

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "model/device_use.hpp"
+#include "model/nanoseconds.hpp"
 
 namespace kp {
 
@@ -12,12 +13,13 @@ inline nlohmann::ordered_json gpu_items(const DeviceUse& use) {
   for (const auto& [number, gpu] : use.gpus) {
     auto streams = nlohmann::ordered_json::array();
     for (const auto& [id, stream] : gpu.streams) {
-      streams.push_back(
-          {{"stream", id}, {"operations", stream.operations}, {"seconds", stream.seconds}});
+      streams.push_back({{"stream", id},
+                         {"operations", stream.operations},
+                         {"seconds", to_nanoseconds(stream.seconds)}});
     }
     gpus.push_back({{"gpu", number},
                     {"ranks", gpu.ranks},
-                    {"busy_seconds", gpu.busy_seconds},
+                    {"busy_seconds", to_nanoseconds(gpu.busy_seconds)},
                     {"streams", streams}});
   }
   return gpus;

@@ -66,7 +66,7 @@ void add_call_tree(TextPage& page, const Summary& summary, const ReportView& vie
     }
   };
   add_children(0, 0);
-  const char* time = summary.ranks.size() > 1 ? "mean" : "time";
+  const char* time = summary.rank_count() > 1 ? "mean" : "time";
   page.table({"Call tree",
               {"of run", "on GPU", summary.timing == TimingMethod::device ? "on host" : time, "own",
                "calls", "kind"}},

@@ -3,11 +3,13 @@
 #include <array>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "model/call_tree.hpp"
 #include "model/device_use.hpp"
+#include "model/merged_ranks.hpp"
 
 namespace kp {
 
@@ -130,6 +132,8 @@ struct Profile {
   std::map<std::string, ViewUse> views;
   std::map<std::string, DualViewUse> dual_views;
   std::vector<RepairNote> repairs;
+  /// If set, this is the `ProfileSum` of those ranks, and `seconds` too is a sum.
+  std::optional<MergedRanks> merged;
 };
 
 }  // namespace kp

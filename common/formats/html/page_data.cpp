@@ -54,6 +54,7 @@ class PageData {
     data["inKernels"] = item(summary.kernel_seconds);
     data["outsideKernels"] = item(summary.seconds_outside_kernels);
     data["ranks"] = list(summary.ranks);
+    data["rankCount"] = summary.rank_count();
     data["findings"] = list(findings);
     data["tree"] = list(flame_tree(summary));
     data["launchSeconds"] = Totals(summary).launch_seconds;
