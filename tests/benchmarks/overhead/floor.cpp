@@ -8,7 +8,6 @@
 namespace {
 
 const bool counts_cycles = kp::cycle_counter_is_steady();
-volatile std::uint64_t total = 0;
 
 std::uint64_t now() {
   if (counts_cycles) return kp::read_cycle_counter();
@@ -21,4 +20,6 @@ extern "C" KP_API void kokkosp_begin_parallel_for(const char*, std::uint32_t, st
   *id = now();
 }
 
-extern "C" KP_API void kokkosp_end_parallel_for(std::uint64_t id) { total = total + now() - id; }
+extern "C" KP_API void kokkosp_end_parallel_for(std::uint64_t id) {
+  [[maybe_unused]] const volatile std::uint64_t duration = now() - id;
+}

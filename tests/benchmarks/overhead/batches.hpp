@@ -1,0 +1,54 @@
+// What the measuring processes share: the labels, the way to time, and the way to answer.
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <fstream>
+#include <string>
+#include <vector>
+
+namespace kp::test {
+
+constexpr std::size_t label_count = 60;
+
+/// Of 60 characters each, and named as real applications name theirs.
+inline std::vector<std::string> make_labels() {
+  std::vector<std::string> labels(label_count);
+  for (std::size_t index = 0; index < label_count; ++index) {
+    labels[index] =
+        "Application::Solver::MultigridCycle::apply_smoother_level" + std::to_string(100 + index);
+  }
+  return labels;
+}
+
+template <class Work>
+double nanoseconds_of(const Work& work) {
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  return std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - start).count();
+}
+
+/// The time per label in the fastest of some batches. `run(passes)` goes that often through the
+/// labels. A batch is short enough to fall between the interruptions of a busy machine, and long
+/// enough to hold many writes of a tool's buffer.
+template <class Run>
+double least_ns_per_label(const Run& run) {
+  constexpr double batch_ns = 2e6;
+  constexpr int batches = 12;
+  const auto ns_per_pass = [&](std::size_t passes) {
+    return nanoseconds_of([&] { run(passes); }) / static_cast<double>(passes);
+  };
+  double least = ns_per_pass(4);  // Slow, since the tool meets the labels.
+  least = std::min(least, ns_per_pass(4));
+  const auto passes = static_cast<std::size_t>(batch_ns / least) + 1;
+  least = ns_per_pass(passes);
+  for (int batch = 1; batch < batches; ++batch) least = std::min(least, ns_per_pass(passes));
+  return least / label_count;
+}
+
+/// A file, since tools print.
+constexpr const char* figure_file = "figure";
+
+inline void leave_figure(double figure) { std::ofstream(figure_file) << figure; }
+
+}  // namespace kp::test

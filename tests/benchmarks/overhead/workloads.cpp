@@ -1,0 +1,188 @@
+#include "benchmarks/overhead/workloads.hpp"
+
+#include <dlfcn.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <stdexcept>
+#include <thread>
+
+#include "benchmarks/overhead/batches.hpp"
+#include "core/system.hpp"
+#include "support/mock_kokkos.hpp"
+
+namespace kp::test {
+namespace {
+
+constexpr const char* kernel_callback = "kokkosp_begin_parallel_for";
+constexpr const char* allocation_callback = "kokkosp_allocate_data";
+
+Figure figure_left_in(const Sandbox& folder, const Outcome& outcome) {
+  if (outcome.status != 0) {
+    throw std::runtime_error("ended with status " + std::to_string(outcome.status) + ' ' +
+                             outcome.err.substr(0, outcome.err.find('\n')));
+  }
+  if (folder.files(figure_file).empty()) return std::nullopt;
+  return std::stod(folder.read(figure_file));
+}
+
+Figure in_own_process(const std::string& list, const std::function<void()>& main) {
+  const Sandbox folder;
+  return figure_left_in(folder, folder.fork({{"KOKKOS_TOOLS_LIBS", list}}, [&] {
+    alarm(120);  // A peer may hang.
+    main();
+  }));
+}
+
+/// `measure` gets a tool that has started, and that exports `callback`.
+Figure with_tool(const std::string& list, const char* callback,
+                 const std::function<double(const MockKokkos&)>& measure) {
+  return in_own_process(list, [&] {
+    MockKokkos kokkos;
+    if (dlsym(RTLD_DEFAULT, callback) == nullptr) return;
+    kokkos.initialize();
+    leave_figure(measure(kokkos));
+  });
+}
+
+class Launches {
+ public:
+  explicit Launches(const MockKokkos& kokkos) : tool_(kokkos.tool) {}
+
+  void operator()(std::size_t passes) const {
+    for (std::size_t pass = 0; pass < passes; ++pass) {
+      for (const std::string& label : labels_) {
+        std::uint64_t id = 0;
+        tool_.begin_parallel_for(label.c_str(), serial_device, &id);
+        tool_.end_parallel_for(id);
+      }
+    }
+  }
+
+ private:
+  const abi::Callbacks& tool_;
+  const std::vector<std::string> labels_ = make_labels();
+};
+
+/// A batch lasts until both threads are through, so one that ran alone cannot be the fastest.
+double least_ns_of_two(const Launches& launches) {
+  std::atomic<std::size_t> passes_to_do{0};
+  std::atomic<bool> is_over{false};
+  std::thread second([&] {
+    while (!is_over) {
+      if (const std::size_t passes = passes_to_do) {
+        launches(passes);
+        passes_to_do = 0;
+      }
+      std::this_thread::yield();
+    }
+  });
+  const double ns = least_ns_per_label([&](std::size_t passes) {
+    passes_to_do = passes;
+    launches(passes);
+    while (passes_to_do != 0) std::this_thread::yield();
+  });
+  is_over = true;
+  second.join();
+  return ns;
+}
+
+/// Keeps a number of Views alive, and replaces the oldest. Views are numbered as they are made.
+class Views {
+ public:
+  Views(const MockKokkos& kokkos, std::size_t live, Peak peak)
+      : tool_(kokkos.tool), growth_(peak == Peak::grows ? 1 : 0) {
+    while (made_ < live) tell(tool_.allocate_data, made_++);
+  }
+
+  void replace(std::size_t count) {
+    for (; count > 0; --count) {
+      tell(tool_.deallocate_data, freed_++);
+      tell(tool_.allocate_data, made_++);
+    }
+  }
+
+ private:
+  void tell(decltype(abi::Callbacks::allocate_data) callback, std::uint64_t view) const {
+    // Distinct for 2^32 Views, and in no order.
+    const std::uint32_t place = static_cast<std::uint32_t>(view) * 2654435761U;
+    const std::uintptr_t address = 0x7e0000000000 + std::uintptr_t{place} * 64;
+    callback(host_, labels_[view % label_count].c_str(), pointer_to(address),
+             8000 + view * growth_);
+  }
+
+  const abi::Callbacks& tool_;
+  const std::vector<std::string> labels_ = make_labels();
+  const abi::SpaceHandle host_ = space_handle("Host");
+  const std::uint64_t growth_;
+  std::uint64_t made_ = 0;
+  std::uint64_t freed_ = 0;
+};
+
+/// Finalizes as well, since a tool that fails there has no figure.
+Figure time_with_tool(const std::string& list, const char* callback,
+                      const std::function<double(const MockKokkos&)>& measure) {
+  return with_tool(list, callback, [&](const MockKokkos& kokkos) {
+    const double ns = measure(kokkos);
+    kokkos.finalize();
+    return ns;
+  });
+}
+
+}  // namespace
+
+Figure kernel_ns(const std::string& list) {
+  return time_with_tool(list, kernel_callback, [](const MockKokkos& kokkos) {
+    return least_ns_per_label(Launches(kokkos));
+  });
+}
+
+Figure two_thread_kernel_ns(const std::string& list) {
+  return time_with_tool(list, kernel_callback,
+                        [](const MockKokkos& kokkos) { return least_ns_of_two(Launches(kokkos)); });
+}
+
+Figure allocation_ns(const std::string& list, std::size_t live_views, Peak peak) {
+  return time_with_tool(list, allocation_callback, [&](const MockKokkos& kokkos) {
+    Views views(kokkos, live_views, peak);
+    return least_ns_per_label([&](std::size_t passes) { views.replace(passes * label_count); });
+  });
+}
+
+Figure peak_megabytes(const std::string& list, std::size_t pairs) {
+  return with_tool(list, allocation_callback, [&](const MockKokkos& kokkos) {
+    Views(kokkos, 100, Peak::stays).replace(pairs);
+    kokkos.finalize();
+    return static_cast<double>(process_peak_kb()) * 1024 / 1e6;
+  });
+}
+
+Figure short_run_ms(const std::string& list) {
+  return in_own_process(list, [] {
+    const double ns = nanoseconds_of([] {
+      MockKokkos kokkos;
+      kokkos.initialize();
+      for (const std::string& label : make_labels()) {
+        kokkos.allocate(label, 0x1000, 8000);
+        kokkos.parallel_for(label);
+        kokkos.free(label, 0x1000, 8000);
+      }
+      kokkos.finalize();
+    });
+    leave_figure(ns / 1e6);
+  });
+}
+
+std::optional<std::string> real_kokkos() {
+  if (*KP_EMPTY_LAUNCHES == '\0') return std::nullopt;
+  return KP_KOKKOS_VERSION;
+}
+
+Figure real_launch_ns(const std::string& list) {
+  Environment environment;
+  if (!list.empty()) environment["KOKKOS_PROFILE_LIBRARY"] = list;  // The name that 3.4 knows too.
+  const Sandbox folder;
+  return figure_left_in(folder, folder.run({KP_EMPTY_LAUNCHES}, environment));
+}
+
+}  // namespace kp::test
