@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <filesystem>
 #include <fstream>
 #include <string>
 #include <vector>
@@ -29,19 +30,20 @@ double nanoseconds_of(const Work& work) {
 }
 
 /// The time per label in the fastest of some batches. `run(passes)` goes that often through the
-/// labels. A batch is short enough to fall between the interruptions of a busy machine, and long
-/// enough to hold many writes of a tool's buffer.
+/// labels. Batches are short, so as to fall between the interruptions of a busy machine. For a tool
+/// that has begun a file they are longer, so that each has its share of the writing.
 template <class Run>
 double least_ns_per_label(const Run& run) {
-  constexpr double batch_ns = 2e6;
-  constexpr int batches = 12;
   const auto ns_per_pass = [&](std::size_t passes) {
     return nanoseconds_of([&] { run(passes); }) / static_cast<double>(passes);
   };
-  double least = ns_per_pass(4);  // Slow, since the tool meets the labels.
-  least = std::min(least, ns_per_pass(4));
-  const auto passes = static_cast<std::size_t>(batch_ns / least) + 1;
-  least = ns_per_pass(passes);
+  run(3);  // The tool meets the labels, and learns their order.
+  const double estimate = std::min(ns_per_pass(2), ns_per_pass(2));
+  const bool writes = !std::filesystem::is_empty(".");
+  const double batch_ns = writes ? 4e6 : 0.5e6;
+  const auto passes = static_cast<std::size_t>(batch_ns / estimate) + 1;
+  const int batches = estimate > batch_ns ? 3 : writes ? 12 : 50;
+  double least = ns_per_pass(passes);
   for (int batch = 1; batch < batches; ++batch) least = std::min(least, ns_per_pass(passes));
   return least / label_count;
 }

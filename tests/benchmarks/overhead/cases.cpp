@@ -56,6 +56,10 @@ class CaseList {
       const Target target = index > 0 && index < reporters_end ? Target{1.2, 1} : Target{};
       add(two, cases[index].subject, target, &cases[index], "one thread");
     }
+    const Work apart{"processes", "The same in each of two processes: the hardware's share", "ns",
+                     two_process_kernel_ns};
+    for (std::size_t index = 0; index < reporters_end; ++index)
+      add(apart, cases[index].subject, {}, &cases[index], "one thread");
   }
 
   static Work allocations(const std::string& key, const std::string& title, std::size_t live,

@@ -12,8 +12,8 @@ namespace {
 
 constexpr const char* usage =
     "Usage: kp_overhead [--work KEY]... [--tool TEXT]... [--rounds N] [PEER_LIBRARY]...\n"
-    "  --work    only that work: kernel, threads, few-views, many-views, growing, log, memory,\n"
-    "            memory-long (which writes 3 GB to TMPDIR), load or kokkos\n"
+    "  --work    only that work: kernel, threads, processes, few-views, many-views, growing, log,\n"
+    "            memory, memory-long (which writes 3 GB to TMPDIR), load or kokkos\n"
     "  --tool    only the tools and peers whose name holds the text\n"
     "  --rounds  how many processes measure each case (default 15)";
 

@@ -1,6 +1,8 @@
 #include "benchmarks/overhead/workloads.hpp"
 
 #include <dlfcn.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -14,6 +16,7 @@
 namespace kp::test {
 namespace {
 
+constexpr unsigned most_seconds = 120;  // A peer may hang.
 constexpr const char* kernel_callback = "kokkosp_begin_parallel_for";
 constexpr const char* allocation_callback = "kokkosp_allocate_data";
 
@@ -29,7 +32,7 @@ Figure figure_left_in(const Sandbox& folder, const Outcome& outcome) {
 Figure in_own_process(const std::string& list, const std::function<void()>& main) {
   const Sandbox folder;
   return figure_left_in(folder, folder.fork({{"KOKKOS_TOOLS_LIBS", list}}, [&] {
-    alarm(120);  // A peer may hang.
+    alarm(most_seconds);
     main();
   }));
 }
@@ -64,28 +67,34 @@ class Launches {
   const std::vector<std::string> labels_ = make_labels();
 };
 
-/// A batch lasts until both threads are through, so one that ran alone cannot be the fastest.
-double least_ns_of_two(const Launches& launches) {
-  std::atomic<std::size_t> passes_to_do{0};
-  std::atomic<bool> is_over{false};
-  std::thread second([&] {
-    while (!is_over) {
-      if (const std::size_t passes = passes_to_do) {
+/// Lets two threads or processes launch at once. A batch lasts until both are through, so one that
+/// ran alone cannot be the fastest.
+class Pair {
+ public:
+  /// Returns the time of a launch.
+  double lead(const Launches& launches) {
+    const double ns = least_ns_per_label([&](std::size_t passes) {
+      passes_to_do_ = passes;
+      launches(passes);
+      while (passes_to_do_ != 0) std::this_thread::yield();
+    });
+    is_over_ = true;
+    return ns;
+  }
+
+  void follow(const Launches& launches) {
+    for (; !is_over_; std::this_thread::yield()) {
+      if (const std::size_t passes = passes_to_do_) {
         launches(passes);
-        passes_to_do = 0;
+        passes_to_do_ = 0;
       }
-      std::this_thread::yield();
     }
-  });
-  const double ns = least_ns_per_label([&](std::size_t passes) {
-    passes_to_do = passes;
-    launches(passes);
-    while (passes_to_do != 0) std::this_thread::yield();
-  });
-  is_over = true;
-  second.join();
-  return ns;
-}
+  }
+
+ private:
+  std::atomic<std::size_t> passes_to_do_{0};
+  std::atomic<bool> is_over_{false};
+};
 
 /// Keeps a number of Views alive, and replaces the oldest. Views are numbered as they are made.
 class Views {
@@ -138,8 +147,30 @@ Figure kernel_ns(const std::string& list) {
 }
 
 Figure two_thread_kernel_ns(const std::string& list) {
-  return time_with_tool(list, kernel_callback,
-                        [](const MockKokkos& kokkos) { return least_ns_of_two(Launches(kokkos)); });
+  return time_with_tool(list, kernel_callback, [](const MockKokkos& kokkos) {
+    Pair pair;
+    std::thread second([&] { pair.follow(Launches(kokkos)); });
+    const double ns = pair.lead(Launches(kokkos));
+    second.join();
+    return ns;
+  });
+}
+
+Figure two_process_kernel_ns(const std::string& list) {
+  return in_own_process(list, [] {
+    Pair& pair = *new (mmap(nullptr, sizeof(Pair), PROT_READ | PROT_WRITE,
+                            MAP_SHARED | MAP_ANONYMOUS, -1, 0)) Pair;
+    const bool follows = fork() == 0;
+    alarm(most_seconds);
+    MockKokkos kokkos;
+    kokkos.initialize();
+    if (follows) {
+      pair.follow(Launches(kokkos));
+      _exit(0);
+    }
+    leave_figure(pair.lead(Launches(kokkos)));
+    wait(nullptr);
+  });
 }
 
 Figure allocation_ns(const std::string& list, std::size_t live_views, Peak peak) {

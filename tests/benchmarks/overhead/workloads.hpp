@@ -13,6 +13,8 @@ using Figure = std::optional<double>;
 Figure kernel_ns(const std::string& list);
 /// The same for each of two threads that launch at once.
 Figure two_thread_kernel_ns(const std::string& list);
+/// The same for two processes, which share only the hardware.
+Figure two_process_kernel_ns(const std::string& list);
 
 enum class Peak : bool { stays, grows };
 
