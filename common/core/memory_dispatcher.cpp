@@ -12,10 +12,10 @@ MemoryDispatcher::MemoryDispatcher(ToolChain& chain, Recorder& recorder, const C
       listeners_(chain.listeners(topic::memory, chain.selectors().size())),
       ledger_(recorder.repairs, detailed_ ? &clock : nullptr) {}
 
-void MemoryDispatcher::take(ThreadState& thread, MemoryEvent event) {
+void MemoryDispatcher::take(ThreadState& thread, MemoryEvent&& event) {
   if (!recorded_ && listeners_.empty()) return;
   const bool keeps_origin = recorded_ && !event.is_free;
-  const Label* label = keeps_origin ? &thread.labels.find(event.label) : nullptr;
+  const Label* label = keeps_origin ? &thread.view_labels.next(event.label.data()) : nullptr;
   const Node* made_in = keeps_origin ? &thread.spans.position() : nullptr;
   if (detailed_) thread.waste.see_memory(event, label);
 
@@ -30,7 +30,9 @@ void MemoryDispatcher::take(ThreadState& thread, MemoryEvent event) {
   ledger_is_changing_ = false;
 
   if (listeners_.empty()) return;
-  event.when = {clock_.now_ns(), thread.index};
+  // A processor may read its counter a little before it has the lock.
+  latest_ns_ = std::max(latest_ns_, clock_.now_ns());
+  event.when = {latest_ns_, thread.index};
   const NoFenceScope no_fence;
   for (LoadedTool* listener : listeners_) listener->call([&](Tool& tool) { tool.memory(event); });
 }

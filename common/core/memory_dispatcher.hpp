@@ -15,7 +15,7 @@ class MemoryDispatcher {
   MemoryDispatcher(ToolChain& chain, Recorder& recorder, const Clock& clock);
 
   /// `event` holds what Kokkos said.
-  void take(ThreadState& thread, MemoryEvent event);
+  void take(ThreadState& thread, MemoryEvent&& event);
 
   /// Waits for the event in progress, and lets no listener hear of a later one.
   void stop();
@@ -29,6 +29,7 @@ class MemoryDispatcher {
   const std::vector<LoadedTool*> listeners_;
   ReentrantMutex mutex_;
   bool stopped_ = false;
+  std::uint64_t latest_ns_ = 0;
   Shared<bool> ledger_is_changing_;
   MemoryLedger ledger_;
 };

@@ -14,12 +14,12 @@ void MemoryLedger::Account::add(const Block& block) {
   freed_since_peak.clear();
 }
 
-void MemoryLedger::Account::remove(const Block& block) {
+void MemoryLedger::Account::remove(const Block& block, bool keeps_blocks) {
   live_bytes -= block.bytes;
-  if (block.serial <= peak_serial) freed_since_peak.push_back(block);
+  if (keeps_blocks && block.serial <= peak_serial) freed_since_peak.push_back(block);
 }
 
-void MemoryLedger::add(Space& space, const Block& block) {
+void MemoryLedger::add(Space& space, const LiveBlock& block) {
   space.own.add(block);
   space.family->add(block);
   if (clock_ == nullptr) return;
@@ -29,39 +29,46 @@ void MemoryLedger::add(Space& space, const Block& block) {
     space.peak_when = now;
     space.peak_in = block.made_in;
   }
-  ViewCount& view = views_[block.label];
+  ViewCount& view = *block.view;
   ++view.allocations;
   view.bytes += block.bytes;
   view.most_live = std::max(view.most_live, ++view.live);
 }
 
-void MemoryLedger::remove(Space& space, const Block& block) {
-  space.own.remove(block);
-  space.family->remove(block);
+void MemoryLedger::remove(Space& space, const LiveBlock& block) {
+  space.own.remove(block, clock_ != nullptr);
+  space.family->remove(block, true);
   if (clock_ == nullptr) return;
   space.timeline.add({clock_->now(), space.own.live_bytes});
-  --views_[block.label].live;
+  --block.view->live;
 }
 
 MemoryLedger::Space& MemoryLedger::space_named(std::string_view name) {
-  if (const auto known = spaces_.find(name); known != spaces_.end()) return known->second;
-  Account& family = families_[std::string(space_family(name))];
-  Space& space = spaces_[std::string(name)];
-  space.family = &family;
-  return space;
+  if (last_space_ == nullptr || last_space_->first != name) switch_to_space(name);
+  return last_space_->second;
+}
+
+void MemoryLedger::switch_to_space(std::string_view name) {
+  auto space = spaces_.find(name);
+  if (space == spaces_.end()) {
+    Account& family = families_[std::string(space_family(name))];
+    space = spaces_.try_emplace(std::string(name)).first;
+    space->second.family = &family;
+  }
+  last_space_ = &*space;
 }
 
 void MemoryLedger::allocate(MemoryEvent& event, const Label* label, const Node* made_in) {
   Space& space = space_named(event.space);
   event.matched = event.pointer != nullptr;
   if (event.matched) {
-    const auto [entry, is_new] = space.live.try_emplace(event.pointer);
-    Block& block = entry->second;
+    ViewCount* view = clock_ != nullptr ? &views_[label] : nullptr;
+    const auto [block, is_new] = space.live.try_emplace(event.pointer);
     if (!is_new) {
       repairs_.note(Repair::address_reused, block.label != nullptr ? block.label->text : "");
       remove(space, block);
     }
-    block = {label, made_in, event.pointer, event.bytes, ++allocations_};
+    block = {{label, made_in, event.pointer, event.bytes, ++allocations_}, view};
     add(space, block);
   }
   event.live_bytes = space.own.live_bytes;
@@ -70,13 +77,10 @@ void MemoryLedger::allocate(MemoryEvent& event, const Label* label, const Node* 
 
 void MemoryLedger::free(MemoryEvent& event) {
   Space& space = space_named(event.space);
-  const auto entry = space.live.find(event.pointer);
-  event.matched = entry != space.live.end();
-  if (event.matched) {
-    remove(space, entry->second);
-    space.live.erase(entry);
-  } else if (event.pointer != nullptr && !is_kokkos_scratch(event.label) &&
-             event.label != unlabelled_allocation) {
+  event.matched =
+      space.live.take(event.pointer, [&](const LiveBlock& block) { remove(space, block); });
+  if (!event.matched && event.pointer != nullptr && !is_kokkos_scratch(event.label) &&
+      event.label != unlabelled_allocation) {
     repairs_.note(Repair::unknown_free, name_or_unnamed(event.label));
   }
   event.live_bytes = space.own.live_bytes;
@@ -84,9 +88,9 @@ void MemoryLedger::free(MemoryEvent& event) {
 }
 
 void MemoryLedger::Space::add_live_at_peak(const Account& account, Peak& peak) const {
-  for (const auto& [pointer, block] : live) {
+  live.for_each([&](const Block& block) {
     if (block.serial <= account.peak_serial) peak.blocks.push_back(block);
-  }
+  });
 }
 
 MemoryLedger::Image MemoryLedger::image() const {
@@ -107,7 +111,7 @@ MemoryLedger::Image MemoryLedger::image() const {
                    {},
                    space.timeline.points()});
     space.add_live_at_peak(space.own, copy.peak);
-    for (const auto& [pointer, block] : space.live) copy.live.push_back(block);
+    space.live.for_each([&](const Block& block) { copy.live.push_back(block); });
   }
   return image;
 }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "kp/events.hpp"
+#include "record/address_map.hpp"
 #include "record/memory_timeline.hpp"
 #include "record/node_tree.hpp"
 
@@ -73,13 +74,18 @@ class MemoryLedger {
     std::vector<Block> freed_since_peak;
 
     void add(const Block& block);
-    void remove(const Block& block);
+    /// Without `keeps_blocks`, only the totals stay right.
+    void remove(const Block& block, bool keeps_blocks);
+  };
+
+  struct LiveBlock : Block {
+    ViewCount* view = nullptr;  ///< In a detailed ledger.
   };
 
   struct Space {
     Account own;
     Account* family = nullptr;
-    std::unordered_map<const void*, Block> live;
+    AddressMap<LiveBlock> live;
     Ticks peak_when = 0;
     const Node* peak_in = nullptr;
     MemoryTimeline timeline;
@@ -89,14 +95,16 @@ class MemoryLedger {
   };
 
   Space& space_named(std::string_view name);
-  void add(Space& space, const Block& block);
-  void remove(Space& space, const Block& block);
+  void switch_to_space(std::string_view name);
+  void add(Space& space, const LiveBlock& block);
+  void remove(Space& space, const LiveBlock& block);
 
   Repairs& repairs_;
   const Clock* clock_;
   std::unordered_map<const Label*, ViewCount> views_;
   std::map<std::string, Space, std::less<>> spaces_;
   std::map<std::string, Account> families_;
+  std::pair<const std::string, Space>* last_space_ = nullptr;
   std::uint64_t allocations_ = 0;
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
@@ -16,7 +17,12 @@ class MemoryTimeline {
     std::uint64_t bytes = 0;
   };
 
-  void add(Point point);
+  void add(Point point) {
+    if (!parts_.empty()) point.when = std::max(point.when, parts_.back().last.when);
+    append({point, point});
+    if (parts_.size() > most_parts) lengthen_parts();
+  }
+
   std::vector<Point> points() const;
 
  private:
@@ -27,7 +33,17 @@ class MemoryTimeline {
     Point last;
   };
 
-  void append(const Part& part);
+  void append(const Part& part) {
+    if (parts_.empty() ||
+        parts_.back().last.when >> length_shift_ != part.last.when >> length_shift_) {
+      parts_.push_back(part);
+      return;
+    }
+    if (part.highest.bytes > parts_.back().highest.bytes) parts_.back().highest = part.highest;
+    parts_.back().last = part.last;
+  }
+
+  void lengthen_parts();
 
   unsigned length_shift_ = 0;  ///< A part is 2 to this power ticks long.
   std::vector<Part> parts_;    ///< Those in which something happened.

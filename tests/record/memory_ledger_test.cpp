@@ -47,5 +47,33 @@ TEST(MemoryLedger, PeakOfAFamilyMatchesCopyingTheLiveSetAtEachNewPeak) {
   }
 }
 
+TEST(MemoryLedger, EachSpaceHasThePeakAndTheLiveBlocksOfItsOwn) {
+  Repairs repairs;
+  const Clock clock;
+  MemoryLedger ledger(repairs, &clock);
+  const auto event = [](const char* space, std::uintptr_t view) {
+    return MemoryEvent{false, true, space, "", pointer_to(view << 12U), view, 0, 0, {}};
+  };
+  // The first space is past its peak before the second, and so their family, reaches its own.
+  for (const auto& [space, views] : {std::pair("Cuda", 1000U), std::pair("CudaUVM", 3000U)}) {
+    for (std::uintptr_t view = 1; view <= views; ++view) {
+      MemoryEvent allocation = event(space, view);
+      ledger.allocate(allocation, nullptr, nullptr);
+    }
+    for (std::uintptr_t view = 1; view <= views; view += 2) {
+      MemoryEvent release = event(space, view);
+      ledger.free(release);
+      ASSERT_TRUE(release.matched) << view;
+    }
+  }
+  const MemoryLedger::Image image = ledger.image();
+  EXPECT_EQ(image.spaces.at(0).peak.blocks.size(), 1000U);
+  EXPECT_EQ(image.spaces.at(1).peak.blocks.size(), 3000U);
+  EXPECT_EQ(image.families.at(0).blocks.size(), 3500U);
+  std::uint64_t live_bytes = 0;
+  for (const auto& block : image.spaces.at(1).live) live_bytes += block.bytes;
+  EXPECT_EQ(live_bytes, 1500U * 1501U);
+}
+
 }  // namespace
 }  // namespace kp::test
