@@ -1,5 +1,6 @@
 #include "record/tick_histogram.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace kp {
@@ -17,6 +18,8 @@ TickHistogram::Page& TickHistogram::page_for(std::uint64_t exponent) {
 }
 
 void TickHistogram::take_from(TickHistogram& other) {
+  if (other.latest_ != none) count(other.latest_);
+  other.latest_ = none;
   for (Page* source = other.newest_; source != nullptr; source = source->older) {
     Page& target = page_for(source->exponent);
     for (std::size_t bucket = 0; bucket < buckets_per_page; ++bucket) {
@@ -31,16 +34,20 @@ void TickHistogram::take_from(TickHistogram& other) {
 
 TickHistogram::Image TickHistogram::image() const {
   Image image{shortest_, longest_, {}};
+  const auto add_calls = [&](std::uint64_t bucket, std::uint64_t calls) {
+    const std::uint64_t bits = (2 * bucket + 1) << (dropped_bits - 1);
+    double middle = 0;
+    std::memcpy(&middle, &bits, sizeof middle);
+    if (calls > 0) image.calls_by_ticks.emplace_back(middle, calls);
+  };
   for (const Page* page = newest_; page != nullptr; page = page->older) {
-    for (std::uint64_t bucket = 0; bucket < buckets_per_page; ++bucket) {
-      const std::uint64_t calls = page->calls[bucket];
-      if (calls == 0) continue;
-      const std::uint64_t bits =
-          (page->exponent << mantissa_bits) | ((2 * bucket + 1) << (dropped_bits - 1));
-      double middle = 0;
-      std::memcpy(&middle, &bits, sizeof middle);
-      image.calls_by_ticks.emplace_back(middle, calls);
-    }
+    for (std::uint64_t bucket = 0; bucket < buckets_per_page; ++bucket)
+      add_calls(page->exponent * buckets_per_page + bucket, page->calls[bucket]);
+  }
+  if (const Ticks latest = latest_; latest != none) {
+    add_calls(bucket_of(latest), 1);
+    image.shortest = std::min(image.shortest, latest);
+    image.longest = std::max(image.longest, latest);
   }
   return image;
 }

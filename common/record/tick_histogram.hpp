@@ -27,16 +27,11 @@ class TickHistogram {
   TickHistogram(const TickHistogram&) = delete;
   TickHistogram& operator=(const TickHistogram&) = delete;
 
+  /// A call is counted only when the next one comes. A store to a place that depends on the clock's
+  /// last reading would stall the processor for longer than all the counting takes.
   void add(Ticks duration) {
-    // The top bits of a real number are its exponent and then the start of its mantissa.
-    const auto real = static_cast<double>(static_cast<std::int64_t>(duration));
-    std::uint64_t bits = 0;
-    std::memcpy(&bits, &real, sizeof bits);
-    const std::uint64_t exponent = bits >> mantissa_bits;
-    Page*& page = recent_[exponent % recent_.size()];
-    if (page == nullptr || page->exponent != exponent) page = &page_for(exponent);
-    page->calls[(bits >> dropped_bits) % buckets_per_page] += 1;
-    include(duration, duration);
+    if (const Ticks earlier = latest_; earlier != none) count(earlier);
+    latest_ = duration;
   }
 
   /// Takes over the calls of `other`, which is left empty.
@@ -45,15 +40,32 @@ class TickHistogram {
   Image image() const;
 
  private:
-  static constexpr unsigned mantissa_bits = 52;
-  static constexpr unsigned dropped_bits = mantissa_bits - 5;
+  static constexpr Ticks none = UINT64_MAX;
+  static constexpr unsigned dropped_bits = 52 - 5;
   static constexpr std::size_t buckets_per_page = 32;
 
-  struct Page {
+  struct alignas(cache_line_bytes) Page {
     std::uint64_t exponent = 0;
     Page* older = nullptr;
     std::array<Shared<std::uint64_t>, buckets_per_page> calls;
   };
+
+  /// The top bits of a real number are its exponent and then the start of its mantissa.
+  static std::uint64_t bucket_of(Ticks duration) {
+    const auto real = static_cast<double>(static_cast<std::int64_t>(duration));
+    std::uint64_t bits = 0;
+    std::memcpy(&bits, &real, sizeof bits);
+    return bits >> dropped_bits;
+  }
+
+  void count(Ticks duration) {
+    const std::uint64_t bucket = bucket_of(duration);
+    const std::uint64_t exponent = bucket / buckets_per_page;
+    Page*& page = recent_[exponent % recent_.size()];
+    if (page == nullptr || page->exponent != exponent) page = &page_for(exponent);
+    page->calls[bucket % buckets_per_page] += 1;
+    include(duration, duration);
+  }
 
   void include(Ticks shortest, Ticks longest) {
     if (shortest < shortest_) shortest_ = shortest;
@@ -63,6 +75,7 @@ class TickHistogram {
   Page& page_for(std::uint64_t exponent);
 
   std::array<Page*, 4> recent_{};  ///< Several, since durations straddle a power of two.
+  Shared<Ticks> latest_{none};
   Shared<Page*> newest_;
   Shared<Ticks> shortest_{UINT64_MAX};
   Shared<Ticks> longest_;
