@@ -15,16 +15,18 @@ void Timeline::end(const Span& span) {
     const std::optional<TrackLayout::Placed> placed = layout_.end(span);
     if (!placed) return;
     declare_new_tracks(bytes);
-    if (span.copy == nullptr) {
-      return format_->append_span(bytes, span, name_of(span), placed->slice);
-    }
-    Copy copy = *span.copy;
-    copy.to.pointer = placed->to;
-    copy.from.pointer = placed->from;
-    Span with_pointers = span;
-    with_pointers.copy = &copy;
-    format_->append_span(bytes, with_pointers, name_of(span), placed->slice);
+    if (span.copy != nullptr) return append_copy(bytes, span, *placed);
+    format_->append_span(bytes, span, name_of(span), placed->slice);
   });
+}
+
+[[gnu::noinline]] void Timeline::append_copy(std::string& bytes, Span span,
+                                             const TrackLayout::Placed& placed) {
+  Copy copy = *span.copy;
+  copy.to.pointer = placed.to;
+  copy.from.pointer = placed.from;
+  span.copy = &copy;
+  format_->append_span(bytes, span, name_of(span), placed.slice);
 }
 
 void Timeline::memory(const MemoryEvent& event) {
@@ -68,13 +70,17 @@ void Timeline::declare_new_tracks(std::string& bytes) {
 }
 
 const std::string& Timeline::name_of(const Span& span) {
+  const bool is_known =
+      span.label_id < name_by_label_id_.size() && !name_by_label_id_[span.label_id].empty();
+  return is_known ? name_by_label_id_[span.label_id] : encode_name(span);
+}
+
+[[gnu::noinline]] const std::string& Timeline::encode_name(const Span& span) {
   if (span.label_id == Span::no_label_id) return uncached_name_ = format_->name_of(span);
   if (span.label_id >= name_by_label_id_.size()) {
     name_by_label_id_.resize(std::size_t{span.label_id} + 1);
   }
-  std::string& name = name_by_label_id_[span.label_id];
-  if (name.empty()) name = format_->name_of(span);
-  return name;
+  return name_by_label_id_[span.label_id] = format_->name_of(span);
 }
 
 }  // namespace kp

@@ -22,7 +22,8 @@ class KP_API Timeline : public Tool {
   Topics topics() const override { return topic::spans | topic::memory; }
   Topics fenced() const override { return topic::kernels | topic::regions | topic::copies; }
 
-  void begin(const Span& span) override;
+  /// To spare a reading of the clock, its time may be that of the enclosing span's begin.
+  void begin(const Span& span) final;
   void end(const Span& span) override;
   void memory(const MemoryEvent& event) override;
   void section(const SectionEvent& event) override;
@@ -32,7 +33,9 @@ class KP_API Timeline : public Tool {
 
  private:
   void declare_new_tracks(std::string& bytes);
+  void append_copy(std::string& bytes, Span span, const TrackLayout::Placed& placed);
   const std::string& name_of(const Span& span);
+  const std::string& encode_name(const Span& span);
 
   const std::unique_ptr<const TraceFormat> format_;
   StreamFile file_;

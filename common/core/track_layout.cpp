@@ -23,15 +23,14 @@ void TrackLayout::begin(const Span& span) {
 std::optional<TrackLayout::Placed> TrackLayout::end(const Span& span) {
   const std::uint32_t number = span.begin.thread;
   Thread& thread = thread_numbered(number);
-  const auto found = std::find_if(thread.open.rbegin(), thread.open.rend(),
-                                  [&](const Begun& open) { return open.id == span.id; });
-  if (found == thread.open.rend()) return std::nullopt;
-  const Begun begun = *found;
-  thread.open.erase(std::next(found).base());
+  auto after = thread.open.end();
+  while (after != thread.open.begin() && after[-1].id != span.id) --after;
+  if (after == thread.open.begin()) return std::nullopt;
+  const Begun begun = after[-1];
+  thread.open.erase(after - 1);
 
   if (span.kind != Kind::region && span.ending != Ending::in_order) {
-    const std::string name = thread_name(number) + ", not nested";
-    return Placed{place_in(thread.lanes, name, span.begin.ns, span.end_ns), begun.to, begun.from};
+    return Placed{place_beside(number, span), begun.to, begun.from};
   }
   const std::uint64_t begin_ns = std::max(span.begin.ns, begun.earliest_ns);
   thread.latest_ns = std::max(span.end_ns, std::max(begin_ns, thread.latest_ns) + gap_ns);
@@ -51,13 +50,19 @@ const Track& TrackLayout::counter_of(std::string_view space) {
 }
 
 TrackLayout::Thread& TrackLayout::thread_numbered(std::uint32_t number) {
+  if (number >= threads_.size() || !threads_[number].has_track) add_thread(number);
+  return threads_[number];
+}
+
+[[gnu::noinline]] void TrackLayout::add_thread(std::uint32_t number) {
   if (number >= threads_.size()) threads_.resize(std::size_t{number} + 1);
-  Thread& thread = threads_[number];
-  if (!thread.has_track) {
-    thread.has_track = true;
-    new_tracks_.push_back({Track::Type::thread, number, thread_name(number)});
-  }
-  return thread;
+  threads_[number].has_track = true;
+  new_tracks_.push_back({Track::Type::thread, number, thread_name(number)});
+}
+
+[[gnu::noinline]] Slice TrackLayout::place_beside(std::uint32_t thread, const Span& span) {
+  return place_in(threads_[thread].lanes, thread_name(thread) + ", not nested", span.begin.ns,
+                  span.end_ns);
 }
 
 Slice TrackLayout::place_in(std::vector<Lane>& lanes, const std::string& name,

@@ -67,6 +67,8 @@ class TrackLayout {
   };
 
   Thread& thread_numbered(std::uint32_t number);
+  void add_thread(std::uint32_t number);
+  Slice place_beside(std::uint32_t thread, const Span& span);
   Slice place_in(std::vector<Lane>& lanes, const std::string& name, std::uint64_t begin_ns,
                  std::uint64_t end_ns);
 

@@ -1,37 +1,56 @@
 #include "formats/memory_logs.hpp"
 
-#include <fmt/compile.h>
-
 #include <algorithm>
 
 #include "formats/escape.hpp"
 #include "formats/pointer.hpp"
+#include "formats/short_text.hpp"
 #include "model/names.hpp"
 
 namespace kp {
 namespace {
 
-// These run on every allocation, and integers are many times cheaper to print than reals.
+/// The columns of a line that hold no text of the user's.
+class Columns : public ShortText {
+ public:
+  Columns(Room& room, std::uint64_t ns) : ShortText(room) { fixed_point<6>((ns + 500) / 1000); }
 
-void append_seconds(std::string& text, std::uint64_t ns) {
-  const std::uint64_t microseconds = (ns + 500) / 1000;
-  text += fmt::format(FMT_COMPILE("{}.{:06}"), microseconds / 1000000, microseconds % 1000000);
+  /// As `" %.1f"` prints it, which rounds a tie to the even digit.
+  void megabytes(std::uint64_t bytes) {
+    constexpr std::uint64_t megabyte = 1U << 20U;
+    std::uint64_t tenths = bytes * 10 / megabyte;
+    if (bytes * 10 % megabyte + tenths % 2 > megabyte / 2) ++tenths;
+    text(" ").fixed_point<1>(tenths);
+  }
+
+  /// A blank, and those that align a field of that length to the right.
+  Columns& pad(std::size_t length, std::size_t width) {
+    constexpr std::size_t most_blanks = 32;
+    std::memset(end(), ' ', most_blanks);
+    grow_to(end() + 1 + width - std::min(width, length));
+    return *this;
+  }
+
+  void right_aligned(std::string_view field, std::size_t width) {
+    pad(field.size(), width).text(field);
+  }
+};
+
+[[gnu::noinline]] void append_label(std::string& text, std::string_view label) {
+  if (!label.empty() && is_plain_ascii(label)) {
+    text += label;
+  } else {
+    text += printable(name_or_unnamed(label));
+  }
 }
 
-/// As `" %.1f"` prints it, which rounds a tie to the even digit.
-void append_megabytes(std::string& text, std::uint64_t bytes) {
-  constexpr std::uint64_t megabyte = 1U << 20U;
-  std::uint64_t tenths = bytes * 10 / megabyte;
-  if (bytes * 10 % megabyte + tenths % 2 > megabyte / 2) ++tenths;
-  text += fmt::format(FMT_COMPILE(" {}.{}"), tenths / 10, tenths % 10);
-}
-
-void append_right_aligned(std::string& text, std::string_view field, std::size_t width) {
-  text.append(1 + width - std::min(width, field.size()), ' ').append(field);
+bool is_word(std::string_view text) {
+  return !text.empty() &&
+         std::all_of(text.begin(), text.end(), [](char byte) { return byte > ' ' && byte <= '~'; });
 }
 
 /// A space's name as one word, since scripts split these lines at blanks.
-std::string space_word(std::string_view space) {
+[[gnu::noinline]] std::string space_word(std::string_view space) {
   std::string word = printable(name_or_unnamed(space));
   std::replace(word.begin(), word.end(), ' ', '_');
   return word;
@@ -39,25 +58,32 @@ std::string space_word(std::string_view space) {
 
 }  // namespace
 
-void append_mem_event(std::string& text, const MemoryEvent& event) {
-  const auto bytes = static_cast<std::int64_t>(event.is_free ? 0 - event.bytes : event.bytes);
-  append_seconds(text, event.when.ns);
-  append_right_aligned(text, pointer_text(event.pointer), 16);
-  append_right_aligned(text, fmt::format_int(bytes).c_str(), 14);
-  append_right_aligned(text, space_word(event.space), 16);
+[[gnu::flatten]] void append_mem_event(std::string& text, const MemoryEvent& event) {
+  const fmt::format_int bytes(
+      static_cast<std::int64_t>(event.is_free ? 0 - event.bytes : event.bytes));
+  const std::string escaped = is_word(event.space) ? std::string() : space_word(event.space);
+  const std::string_view space = escaped.empty() ? event.space : escaped;
+  PointerRoom pointer_room;
+  Columns::Room room;
+  Columns columns(room, event.when.ns);
+  columns.right_aligned(pointer_text(pointer_room, event.pointer), 16);
+  columns.right_aligned({bytes.data(), bytes.size()}, 14);
+  text.append(columns.pad(space.size(), 16).view()).append(space);
   text += event.is_free ? " DeAllocate " : " Allocate   ";
-  text += printable(name_or_unnamed(event.label));
+  append_label(text, event.label);
   text += '\n';
 }
 
 void append_region_push(std::string& text, std::uint64_t ns, std::string_view label) {
-  append_seconds(text, ns);
-  text.append(" PushRegion ").append(printable(name_or_unnamed(label))).append(" {\n");
+  Columns::Room room;
+  text += Columns(room, ns).text(" PushRegion ").view();
+  append_label(text, label);
+  text += " {\n";
 }
 
 void append_region_pop(std::string& text, std::uint64_t ns) {
-  append_seconds(text, ns);
-  text += " } PopRegion \n";
+  Columns::Room room;
+  text += Columns(room, ns).text(" } PopRegion \n").view();
 }
 
 void append_space_usage_header(std::string& text, std::string_view space) {
@@ -65,13 +91,14 @@ void append_space_usage_header(std::string& text, std::string_view space) {
   text += "\n# Time(s)  Size(MB)   HighWater(MB)   HighWater-Process(MB)\n";
 }
 
-void append_space_usage(std::string& text, const MemoryEvent& event,
-                        std::uint64_t process_peak_kb) {
-  append_seconds(text, event.when.ns);
-  append_megabytes(text, event.live_bytes);
-  append_megabytes(text, event.peak_bytes);
-  append_megabytes(text, process_peak_kb * 1024);
-  text += '\n';
+[[gnu::flatten]] void append_space_usage(std::string& text, const MemoryEvent& event,
+                                         std::uint64_t process_peak_kb) {
+  Columns::Room room;
+  Columns columns(room, event.when.ns);
+  columns.megabytes(event.live_bytes);
+  columns.megabytes(event.peak_bytes);
+  columns.megabytes(process_peak_kb * 1024);
+  text += columns.text("\n").view();
 }
 
 }  // namespace kp

@@ -3,6 +3,7 @@
 #include <protozero/pbf_builder.hpp>
 
 #include "formats/escape.hpp"
+#include "formats/short_text.hpp"
 #include "model/names.hpp"
 
 namespace kp {
@@ -57,64 +58,116 @@ std::uint32_t process_id(int rank) { return static_cast<std::uint32_t>(rank) + 1
 std::uint64_t process_uuid(int rank) { return std::uint64_t{process_id(rank)} << 32U; }
 std::uint64_t track_uuid(int rank, std::uint32_t track) { return process_uuid(rank) + 1 + track; }
 
-/// Protobuf strings must be UTF-8.
-std::string utf8_name(std::string_view label) { return printable(name_or_unnamed(label)); }
-
-/// One packet with a track event, which is whole when this object is destroyed.
+/// A packet with a track event. It is encoded here, since protozero's builder takes longer over one
+/// than all else that a kernel costs.
 class EventPacket {
  public:
-  EventPacket(std::string& bytes, int rank, EventType type, std::uint32_t track, std::uint64_t ns)
-      : trace_(bytes),
-        packet_(trace_, Trace::packet),
-        event_(stamped(rank, ns), TracePacket::track_event) {
-    event_.add_enum(TrackEvent::type, static_cast<std::int32_t>(type));
-    event_.add_uint64(TrackEvent::track_uuid, track_uuid(rank, track));
+  using Room = ShortText::Room;
+
+  /// `texts` are the fields of unbounded length, from `name_field` and `text_argument`. They go
+  /// last, and must last until `append_to`. An event without them takes no category or arguments.
+  EventPacket(Room& room, int rank, EventType type, std::uint32_t track, std::uint64_t ns,
+              std::string_view texts = {})
+      : head_(room),
+        texts_(texts),
+        length_bytes_(texts.empty() ? 1 : protozero::length_of_varint(sizeof room + texts.size())) {
+    packet_ = open(Trace::packet, length_bytes_);
+    add(TracePacket::timestamp, ns);
+    add(TracePacket::trusted_packet_sequence_id, process_id(rank));
+    event_ = open(TracePacket::track_event, length_bytes_);
+    add(TrackEvent::type, static_cast<std::uint64_t>(type));
+    add(TrackEvent::track_uuid, track_uuid(rank, track));
   }
 
-  EventPacket& name(std::string_view category, std::string_view text) {
-    event_.add_string(TrackEvent::categories, category.data(), category.size());
-    event_.add_string(TrackEvent::name, text.data(), text.size());
-    return *this;
-  }
-
-  void counter_value(std::uint64_t value) {
-    event_.add_int64(TrackEvent::counter_value, static_cast<std::int64_t>(value));
-  }
-
-  EventPacket& number(const char* key, std::uint64_t value) {
+  EventPacket& category(std::string_view text) { return add(TrackEvent::categories, text); }
+  EventPacket& counter_value(std::uint64_t value) { return add(TrackEvent::counter_value, value); }
+  EventPacket& number(std::string_view key, std::uint64_t value) {
     return argument(key, DebugAnnotation::uint_value, value);
   }
-  EventPacket& flag(const char* key, bool value) {
+  EventPacket& flag(std::string_view key, bool value) {
     return argument(key, DebugAnnotation::bool_value, value ? 1 : 0);
   }
-  EventPacket& address(const char* key, const void* value) {
+  EventPacket& address(std::string_view key, const void* value) {
     return argument(key, DebugAnnotation::pointer_value, reinterpret_cast<std::uintptr_t>(value));
   }
-  EventPacket& text(const char* key, std::string_view value) {
-    Message<DebugAnnotation> annotation(event_, TrackEvent::debug_annotations);
-    annotation.add_string(DebugAnnotation::name, key);
-    annotation.add_string(DebugAnnotation::string_value, printable(value));
-    return *this;
+
+  void append_to(std::string& bytes) {
+    close(event_, length_bytes_, texts_.size());
+    close(packet_, length_bytes_, texts_.size());
+    bytes += head_.view();
+    if (!texts_.empty()) bytes += texts_;
   }
 
  private:
-  Message<TracePacket>& stamped(int rank, std::uint64_t ns) {
-    packet_.add_uint64(TracePacket::timestamp, ns);
-    packet_.add_uint32(TracePacket::trusted_packet_sequence_id, process_id(rank));
-    return packet_;
+  using WireType = protozero::pbf_wire_type;
+
+  void varint(std::uint64_t value) {
+    head_.grow_to(head_.end() + protozero::add_varint_to_buffer(head_.end(), value));
   }
 
-  EventPacket& argument(const char* key, DebugAnnotation field, std::uint64_t varint) {
-    Message<DebugAnnotation> annotation(event_, TrackEvent::debug_annotations);
-    annotation.add_string(DebugAnnotation::name, key);
-    annotation.add_uint64(field, varint);
+  template <class Fields>
+  EventPacket& add(Fields field, std::uint64_t value) {
+    varint(protozero::tag_and_type(field, WireType::varint));
+    varint(value);
     return *this;
   }
 
-  Message<Trace> trace_;
-  Message<TracePacket> packet_;
-  Message<TrackEvent> event_;
+  template <class Fields>
+  EventPacket& add(Fields field, std::string_view text) {
+    varint(protozero::tag_and_type(field, WireType::length_delimited));
+    varint(text.size());
+    head_.text(text);
+    return *this;
+  }
+
+  /// Starts a message, and returns the place for its length.
+  template <class Fields>
+  char* open(Fields field, int length_bytes) {
+    varint(protozero::tag_and_type(field, WireType::length_delimited));
+    char* const length = head_.end();
+    head_.grow_to(length + length_bytes);
+    return length;
+  }
+
+  /// A varint may have more bytes than it needs, as in Perfetto's own traces.
+  void close(char* place, int length_bytes, std::size_t bytes_to_come) const {
+    auto length = static_cast<std::size_t>(head_.end() - place - length_bytes) + bytes_to_come;
+    for (; length_bytes > 1; --length_bytes, length >>= 7U)
+      *place++ = static_cast<char>(length | 0x80U);
+    *place = static_cast<char>(length);
+  }
+
+  EventPacket& argument(std::string_view key, DebugAnnotation field, std::uint64_t value) {
+    char* const annotation = open(TrackEvent::debug_annotations, 1);
+    add(DebugAnnotation::name, key).add(field, value);
+    close(annotation, 1, 0);
+    return *this;
+  }
+
+  ShortText head_;
+  const std::string_view texts_;
+  const int length_bytes_;
+  char* packet_;
+  char* event_;
 };
+
+/// Protobuf strings must be UTF-8.
+std::string name_field(std::string_view label) {
+  std::string bytes;
+  Message<TrackEvent>(bytes).add_string(TrackEvent::name, printable(name_or_unnamed(label)));
+  return bytes;
+}
+
+std::string text_argument(const char* key, std::string_view value) {
+  std::string bytes;
+  {
+    Message<TrackEvent> event(bytes);
+    Message<DebugAnnotation> annotation(event, TrackEvent::debug_annotations);
+    annotation.add_string(DebugAnnotation::name, key);
+    annotation.add_string(DebugAnnotation::string_value, printable(value));
+  }
+  return bytes;
+}
 
 template <class Describe>
 void append_descriptor(std::string& bytes, int rank, std::uint64_t uuid, Describe describe) {
@@ -127,7 +180,8 @@ void append_descriptor(std::string& bytes, int rank, std::uint64_t uuid, Describ
 }
 
 void append_slice_end(std::string& bytes, int rank, const Slice& slice) {
-  const EventPacket end(bytes, rank, EventType::slice_end, slice.track, slice.end_ns);
+  EventPacket::Room room;
+  EventPacket(room, rank, EventType::slice_end, slice.track, slice.end_ns).append_to(bytes);
 }
 
 std::string_view category_of(Kind kind) {
@@ -150,15 +204,25 @@ std::string_view category_of(Kind kind) {
   return {};
 }
 
-void add_arguments(EventPacket& event, const Span& span) {
-  if (const Copy* copy = span.copy) {
-    event.number("size", copy->bytes);
-    event.text("dest_type", copy->to.space).text("src_type", copy->from.space);
-    event.address("dest_address", copy->to.pointer).address("src_address", copy->from.pointer);
-  } else if (span.kind != Kind::region) {
-    event.number("device", span.device);
-  }
-  if (span.ending == Ending::unfinished) event.flag("unfinished", true);
+EventPacket slice_begin(EventPacket::Room& room, int rank, const Span& span, const Slice& slice,
+                        std::string_view texts) {
+  EventPacket begin(room, rank, EventType::slice_begin, slice.track, slice.begin_ns, texts);
+  begin.category(category_of(span.kind));
+  if (span.ending == Ending::unfinished) begin.flag("unfinished", true);
+  return begin;
+}
+
+[[gnu::noinline]] void append_copy_begin(std::string& bytes, int rank, const Span& span,
+                                         std::string_view name, const Slice& slice) {
+  const Copy& copy = *span.copy;
+  const std::string texts = std::string(name) + text_argument("dest_type", copy.to.space) +
+                            text_argument("src_type", copy.from.space);
+  EventPacket::Room room;
+  slice_begin(room, rank, span, slice, texts)
+      .number("size", copy.bytes)
+      .address("dest_address", copy.to.pointer)
+      .address("src_address", copy.from.pointer)
+      .append_to(bytes);
 }
 
 }  // namespace
@@ -174,8 +238,8 @@ std::string PerfettoTrace::header() const {
 }
 
 std::string PerfettoTrace::name_of(const Span& span) const {
-  if (span.copy == nullptr) return utf8_name(span.label);
-  return printable(span.copy->to.label) + "->" + printable(span.copy->from.label);
+  if (span.copy == nullptr) return name_field(span.label);
+  return name_field(printable(span.copy->to.label) + "->" + printable(span.copy->from.label));
 }
 
 void PerfettoTrace::append_track(std::string& bytes, const Track& track) const {
@@ -198,42 +262,57 @@ void PerfettoTrace::append_track(std::string& bytes, const Track& track) const {
   });
 }
 
-void PerfettoTrace::append_span(std::string& bytes, const Span& span, std::string_view name,
-                                const Slice& slice) const {
-  add_arguments(EventPacket(bytes, rank_, EventType::slice_begin, slice.track, slice.begin_ns)
-                    .name(category_of(span.kind), name),
-                span);
+[[gnu::flatten]] void PerfettoTrace::append_span(std::string& bytes, const Span& span,
+                                                 std::string_view name, const Slice& slice) const {
+  if (span.copy != nullptr) {
+    append_copy_begin(bytes, rank_, span, name, slice);
+  } else {
+    EventPacket::Room room;
+    EventPacket begin = slice_begin(room, rank_, span, slice, name);
+    if (span.kind != Kind::region) begin.number("device", span.device);
+    begin.append_to(bytes);
+  }
   append_slice_end(bytes, rank_, slice);
 }
 
 void PerfettoTrace::append_section(std::string& bytes, std::string_view label,
                                    const Slice& slice) const {
-  EventPacket(bytes, rank_, EventType::slice_begin, slice.track, slice.begin_ns)
-      .name("kokkos.section", utf8_name(label));
+  EventPacket::Room room;
+  EventPacket(room, rank_, EventType::slice_begin, slice.track, slice.begin_ns, name_field(label))
+      .category("kokkos.section")
+      .append_to(bytes);
   append_slice_end(bytes, rank_, slice);
 }
 
 void PerfettoTrace::append_memory(std::string& bytes, const MemoryEvent& event,
                                   const Track& counter) const {
-  EventPacket(bytes, rank_, EventType::instant, event.when.thread, event.when.ns)
-      .name(event.is_free ? "kokkos.deallocate" : "kokkos.allocate", utf8_name(event.label))
-      .text("type", event.space)
-      .number("size", event.bytes);
-  EventPacket(bytes, rank_, EventType::counter, counter.number, event.when.ns)
-      .counter_value(event.live_bytes);
+  EventPacket::Room room;
+  EventPacket(room, rank_, EventType::instant, event.when.thread, event.when.ns,
+              name_field(event.label) + text_argument("type", event.space))
+      .category(event.is_free ? "kokkos.deallocate" : "kokkos.allocate")
+      .number("size", event.bytes)
+      .append_to(bytes);
+  EventPacket(room, rank_, EventType::counter, counter.number, event.when.ns)
+      .counter_value(event.live_bytes)
+      .append_to(bytes);
 }
 
 void PerfettoTrace::append_mark(std::string& bytes, const Mark& mark) const {
-  EventPacket(bytes, rank_, EventType::instant, mark.when.thread, mark.when.ns)
-      .name("kokkos.profile_event", utf8_name(mark.label));
+  EventPacket::Room room;
+  EventPacket(room, rank_, EventType::instant, mark.when.thread, mark.when.ns,
+              name_field(mark.label))
+      .category("kokkos.profile_event")
+      .append_to(bytes);
 }
 
 void PerfettoTrace::append_dual_view(std::string& bytes, const DualViewEvent& event) const {
-  EventPacket(bytes, rank_, EventType::instant, event.when.thread, event.when.ns)
-      .name(event.is_sync ? "kokkos.dual_view_sync" : "kokkos.dual_view_modify",
-            utf8_name(event.label))
+  EventPacket::Room room;
+  EventPacket(room, rank_, EventType::instant, event.when.thread, event.when.ns,
+              name_field(event.label))
+      .category(event.is_sync ? "kokkos.dual_view_sync" : "kokkos.dual_view_modify")
       .address("address", event.pointer)
-      .flag("is_device", event.on_device);
+      .flag("is_device", event.on_device)
+      .append_to(bytes);
 }
 
 }  // namespace kp

@@ -36,7 +36,7 @@ class TraceFormat {
   virtual std::string header() const = 0;
   virtual std::string_view footer() const = 0;
 
-  /// The escaped `name` for `append_span`. It is the same for spans with the same `label_id`.
+  /// The encoded `name` for `append_span`. It is the same for spans with the same `label_id`.
   virtual std::string name_of(const Span& span) const = 0;
 
   /// Comes before anything on that track.
