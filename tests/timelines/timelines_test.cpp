@@ -3,25 +3,20 @@
 
 #include <atomic>
 #include <csignal>
-#include <filesystem>
 #include <nlohmann/json.hpp>
-#include <set>
 #include <thread>
 
 #include "core/timeline.hpp"
 #include "formats/chrome_trace.hpp"
 #include "formats/perfetto_trace.hpp"
-#include "support/mock_kokkos.hpp"
 #include "support/text.hpp"
+#include "timelines/applications.hpp"
 #include "timelines/consumers.hpp"
 
 namespace kp::test {
 namespace {
 
-using testing::AllOf;
-using testing::Contains;
 using testing::ElementsAre;
-using testing::EndsWith;
 using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::IsSupersetOf;
@@ -33,39 +28,6 @@ using Durations = std::map<std::string, std::int64_t>;
 const std::string main_track = "rank 0, thread 0: ";
 const std::string lane = "rank 0, thread 0, not nested: ";
 const std::string section_lane = "rank 0, sections: ";
-
-Environment as_rank(int rank) { return {{"PMI_RANK", std::to_string(rank)}}; }
-
-void one_kernel(MockKokkos& kokkos) { kokkos.parallel_for("work"); }
-
-std::uint32_t start_section(const MockKokkos& kokkos, const char* label) {
-  std::uint32_t id = 0;
-  kokkos.tool.create_profile_section(label, &id);
-  kokkos.tool.start_profile_section(id);
-  return id;
-}
-
-void one_of_every_kind(MockKokkos& kokkos) {
-  kokkos.allocate("x", 0x1000, 5'000'000'000, "HIP");
-  kokkos.allocate("y", 0x2000, 24);
-  const std::uint32_t section = start_section(kokkos, "phase");
-  kokkos.region("solve", [&] {
-    kokkos.parallel_for("axpy");
-    kokkos.parallel_reduce("dot");
-    kokkos.parallel_scan("offsets");
-    kokkos.single("once");
-    for (const std::uint64_t bytes : {24U, 8U}) {
-      kokkos.begin_copy("x", "y", bytes, "HIP", "Host");
-      kokkos.tool.end_deep_copy();
-    }
-    kokkos.fence("wait");
-  });
-  kokkos.tool.stop_profile_section(section);
-  kokkos.tool.profile_event("converged");
-  kokkos.tool.dual_view_modify("both", pointer_to(64), false);
-  kokkos.tool.dual_view_sync("both", pointer_to(64), true);
-  kokkos.free("x", 0x1000, 5'000'000'000, "HIP");
-}
 
 /// Gives a timeline spans with times of the test's choice.
 struct Script {
@@ -189,6 +151,23 @@ TEST_P(Timelines, NestingSurvivesAClockThatStandsStill) {
                                    {main_track + "after", 100}}));
 }
 
+TEST_P(Timelines, BeginsNeedNoTimeOfTheirOwn) {
+  const std::string trace = scripted([](Script& script) {
+    Span outer = script.begin("outer", 0);
+    outer.begin.ns = 1000;
+    for (const std::uint64_t ns : {2000U, 3000U}) {
+      Span inner = script.begin("inner", outer.begin.ns, Kind::parallel_for);
+      inner.begin.ns = ns;
+      script.end(inner, ns + 70);
+    }
+    script.end(outer, 5000);
+  });
+  Durations durations;
+  for (const Drawn& slice : drawn(trace)) durations[slice.where] += slice.ns;
+  EXPECT_EQ(durations,
+            (Durations{{main_track + "outer", 4000}, {main_track + "outer/inner", 140}}));
+}
+
 TEST_P(Timelines, KernelsThatOverlapMoveToLanesAndRegionsStay) {
   const MockRun run(library(), [](MockKokkos& kokkos) {
     kokkos.push("launch");
@@ -293,11 +272,11 @@ TEST_P(Timelines, LabelsOfAnyBytesStayValidText) {
 TEST_P(Timelines, KilledRunLeavesATraceThatOpens) {
   const MockRun run(library(), [](MockKokkos& kokkos) {
     kokkos.push("never ends");
-    for (int launch = 0; launch < 5000; ++launch) kokkos.parallel_for("work");
+    for (int launch = 0; launch < 10000; ++launch) kokkos.parallel_for("work");
     std::raise(SIGKILL);
   });
   EXPECT_EQ(run.status, 128 + SIGKILL);
-  EXPECT_THAT(counts(run), ElementsAre(Pair(main_track + "work", testing::Gt(3500))));
+  EXPECT_THAT(counts(run), ElementsAre(Pair(main_track + "work", testing::Gt(5000))));
 }
 
 TEST_P(Timelines, FinalizeFromASignalHandlerLeavesWholeRecords) {
@@ -330,148 +309,6 @@ TEST_P(Timelines, UnwritableFolderCostsOneMessage) {
   EXPECT_EQ(run.status, 0);
   EXPECT_THAT(lines_of(run.err), ElementsAre(HasSubstr("cannot write " + elsewhere.path())));
   EXPECT_THAT(run.folder.files(), IsEmpty());
-}
-
-TEST(ChromeTracing, KeepsUpstreamsLayoutWithNumbers) {
-  const MockRun run(tool("chrome_tracing"), one_of_every_kind, as_rank(3));
-  EXPECT_EQ(run.out + run.err, "");
-  const std::string trace = run.folder.read("-3.json");
-  EXPECT_THAT(lines_of(replaced(trace, R"(\d+\.\d{3})", "T")),
-              AllOf(Contains(R"({"name": "axpy", "cat": "[for]", "ph": "X", "ts": T, "dur": T, )"
-                             R"("pid": 3, "tid": 0})"),
-                    Contains(",")));
-
-  Lines events;
-  for (const nlohmann::json& event : nlohmann::json::parse(trace)) {
-    EXPECT_EQ(event.at("pid").dump(), "3");
-    const std::string arguments = event.contains("args") ? ' ' + event.at("args").dump() : "";
-    events.push_back(event.value("ph", "") + event.value("cat", "") + ' ' +
-                     event.value("name", "") + arguments);
-  }
-  EXPECT_EQ(
-      events,
-      (Lines{R"(M process_name {"name":"rank 3"})", R"(M thread_name {"name":"thread 0"})",
-             R"(C[memory] HIP memory {"bytes":5000000000})",
-             R"(C[memory] Host memory {"bytes":24})", "X[for] axpy", "X[reduce] dot",
-             "X[scan] offsets", "X[single] once", "X[copy] x SPACE D COPYFROM y SPACE H LENGTH 24 ",
-             "X[copy] x SPACE D COPYFROM y SPACE H LENGTH 8 ", "X[fence] wait", "X[region] solve",
-             R"(M thread_name {"name":"sections"})", "X[section] phase", "i[mark] converged",
-             R"(C[memory] HIP memory {"bytes":0})"}));
-}
-
-TEST(ChromeTracing, RunWithoutEventsGivesValidJson) {
-  const MockRun run(tool("chrome_tracing"), [](MockKokkos& /*kokkos*/) {});
-  EXPECT_EQ(nlohmann::json::parse(run.folder.read("-0.json")).size(), 1U);
-}
-
-TEST(ChromeTracing, LeavesItsFileNameToTheJsonTimerInEitherOrder) {
-  for (const std::string& list : {tools({"chrome_tracing", "kernel_timer_json"}),
-                                  tools({"kernel_timer_json", "chrome_tracing"})}) {
-    const MockRun run(list, one_kernel);
-    EXPECT_THAT(run.folder.read("-0.json"), HasSubstr("kokkos-kernel-data"));
-    EXPECT_THAT(run.folder.read("-0.trace.json"), HasSubstr(R"("name": "work", "cat": "[for]")"));
-    EXPECT_THAT(lines_of(run.err), ElementsAre(EndsWith(run.folder.files(".trace.json").at(0))));
-  }
-}
-
-/// A packet on one line, less its time and sequence, with only the last part of each key.
-std::string summary(Packet packet) {
-  for (const char* key : {"timestamp", "trusted_packet_sequence_id", "track_event.track_uuid",
-                          "track_descriptor.uuid", "track_descriptor.parent_uuid"}) {
-    packet.erase(key);
-  }
-  std::string line;
-  for (const auto& [key, value] : packet)
-    line += key.substr(key.rfind('.') + 1) + '=' + value + ' ';
-  return replaced(line, "categories=|type=TYPE_| $", "");
-}
-
-TEST(PerfettoConnector, HasUpstreamsCategoriesAndArguments) {
-  if (!has_protoc()) GTEST_SKIP() << "protoc is missing";
-  const MockRun run(tool("perfetto_connector"), one_of_every_kind);
-  const std::string rule(59, '-');
-  EXPECT_THAT(
-      lines_of(run.out),
-      ElementsAre(rule, "KokkosP: Perfetto Connector (sequence is 0, version: 20240906)", rule));
-
-  Lines packets;
-  std::map<std::string, std::string> name_by_uuid;
-  for (Packet& packet : decoded_by_protoc(run.folder.read("kokkosp-perfetto.pftrace"))) {
-    EXPECT_EQ(packet.at("trusted_packet_sequence_id"), "1");
-    const std::string line = summary(packet);
-    name_by_uuid[packet["track_descriptor.uuid"]] = packet["track_descriptor.name"];
-    const std::string track = name_by_uuid[packet["track_event.track_uuid"]];
-    const bool is_event = !packet["track_event.type"].empty();
-    if (line != "SLICE_END")
-      packets.push_back(is_event && !track.empty() ? track + ": " + line : line);
-  }
-  const auto copy = [](const std::string& bytes) {
-    return "dest_address=40960 dest_type=HIP size=" + bytes +
-           " src_address=45056 src_type=Host kokkos.deep_copy name=x->y SLICE_BEGIN";
-  };
-  EXPECT_EQ(packets, (Lines{"pid=1 process_name=rank 0",
-                            "pid=1 thread_name=thread 0 tid=1",
-                            "unit=UNIT_SIZE_BYTES name=HIP memory",
-                            "size=5000000000 kokkos.allocate name=x INSTANT type=HIP",
-                            "HIP memory: counter_value=5000000000 COUNTER",
-                            "unit=UNIT_SIZE_BYTES name=Host memory",
-                            "size=24 kokkos.allocate name=y INSTANT type=Host",
-                            "Host memory: counter_value=24 COUNTER",
-                            "device=1 kokkos.parallel_for name=axpy SLICE_BEGIN",
-                            "device=1 kokkos.parallel_reduce name=dot SLICE_BEGIN",
-                            "device=1 kokkos.parallel_scan name=offsets SLICE_BEGIN",
-                            "device=1 kokkos.single name=once SLICE_BEGIN",
-                            copy("24"),
-                            copy("8"),
-                            "device=0 kokkos.fence name=wait SLICE_BEGIN",
-                            "kokkos.region name=solve SLICE_BEGIN",
-                            "name=sections",
-                            "sections: kokkos.section name=phase SLICE_BEGIN",
-                            "kokkos.profile_event name=converged INSTANT",
-                            "address=64 is_device=false kokkos.dual_view_modify name=both INSTANT",
-                            "address=64 is_device=true kokkos.dual_view_sync name=both INSTANT",
-                            "size=5000000000 kokkos.deallocate name=x INSTANT type=HIP",
-                            "HIP memory: counter_value=0 COUNTER"}));
-}
-
-TEST(PerfettoConnector, RanksNeverShareAFile) {
-  const Sandbox elsewhere;
-  const std::map<std::string, Lines> files_by_setting{
-      {"", {"out/kokkosp-perfetto-1.pftrace", "out/kokkosp-perfetto.pftrace"}},
-      {"run.1.pb", {"out/run.1-1.pb", "out/run.1.pb"}},
-      {elsewhere.path("v1.0/run"), {"v1.0/run", "v1.0/run-1"}}};
-  for (const auto& [setting, files] : files_by_setting) {
-    std::filesystem::create_directory(elsewhere.path("v1.0"));
-    for (const char* rank : {"0", "1"}) {
-      const MockRun run(tool("perfetto_connector"), one_kernel,
-                        {{"SLURM_PROCID", rank},
-                         {"KOKKOS_TOOLS_OUTPUT_DIR", elsewhere.path("out")},
-                         {"KOKKOSP_PERFETTO_OUTPUT_FILE", setting}});
-      EXPECT_EQ(run.err, "");
-    }
-    EXPECT_EQ(elsewhere.files(), files);
-    for (const std::string& file : files) std::filesystem::remove(elsewhere.path(file));
-  }
-}
-
-TEST(PerfettoConnector, FilesOfRanksCanBeConcatenated) {
-  if (!has_protoc()) GTEST_SKIP() << "protoc is missing";
-  std::string trace;
-  for (const int rank : {0, 1}) {
-    trace += MockRun(tool("perfetto_connector"), one_kernel, as_rank(rank)).folder.read("");
-  }
-  std::set<std::string> slices;
-  for (const Drawn& slice : drawn_from_packets(trace)) slices.insert(slice.where);
-  EXPECT_THAT(slices, ElementsAre("rank 0, thread 0: work", "rank 1, thread 0: work"));
-  EXPECT_THAT(decoded_by_protoc(trace),
-              Contains(IsSupersetOf(Packet{{"track_descriptor.process.pid", "2"},
-                                           {"track_descriptor.process.process_name", "rank 1"}})));
-}
-
-TEST(PerfettoConnector, LoadsByTheNameOfUpstreamsMakefile) {
-  const std::string link =
-      replaced(tool("perfetto_connector"), "libkp_perfetto_connector", "libperfetto-connector");
-  EXPECT_THAT(MockRun(link, one_kernel).folder.read(".pftrace"), HasSubstr("work"));
 }
 
 }  // namespace
