@@ -44,7 +44,7 @@ class TickHistogram {
   static constexpr unsigned dropped_bits = 52 - 5;
   static constexpr std::size_t buckets_per_page = 32;
 
-  struct alignas(cache_line_bytes) Page {
+  struct Page {
     std::uint64_t exponent = 0;
     Page* older = nullptr;
     std::array<Shared<std::uint64_t>, buckets_per_page> calls;
