@@ -1,5 +1,6 @@
 #include "core/span_dispatcher.hpp"
 
+#include "core/timeline.hpp"
 #include "core/tools_state.hpp"
 #include "model/copy_route.hpp"
 #include "model/names.hpp"
@@ -23,6 +24,10 @@ SpanDispatcher::SpanDispatcher(ToolChain& chain, Recorder& recorder, ThreadRegis
       Route& route = routes_[reach].at(kind);
       route = {chain.records(topic, reach), fencer.rule(chain, topic, reach),
                chain.listeners(topic, reach)};
+      route.has_only_timelines =
+          std::all_of(route.listeners.begin(), route.listeners.end(), [](const LoadedTool* loaded) {
+            return dynamic_cast<Timeline*>(loaded->tool) != nullptr;
+          });
       if (route.recorded || !route.listeners.empty()) tracked_ |= topic;
       // To be safe, a fence must know of every running kernel.
       if (route.fence != FenceRule::never) tracked_ |= topic | topic::kernels;
@@ -202,7 +207,11 @@ std::uint8_t SpanDispatcher::reach_of(const ThreadState& thread, const Opening& 
 void SpanDispatcher::tell_begin(const ThreadState& thread, const Opening& opening, std::uint64_t id,
                                 bool fenced) {
   const SpanKey& key = opening.key;
-  Span span = describe(opening, {clock_.now(), thread.index});
+  // A timeline takes its times from the end, and needs here only what lies within the outer span.
+  const OpenSpan* outer = thread.spans.top();
+  const Ticks outer_begin = outer != nullptr ? outer->begin.get() : 0;
+  const Ticks now = route_of(key.traits).has_only_timelines ? outer_begin : clock_.now();
+  Span span = describe(opening, {now, thread.index});
   span.id = id;
   span.fenced = fenced;
   const NoFenceScope no_fence(key.traits.kind == Kind::fence);
@@ -219,12 +228,12 @@ void SpanDispatcher::tell_end(const OpenSpan& open, Closing closing, Ending endi
   span.ending = ending;
   span.end_ns = std::max(span.begin.ns, closing.end);
   span.fenced = closing.fenced;
-  Copy copy;
+  std::optional<Copy> copy;
   if (key.traits.kind == Kind::copy) {
     const CopyRoute route = CopyRoute::of(key.label->text);
-    copy = {{route.to_space, route.to}, {route.from_space, route.from}, open.bytes};
+    copy = Copy{{route.to_space, route.to}, {route.from_space, route.from}, open.bytes};
     span.label = route.to;
-    span.copy = &copy;
+    span.copy = &*copy;
   }
   const NoFenceScope no_fence(key.traits.kind == Kind::fence);
   for (LoadedTool* listener : route_of(key.traits).listeners) {

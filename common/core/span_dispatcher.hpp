@@ -73,6 +73,7 @@ class SpanDispatcher {
     bool recorded = false;
     FenceRule fence = FenceRule::never;
     std::vector<LoadedTool*> listeners;
+    bool has_only_timelines = false;
   };
   using RouteByKind = std::array<Route, static_cast<std::size_t>(Kind::fence) + 1>;
 

@@ -47,7 +47,7 @@ class KP_API StreamFile {
   bool has_failed() const;
 
  private:
-  static constexpr std::size_t buffer_bytes = std::size_t{64} << 10U;
+  static constexpr std::size_t buffer_bytes = std::size_t{256} << 10U;
   static constexpr std::uint64_t flush_interval_ns = 500'000'000;
 
   void stop_on_error();

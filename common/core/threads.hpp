@@ -20,7 +20,12 @@ struct ThreadState {
 
   ThreadState(ThreadRegistry& owner, Recorder& recorder, std::uint32_t number,
               ThreadState* previous)
-      : registry(owner), index(number), older(previous), labels(recorder.labels), spans(recorder) {}
+      : registry(owner),
+        index(number),
+        older(previous),
+        labels(recorder.labels),
+        view_labels(recorder.labels),
+        spans(recorder) {}
 
   /// Never 0, which stands for a span that was dropped.
   std::uint64_t next_id() { return ++last_id; }
@@ -38,6 +43,7 @@ struct ThreadState {
   std::uint64_t regions_past_limit = 0;
   std::string copy_label;
   LabelCache labels;
+  LabelCache view_labels;  ///< Allocations repeat in an order of their own.
   WasteWatch waste{labels};
   SpanStack spans;
 };

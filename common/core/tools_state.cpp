@@ -42,7 +42,11 @@ ToolsState& ToolsState::instance() {
   return *state;
 }
 
-ToolsState::Thread& ToolsState::this_thread() noexcept { return thread_part; }
+ToolsState::Thread& ToolsState::this_thread() noexcept {
+  Thread* thread = &thread_part;
+  asm("" : "+r"(thread));  // Else compilers ask the loader for the address again at every use.
+  return *thread;
+}
 
 bool announce(ToolDefinition& tool) noexcept {
   contain_failure([&] { ToolsState::instance().announce(tool); });

@@ -9,6 +9,8 @@ namespace kp {
 /// For a line of text: control characters and bytes that are not UTF-8 become `\n`, `\x1b` and the
 /// like. All else stays as it is.
 std::string printable(std::string_view text);
+/// Whether `text` is all printable ASCII. Many times cheaper than `printable`, which keeps that.
+bool is_plain_ascii(std::string_view text);
 
 /// A JSON string, with its quotes. Bytes that are not UTF-8 become U+FFFD.
 std::string json_string(std::string_view text);

@@ -5,9 +5,20 @@
 #include "formats/escape.hpp"
 
 namespace kp {
+namespace {
+
+bool is_plain(char byte) { return byte >= ' ' && byte <= '~'; }
+
+}  // namespace
+
+bool is_plain_ascii(std::string_view text) {
+  unsigned char any_other = 0;  // With no early exit, compilers test many bytes at once.
+  for (const char byte : text) any_other |= static_cast<unsigned char>(!is_plain(byte));
+  return any_other == 0;
+}
 
 std::string printable(std::string_view text) {
-  const auto is_plain = [](char byte) { return byte >= ' ' && byte <= '~'; };
+  if (is_plain_ascii(text)) return std::string(text);
   std::string result;
   // fmt would also escape quotes and backslashes, so it gets only the runs between plain text.
   for (const char *next = text.data(), *end = next + text.size(); next != end;) {

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "record/cycle_counter.hpp"
+#include "record/cycle_scale.hpp"
 
 namespace kp {
 
@@ -27,18 +28,22 @@ class Clock {
 
   /// Since the clock was made.
   Ticks now() const { return counts_cycles_ ? read_cycle_counter() - first_cycle_ : now_ns(); }
-  std::uint64_t now_ns() const {
-    return static_cast<std::uint64_t>(std::chrono::nanoseconds(Steady::now() - start_).count());
-  }
+  /// From the cycle counter too, where that is steady: the steady clock costs twice as much.
+  std::uint64_t now_ns() const;
 
   Reading read() const;
 
  private:
   using Steady = std::chrono::steady_clock;
 
+  std::uint64_t steady_ns() const;
+  Reading read_cycles() const;
+
+  const bool has_cycles_ = cycle_counter_is_steady();
   bool counts_cycles_;
   Steady::time_point start_ = Steady::now();
   Ticks first_cycle_ = 0;
+  mutable CycleScale scale_;
 };
 
 /// Counters of different cores can differ by a few cycles, so an end may precede its begin.

@@ -46,13 +46,13 @@ TEST(MemoryEvents, UnknownFreeIsLoggedButLowersNoTotal) {
 
 TEST(MemoryEvents, KilledRunLeavesItsLogUpToTheLastLargeAllocation) {
   const MockRun run(tool("memory_events"), [](MockKokkos& kokkos) {
-    for (std::uintptr_t view = 1; view <= 10000; ++view) kokkos.allocate("small", view, 8);
+    for (std::uintptr_t view = 1; view <= 30000; ++view) kokkos.allocate("small", view, 8);
     kokkos.allocate("fatal", 0x100000, 1U << 20U);
     std::raise(SIGKILL);
   });
   EXPECT_EQ(run.status, 128 + SIGKILL);
-  EXPECT_THAT(lines_with(run.folder.read(".mem_events"), "Allocate"), SizeIs(10001));
-  EXPECT_GT(lines_of(run.folder.read(".memspace_usage")).size(), 5000U);
+  EXPECT_THAT(lines_with(run.folder.read(".mem_events"), "Allocate"), SizeIs(30001));
+  EXPECT_GT(lines_of(run.folder.read(".memspace_usage")).size(), 15000U);
 }
 
 TEST(MemoryUsage, WritesOnlyTheUsageFileAndPrintsNothing) {
