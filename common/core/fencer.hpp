@@ -66,8 +66,6 @@ class Fencer {
   bool is_made_for_tools(std::string_view label) const;
 
  private:
-  static constexpr std::uint32_t no_back_end = UINT32_MAX;
-
   static constexpr std::uint64_t bit_of(std::uint32_t device) {
     return std::uint64_t{1} << std::min(device_type(device), 63U);
   }

@@ -1,5 +1,7 @@
 #include "core/timeline.hpp"
 
+#include "model/copy_route.hpp"
+
 namespace kp {
 
 Timeline::Timeline(std::unique_ptr<const TraceFormat> format,
@@ -16,6 +18,8 @@ void Timeline::end(const Span& span) {
     if (!placed) return;
     declare_new_tracks(bytes);
     if (span.copy != nullptr) return append_copy(bytes, span, *placed);
+    if (device_type(span.device) == timed_back_end_ && is_kernel(span.kind))
+      return format_->append_launch(bytes, name_of(span), placed->slice);
     format_->append_span(bytes, span, name_of(span), placed->slice);
   });
 }
@@ -60,6 +64,23 @@ void Timeline::dual_view(const DualViewEvent& event) {
     layout_.use_thread(event.when.thread);
     declare_new_tracks(bytes);
     format_->append_dual_view(bytes, event);
+  });
+}
+
+void Timeline::device_span(const DeviceSpan& work) {
+  Span named;
+  named.label = work.label;
+  named.label_id = work.label_id;
+  std::string route_name;
+  if (work.kind == Kind::copy) {
+    const CopyRoute route = CopyRoute::of(work.label);
+    named.label = route_name.append(route.from).append("->").append(route.to);
+    named.label_id = Span::no_label_id;
+  }
+  file_.append(work.end_ns, [&](std::string& bytes) {
+    const Slice slice = layout_.on_stream(work.gpu, work.stream, work.begin_ns, work.end_ns);
+    declare_new_tracks(bytes);
+    format_->append_device_work(bytes, work.kind, name_of(named), slice);
   });
 }
 

@@ -5,16 +5,17 @@
 #include <string>
 #include <vector>
 
+#include "core/roles.hpp"
 #include "core/stream_file.hpp"
 #include "core/track_layout.hpp"
 #include "formats/trace_format.hpp"
-#include "kp/tool.hpp"
+#include "record/device.hpp"
 
 namespace kp {
 
 /// The base of the tools that stream every event to a trace file. A span is written when it ends,
 /// since only then is it known whether it nests.
-class KP_API Timeline : public Tool {
+class KP_API Timeline : public Tool, public DeviceTimed {
  public:
   /// `file_name` is called once, at the first event, when all tools of the list exist.
   Timeline(std::unique_ptr<const TraceFormat> format, std::function<std::string()> file_name);
@@ -29,6 +30,8 @@ class KP_API Timeline : public Tool {
   void section(const SectionEvent& event) override;
   void mark(const Mark& mark) override;
   void dual_view(const DualViewEvent& event) override;
+  void device_times_start(std::uint32_t back_end) override { timed_back_end_ = back_end; }
+  void device_span(const DeviceSpan& work) override;
   void finish() override;
 
  private:
@@ -38,6 +41,7 @@ class KP_API Timeline : public Tool {
   const std::string& encode_name(const Span& span);
 
   const std::unique_ptr<const TraceFormat> format_;
+  Shared<std::uint32_t> timed_back_end_{no_back_end};
   StreamFile file_;
   // The rest is used only inside `file_.append`, under its lock.
   TrackLayout layout_;

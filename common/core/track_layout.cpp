@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/device_use.hpp"
 #include "model/names.hpp"
 
 namespace kp {
@@ -39,6 +40,13 @@ std::optional<TrackLayout::Placed> TrackLayout::end(const Span& span) {
 
 Slice TrackLayout::section(std::uint64_t begin_ns, std::uint64_t end_ns) {
   return place_in(section_lanes_, "sections", begin_ns, end_ns);
+}
+
+Slice TrackLayout::on_stream(std::uint32_t gpu, std::uint32_t stream, std::uint64_t begin_ns,
+                             std::uint64_t end_ns) {
+  auto& [name, lanes] = streams_[{gpu, stream}];
+  if (name.empty()) name = stream_name(gpu, stream);
+  return place_in(lanes, name, begin_ns, end_ns);
 }
 
 const Track& TrackLayout::counter_of(std::string_view space) {

@@ -14,7 +14,8 @@ namespace kp {
 /// track without nesting, and guess at the order of equal times, so neither may occur.
 ///
 /// A thread's regions always nest, with each other and with what ends in order: these share the
-/// thread's track. Other spans, and sections, go to *lanes*: tracks on which nothing overlaps.
+/// thread's track. Other spans, sections and a GPU's work go to *lanes*: tracks on which nothing
+/// overlaps.
 ///
 /// The caller serializes all calls.
 class TrackLayout {
@@ -34,6 +35,8 @@ class TrackLayout {
   /// Nothing if the span has ended before, as can happen to a thread that runs during finalize.
   std::optional<Placed> end(const Span& span);
   Slice section(std::uint64_t begin_ns, std::uint64_t end_ns);
+  Slice on_stream(std::uint32_t gpu, std::uint32_t stream, std::uint64_t begin_ns,
+                  std::uint64_t end_ns);
   /// Makes sure that the thread has its track.
   void use_thread(std::uint32_t thread) { thread_numbered(thread); }
   const Track& counter_of(std::string_view space);
@@ -66,6 +69,11 @@ class TrackLayout {
     std::vector<Lane> lanes;
   };
 
+  struct Stream {
+    std::string name;
+    std::vector<Lane> lanes;
+  };
+
   Thread& thread_numbered(std::uint32_t number);
   void add_thread(std::uint32_t number);
   Slice place_beside(std::uint32_t thread, const Span& span);
@@ -74,6 +82,7 @@ class TrackLayout {
 
   std::vector<Thread> threads_;
   std::vector<Lane> section_lanes_;
+  std::map<std::pair<std::uint32_t, std::uint32_t>, Stream> streams_;
   std::map<std::string, Track, std::less<>> counter_by_space_;
   std::uint32_t next_track_ = 1'000'000;  ///< Above any thread's number.
   std::vector<Track> new_tracks_;

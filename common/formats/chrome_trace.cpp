@@ -80,6 +80,19 @@ void ChromeTrace::append_span(std::string& bytes, const Span& span, std::string_
                         span.ending == Ending::unfinished);
 }
 
+void ChromeTrace::append_launch(std::string& bytes, std::string_view name,
+                                const Slice& slice) const {
+  bytes += name;
+  append_complete_event(bytes, "launch", rank_, slice, false);
+}
+
+void ChromeTrace::append_device_work(std::string& bytes, Kind kind, std::string_view name,
+                                     const Slice& slice) const {
+  bytes += name;
+  append_complete_event(bytes, kind == Kind::copy ? "transfer" : kind_name(kind), rank_, slice,
+                        false);
+}
+
 void ChromeTrace::append_section(std::string& bytes, std::string_view label,
                                  const Slice& slice) const {
   bytes += start_of_event(name_or_unnamed(label));

@@ -184,6 +184,15 @@ void append_slice_end(std::string& bytes, int rank, const Slice& slice) {
   EventPacket(room, rank, EventType::slice_end, slice.track, slice.end_ns).append_to(bytes);
 }
 
+void append_plain_slice(std::string& bytes, int rank, std::string_view category,
+                        std::string_view name, const Slice& slice) {
+  EventPacket::Room room;
+  EventPacket(room, rank, EventType::slice_begin, slice.track, slice.begin_ns, name)
+      .category(category)
+      .append_to(bytes);
+  append_slice_end(bytes, rank, slice);
+}
+
 std::string_view category_of(Kind kind) {
   switch (kind) {
     case Kind::parallel_for:
@@ -277,13 +286,20 @@ void PerfettoTrace::append_track(std::string& bytes, const Track& track) const {
   append_slice_end(bytes, rank_, slice);
 }
 
+void PerfettoTrace::append_launch(std::string& bytes, std::string_view name,
+                                  const Slice& slice) const {
+  append_plain_slice(bytes, rank_, "kokkos.launch", name, slice);
+}
+
+void PerfettoTrace::append_device_work(std::string& bytes, Kind kind, std::string_view name,
+                                       const Slice& slice) const {
+  append_plain_slice(bytes, rank_, kind == Kind::copy ? "gpu.transfer" : category_of(kind), name,
+                     slice);
+}
+
 void PerfettoTrace::append_section(std::string& bytes, std::string_view label,
                                    const Slice& slice) const {
-  EventPacket::Room room;
-  EventPacket(room, rank_, EventType::slice_begin, slice.track, slice.begin_ns, name_field(label))
-      .category("kokkos.section")
-      .append_to(bytes);
-  append_slice_end(bytes, rank_, slice);
+  append_plain_slice(bytes, rank_, "kokkos.section", name_field(label), slice);
 }
 
 void PerfettoTrace::append_memory(std::string& bytes, const MemoryEvent& event,

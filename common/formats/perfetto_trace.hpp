@@ -16,6 +16,9 @@ class PerfettoTrace final : public TraceFormat {
   void append_track(std::string& bytes, const Track& track) const override;
   void append_span(std::string& bytes, const Span& span, std::string_view name,
                    const Slice& slice) const override;
+  void append_launch(std::string& bytes, std::string_view name, const Slice& slice) const override;
+  void append_device_work(std::string& bytes, Kind kind, std::string_view name,
+                          const Slice& slice) const override;
   void append_section(std::string& bytes, std::string_view label,
                       const Slice& slice) const override;
   void append_memory(std::string& bytes, const MemoryEvent& event,

@@ -43,6 +43,11 @@ class TraceFormat {
   virtual void append_track(std::string& bytes, const Track& track) const = 0;
   virtual void append_span(std::string& bytes, const Span& span, std::string_view name,
                            const Slice& slice) const = 0;
+  /// The host's part of a kernel that the GPU times, and the GPU's part of any work.
+  virtual void append_launch(std::string& bytes, std::string_view name,
+                             const Slice& slice) const = 0;
+  virtual void append_device_work(std::string& bytes, Kind kind, std::string_view name,
+                                  const Slice& slice) const = 0;
   virtual void append_section(std::string& bytes, std::string_view label,
                               const Slice& slice) const = 0;
   virtual void append_memory(std::string& bytes, const MemoryEvent& event,

@@ -25,6 +25,10 @@ inline std::string stream_name(std::uint32_t id) {
   return id == GpuUse::other_streams ? "other streams" : "stream " + std::to_string(id);
 }
 
+inline std::string stream_name(std::uint32_t gpu, std::uint32_t id) {
+  return "GPU " + std::to_string(gpu) + ", " + stream_name(id);
+}
+
 /// What a process did on its GPUs, by their own account. Empty unless they timed the run.
 struct DeviceUse {
   double busy_seconds = 0;  ///< While any GPU ran.

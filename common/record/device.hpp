@@ -7,6 +7,7 @@ namespace kp {
 constexpr std::uint32_t device_type(std::uint32_t device) { return device >> 24U; }
 
 constexpr std::uint32_t cuda_back_end = 2;
+constexpr std::uint32_t no_back_end = UINT32_MAX;
 
 /// Whether a fence with that Kokkos device id is for all instances of its back end.
 constexpr bool is_global_fence(std::uint32_t device) { return (device & 0xffffffU) == 0; }

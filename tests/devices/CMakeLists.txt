@@ -8,4 +8,5 @@ target_link_libraries(kp_stand_in_cupti PRIVATE kp_vendor::cupti Threads::Thread
 set_target_properties(kp_stand_in_cupti PROPERTIES
   CXX_VISIBILITY_PRESET default LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/lib)
 
-kp_add_test(kp_device_tests device_times_test.cpp timing_choice_test.cpp)
+kp_add_test(kp_device_tests device_outputs_test.cpp device_times_test.cpp timing_choice_test.cpp)
+target_link_libraries(kp_device_tests PRIVATE nlohmann_json::nlohmann_json)

@@ -97,8 +97,7 @@ class PageData {
     json rows = json::array();
     for (const auto& [number, gpu] : devices.gpus) {
       for (const auto& [id, stream] : gpu.streams) {
-        rows.push_back(named("GPU " + std::to_string(number) + ", " + stream_name(id),
-                             stream.operations, stream.seconds));
+        rows.push_back(named(stream_name(number, id), stream.operations, stream.seconds));
       }
     }
     return rows;

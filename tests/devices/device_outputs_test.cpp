@@ -1,0 +1,105 @@
+// How the reports and timelines show a GPU's own times.
+#include <gmock/gmock.h>
+
+#include <nlohmann/json.hpp>
+
+#include "devices/gpu_run.hpp"
+
+namespace kp::test {
+namespace {
+
+using testing::ContainsRegex;
+using testing::HasSubstr;
+using testing::UnorderedElementsAre;
+
+/// Its two kernels overlap by one second, so the GPU is busy for 4 + 0.5 + 0.25 s.
+void two_streams(MockKokkos& kokkos) {
+  kokkos.region("step", [&] {
+    launch(kokkos, "left", {0, 0, 2'000'000, 13});
+    launch(kokkos, "right", {0, 1'000'000, 3'000'000, 14});
+    kokkos.copy("to", "from", 1U << 30U, [] {
+      run_on_gpu(of_type(GpuWork::Type::copy_to_gpu, {0, 5'000'000, 500'000, 13}), "cuMemcpyAsync");
+    });
+    run_on_gpu(named("gemm", {0, 6'000'000, 250'000, 13}));
+    kokkos.fence("wait");
+  });
+}
+
+std::string kp_says(const MockRun& run, std::vector<std::string> words) {
+  words.insert(words.begin(), program("kp"));
+  words.emplace_back(".");
+  const Outcome outcome = run.folder.run(words);
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  return outcome.out;
+}
+
+TEST(DeviceOutputs, TheReportHasBusyTimeWaitsStreamsAndBandwidth) {
+  const GpuRun run(tool("profile"), two_streams);
+  const std::string all = kp_says(run, {"report", "--all"});
+  for (const char* row :
+       {"timed by the GPU", "GPU busy .* 4.75 s", "Host waiting .* of GPU busy", "In fences",
+        "In launches", "right .* 3.00 s", "gemm .* 250 ms .* external",
+        "<- from .* 1.00 GiB +500 ms +2.00 GiB/s", "stream 13 .* 2.75 s +3", "GPU 0 .* 4.75 s"}) {
+    EXPECT_THAT(all, ContainsRegex(row));
+  }
+  EXPECT_THAT(kp_says(run, {"report", "--tree"}), ContainsRegex("step +[0-9.,]+% +5.75 s "));
+}
+
+TEST(DeviceOutputs, FlameGraphsHaveOnlyTheGpusTime) {
+  const GpuRun run(tool("profile"), two_streams);
+  EXPECT_EQ(kp_says(run, {"export", "--format", "folded"}),
+            "step;\"to\"=\"from\" (HOST->HOST) 500000\nstep;gemm 250000\n"
+            "step;left 2000000\nstep;right 3000000\n");
+}
+
+TEST(DeviceOutputs, RanksAddUp) {
+  const GpuRun run(tool("profile"), two_streams);
+  Profile other = run.profile();
+  other.run.rank = 1;
+  ++other.run.pid;
+  run.folder.write("other.kp.json", to_profile_json(other));
+  const auto report = nlohmann::json::parse(kp_says(run, {"report", "--json"}));
+  EXPECT_EQ(report["in_kernels"]["mean"], 4.75);
+  EXPECT_EQ(report["gpus"][0]["ranks"], 2);
+  EXPECT_EQ(report["gpus"][0]["busy_seconds"], 9.5);
+  EXPECT_EQ(report["gpus"][0]["streams"][1]["seconds"], 6);
+  EXPECT_EQ(report["copies"][0]["gpu_seconds"], 1);
+  EXPECT_EQ(report["kernels"][2]["kind"], "external");
+}
+
+TEST(DeviceOutputs, TheChromeTraceHasATrackPerStreamOnTheHostsClock) {
+  const GpuRun run(tool("chrome_tracing"), two_streams);
+  EXPECT_EQ(run.tool_fences, 1);
+  std::map<int, std::string> tracks;
+  std::vector<std::string> slices;
+  std::map<std::string, nlohmann::json> left;
+  for (const auto& event : nlohmann::json::parse(run.folder.read(".json"))) {
+    if (event["name"] == "thread_name") tracks[event["tid"]] = event["args"]["name"];
+    if (event["name"] == "left") left[event["cat"]] = event;
+    if (event["ph"] != "X" || event["cat"] == "[copy]") continue;
+    slices.push_back(tracks.at(event["tid"]) + ' ' + event["cat"].get<std::string>() + ' ' +
+                     event["name"].get<std::string>());
+  }
+  EXPECT_THAT(slices,
+              UnorderedElementsAre("thread 0 [region] step", "thread 0 [launch] left",
+                                   "thread 0 [launch] right", "thread 0 [fence] wait",
+                                   "GPU 0, stream 13 [for] left", "GPU 0, stream 14 [for] right",
+                                   "GPU 0, stream 13 [transfer] from->to",
+                                   "GPU 0, stream 13 [external] gemm"));
+  // The stand-in ran it at the time when the tool attached, just before its launch.
+  EXPECT_EQ(left["[for]"]["dur"], 2'000'000);
+  EXPECT_GT(left["[for]"]["ts"], 0);
+  EXPECT_LT(left["[for]"]["ts"], left["[launch]"]["ts"]);
+}
+
+TEST(DeviceOutputs, SoHasThePerfettoTrace) {
+  const GpuRun run(tool("perfetto_connector"), two_streams);
+  const std::string trace = run.folder.read(".pftrace");
+  for (const char* text : {"GPU 0, stream 13", "GPU 0, stream 14", "kokkos.launch",
+                           "kokkos.parallel_for", "gpu.transfer", "gpu.external", "gemm"}) {
+    EXPECT_THAT(trace, HasSubstr(text));
+  }
+}
+
+}  // namespace
+}  // namespace kp::test
