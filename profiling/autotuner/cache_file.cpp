@@ -92,7 +92,9 @@ std::optional<TuningCache> CacheFile::merged(const TuningCache& news) const {
   bool has_changed = false;
   for (const auto& [key, record] : news) {
     const auto [entry, is_new] = cache->try_emplace(key);
-    if (is_new || rejected_.count(key) > 0 || is_further(record, entry->second)) {
+    const bool is_useless =
+        rejected_.count(key) > 0 || (outdated_.count(key) > 0 && !entry->second.result);
+    if (is_new || is_useless || is_further(record, entry->second)) {
       entry->second = record;
       has_changed = true;
     }

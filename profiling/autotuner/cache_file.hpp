@@ -18,6 +18,8 @@ class CacheFile {
   const TuningRecord* find(const TuningKey& key);
   /// Lets any news on `key` replace what the file holds.
   void reject(const TuningKey& key);
+  /// Lets any news on `key` replace an unfinished search, even one with more trials.
+  void outdate_trials(const TuningKey& key) { outdated_.insert(key); }
 
   /// Adds what is further along than the file's own entries.
   void save(const TuningCache& news) const;
@@ -30,6 +32,7 @@ class CacheFile {
   std::filesystem::path path_;
   std::optional<TuningCache> loaded_;
   std::set<TuningKey> rejected_;
+  std::set<TuningKey> outdated_;
 };
 
 }  // namespace kp::tuning

@@ -9,19 +9,19 @@ namespace kp::tuning {
 Problem::Problem(Specification specification)
     : specification_(std::move(specification)), search_(specification_.space) {}
 
-bool Problem::resume(const TuningRecord& record) {
+Problem::Resumed Problem::resume(const TuningRecord& record) {
   if (record.result) {
     const std::optional<Point> point = point_of(record.result->choice);
-    if (!point) return false;
+    if (!point) return Resumed::with_no_such_candidate;
     settled_ = {values_at(*point), *record.result, true};
   }
   goal_ = record.goal;
   for (const TuningRecord::Trial& trial : record.trials) {
     // Another default, or another version of the search, takes another path from here.
-    if (settled_ || trial.values != texts_at(search_.next())) break;
+    if (settled_ || trial.values != texts_at(search_.next())) return Resumed::on_another_path;
     advance(trial.cost);
   }
-  return true;
+  return Resumed::fully;
 }
 
 std::optional<Point> Problem::begin_trial() {

@@ -36,8 +36,10 @@ class Problem {
 
   explicit Problem(Specification specification);
 
-  /// Takes up where `record` left off. Returns false if its choice is not among the candidates.
-  bool resume(const TuningRecord& record);
+  enum class Resumed { fully, on_another_path, with_no_such_candidate };
+
+  /// Takes up where `record` left off.
+  Resumed resume(const TuningRecord& record);
 
   /// The point to measure in the launch that is about to start, if any.
   std::optional<Point> begin_trial();

@@ -32,25 +32,25 @@ std::string choice_text(const Specification& specification, const Problem::Settl
 }
 
 /// Kokkos offers its team sizes and tiles as fractions of lists that it hides from a tool.
-std::string code_text(const Specification& specification, const Problem::Settled& settled) {
+std::vector<std::string> code_lines(const Specification& specification,
+                                    const Problem::Settled& settled) {
   const TuningRecord::Values& choice = settled.result.choice;
   switch (specification.subject) {
     case Subject::explicit_tiles:
-      return fmt::format("Kokkos::MDRangePolicy<...>(lower, upper, {{{}}})",
-                         fmt::join(choice, ", "));
+      return {fmt::format("Kokkos::MDRangePolicy<...>(lower, upper, {{{}}})",
+                          fmt::join(choice, ", "))};
     case Subject::kokkos_tiles:
-      return "none, as Kokkos hides the sizes: launch with kp::tuned_for to learn them";
+      return {"none, as Kokkos hides the sizes: launch with kp::tuned_for to learn them"};
     case Subject::team:
-      return fmt::format(
-          "team_size = T >> int({} * (1 + std::ilogb(T))), where T = team_size_max(...); "
-          "if it was AUTO, vector_length = 1 << int({} * (1 + std::ilogb(vector_length_max())))",
-          choice[1], choice[0]);
+      return {"const int lanes = 1 << int(" + choice[0] +
+                  " * (1 + std::ilogb(Policy::vector_length_max())));",
+              "const int most = Policy(league, 1, lanes).team_size_max(functor, tag);",
+              "Policy(league, most >> int(" + choice[1] + " * (1 + std::ilogb(most))), lanes)"};
     case Subject::occupancy:
-      return fmt::format(
-          "Kokkos::Experimental::prefer(policy, Kokkos::Experimental::DesiredOccupancy{{{}}})",
-          choice[0]);
+      return {"Kokkos::Experimental::prefer(policy, Kokkos::Experimental::DesiredOccupancy{" +
+              choice[0] + "})"};
     case Subject::variables:
-      return fmt::format("{};", fmt::join(assignments(specification, settled.choice), "; "));
+      return {fmt::format("{};", fmt::join(assignments(specification, settled.choice), "; "))};
   }
   return {};
 }
@@ -89,7 +89,11 @@ std::string closing_table(const std::map<TuningKey, Problem>& problems, bool is_
         row(cost_text(settled->result.default_cost, goal), cost_text(settled->result.cost, goal),
             choice_text(specification, *settled) + (is_default ? " (the default)" : "") +
                 (settled->is_from_cache ? " (from the cache)" : ""));
-    text += row("", "", "in the source: " + code_text(specification, *settled));
+    std::string lead = "in the source: ";
+    for (const std::string& line : code_lines(specification, *settled)) {
+      text += row("", "", lead + line);
+      lead.assign(lead.size(), ' ');
+    }
   }
   return text;
 }

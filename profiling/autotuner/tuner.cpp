@@ -80,9 +80,10 @@ Problem* Tuner::add(const Question& question) {
   Problem& problem = entry->second;
   if (!is_new) return &problem;
   ++count;
-  if (cache_) {
-    const TuningRecord* record = cache_->find(key);
-    if (record != nullptr && !problem.resume(*record)) cache_->reject(key);
+  if (const TuningRecord* record = cache_ ? cache_->find(key) : nullptr) {
+    const Problem::Resumed resumed = problem.resume(*record);
+    if (resumed == Problem::Resumed::with_no_such_candidate) cache_->reject(key);
+    if (resumed == Problem::Resumed::on_another_path) cache_->outdate_trials(key);
   }
   return &problem;
 }

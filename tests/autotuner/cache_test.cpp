@@ -79,6 +79,14 @@ TEST(TuningCache, AnUnfinishedSearchGoesOnAsIfUnbroken) {
   EXPECT_EQ(pieced, whole);
 }
 
+TEST(TuningCache, TrialsFromAnotherDefaultDoNotHoldShorterRunsBack) {
+  const Sandbox folder;
+  tune_in(folder, block_tuning(61));
+  folder.write(cache_name, replaced(folder.read(cache_name), R"(["8"])", R"(["9"])"));
+  EXPECT_THAT(tune_in(folder, block_tuning(21)).out, HasSubstr("after 20 of"));
+  EXPECT_THAT(tune_in(folder, block_tuning(21)).out, HasSubstr("after 40 of"));
+}
+
 TEST(TuningCache, RanksThatWriteAtOnceKeepEachOthersEntries) {
   constexpr int ranks = 24;
   const Sandbox folder;

@@ -126,7 +126,7 @@ TEST(Variables, AnOuterSearchWaitsForKokkossAndIgnoresItsEnds) {
   });
   EXPECT_THAT(run.out, HasSubstr("early cost 20\n"));
   EXPECT_THAT(lines_with(run.out, "in the source"),
-              ElementsAre(HasSubstr("block = 9;"), HasSubstr("team_size = ")));
+              ElementsAre(HasSubstr("block = 9;"), HasSubstr("int lanes = ")));
 }
 
 TEST(KokkosHooks, TeamsAndOccupancyGetValidAnswersAndSettleOutOfOtherToolsSight) {
@@ -149,7 +149,7 @@ TEST(KokkosHooks, TeamsAndOccupancyGetValidAnswersAndSettleOutOfOtherToolsSight)
   const MockRun run(tool("autotuner"), launches(300), {}, MockOptions::gpu());
   EXPECT_EQ(run.status, 0);
   EXPECT_THAT(lines_with(run.out, "in the source"),
-              ElementsAre(HasSubstr("team_size = "), HasSubstr("DesiredOccupancy{")));
+              ElementsAre(HasSubstr("int lanes = "), HasSubstr("DesiredOccupancy{")));
   EXPECT_EQ(run.tool_fences, 2 * (99 + 74));  // Occupancy has only 20 candidates.
 
   const MockRun logged(tools({"autotuner", "kernel_logger"}), launches(5), {}, MockOptions::gpu());

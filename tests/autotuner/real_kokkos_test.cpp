@@ -59,7 +59,7 @@ TEST(RealHooks, TeamsOccupancyAndVariablesSettle) {
     EXPECT_EQ(run.status, 0) << run.out;
     return run.out;
   };
-  EXPECT_THAT(table("teams"), HasSubstr("in the source: team_size = "));
+  EXPECT_THAT(table("teams"), HasSubstr("in the source: const int lanes = "));
   EXPECT_THAT(table("variable"), HasSubstr("in the source: block = 24;"));
   if (KP_KOKKOS_VERSION >= 405) {
     EXPECT_THAT(table("occupancy"), HasSubstr("DesiredOccupancy{"));

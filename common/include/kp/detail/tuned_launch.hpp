@@ -4,11 +4,11 @@
 #include <Kokkos_Core.hpp>
 #include <algorithm>
 #include <cstdint>
-#include <functional>
 #include <limits>
 #include <string>
 #include <type_traits>
 
+#include "kp/detail/settled_tiles.hpp"
 #include "kp/detail/tile_request.hpp"
 
 #ifdef KOKKOS_ENABLE_LIBDL
@@ -111,26 +111,6 @@ Policy with_tile(const Policy& policy, const TileRequest::Indices& sizes) {
   return tiled;
 }
 
-/// The last settled tile of a kernel, which saves short kernels the call to the tuner. It has no
-/// destructor, since kernels can be launched from exit handlers.
-struct SettledTile {
-  template <class Policy>
-  bool is_for(std::size_t hash, const Policy& policy) const {
-    bool is_same = is_set && hash == label_hash;
-    for (std::size_t axis = 0; axis < Policy::rank; ++axis) {
-      is_same =
-          is_same && lower[axis] == policy.m_lower[axis] && upper[axis] == policy.m_upper[axis];
-    }
-    return is_same;
-  }
-
-  bool is_set;
-  std::size_t label_hash;
-  TileRequest::Indices lower;
-  TileRequest::Indices upper;
-  TileRequest::Indices tile;
-};
-
 template <class Policy, class Launch>
 void launch_with(const Policy& policy, const TileRequest::Indices& tile, const Launch& launch) {
   // Where Kokkos would ask for a tile itself, even the default must be explicit.
@@ -149,15 +129,12 @@ void launch_tuned(const std::string& label, const Policy& policy, std::int64_t r
   const TuneTiles tuner = find_tuner();
   if (tuner == nullptr || !policy.impl_tune_tile_size()) return launch(policy);
 
-  static thread_local SettledTile last{};
-  const std::size_t hash = std::hash<std::string>()(label);
-  if (last.is_for(hash, policy)) return launch_with(policy, last.tile, launch);
+  static SettledTiles settled;
+  if (const auto* tile = settled.find(label, policy)) return launch_with(policy, *tile, launch);
 
   TileRequest request = make_request(label, policy, reduced);
   tuner(&request);
-  if (request.state == TileRequest::State::settled) {
-    last = {true, hash, request.lower, request.upper, request.tile};
-  }
+  if (request.state == TileRequest::State::settled) settled.add(request);
   launch_with(policy, request.tile, launch);
   if (request.state == TileRequest::State::trial) tuner(&request);
 }
