@@ -1,5 +1,5 @@
 # What needs neither Kokkos nor files. The tests and the benchmark use it too.
-add_library(kp_tuning_search STATIC search.cpp space.cpp tile_limits.cpp)
+add_library(kp_tuning_search STATIC race.cpp search.cpp space.cpp tile_limits.cpp)
 target_include_directories(kp_tuning_search PUBLIC .. ${PROJECT_SOURCE_DIR}/common/include)
 
 kp_add_builtin_tool(kp_autotuner

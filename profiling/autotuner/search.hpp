@@ -4,15 +4,17 @@
 #include <optional>
 #include <vector>
 
+#include "autotuner/race.hpp"
 #include "autotuner/space.hpp"
 
 namespace kp::tuning {
 
 /// Finds a point of low cost from few and noisy measurements.
 ///
-/// It measures the start, then scattered points, then the neighbors of the best so far.
-/// One measurement can be luck, and costs drift, so the best few and the start then take turns in a
-/// final, and only the final counts. The start stays unless it is clearly beaten.
+/// It measures the start, then scattered points, then neighbors and crossings of the best. One
+/// measurement can be luck, costs drift, and a slow point slows the trials after it, so this only
+/// picks a wide field for a race, which gets half of the trials. Where there is little noise the
+/// field thins out early, and the free places go to further neighbors.
 ///
 /// The same costs always lead to the same points, so a search is resumed by recording them again.
 class Search {
@@ -24,12 +26,7 @@ class Search {
     double cost = 0;
   };
 
-  /// The costs are medians.
-  struct Result {
-    Point choice;
-    double cost = 0;
-    double start_cost = 0;
-  };
+  using Result = Race::Result;
 
   explicit Search(Space space);
 
@@ -43,21 +40,22 @@ class Search {
 
  private:
   std::optional<Point> next_to_explore();
-  /// The start and the `challengers` best others go on, with `rounds` trials each.
-  void begin_heat(std::size_t challengers, std::size_t rounds);
+  /// A point that has had no trial, near the first of `good` that has one, or else a scattered one.
+  std::optional<Point> new_point(const std::vector<Point>& good) const;
+  /// One of the best points, with another good one's value on one axis.
+  std::optional<Point> new_crossing(const std::vector<Point>& ranked) const;
   std::vector<Point> ranking() const;
-  Result decide() const;
-
-  enum class Stage { exploring, first_heat, last_heat };
+  Race first_field() const;
+  /// Returns false if there are no trials left for one.
+  bool prepare_round(Race& race);
 
   Space space_;
-  Stage stage_ = Stage::exploring;
   Point next_;
   std::vector<Trial> trials_;
   std::vector<Point> scattered_;
-  std::vector<Point> heat_;  ///< The trials left in it.
-  /// Of the points still in the race. A final starts with none of the earlier costs.
-  std::map<Point, std::vector<double>> costs_;
+  std::map<Point, std::vector<double>> costs_;  ///< Empty for a point whose trial is still to come.
+  std::optional<Race> race_;
+  std::size_t places_;  ///< For challengers, in the race's present round.
   std::optional<Result> result_;
 };
 

@@ -37,8 +37,8 @@ std::vector<std::string> code_lines(const Specification& specification,
   const TuningRecord::Values& choice = settled.result.choice;
   switch (specification.subject) {
     case Subject::explicit_tiles:
-      return {fmt::format("Kokkos::MDRangePolicy<...>(lower, upper, {{{}}})",
-                          fmt::join(choice, ", "))};
+      return {
+          fmt::format("Kokkos::MDRangePolicy<...>(lower, upper, {{{}}})", fmt::join(choice, ", "))};
     case Subject::kokkos_tiles:
       return {"none, as Kokkos hides the sizes: launch with kp::tuned_for to learn them"};
     case Subject::team:
@@ -75,8 +75,9 @@ std::string closing_table(const std::map<TuningKey, Problem>& problems, bool is_
   std::string text = "\nAutotuner\n" + row("default", "best", "choice");
   for (const auto& [key, problem] : problems) {
     const std::string& goal = problem.goal();
-    text += fmt::format("{} ({}{}{}{})\n", key.kernel, key.inputs, key.inputs.empty() ? "" : "; ",
-                        key.back_end, goal == TuningRecord::time_goal ? "" : "; " + goal);
+    text +=
+        fmt::format("{} ({}{}{}{})\n", key.kernel, key.inputs, key.inputs.empty() ? "" : "; ",
+                    key.back_end, goal == TuningRecord::time_goal ? "" : "; " + printable(goal));
     const std::optional<Problem::Settled>& settled = problem.settled();
     if (!settled) {
       text += row("-", "-", reason_unsettled(problem, is_read_only));

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include <array>
 #include <cmath>
 #include <random>
 
@@ -17,15 +18,16 @@ using Landscape = std::function<double(const Point&)>;
 
 constexpr unsigned seeds = 40;
 
+double uniform(std::mt19937& random) { return static_cast<double>(random()) / std::mt19937::max(); }
+
 /// Scatters each cost by `spread`, triples one in twenty, and starts with a slow warm-up.
 Search noisy_search(const Space& space, const Landscape& cost, double spread, unsigned seed) {
   std::mt19937 random(seed);
-  const auto uniform = [&] { return static_cast<double>(random()) / std::mt19937::max(); };
   Search search(space);
   for (double trial = 0; !search.result() && trial < 1000; ++trial) {
     EXPECT_TRUE(space.allows(search.next()));
-    double noise = 1 + 2 * spread * (uniform() + uniform() + uniform() - 1.5);
-    if (uniform() < 0.05) noise *= 3;
+    double noise = 1 + 2 * spread * (uniform(random) + uniform(random) + uniform(random) - 1.5);
+    if (uniform(random) < 0.05) noise *= 3;
     search.record(cost(search.next()) * noise * (1 + 2 * std::exp(-trial / 3)));
   }
   EXPECT_LE(search.trials().size(), 99U);
@@ -80,7 +82,61 @@ TEST(Search, KeepsTheStartAgainstLuck) {
   EXPECT_LE(misses(space, cost, 0.10, 1), 3U);
 }
 
-TEST(Search, ReportsTheFinalsCostsAndNotTheWarmUps) {
+/// As 16 threads of a shared Xeon were measured to behave: each cost scatters, the pace drifts over
+/// some 15 trials, and a very slow tile leaves the caches cold for the next few.
+unsigned misses_on_shared_host(const Space& space, const Landscape& cost, double spread,
+                               double limit) {
+  unsigned count = 0;
+  for (unsigned seed = 0; seed < 200; ++seed) {
+    std::mt19937 random(seed);
+    const auto normal = [&] {
+      return 2 * (uniform(random) + uniform(random) + uniform(random) - 1.5);
+    };
+    Search search(space);
+    double pace = 1.3 * spread * normal();
+    double cold = 0;
+    while (!search.result()) {
+      const double own = cost(search.next());
+      search.record((own + cold) * std::exp(pace + spread * normal()));
+      pace = 0.93 * pace + 0.48 * spread * normal();
+      cold = std::max(0.72 * cold, own > 4 ? 0.6 : own > 2 ? 0.2 : 0);
+    }
+    if (cost(search.result().value_or(Search::Result{space.start}).choice) > limit) ++count;
+  }
+  return count;
+}
+
+// A transposition: the best tiles are 16 wide and at least 64 high, amid many that are 30% slower.
+TEST(Search, FindsANarrowTrenchBesideSlowTilesOnASharedHost) {
+  const Space space{{{12}, {12}}, {1, 11}, [](const Point& at) {
+                      return at[0] + at[1] >= 4 && at[0] + at[1] <= 18;
+                    }};
+  const Landscape cost = [](const Point& at) {
+    constexpr std::array by_width{12.0, 6.0, 4.1, 1.27, 1.03, 1.3, 1.35, 1.55, 2.3, 2.5, 2.9, 3.1};
+    const double shortfall = 6 - std::min(6.0, static_cast<double>(at[0]));
+    return std::max(by_width.at(at[1]), 1 + 0.12 * shortfall);
+  };
+  EXPECT_LE(misses_on_shared_host(space, cost, 0.13, 1.1), 0U);
+}
+
+// A stencil: the default's whole rows are right, and more of them in a tile gain a little.
+TEST(Search, TakesAModestGainButNoLossOnASharedHost) {
+  const Space space{{{9}, {9}, {9}}, {1, 1, 8}};
+  const auto stencil = [](double gain) -> Landscape {
+    return [gain](const Point& at) {
+      constexpr std::array by_width{6.0, 3.7, 2.6, 2.1, 1.8, 1.5, 1.3, 1.45, 1.0};
+      const double from_best = std::abs(static_cast<double>(at[0] + at[1]) - 6);
+      return by_width.at(at[2]) * (1 + gain * from_best / 4);
+    };
+  };
+  EXPECT_LE(misses_on_shared_host(space, stencil(0.15), 0.06, 1.1), 0U);
+  const Landscape worse = [&](const Point& at) {
+    return at == space.start ? 1 : 1.04 * stencil(0.05)(at);
+  };
+  EXPECT_LE(misses_on_shared_host(space, worse, 0.06, 1.03), 0U);
+}
+
+TEST(Search, ReportsTheRacesCostsAndNotTheWarmUps) {
   const auto result = noisy_search({{{8}}, {0}}, bowl({4}, 4), 0.01, 1).result();
   EXPECT_NEAR(result.value_or(Search::Result{}).start_cost, 2, 0.05);
   EXPECT_NEAR(result.value_or(Search::Result{}).cost, 1, 0.025);

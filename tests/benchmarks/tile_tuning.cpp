@@ -140,6 +140,18 @@ double median(std::vector<double> values) {
   return values[values.size() / 2];
 }
 
+/// The time of one launch, from `depth` bytes further down the stack. All threads read a kernel's
+/// copy on the stack, and where that falls among cache lines can change a launch by 0.3 us.
+[[gnu::noinline]] double time_at_depth(const std::function<void()>& launch, std::size_t depth) {
+  *static_cast<volatile char*>(__builtin_alloca(depth + 1)) = 0;
+  launch();  // Leaves the caches as this tile likes them.
+  Kokkos::fence();
+  const Kokkos::Timer timer;
+  launch();
+  Kokkos::fence();
+  return timer.seconds();
+}
+
 /// The typical time of each, in seconds. They take turns, and each time is taken relative to its
 /// round's geometric mean, so that a slow spell of the machine hits all alike.
 std::vector<double> race(const std::vector<std::function<void()>>& launches, std::size_t rounds) {
@@ -151,14 +163,8 @@ std::vector<double> race(const std::vector<std::function<void()>>& launches, std
   std::mt19937 random;
   for (std::size_t round = 0; round < rounds; ++round) {
     std::shuffle(order.begin(), order.end(), random);
-    for (const std::size_t index : order) {
-      launches[index]();  // Leaves the caches as this tile likes them.
-      Kokkos::fence();
-      const Kokkos::Timer timer;
-      launches[index]();
-      Kokkos::fence();
-      times[index] = timer.seconds();
-    }
+    for (const std::size_t index : order)
+      times[index] = time_at_depth(launches[index], random() % 4096);
     double log_sum = 0;
     for (const double time : times) log_sum += std::log(time);
     paces.push_back(std::exp(log_sum / static_cast<double>(times.size())));

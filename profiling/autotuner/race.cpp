@@ -1,0 +1,140 @@
+#include "autotuner/race.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <random>
+
+namespace kp::tuning {
+namespace {
+
+/// A challenger must win by this share of the start's cost, and by this many standard errors. The
+/// share is for what a trial cannot see, such as caches that the start leaves warm for other
+/// kernels.
+constexpr double least_gain = 0.04;
+constexpr double least_errors = 2;
+
+/// A start that has never come within this share of the leader is not worth its trials.
+constexpr double hopeless_share = 0.4;
+
+double median(std::vector<double> values) {
+  if (values.empty()) return 0;
+  std::sort(values.begin(), values.end());
+  return values[(values.size() - 1) / 2] / 2 + values[values.size() / 2] / 2;
+}
+
+/// Surer than the median, yet a disturbance moves it little: that counts as `reach` at most.
+double tempered_mean(const std::vector<double>& values, double reach) {
+  // Disturbances only add time, and two costs have no median that leaves one out.
+  const double middle = values.size() == 2 ? std::min(values[0], values[1]) : median(values);
+  double sum = 0;
+  for (const double value : values) sum += std::clamp(value - middle, -reach, reach);
+  return middle + sum / static_cast<double>(values.size());
+}
+
+}  // namespace
+
+Race::Race(Point start, double cost) : start_{std::move(start), cost, {}, {}, 0} {}
+
+void Race::enter(Point challenger, std::optional<double> earlier_cost) {
+  challengers_.push_back({std::move(challenger), earlier_cost, {}, {}, 0});
+}
+
+void Race::thin_out(std::size_t most) {
+  if (challengers_.empty()) return;
+  const double leader = challengers_.front().score;
+  const double reach = 3 * noise();
+  const auto lowest = [](const Runner& runner) {
+    return *std::min_element(runner.scores.begin(), runner.scores.end());
+  };
+  challengers_.resize(std::min(most, challengers_.size()));
+  const auto is_beaten = [&](const Runner& runner) { return lowest(runner) > leader + reach; };
+  challengers_.erase(std::remove_if(challengers_.begin(), challengers_.end(), is_beaten),
+                     challengers_.end());
+  if (rounds_ >= 2 &&
+      lowest(start_) > leader + std::max(hopeless_share * std::abs(leader), reach)) {
+    start_runs_ = false;
+  }
+}
+
+// The order changes, so that neither a slow forerunner nor work that varies in a cycle hits one
+// runner each time.
+void Race::begin_round() {
+  std::minstd_rand random(static_cast<unsigned>(++rounds_));
+  for (std::size_t place = 0; place < round_length(); ++place) {
+    waiting_.push_back(place);
+    std::swap(waiting_.back(), waiting_[random() % waiting_.size()]);
+  }
+}
+
+void Race::record(double cost) {
+  runner(waiting_.back()).costs.push_back(cost);
+  waiting_.pop_back();
+  if (waiting_.empty()) end_round();
+}
+
+void Race::end_round() {
+  std::vector<double> changes;
+  for (std::size_t place = 0; place < round_length(); ++place) {
+    const Runner& one = runner(place);
+    if (!one.scores.empty()) {
+      changes.push_back(one.costs.back() - one.score);
+    } else if (one.earlier_cost) {
+      changes.push_back(one.costs.back() - *one.earlier_cost);
+    }
+  }
+  const double change = median(changes);
+  for (std::size_t index = 1; index < changes.size(); ++index) {
+    surprises_.push_back(std::abs(changes[index] - changes[index - 1]));
+  }
+  const double pace = rounds_ > 1 ? change : 0;
+  const double reach = 2 * noise();
+  for (std::size_t place = 0; place < round_length(); ++place) {
+    Runner& one = runner(place);
+    double score = one.costs.back() - pace;
+    // So that one disturbance does not put a runner out in the first round.
+    if (rounds_ == 1 && one.earlier_cost)
+      score = std::min(score, *one.earlier_cost + change + reach);
+    one.scores.push_back(score);
+    one.score = tempered_mean(one.scores, reach);
+  }
+  std::stable_sort(
+      challengers_.begin(), challengers_.end(),
+      [](const Runner& left, const Runner& right) { return left.score < right.score; });
+}
+
+double Race::noise() const { return median(surprises_); }
+
+std::vector<Point> Race::challengers() const {
+  std::vector<Point> points;
+  points.reserve(challengers_.size());
+  for (const Runner& challenger : challengers_) points.push_back(challenger.point);
+  return points;
+}
+
+Race::Result Race::result() const {
+  const double start_cost = median(start_.costs);
+  if (challengers_.empty()) return {start_.point, start_cost, start_cost};
+  const Runner& leader = challengers_.front();
+  if (start_runs_) {
+    std::vector<double> gains(leader.costs.size());
+    std::transform(leader.costs.rbegin(), leader.costs.rend(), start_.costs.rbegin(), gains.begin(),
+                   [](double cost, double at_start) { return at_start - cost; });
+    const double deviation = 1.48 * noise();  // Of a gain, if the noise is normal.
+    const double error = deviation / std::sqrt(static_cast<double>(gains.size()));
+    if (tempered_mean(gains, 2 * deviation) <=
+        std::max(least_gain * std::abs(start_cost), least_errors * error)) {
+      return {start_.point, start_cost, start_cost};
+    }
+  }
+  return {leader.point, median(leader.costs), start_cost};
+}
+
+const Race::Runner& Race::runner(std::size_t place) const {
+  return place < challengers_.size() ? challengers_[place] : start_;
+}
+
+Race::Runner& Race::runner(std::size_t place) {
+  return place < challengers_.size() ? challengers_[place] : start_;
+}
+
+}  // namespace kp::tuning

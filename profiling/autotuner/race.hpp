@@ -1,0 +1,64 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "autotuner/space.hpp"
+
+namespace kp::tuning {
+
+/// Tells good points apart on a machine whose pace drifts. They run in rounds, one trial each, and
+/// a cost counts only against the others of its round. The slowest drop out as the race goes on.
+/// The start runs too, until it is hopeless, and wins unless it is clearly beaten.
+class Race {
+ public:
+  /// The costs are medians.
+  struct Result {
+    Point choice;
+    double cost = 0;
+    double start_cost = 0;
+  };
+
+  /// `cost` is the start's, from before the race.
+  Race(Point start, double cost);
+
+  /// This and the next four are only for between rounds.
+  void enter(Point challenger, std::optional<double> earlier_cost = std::nullopt);
+  /// Keeps the best `most` challengers, less those that the noise cannot excuse.
+  void thin_out(std::size_t most);
+  void begin_round();
+  /// Best first.
+  std::vector<Point> challengers() const;
+  std::size_t round_length() const { return challengers_.size() + (start_runs_ ? 1 : 0); }
+  Result result() const;
+
+  bool is_between_rounds() const { return waiting_.empty(); }
+  const Point& next() const { return runner(waiting_.back()).point; }
+  void record(double cost);
+
+ private:
+  struct Runner {
+    Point point;
+    std::optional<double> earlier_cost;
+    std::vector<double> costs;   ///< One for each round since it entered.
+    std::vector<double> scores;  ///< The same, less the round's pace.
+    double score = 0;            ///< Their average.
+  };
+
+  /// The start's place is behind the challengers'.
+  const Runner& runner(std::size_t place) const;
+  Runner& runner(std::size_t place);
+  void end_round();
+  /// How much two equal runners of one round typically differ.
+  double noise() const;
+
+  Runner start_;
+  bool start_runs_ = true;
+  std::vector<Runner> challengers_;
+  std::vector<std::size_t> waiting_;  ///< The places that have yet to run in this round.
+  std::size_t rounds_ = 0;
+  /// For pairs of runners in a round: by how much their gap differed from what was expected.
+  std::vector<double> surprises_;
+};
+
+}  // namespace kp::tuning
