@@ -5,9 +5,23 @@
 #include <utility>
 
 namespace kp::tuning {
+namespace {
+
+// Each trial runs on the caches that another choice left, which on 16 threads can cost the default
+// half a microsecond more than its rivals.
+constexpr double least_seconds_gained = 1e-6;
+
+}  // namespace
 
 Problem::Problem(Specification specification)
-    : specification_(std::move(specification)), search_(specification_.space) {}
+    : specification_(std::move(specification)),
+      search_(specification_.space, least_seconds_gained) {}
+
+void Problem::restart(const std::string& goal) {
+  goal_ = goal;
+  search_ =
+      Search(specification_.space, goal == TuningRecord::time_goal ? least_seconds_gained : 0);
+}
 
 Problem::Resumed Problem::resume(const TuningRecord& record) {
   if (record.result) {
@@ -15,7 +29,7 @@ Problem::Resumed Problem::resume(const TuningRecord& record) {
     if (!point) return Resumed::with_no_such_candidate;
     settled_ = {values_at(*point), *record.result, true};
   }
-  goal_ = record.goal;
+  restart(record.goal);
   for (const TuningRecord::Trial& trial : record.trials) {
     // Another default, or another version of the search, takes another path from here.
     if (settled_ || trial.values != texts_at(search_.next())) return Resumed::on_another_path;
@@ -34,8 +48,7 @@ std::optional<Point> Problem::begin_trial() {
 void Problem::record(const Point& point, const std::string& goal, double cost) {
   if (settled_) return;
   if (goal != goal_) {
-    goal_ = goal;
-    search_ = Search(specification_.space);
+    restart(goal);
   } else {
     unanswered_ = 0;
   }

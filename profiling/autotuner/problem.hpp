@@ -63,6 +63,7 @@ class Problem {
 
   TuningRecord::Values texts_at(const Point& point) const;
   std::optional<Point> point_of(const TuningRecord::Values& texts) const;
+  void restart(const std::string& goal);
   void advance(double cost);
 
   Specification specification_;

@@ -10,7 +10,7 @@ namespace {
 /// A challenger must win by this share of the start's cost, and by this many standard errors. The
 /// share is for what a trial cannot see, such as caches that the start leaves warm for other
 /// kernels.
-constexpr double least_gain = 0.04;
+constexpr double least_share = 0.04;
 constexpr double least_errors = 2;
 
 /// A start that has never come within this share of the leader is not worth its trials.
@@ -33,7 +33,8 @@ double tempered_mean(const std::vector<double>& values, double reach) {
 
 }  // namespace
 
-Race::Race(Point start, double cost) : start_{std::move(start), cost, {}, {}, 0} {}
+Race::Race(Point start, double cost, double least_gain)
+    : start_{std::move(start), cost, {}, {}, 0}, least_gain_(least_gain) {}
 
 void Race::enter(Point challenger, std::optional<double> earlier_cost) {
   challengers_.push_back({std::move(challenger), earlier_cost, {}, {}, 0});
@@ -122,7 +123,7 @@ Race::Result Race::result() const {
     const double deviation = 1.48 * noise();  // Of a gain, if the noise is normal.
     const double error = deviation / std::sqrt(static_cast<double>(gains.size()));
     if (tempered_mean(gains, 2 * deviation) <=
-        std::max(least_gain * std::abs(start_cost), least_errors * error)) {
+        std::max({least_gain_, least_share * std::abs(start_cost), least_errors * error})) {
       return {start_.point, start_cost, start_cost};
     }
   }

@@ -19,8 +19,8 @@ class Race {
     double start_cost = 0;
   };
 
-  /// `cost` is the start's, from before the race.
-  Race(Point start, double cost);
+  /// `cost` is the start's, from before the race. No gain below `least_gain` is believed.
+  Race(Point start, double cost, double least_gain);
 
   /// This and the next four are only for between rounds.
   void enter(Point challenger, std::optional<double> earlier_cost = std::nullopt);
@@ -53,6 +53,7 @@ class Race {
   double noise() const;
 
   Runner start_;
+  double least_gain_;
   bool start_runs_ = true;
   std::vector<Runner> challengers_;
   std::vector<std::size_t> waiting_;  ///< The places that have yet to run in this round.

@@ -25,8 +25,11 @@ double lowest_of(const std::vector<double>& costs) {
 
 }  // namespace
 
-Search::Search(Space space)
-    : space_(std::move(space)), next_(space_.start), places_(first_places) {}
+Search::Search(Space space, double least_gain)
+    : space_(std::move(space)),
+      least_gain_(least_gain),
+      next_(space_.start),
+      places_(first_places) {}
 
 void Search::record(double cost) {
   trials_.push_back({next_, cost});
@@ -109,7 +112,7 @@ std::vector<Point> Search::ranking() const {
 }
 
 Race Search::first_field() const {
-  Race race(space_.start, lowest_of(costs_.at(space_.start)));
+  Race race(space_.start, lowest_of(costs_.at(space_.start)), least_gain_);
   for (const Point& point : ranking()) {
     if (point != space_.start && race.challengers().size() < places_) {
       race.enter(point, lowest_of(costs_.at(point)));

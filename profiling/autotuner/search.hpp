@@ -28,7 +28,8 @@ class Search {
 
   using Result = Race::Result;
 
-  explicit Search(Space space);
+  /// The start stays unless it is beaten by more than `least_gain`.
+  explicit Search(Space space, double least_gain = 0);
 
   const Space& space() const { return space_; }
   const std::vector<Trial>& trials() const { return trials_; }
@@ -50,6 +51,7 @@ class Search {
   bool prepare_round(Race& race);
 
   Space space_;
+  double least_gain_;
   Point next_;
   std::vector<Trial> trials_;
   std::vector<Point> scattered_;

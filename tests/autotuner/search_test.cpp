@@ -136,6 +136,14 @@ TEST(Search, TakesAModestGainButNoLossOnASharedHost) {
   EXPECT_LE(misses_on_shared_host(space, worse, 0.06, 1.03), 0U);
 }
 
+TEST(Search, KeepsTheStartAgainstAGainBelowTheLeast) {
+  for (const double gain : {0.9, 1.1}) {
+    Search search({{{2}}, {0}}, 1);
+    while (!search.result()) search.record(search.next()[0] == 0 ? 8 : 8 - gain);
+    EXPECT_EQ(search.result().value_or(Search::Result{}).choice, Point{gain > 1 ? 1U : 0U});
+  }
+}
+
 TEST(Search, ReportsTheRacesCostsAndNotTheWarmUps) {
   const auto result = noisy_search({{{8}}, {0}}, bowl({4}, 4), 0.01, 1).result();
   EXPECT_NEAR(result.value_or(Search::Result{}).start_cost, 2, 0.05);

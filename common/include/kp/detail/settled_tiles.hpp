@@ -17,16 +17,13 @@ class SettledTiles {
  public:
   /// Null if the tuner has to be asked.
   template <class Policy>
-  const TileRequest::Indices* find(const std::string& label, const Policy& policy) const {
-    const std::int64_t concurrency = policy.space().concurrency();
-    for (const Entry* entry = newest_.load(std::memory_order_acquire); entry != nullptr;
-         entry = entry->older) {
-      bool is_same = entry->concurrency == concurrency;
-      for (std::size_t axis = 0; axis < Policy::rank; ++axis) {
-        is_same = is_same && entry->upper[axis] == policy.m_upper[axis] &&
-                  entry->lower[axis] == policy.m_lower[axis];
-      }
-      if (is_same && entry->label == label) return &entry->tile;
+  const TileRequest::Indices* find(const std::string& label, const Policy& policy) {
+    const Entry* entry = last_found_.load(std::memory_order_acquire);
+    if (entry != nullptr && entry->is_for(label, policy)) return &entry->tile;
+    for (entry = newest_.load(); entry != nullptr; entry = entry->older) {
+      if (!entry->is_for(label, policy)) continue;
+      last_found_.store(entry, std::memory_order_release);
+      return &entry->tile;
     }
     return nullptr;
   }
@@ -45,6 +42,15 @@ class SettledTiles {
   static constexpr int most_entries = 32;
 
   struct Entry {
+    template <class Policy>
+    bool is_for(const std::string& name, const Policy& policy) const {
+      for (std::size_t axis = 0; axis < Policy::rank; ++axis) {
+        if (upper[axis] != policy.m_upper[axis] || lower[axis] != policy.m_lower[axis])
+          return false;
+      }
+      return label == name && concurrency == policy.space().concurrency();
+    }
+
     std::string label;
     std::int64_t concurrency;
     TileRequest::Indices lower;
@@ -54,6 +60,7 @@ class SettledTiles {
   };
 
   std::atomic<const Entry*> newest_{nullptr};
+  std::atomic<const Entry*> last_found_{nullptr};
   std::atomic<int> count_{0};
 };
 
