@@ -82,7 +82,7 @@ TEST(TuningCache, AnUnfinishedSearchGoesOnAsIfUnbroken) {
 TEST(TuningCache, TrialsFromAnotherDefaultDoNotHoldShorterRunsBack) {
   const Sandbox folder;
   tune_in(folder, block_tuning(61));
-  folder.write(cache_name, replaced(folder.read(cache_name), R"(["8"])", R"(["9"])"));
+  folder.write(cache_name, replaced(folder.read(cache_name), R"("8")", R"("9")"));
   EXPECT_THAT(tune_in(folder, block_tuning(21)).out, HasSubstr("after 20 of"));
   EXPECT_THAT(tune_in(folder, block_tuning(21)).out, HasSubstr("after 40 of"));
 }
