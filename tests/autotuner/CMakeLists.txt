@@ -1,4 +1,5 @@
-kp_add_test(kp_autotuner_tests cache_test.cpp protocol_test.cpp search_test.cpp)
+kp_add_test(kp_autotuner_tests cache_test.cpp protocol_test.cpp search_test.cpp
+  settled_tiles_test.cpp)
 target_link_libraries(kp_autotuner_tests PRIVATE kp_tuning_search)
 add_dependencies(kp_autotuner_tests kp_autotuner)
 
