@@ -67,7 +67,7 @@ TuningRecord read_tuning_record(const nlohmann::json& entry) {
 
 }  // namespace
 
-// One entry a line, so that line tools can show or drop a kernel.
+// One entry a line, so that line tools can show a kernel.
 std::string to_tuning_json(const TuningCache& cache) {
   std::string text = R"({"format": )" + json_string(tuning_format) + R"(, "version": )" +
                      std::to_string(tuning_version) + R"(, "entries": [)";
