@@ -13,6 +13,8 @@ namespace {
 
 /// The bytes of a record that its length counts, apart from the label.
 constexpr std::uint32_t fixed_record_bytes = 32;
+/// Upstream cuts no label, but no compiler makes a name of this size.
+constexpr std::size_t longest_record_bytes = 16U << 20U;
 
 template <class Number>
 void append_raw(std::string& bytes, Number number) {
@@ -28,37 +30,65 @@ Number take_raw(std::string_view& bytes) {
   return number;
 }
 
-KernelRow take_record(std::string_view& bytes, std::size_t number) {
-  const auto cut_short = [&] {
-    return FormatError(fmt::format("the file is cut short in record {}", number));
-  };
-  const auto damaged = [&](std::string_view what) {
-    return FormatError(fmt::format(
-        "record {} has an impossible {}: the file is damaged or not a .dat file", number, what));
-  };
+[[noreturn]] void throw_cut_short(std::size_t record) {
+  throw FormatError(fmt::format("the file is cut short in record {}", record));
+}
 
-  if (bytes.size() < 2 * sizeof(std::uint32_t)) throw cut_short();
-  const std::size_t length = take_raw<std::uint32_t>(bytes);
-  std::string_view record = bytes.substr(0, length);
-  std::string_view lengths = bytes;
-  const std::size_t label_length = take_raw<std::uint32_t>(lengths);
-  if (length < fixed_record_bytes || label_length > length - fixed_record_bytes) {
-    throw damaged("length");
+[[noreturn]] void throw_damaged(std::size_t record, std::string_view what) {
+  throw FormatError(fmt::format(
+      "record {} has an impossible {}: the file is damaged or not a .dat file", record, what));
+}
+
+struct RecordLengths {
+  std::size_t record;  ///< It counts the label's length, but not itself.
+  std::size_t label;
+};
+
+RecordLengths take_lengths(std::string_view& bytes, std::size_t number) {
+  if (bytes.size() < 2 * sizeof(std::uint32_t)) throw_cut_short(number);
+  const std::size_t record = take_raw<std::uint32_t>(bytes);
+  const std::size_t label = take_raw<std::uint32_t>(bytes);
+  if (record > longest_record_bytes || record < fixed_record_bytes + label) {
+    throw_damaged(number, "length");
   }
-  if (record.size() < length) throw cut_short();
-  bytes.remove_prefix(length);  // A record may end in fields that are newer than this reader.
+  return {record, label};
+}
 
-  KernelRow row;
-  row.label = record.substr(sizeof(std::uint32_t), label_length);
-  record.remove_prefix(sizeof(std::uint32_t) + label_length);
+/// A row whose label is still in the file's bytes.
+struct DatRecord {
+  Kind kind = Kind::parallel_for;
+  std::string_view label;
+  Timing timing;
+};
+
+DatRecord take_record(std::string_view& bytes, std::size_t number) {
+  const RecordLengths lengths = take_lengths(bytes, number);
+  const std::size_t rest = lengths.record - sizeof(std::uint32_t);
+  if (bytes.size() < rest) throw_cut_short(number);
+  std::string_view record = bytes.substr(0, rest);
+  bytes.remove_prefix(rest);  // A record may end in fields that are newer than this reader.
+
+  DatRecord row;
+  row.label = record.substr(0, lengths.label);
+  record.remove_prefix(lengths.label);
   row.timing.calls = take_raw<std::uint64_t>(record);
   const auto seconds = take_raw<double>(record);
   row.timing.squared_seconds = take_raw<double>(record);
   const auto type = take_raw<std::uint32_t>(record);
-  if (!is_plausible_seconds(std::abs(seconds))) throw damaged("time");
+  if (!is_plausible_calls(row.timing.calls)) throw_damaged(number, "number of calls");
+  if (!is_plausible_seconds(std::abs(seconds))) throw_damaged(number, "time");
   row.timing.seconds = std::max(0.0, seconds);  // Upstream's clock can be set back.
   if (type <= static_cast<std::uint32_t>(Kind::single)) row.kind = static_cast<Kind>(type);
   return row;
+}
+
+/// Returns the run time.
+template <class Visit>
+double for_each_record(std::string_view bytes, Visit visit) {
+  check_start_of_dat(bytes);
+  const auto seconds = take_raw<double>(bytes);
+  for (std::size_t number = 1; !bytes.empty(); ++number) visit(take_record(bytes, number));
+  return seconds;
 }
 
 }  // namespace
@@ -83,15 +113,26 @@ bool looks_like_dat(std::string_view bytes) {
   return bytes.size() >= sizeof(double) && is_plausible_seconds(take_raw<double>(bytes));
 }
 
-KernelTable from_dat(std::string_view bytes) {
+void check_start_of_dat(std::string_view bytes) {
   if (bytes.size() < sizeof(double)) {
     throw FormatError("the file is cut short, or not a kernel timer's: it has under 8 bytes");
   }
   if (!looks_like_dat(bytes)) throw FormatError("not a kernel timer's .dat or JSON file");
+  bytes.remove_prefix(sizeof(double));
+  if (!bytes.empty()) take_lengths(bytes, 1);
+}
+
+KernelTable from_dat(std::string_view bytes) {
   KernelTable table;
-  table.seconds = take_raw<double>(bytes);
-  while (!bytes.empty()) table.rows.push_back(take_record(bytes, table.rows.size() + 1));
+  table.seconds = for_each_record(bytes, [&](const DatRecord& row) {
+    table.rows.push_back({row.kind, std::string(row.label), row.timing});
+  });
   return table;
+}
+
+void add_dat(std::string_view bytes, KernelTableSum& sum) {
+  sum.add_run(for_each_record(
+      bytes, [&](const DatRecord& row) { sum.add_row(row.kind, row.label, row.timing); }));
 }
 
 }  // namespace kp

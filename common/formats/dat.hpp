@@ -14,7 +14,13 @@ std::string to_dat(const KernelTable& table);
 /// which no text does.
 bool looks_like_dat(std::string_view bytes);
 
+/// Throws `FormatError` if the first 16 bytes or more show that the rest is not worth reading.
+void check_start_of_dat(std::string_view bytes);
+
 /// Throws `FormatError`.
 KernelTable from_dat(std::string_view bytes);
+
+/// As `sum.add(from_dat(bytes))`, but copies no label. If it throws, `sum` holds part of the file.
+void add_dat(std::string_view bytes, KernelTableSum& sum);
 
 }  // namespace kp

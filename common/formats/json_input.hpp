@@ -1,6 +1,7 @@
 // What the readers of JSON formats share.
 #pragma once
 
+#include <limits>
 #include <nlohmann/json.hpp>
 #include <string>
 #include <string_view>
@@ -12,6 +13,25 @@ namespace kp::json_input {
 
 using Json = nlohmann::json;
 
+/// Before parsing, which would spend a hundred bytes on each bracket. Copying and comparing what
+/// was parsed also recurse.
+inline void refuse_deep_nesting(std::string_view text) {
+  constexpr int deepest = 64;  // Our formats need under 10.
+  int depth = 0;
+  for (std::size_t index = 0; index < text.size(); ++index) {
+    const char byte = text[index];
+    if (byte == '"') {
+      while (++index < text.size() && text[index] != '"') {
+        if (text[index] == '\\') ++index;
+      }
+    } else if (byte == ']' || byte == '}') {
+      if (--depth <= 0) return;  // The parser goes no further either.
+    } else if ((byte == '[' || byte == '{') && ++depth > deepest) {
+      throw FormatError("the JSON is nested over " + std::to_string(deepest) + " deep");
+    }
+  }
+}
+
 /// Parses `text` and returns `read(document)`. Any failure is a `FormatError`, which calls what was
 /// expected `what`.
 template <class Read>
@@ -20,6 +40,7 @@ auto parse_and(std::string_view text, const std::string& what, Read read) {
     const std::string_view message = error.what();  // It starts with the exception's code.
     return printable(message.substr(message.find(' ') + 1, 300));
   };
+  refuse_deep_nesting(text);
   try {
     return read(Json::parse(text));
   } catch (const Json::parse_error& error) {
@@ -49,6 +70,21 @@ inline double seconds_at(const Json& object, const char* key) {
 
 inline std::uint64_t count_at(const Json& object, const char* key) {
   return count_in(object.at(key), key);
+}
+
+/// The library's own conversion wraps a number that does not fit.
+template <class Integer>
+Integer count_as(const Json& object, const char* key) {
+  const std::uint64_t count = count_at(object, key);
+  if (count > static_cast<std::uint64_t>(std::numeric_limits<Integer>::max()))
+    throw FormatError('"' + std::string(key) + "\" is too large");
+  return static_cast<Integer>(count);
+}
+
+inline std::uint64_t calls_at(const Json& object, const char* key) {
+  const std::uint64_t calls = count_at(object, key);
+  checked(object, is_plausible_calls(calls), key, "a possible number of calls");
+  return calls;
 }
 
 inline const std::string& text_at(const Json& object, const char* key) {

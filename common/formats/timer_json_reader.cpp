@@ -18,7 +18,7 @@ void read_rows(const Json::array_t& items, bool regions, KernelTable& table) {
     table.rows.push_back(
         {regions ? Kind::region : kernel_kind(text_at(item, "kernel-type")),
          text_at(item, item.contains("region-name") ? "region-name" : "kernel-name"),
-         {count_at(item, "call-count"), seconds_at(item, "total-time")}});
+         {calls_at(item, "call-count"), seconds_at(item, "total-time")}});
   }
 }
 

@@ -78,23 +78,31 @@ KernelTable flatten(const Profile& profile) {
 }
 
 void KernelTableSum::add(const KernelTable& table) {
-  sum_.seconds += table.seconds;
-  for (const KernelRow& row : table.rows) {
-    const std::size_t index = row_for(row.kind, row.label);
-    sum_.rows[index].timing += row.timing;
-  }
+  add_run(table.seconds);
+  for (const KernelRow& row : table.rows) add_row(row.kind, row.label, row.timing);
 }
 
-std::size_t KernelTableSum::row_for(Kind kind, const std::string& label) {
-  const auto slot = static_cast<std::size_t>(kind);
-  const auto [by_label, new_label] = row_by_label_.at(slot).try_emplace(label);
-  if (new_label) {
-    const auto [by_name, new_name] =
-        row_by_name_.at(slot).try_emplace(display_name(label), sum_.rows.size());
-    if (new_name) sum_.rows.push_back({kind, by_name->first, {}});
-    by_label->second = by_name->second;
+void KernelTableSum::add_row(Kind kind, std::string_view label, const Timing& timing) {
+  std::size_t index = labels_.empty() ? 0 : labels_[last_label_].next;
+  if (labels_.empty() || labels_[index].kind != kind || labels_[index].text != label) {
+    index = find_or_add_label(kind, label);
+    labels_[last_label_].next = index;
   }
-  return by_label->second;
+  last_label_ = index;
+  sum_.rows[labels_[index].row].timing += timing;
+}
+
+std::size_t KernelTableSum::find_or_add_label(Kind kind, std::string_view text) {
+  const auto slot = static_cast<std::size_t>(kind);
+  const auto [by_text, is_new_text] =
+      label_by_text_.at(slot).try_emplace(std::string(text), labels_.size());
+  if (is_new_text) {
+    const auto [by_name, is_new_name] =
+        row_by_name_.at(slot).try_emplace(display_name(text), sum_.rows.size());
+    if (is_new_name) sum_.rows.push_back({kind, by_name->first, {}});
+    labels_.push_back({kind, by_text->first, by_name->second});
+  }
+  return by_text->second;
 }
 
 KernelTable KernelTableSum::by_time() const {

@@ -43,19 +43,32 @@ KernelTable flatten(const Profile& profile);
 class KernelTableSum {
  public:
   void add(const KernelTable& table);
+  /// The parts of `add`.
+  void add_run(double seconds) { sum_.seconds += seconds; }
+  void add_row(Kind kind, std::string_view label, const Timing& timing);
 
   /// The sum, with the longest time first.
   KernelTable by_time() const;
 
  private:
-  using RowIndex = std::array<std::unordered_map<std::string, std::size_t>,
-                              static_cast<std::size_t>(Kind::single) + 1>;
+  using Index = std::array<std::unordered_map<std::string, std::size_t>,
+                           static_cast<std::size_t>(Kind::single) + 1>;
 
-  std::size_t row_for(Kind kind, const std::string& label);
+  /// A raw label that has been seen, which spares demangling it once per file.
+  struct Label {
+    Kind kind;
+    std::string text;
+    std::size_t row;
+    std::size_t next = 0;  ///< The one that followed it last. Ranks mostly have one order.
+  };
+
+  std::size_t find_or_add_label(Kind kind, std::string_view text);
 
   KernelTable sum_;
-  RowIndex row_by_label_;  ///< Spares demangling a label once per file.
-  RowIndex row_by_name_;
+  std::vector<Label> labels_;
+  std::size_t last_label_ = 0;
+  Index label_by_text_;
+  Index row_by_name_;
 };
 
 /// One table as reports show it: under display names, with the longest time first.

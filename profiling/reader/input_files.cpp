@@ -6,7 +6,6 @@
 #include <fstream>
 #include <functional>
 #include <set>
-#include <sstream>
 
 #include "formats/dat.hpp"
 #include "formats/format_error.hpp"
@@ -22,27 +21,45 @@ namespace fs = std::filesystem;
 /// Enough to tell the formats apart, so that a large foreign file is refused unread.
 constexpr std::size_t head_bytes = 256;
 
+/// A file is held in memory whole, and JSON takes several times its size.
+constexpr std::size_t most_file_gibibytes = 2;
+
 class InputFile {
  public:
-  explicit InputFile(const fs::path& path) : stream_(path, std::ios::binary) {
-    stream_.read(head_.data(), head_bytes);
-    if (!stream_.is_open() || stream_.bad()) {
-      throw std::system_error(errno, std::generic_category());
-    }
-    head_.resize(static_cast<std::size_t>(stream_.gcount()));
+  explicit InputFile(const fs::path& path) : path_(path), stream_(path, std::ios::binary) {
+    if (!stream_.is_open()) throw std::system_error(errno, std::generic_category());
+    read_up_to(head_bytes, head_);
   }
 
   const std::string& head() const { return head_; }
 
   std::string contents() {
-    std::ostringstream rest;
-    rest << stream_.rdbuf();
-    return head_ + rest.str();
+    std::error_code has_no_size;  // As a pipe.
+    const std::uintmax_t size = fs::file_size(path_, has_no_size);
+    std::string bytes = head_;
+    for (std::uintmax_t expected = has_no_size ? 0 : size; !stream_.eof(); expected *= 2) {
+      expected = std::max<std::uintmax_t>(expected, bytes.size());
+      if (expected > most_file_gibibytes << 30U) {
+        throw FormatError("the file has over " + std::to_string(most_file_gibibytes) +
+                          " GiB, which is more than kp reads");
+      }
+      read_up_to(expected + 1, bytes);  // The extra byte finds the end.
+    }
+    return bytes;
   }
 
  private:
-  std::string head_ = std::string(head_bytes, '\0');
+  void read_up_to(std::size_t size, std::string& bytes) {
+    const std::size_t start = bytes.size();
+    bytes.resize(size);
+    stream_.read(&bytes[start], static_cast<std::streamsize>(size - start));
+    if (stream_.bad()) throw std::system_error(errno, std::generic_category());
+    bytes.resize(start + static_cast<std::size_t>(stream_.gcount()));
+  }
+
+  const fs::path& path_;
   std::ifstream stream_;
+  std::string head_;
 };
 
 /// Runs `work`, and puts the path in front of the message of any failure.
@@ -61,11 +78,15 @@ bool has_timer_keys(std::string_view head) {
   return contains(head, "\"total-app-time\"") || contains(head, "\"kokkos-kernel-data\"");
 }
 
-std::variant<Profile, KernelTable> read_any_format(const fs::path& path) {
-  InputFile file(path);
+/// Throws if it is no JSON either.
+bool holds_dat(const InputFile& file) {
   if (file.head().empty()) throw FormatError("the file is empty");
-  if (looks_like_dat(file.head())) return from_dat(file.contents());
-  if (!looks_like_json_object(file.head())) return from_dat(file.head());  // It says what is wrong.
+  if (!looks_like_dat(file.head()) && looks_like_json_object(file.head())) return false;
+  check_start_of_dat(file.head());
+  return true;
+}
+
+std::variant<Profile, KernelTable> read_json(InputFile& file) {
   const std::string text = file.contents();
   if (!has_timer_keys(file.head())) {
     if (auto profile = from_profile_json(text)) return std::move(*profile);
@@ -175,7 +196,20 @@ std::vector<fs::path> find_input_files(const std::vector<std::string>& paths, Pr
 }
 
 std::variant<Profile, KernelTable> read_input_file(const fs::path& path) {
-  return naming(path, [&] { return read_any_format(path); });
+  return naming(path, [&] {
+    InputFile file(path);
+    return holds_dat(file) ? from_dat(file.contents()) : read_json(file);
+  });
+}
+
+void add_input_file(const fs::path& path, KernelTableSum& sum) {
+  naming(path, [&] {
+    InputFile file(path);
+    if (holds_dat(file)) return add_dat(file.contents(), sum);
+    auto input = read_json(file);
+    if (const auto* profile = std::get_if<Profile>(&input)) input = flatten(*profile);
+    sum.add(std::get<KernelTable>(input));
+  });
 }
 
 }  // namespace kp

@@ -25,4 +25,7 @@ std::vector<std::filesystem::path> find_input_files(const std::vector<std::strin
 
 std::variant<Profile, KernelTable> read_input_file(const std::filesystem::path& path);
 
+/// Faster than adding what `read_input_file` returns.
+void add_input_file(const std::filesystem::path& path, KernelTableSum& sum);
+
 }  // namespace kp

@@ -18,11 +18,7 @@ constexpr int usage_status = 255;  // As upstream's.
 KernelTable sum_of_files(const std::vector<std::string>& paths) {
   KernelTableSum sum;
   // Scripts expect the timer's own numbers where it left any.
-  for (const auto& path : find_input_files(paths, Prefer::timer_file)) {
-    const auto input = read_input_file(path);
-    const auto* profile = std::get_if<Profile>(&input);
-    sum.add(profile != nullptr ? flatten(*profile) : std::get<KernelTable>(input));
-  }
+  for (const auto& path : find_input_files(paths, Prefer::timer_file)) add_input_file(path, sum);
   return sum.by_time();
 }
 

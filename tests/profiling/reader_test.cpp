@@ -1,5 +1,9 @@
 #include <gmock/gmock.h>
 
+#include <filesystem>
+
+#include "formats/dat.hpp"
+#include "formats/timer_json.hpp"
 #include "support/demo.hpp"
 #include "support/reports.hpp"
 #include "support/text.hpp"
@@ -80,7 +84,11 @@ TEST(Reader, BadFileIsNamedWithTheCause) {
       {"cut.json", {json.substr(0, 500), "cut short"}},
       {"negative.json", {replaced(json, ": 3,", ": -3,"), "call-count"}},
       {"other.json", {upstream_sample("serial.json"), "not a kernel timer's"}},
-      {"deep.json", {"{\"kernel-data\":" + std::string(100000, '['), "cut short"}}};
+      {"deep.json", {"{\"kernel-data\":" + std::string(100000, '['), "nested over 64"}},
+      {"calls.json", {replaced(json, ": 3,", ": 18446744073709551615,"), "number of calls"}},
+      {"calls.dat", {to_dat({1, {{Kind::single, "a", {UINT64_MAX, 1}}}}), "number of calls"}},
+      {"long.dat",
+       {good.substr(0, 8) + std::string(64, '\x7f').replace(4, 4, 4, '\0'), "impossible length"}}};
   const auto expect_refused = [&](const std::string& name, const std::string& cause) {
     for (const char* reader : {"kp_reader", "kp_json_writer"}) {
       const Outcome run = folder.run({program(reader), sample_path("node0-1001.dat"), name});
@@ -96,6 +104,48 @@ TEST(Reader, BadFileIsNamedWithTheCause) {
     folder.write(name, file.first);
     expect_refused(name, file.second);
   }
+}
+
+TEST(Reader, HugeOrEndlessFileIsRefusedUnread) {
+  const Sandbox folder;
+  folder.write("huge.json", "{");
+  std::filesystem::resize_file(folder.path("huge.json"), 3ULL << 30U);  // A hole, on no disk.
+  EXPECT_THAT(kp_reader({"huge.json"}, folder).err,
+              HasSubstr("huge.json: the file has over 2 GiB"));
+  EXPECT_THAT(kp_reader({"/dev/zero"}).err, HasSubstr("record 1 has an impossible length"));
+}
+
+TEST(Reader, ReadsAPipe) {
+  const Outcome run = Sandbox().run({"sh", "-c", R"(cat "$1" | "$0" /dev/stdin)",
+                                     program("kp_reader"), sample_path("node0-1001.dat")});
+  EXPECT_EQ(run.out, upstream_sample("timer/node0-1001.reader.txt"));
+}
+
+TEST(Reader, RanksWithOtherKernelsInAnotherOrderAddUp) {
+  const Sandbox folder;
+  const KernelRow a{Kind::parallel_for, "a", {1, 1}};
+  const KernelRow region_a{Kind::region, "a", {10, 1}};
+  const KernelRow b{Kind::parallel_for, "b", {100, 1}};
+  folder.write("1.dat", to_dat({1, {a, b}}));
+  folder.write("2.dat", to_dat({1, {region_a, b, a}}));
+  folder.write("3.dat", to_dat({1, {b, b, region_a, a}}));
+  EXPECT_EQ(calls_of(timer_rows(kp_reader({"."}, folder).out)),
+            (Calls{{"ParFor a", 3}, {"ParFor b", 400}, {"Region a", 20}}));
+}
+
+TEST(Reader, BracketsInALabelAreNoNesting) {
+  const Sandbox folder;
+  const std::string label = "\\\"" + std::string(100, '[');
+  folder.write("1.json", to_writer_json({1, {{Kind::single, label, {7, 1}}}}));
+  EXPECT_EQ(calls_of(timer_rows(kp_reader({"1.json"}, folder).out)),
+            (Calls{{"Single " + label, 7}}));
+}
+
+TEST(Reader, ProfileFromANewerVersionIsNamedAsSuchWhateverItHolds) {
+  const Sandbox folder;
+  folder.write("1.kp.json", R"({"format": "kp-profile", "version": 1000, "tree": "all new"})");
+  EXPECT_THAT(kp_reader({"."}, folder).err,
+              AllOf(HasSubstr("1.kp.json: "), HasSubstr("newer kp"), HasSubstr("1000")));
 }
 
 TEST(Reader, ReadsUpstreamsJsonAsEditorsSaveIt) {
