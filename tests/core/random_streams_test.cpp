@@ -1,197 +1,205 @@
-// What must hold for any stream of events, however unbalanced. Each seed gives one stream.
+// What must hold for any stream of events, however unbalanced. The traces and the connectors have
+// further checks beside their own tests.
 #include <gmock/gmock.h>
 
-#include <array>
 #include <nlohmann/json.hpp>
-#include <random>
-#include <thread>
 
 #include "formats/dat.hpp"
 #include "formats/profile_json.hpp"
-#include "support/mock_kokkos.hpp"
+#include "formats/timer_json.hpp"
+#include "model/copy_route.hpp"
+#include "support/random_stream.hpp"
 #include "support/reports.hpp"
 #include "support/text.hpp"
 
 namespace kp::test {
 namespace {
 
-enum class Action {
-  begin_kernel,
-  end_newest,
-  end_any,
-  push,
-  pop,
-  begin_copy,
-  end_copy,
-  fence,
-  allocate,
-  free,
-  throws
-};
+using Shape = RandomStream::Shape;
 
-struct Step {
-  Action action;
-  std::string label;
-  std::size_t pick;
-  bool on_another_thread;
-};
-
-class RandomStream {
- public:
-  /// In an orderly stream, all is on one thread and ends in order, unless a kernel throws.
-  RandomStream(unsigned seed, bool orderly) : random_(seed) {
-    if (orderly) {
-      while (steps_.size() < 400) add_nested(0);
-      return;
-    }
-    for (int step = 0; step < 400; ++step)
-      add(static_cast<Action>(random_() % 11), random_() % 8 == 0);
-  }
-
-  std::uint64_t count(std::initializer_list<Action> actions, const std::string& label) const {
-    return static_cast<std::uint64_t>(
-        std::count_if(steps_.begin(), steps_.end(), [&](const Step& step) {
-          return step.label == label && std::count(actions.begin(), actions.end(), step.action) > 0;
-        }));
-  }
-
-  void send(const MockKokkos& kokkos) const {
-    std::vector<std::uint64_t> open;
-    for (const Step& step : steps_) {
-      if (step.on_another_thread) {
-        std::thread([&] { send(kokkos, step, open); }).join();
-      } else {
-        send(kokkos, step, open);
-      }
-    }
-  }
-
-  static constexpr std::array labels{"a", "b", "\"c\"\n"};
-
- private:
-  void add(Action action, bool on_another_thread = false) {
-    steps_.push_back({action, labels.at(random_() % labels.size()), random_(), on_another_thread});
-  }
-
-  /// A kernel throws only where no other kernel or copy is open.
-  void add_nested(int depth, bool may_throw = true) {
-    const auto around = [&](Action begin, Action end) {
-      add(begin);
-      for (auto children = random_() % 4; depth < 4 && children > 0; --children)
-        add_nested(depth + 1, may_throw && begin == Action::push);
-      add(end);
-    };
-    switch (random_() % 6) {
-      case 0:
-        return around(Action::push, Action::pop);
-      case 1:
-        return around(Action::begin_copy, Action::end_copy);
-      case 2:
-        return add(may_throw ? Action::throws : Action::fence);
-      default:
-        return around(Action::begin_kernel, Action::end_newest);
-    }
-  }
-
-  static void send(const MockKokkos& kokkos, const Step& step, std::vector<std::uint64_t>& open) {
-    const auto end_at = [&](std::size_t index) {
-      kokkos.end_for(open[index]);
-      open.erase(open.begin() + static_cast<std::ptrdiff_t>(index));
-    };
-    switch (step.action) {
-      case Action::begin_kernel:
-        return open.push_back(kokkos.begin_for(step.label));
-      case Action::throws:
-        return static_cast<void>(kokkos.begin_for(step.label));
-      case Action::end_newest:
-        return open.empty() ? kokkos.end_for(step.pick) : end_at(open.size() - 1);
-      case Action::end_any:
-        return open.empty() ? kokkos.end_for(step.pick) : end_at(step.pick % open.size());
-      case Action::push:
-        return kokkos.push(step.label);
-      case Action::pop:
-        return kokkos.pop();
-      case Action::begin_copy:
-        return kokkos.begin_copy(step.label, "source", 8);
-      case Action::end_copy:
-        return kokkos.tool.end_deep_copy();
-      case Action::fence:
-        return kokkos.fence(step.label);
-      case Action::allocate:
-        return kokkos.allocate(step.label, step.pick % 8, step.pick % 1000);
-      case Action::free:
-        return kokkos.free(step.label, step.pick % 8, step.pick % 1000);
-    }
-  }
-
-  std::mt19937 random_;
-  std::vector<Step> steps_;
-};
-
-void expect_calls_conserved(const RandomStream& stream, const Profile& profile,
-                            const KernelTable& table) {
-  std::map<std::pair<Kind, std::string>, std::array<std::uint64_t, 3>> in_tree_histogram_and_table;
-  for (const CallNode& node : profile.tree) {
-    auto& calls = in_tree_histogram_and_table[{node.kind, node.label}];
-    calls[0] += node.timing.calls;
-    for (const auto bucket : node.timing.durations.buckets()) calls[1] += bucket.calls;
-  }
-  for (const KernelRow& row : table.rows)
-    in_tree_histogram_and_table[{row.kind, row.label}][2] = row.timing.calls;
-  for (const std::string label : RandomStream::labels) {
-    const auto calls = [&](Kind kind) { return in_tree_histogram_and_table[{kind, label}]; };
-    EXPECT_THAT(calls(Kind::parallel_for),
-                testing::Each(stream.count({Action::begin_kernel, Action::throws}, label)));
-    EXPECT_THAT(calls(Kind::region), testing::Each(stream.count({Action::push}, label)));
-    EXPECT_EQ(calls(Kind::fence)[0], stream.count({Action::fence}, label));
+template <class Check>
+void for_seeds(unsigned seeds, Check check) {
+  for (unsigned seed = 0; seed < seeds; ++seed) {
+    SCOPED_TRACE("seed " + std::to_string(seed));
+    check(RandomStream(seed), Environment{{"KOKKOS_TOOLS_GLOBALFENCES", std::to_string(seed % 2)}});
   }
 }
 
-void expect_children_within_parents(const Profile& profile) {
+void expect_valid_output(const MockRun& run) {
+  EXPECT_EQ(run.status, 0) << run.err;
+  EXPECT_THAT(run.err, testing::Not(testing::ContainsRegex("failed|was lost")));
+  EXPECT_THAT(run.out, testing::Not(testing::ContainsRegex("nan|inf|[ %]-[0-9]")));
+  for (const std::string& name : run.folder.files(".json")) {
+    EXPECT_TRUE(nlohmann::json::accept(read_file(run.folder.path(name)))) << name;
+  }
+}
+
+void expect_table_has_every_call(const RandomStream& stream, const KernelTable& table) {
+  for (const KernelRow& row : table.rows)
+    EXPECT_EQ(row.timing.calls, stream.calls(row.kind, row.label)) << row.label;
+  EXPECT_EQ(KernelTotals(table).calls, stream.launches());
+}
+
+/// Of the kernels, by label.
+Calls launches_in(const Profile& profile) {
+  Calls launches;
+  for (const CallNode& node : profile.tree) {
+    if (is_kernel(node.kind)) launches[node.label] += node.timing.calls;
+  }
+  return launches;
+}
+
+void expect_other_calls_conserved(const RandomStream& stream, const Profile& profile) {
+  std::map<std::pair<Kind, std::string>, std::uint64_t> calls;
+  for (const CallNode& node : profile.tree) {
+    const std::string_view label =
+        node.kind == Kind::copy ? CopyRoute::of(node.label).to : node.label;
+    calls[{node.kind, std::string(label)}] += node.timing.calls;
+    std::uint64_t in_histogram = 0;
+    for (const auto bucket : node.timing.durations.buckets()) in_histogram += bucket.calls;
+    EXPECT_EQ(in_histogram, node.kind < Kind::copy ? node.timing.calls : 0);
+  }
+  for (const std::string label : RandomStream::labels) {
+    for (const Kind kind : {Kind::region, Kind::copy, Kind::fence})
+      EXPECT_EQ((calls[{kind, label}]), stream.calls(kind, label)) << kind_name(kind);
+  }
+}
+
+void expect_children_within_parents(const RandomStream& stream, const Profile& profile) {
+  if (stream.shape() == Shape::unbalanced) return;
   std::vector<double> seconds_left(profile.tree.size(), profile.seconds);
   for (std::size_t index = 1; index < profile.tree.size(); ++index) {
     const CallNode& node = profile.tree[index];
     seconds_left[index] = node.timing.seconds;
     seconds_left[node.parent] -= node.timing.seconds;
-    EXPECT_GT(node.timing.calls, 0U);
+    // What allocates while nested in a kernel is also listed beside it, with no calls and no time.
+    EXPECT_TRUE(node.timing.calls > 0 ||
+                (stream.allocates_in_kernels() && node.timing.seconds == 0));
   }
   constexpr double rounding = 1e-7;
   EXPECT_THAT(seconds_left, testing::Each(testing::Ge(-rounding)));
 }
 
-void check_stream(unsigned seed, bool orderly, const std::string& listeners) {
-  SCOPED_TRACE("seed " + std::to_string(seed));
-  const RandomStream stream(seed, orderly);
-  const MockRun run(
-      tools({"profile", "kernel_timer", "space_time_stack"}) + listeners,
-      [&](MockKokkos& kokkos) { stream.send(kokkos); },
-      {{"KOKKOS_TOOLS_GLOBALFENCES", std::to_string(seed % 2)}}, MockOptions::no_threshold());
-  ASSERT_EQ(run.status, 0) << run.err;
-  EXPECT_THAT(run.err, testing::Not(testing::ContainsRegex("failed|was lost")));
-  EXPECT_THAT(run.out, testing::Not(testing::ContainsRegex("nan|inf|[ %]-[0-9]")));
-  EXPECT_EQ(lines_with(run.out, "probe 7: push").size(),
-            lines_with(run.out, "probe 7: pop").size());
-  for (const std::string& name : run.folder.files(".json")) {
-    EXPECT_TRUE(nlohmann::json::accept(read_file(run.folder.path(name)))) << name;
+std::map<std::size_t, std::uint64_t> calls_by_depth(const CallTree& tree) {
+  std::map<std::size_t, std::uint64_t> calls;
+  std::vector<std::size_t> depth_of_children(tree.size());
+  for (std::size_t index = 1; index < tree.size(); ++index) {
+    calls[depth_of_children[tree[index].parent]] += tree[index].timing.calls;
+    depth_of_children[index] = depth_of_children[tree[index].parent] + 1;
   }
+  return calls;
+}
+
+void expect_reports_are_right(const RandomStream& stream, const MockRun& run) {
   const Profile profile = from_profile_json(run.folder.read(".kp.json")).value();
-  expect_calls_conserved(stream, profile, from_dat(run.folder.read(".dat")));
-  if (orderly) expect_children_within_parents(profile);
+  expect_table_has_every_call(stream, flatten(profile));
+  expect_other_calls_conserved(stream, profile);
+  expect_children_within_parents(stream, profile);
+  if (stream.shape() == Shape::balanced) {
+    EXPECT_EQ(calls_by_depth(profile.tree), stream.calls_by_depth());
+  }
+  EXPECT_EQ(profile.memory.at(0).peak_bytes, stream.peak_bytes());
+
+  const KernelTable table = from_dat(run.folder.read(".dat"));
+  expect_table_has_every_call(stream, table);
+  EXPECT_EQ(table.rows.size(), flatten(profile).rows.size());
+  expect_table_has_every_call(stream, from_timer_json(run.folder.read("-0.json")));
+
+  std::uint64_t in_stack = 0;
+  for (const auto& [path, calls] : calls_of(top_down_rows(run.out))) in_stack += calls;
+  EXPECT_EQ(in_stack, stream.launches() + stream.calls(Kind::region) + stream.calls(Kind::copy));
 }
 
-std::string every_listener() {
-  return ';' + tools({"memory_events", "kernel_logger", "chrome_tracing", "perfetto_connector"}) +
-         ';' + test_tool("foreign_probe_a");
+void expect_logs_have_every_event(const RandomStream& stream, const MockRun& run) {
+  const auto printed = [&](const char* part) { return lines_with(run.out, part).size(); };
+  EXPECT_EQ(printed("KokkosP: Executing "), stream.launches() + stream.calls(Kind::fence));
+  EXPECT_EQ(printed("KokkosP: Entering "), stream.calls(Kind::region));
+  EXPECT_EQ(printed("KokkosP: DeepCopy<"), stream.calls(Kind::copy));
+  EXPECT_EQ(printed("KokkosP: Allocate<"), stream.allocations());
+  EXPECT_EQ(printed("KokkosP: Deallocate<"), stream.frees());
+  if (stream.shape() == Shape::balanced) {
+    EXPECT_EQ(printed(" is completed."), printed("KokkosP: Executing "));
+    EXPECT_EQ(printed("KokkosP: Exiting "), stream.calls(Kind::region));
+  }
+
+  EXPECT_EQ(printed(": begin parallel_") + printed(": begin single"), stream.launches());
+  EXPECT_EQ(printed(": push "), stream.calls(Kind::region));
+  EXPECT_EQ(printed(": pop "), stream.calls(Kind::region));
+
+  const std::string events = run.folder.read(".mem_events");
+  EXPECT_EQ(lines_with(events, " Allocate ").size(), stream.allocations());
+  EXPECT_EQ(lines_with(events, " DeAllocate ").size(), stream.frees());
+  EXPECT_EQ(lines_with(events, "PushRegion").size(), stream.calls(Kind::region));
+  EXPECT_EQ(lines_with(events, "PopRegion").size(), stream.calls(Kind::region));
 }
 
-TEST(RandomStreams, OrderlyOnesKeepChildrenWithinTheirParents) {
-  for (unsigned seed = 0; seed < 30; ++seed)
-    check_stream(seed, true, seed % 3 == 0 ? every_listener() : "");
+void expect_usage_has_the_peak(const RandomStream& stream, const MockRun& run) {
+  const Lines rows = lines_of(run.folder.read(".memspace_usage"));
+  double highest = 0;
+  for (auto row = rows.begin() + 2; row != rows.end(); ++row) {
+    highest = std::max(highest, std::stod(words_of(*row).at(1)));
+    EXPECT_EQ(std::stod(words_of(*row).at(2)), highest);
+  }
+  EXPECT_EQ(highest, static_cast<double>(stream.peak_bytes() >> 20U));
 }
 
-TEST(RandomStreams, UnbalancedOnesLoseNoCall) {
-  for (unsigned seed = 0; seed < 30; ++seed)
-    check_stream(seed, false, seed % 3 == 0 ? every_listener() : "");
+std::string every_reporter() {
+  return tools({"profile", "kernel_timer", "kernel_timer_json", "space_time_stack"});
+}
+
+TEST(RandomStreams, EachToolAloneEndsWell) {
+  for (const std::string& library : built_tools()) {
+    SCOPED_TRACE(library);
+    for_seeds(3, [&](const RandomStream& stream, const Environment& environment) {
+      const MockRun run(library, stream, environment);
+      expect_valid_output(run);
+      if (library == tool("memory_usage")) expect_usage_has_the_peak(stream, run);
+    });
+  }
+}
+
+TEST(RandomStreams, ReportsLoseNoCall) {
+  for_seeds(36, [](const RandomStream& stream, const Environment& environment) {
+    const MockRun run(every_reporter(), stream, environment, MockOptions::no_threshold());
+    expect_valid_output(run);
+    expect_reports_are_right(stream, run);
+  });
+}
+
+TEST(RandomStreams, LogsAndReportsTogetherLoseNoEvent) {
+  const std::string listeners =
+      tools({"memory_events", "kernel_logger", "chrome_tracing", "perfetto_connector"});
+  for_seeds(18, [&](const RandomStream& stream, const Environment& environment) {
+    const MockRun run(every_reporter() + ';' + listeners + ';' + test_tool("foreign_probe_a"),
+                      stream, environment, MockOptions::no_threshold());
+    expect_valid_output(run);
+    expect_reports_are_right(stream, run);
+    expect_logs_have_every_event(stream, run);
+    expect_usage_has_the_peak(stream, run);
+  });
+}
+
+TEST(RandomStreams, SelectorsPassOnTheirChoiceOfKernelsAndAllElse) {
+  const Sandbox settings;
+  settings.write("patterns", "a|b\n");
+  for_seeds(18, [&](const RandomStream& stream, Environment environment) {
+    environment["KOKKOSP_KERNEL_FILTER"] = settings.path("patterns");
+    environment["KOKKOS_TOOLS_SAMPLER_SKIP"] = "2";
+    const MockRun run(tools({"kernel_timer", "kernel_filter", "kernel_timer_json", "kokkos_sampler",
+                             "profile", "kernel_logger"}),
+                      stream, environment);
+    expect_valid_output(run);
+    expect_table_has_every_call(stream, from_dat(run.folder.read(".dat")));
+    EXPECT_EQ(KernelTotals(from_timer_json(run.folder.read("-0.json"))).calls,
+              stream.launches("a") + stream.launches("b"));
+
+    const Calls sampled{{"a", stream.launches("a") / 3}, {"b", stream.launches("b") / 3}};
+    const Profile profile = from_profile_json(run.folder.read(".kp.json")).value();
+    EXPECT_EQ(launches_in(profile), sampled);
+    expect_other_calls_conserved(stream, profile);
+    expect_children_within_parents(stream, profile);
+    EXPECT_EQ(lines_with(run.out, " kernel on device ").size(), sampled.at("a") + sampled.at("b"));
+  });
 }
 
 }  // namespace
