@@ -1,0 +1,136 @@
+#include "fuzz/output_checks.hpp"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <stdexcept>
+
+#include "formats/csv.hpp"
+#include "formats/diff_text.hpp"
+#include "formats/escape.hpp"
+#include "formats/folded.hpp"
+#include "formats/html_report.hpp"
+#include "formats/report_json.hpp"
+#include "formats/report_text.hpp"
+#include "formats/speedscope.hpp"
+#include "formats/timer_json.hpp"
+#include "formats/timer_text.hpp"
+#include "model/strings.hpp"
+
+namespace kp::fuzz {
+namespace {
+
+void check_finite(std::string_view text, std::string_view names) {
+  // The last is what rounding to an integer makes of a number that is too large.
+  for (const std::string_view word : {"nan", "inf", "-9223372036854775808"}) {
+    if (contains(names, word)) continue;
+    for (auto at = text.find(word); at != std::string_view::npos; at = text.find(word, at + 1)) {
+      const std::size_t end = at + word.size();
+      require(
+          (at > 0 && is_word_byte(text[at - 1])) || (end < text.size() && is_word_byte(text[end])),
+          "numbers are finite", text);
+    }
+  }
+}
+
+void check_text(std::string_view text, std::string_view names) {
+  check_printable(text);
+  check_finite(text, names);
+}
+
+void check_json(std::string_view text) {
+  require(nlohmann::json::accept(text), "the JSON is valid", text);
+}
+
+/// The library writes a number that is not finite as `null`.
+void check_report_json(std::string_view text, std::string_view names) {
+  check_json(text);
+  check_text(text, names);
+  for (const std::string_view line : split(text, '\n')) {
+    if (!ends_with(line, " null") && !ends_with(line, " null,")) continue;
+    require(contains(R"("min": "p50": "p99": "max":)", split(line, ' ').front()),
+            "only durations are unknown", line);
+  }
+}
+
+void check_csv(std::string_view text, std::string_view names) {
+  check_text(text, names);
+  const auto commas_in = [](std::string_view line) {
+    bool quoted = false;
+    return std::count_if(line.begin(), line.end(), [&](char byte) {
+      quoted = quoted != (byte == '"');
+      return byte == ',' && !quoted;
+    });
+  };
+  const std::vector<std::string_view> lines = split(text, '\n');
+  for (const std::string_view line : lines)
+    require(commas_in(line) == commas_in(lines.front()), "a row has every column", line);
+}
+
+void check_folded(std::string_view text) {
+  check_printable(text);
+  for (const std::string_view line : split(text, '\n')) {
+    const std::size_t blank = line.find_last_not_of("0123456789");
+    require(blank < line.size() - 1 && line[blank] == ' ', "a stack ends in a count", line);
+  }
+}
+
+void check_html(std::string_view page, std::string_view names) {
+  const std::size_t start = page.find('>', page.find("application/json")) + 1;
+  const std::string_view data = page.substr(start, page.find('<', start) - start);
+  check_json(data);  // A label that got a `<` through would have cut it short.
+  check_finite(data, names);
+}
+
+}  // namespace
+
+void require(bool holds, std::string_view what, std::string_view evidence) {
+  if (holds) return;
+  throw std::logic_error("It should hold that " + std::string(what) + ":\n" +
+                         std::string(evidence));
+}
+
+void check_printable(std::string_view text) {
+  for (const std::string_view line : split(text, '\n'))
+    require(printable(line) == line, "text is printable", line);
+}
+
+std::string names_in(const KernelTable& table) {
+  std::string names;
+  for (const KernelRow& row : table.rows) names += printable(row.label) + '\n';
+  return names;
+}
+
+void check_timer_outputs(const KernelTable& table) {
+  const KernelTable shown = for_display(table);
+  require(KernelTotals(shown).calls == KernelTotals(table).calls, "the table keeps every call");
+  const std::string names = names_in(table);
+  for (const auto layout : {TimerLayout::reader, TimerLayout::reader_fixed_width})
+    check_text(to_timer_text(shown, layout), names);
+  check_json(to_writer_json(shown));
+  check_json(to_timer_json(table));
+  check_json(to_ranked_timer_json(table, 0));
+}
+
+void check_reports(const Summary& summary, const Summary& baseline, std::string_view names) {
+  const std::vector<Finding> findings = find_findings(summary);
+  // Taken from the input, so that fuzzing tries the styles without running each every time.
+  const TextStyle style{60 + names.size() % 61, false, names.size() % 5 == 0};
+  const auto has_x = [](const std::string& name) { return contains(name, "x"); };
+  for (const ReportView& view : {ReportView{},
+                                 {true, names.size() % 2 == 0, nullptr},
+                                 {false, true, nullptr},
+                                 {names.size() % 2 == 0, false, has_x}}) {
+    check_text(to_report_text(summary, findings, view, style), names);
+  }
+  check_report_json(to_report_json(summary, findings), names);
+  check_html(to_html(summary, findings), names);
+  check_csv(to_csv(summary), names);
+  check_folded(to_folded(summary));
+  check_json(to_speedscope(summary));
+
+  check_text(to_diff_text(compare(baseline, summary, {}), names.size() % 2 == 0, style), names);
+  const Gates strictest = summary.detailed ? Gates{0.0, 0.0, 0.0} : Gates{0.0, {}, {}};
+  require(compare(summary, summary, strictest).failures().empty(), "a run equals itself");
+}
+
+}  // namespace kp::fuzz
