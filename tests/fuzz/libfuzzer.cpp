@@ -49,7 +49,7 @@ std::string mutated_dat(std::string_view bytes, Random& random) {
       place->timing = {any_count(random), any_seconds(random)};
       break;
     case 2:
-      table.rows.push_back(KernelRow(*place));
+      table.rows.push_back(*place);
       break;
     case 3:
       table.rows.erase(place);
