@@ -14,6 +14,7 @@ constexpr std::size_t changes_per_table = 8;
 std::string amount_text(double amount, Unit unit) {
   if (unit == Unit::seconds) return seconds_text(amount);
   if (unit == Unit::bytes) return bytes_text(amount);
+  if (amount >= 1e17) return rounded_text(amount);  // Its tenths would overflow.
   // A mean over ranks need not be whole.
   const auto tenths = static_cast<std::uint64_t>(std::llround(amount * 10));
   return count_text(tenths / 10) +

@@ -1,10 +1,10 @@
 #include "formats/folded.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "formats/escape.hpp"
 #include "model/stacks.hpp"
+#include "model/units.hpp"
 
 namespace kp {
 namespace {
@@ -25,7 +25,7 @@ std::string to_folded(const Summary& summary) {
   for_each_stack(summary, [&](const Stack& stack, double seconds) {
     for (const std::string_view name : stack) text += folded_frame(name) + ';';
     text.back() = ' ';
-    text += std::to_string(std::llround(seconds * 1e9)) + '\n';
+    text += rounded_text(seconds * 1e9) + '\n';
   });
   return text;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <stdexcept>
 
 namespace kp {
@@ -14,5 +15,8 @@ class FormatError : public std::runtime_error {
 constexpr bool is_plausible_seconds(double seconds) {
   return seconds == 0 || (seconds >= 1e-12 && seconds <= 1e13);
 }
+
+/// Likewise: a million ranks that launch a kernel every ten microseconds, for over a week.
+constexpr bool is_plausible_calls(std::uint64_t calls) { return calls <= 100'000'000'000'000'000; }
 
 }  // namespace kp

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <climits>
 
 #include "formats/json_input.hpp"
 #include "formats/profile_json.hpp"
@@ -22,14 +21,10 @@ Enum enum_named(const std::string& text, Enum last, Name name) {
   throw FormatError('"' + printable(text.substr(0, 100)) + "\" is not a word that a profile has");
 }
 
-int rank_at(const Json& object, const char* key) {
-  if (count_at(object, key) > INT_MAX)
-    throw FormatError('"' + std::string(key) + "\" is too large");
-  return object.at(key).get<int>();
-}
+int rank_at(const Json& object, const char* key) { return count_as<int>(object, key); }
 
 Timing read_timing(const Json& item) {
-  Timing timing{count_at(item, "calls"), seconds_at(item, "seconds")};
+  Timing timing{calls_at(item, "calls"), seconds_at(item, "seconds")};
   if (!item.contains("histogram")) return timing;
   timing.durations.include(seconds_at(item, "min"), seconds_at(item, "max"));
   for (const Json& pair : array_at(item, "histogram")) {
@@ -103,7 +98,7 @@ MemorySpace read_space(const Json& item) {
 RunInfo read_run(const Json& item) {
   RunInfo run;
   run.host = text_at(item, "host");
-  item.at("pid").get_to(run.pid);
+  run.pid = count_as<std::int64_t>(item, "pid");
   run.rank = rank_at(item, "rank");
   run.job_ranks = rank_at(item, "job_ranks");
   item.at("command").get_to(run.command);

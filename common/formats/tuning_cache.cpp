@@ -4,6 +4,7 @@
 
 #include "formats/escape.hpp"
 #include "formats/format_error.hpp"
+#include "formats/json_input.hpp"
 
 namespace kp {
 namespace {
@@ -35,8 +36,7 @@ TuningKey read_tuning_key(const nlohmann::json& entry) {
   entry.at("inputs").get_to(key.inputs);
   entry.at("candidates").get_to(key.candidates);
   entry.at("back-end").get_to(key.back_end);
-  if (!entry.at("threads").is_number_unsigned()) throw FormatError("\"threads\" is not a count");
-  entry.at("threads").get_to(key.threads);
+  key.threads = json_input::count_as<std::int64_t>(entry, "threads");
   entry.at("hardware").get_to(key.hardware);
   return key;
 }
@@ -80,6 +80,7 @@ std::string to_tuning_json(const TuningCache& cache) {
 }
 
 TuningCache from_tuning_json(std::string_view text) {
+  json_input::refuse_deep_nesting(text);
   try {
     const nlohmann::json document = nlohmann::json::parse(text);
     if (!document.contains("format") || document.at("format") != tuning_format) {

@@ -6,6 +6,7 @@
 #include <regex>
 
 #include "kp/output.hpp"
+#include "model/bounded_match.hpp"
 #include "model/strings.hpp"
 
 namespace kp {
@@ -44,8 +45,12 @@ struct Patterns::Pattern {
   }
 
   bool matches(std::string_view label) const {
-    if (!backtracks || label.size() <= longest_label_for_backtracking) {
-      return std::regex_match(label.begin(), label.end(), expression);
+    if (!backtracks) return std::regex_match(label.begin(), label.end(), expression);
+    if (label.size() <= longest_label_for_backtracking) {
+      const std::optional<bool> is_match = bounded_match(label, expression);
+      if (!is_match)
+        warn(place + ": the pattern takes too long on some labels, so it matches none of those");
+      return is_match.value_or(false);
     }
     warn(place + ": a pattern with a back-reference matches no label over " +
          std::to_string(longest_label_for_backtracking) + " bytes");

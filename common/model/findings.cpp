@@ -116,12 +116,11 @@ class Adviser {
            "Initialized and then wholly copied over, " + counted(view.overwritten, "time") + '.',
            "If no host code reads it in between, " + idiom, overwritten});
     } else if (matters(all, least_initialization_share, least_initialization_seconds)) {
-      findings_.push_back(
-          {"needless-initialization", name,
-           "Initializing it takes " +
-               std::to_string(std::lround(percent(all, summary_.run_seconds.mean))) +
-               "% of the run.",
-           "If every entry is written before it is read, " + idiom, all});
+      findings_.push_back({"needless-initialization", name,
+                           "Initializing it takes " +
+                               rounded_text(percent(all, summary_.run_seconds.mean)) +
+                               "% of the run.",
+                           "If every entry is written before it is read, " + idiom, all});
     }
   }
 
@@ -231,8 +230,8 @@ class Adviser {
     if (longest == nullptr || unlabelled.seconds <= least_unlabelled_share * all_seconds) return;
     findings_.push_back(
         {"unlabelled-kernels", longest->name,
-         std::to_string(std::lround(percent(unlabelled.seconds, all_seconds))) +
-             "% of kernel time, in " + counted(unlabelled.calls, "launch", "launches") +
+         rounded_text(percent(unlabelled.seconds, all_seconds)) + "% of kernel time, in " +
+             counted(unlabelled.calls, "launch", "launches") +
              ", is under C++ type names such as this one.",
          "Pass a label as the first argument: parallel_for(\"name\", policy, functor)."});
   }

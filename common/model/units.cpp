@@ -1,6 +1,7 @@
 #include "model/units.hpp"
 
 #include <array>
+#include <cmath>
 #include <iomanip>
 #include <locale>
 #include <sstream>
@@ -30,6 +31,11 @@ std::string seconds_text(double seconds) {
 
 std::string bytes_text(double bytes) {
   return in_best_unit(bytes, 1024, std::array{"B", "KiB", "MiB", "GiB", "TiB", "PiB"});
+}
+
+std::string rounded_text(double value) {
+  const std::string text = std::to_string(std::round(value));
+  return text.substr(0, text.find_first_of(".,"));
 }
 
 std::string count_text(std::uint64_t count) {

@@ -21,4 +21,7 @@ std::string count_text(std::uint64_t count);
 /// Such as `1 call` or `1,184 calls`. The plural is `noun` and an `s`, unless it is given.
 std::string counted(std::uint64_t count, const std::string& noun, const std::string& plural = "");
 
+/// The digits of the nearest whole number, even where no integer type holds it.
+std::string rounded_text(double value);
+
 }  // namespace kp

@@ -15,7 +15,7 @@ if(KP_NODE_MODULES)
   set(speedscope "${KP_NODE_MODULES}/speedscope")
 endif()
 
-kp_add_test(kp_timeline_tests consumers.cpp timelines_test.cpp)
+kp_add_test(kp_timeline_tests consumers.cpp random_traces_test.cpp timelines_test.cpp)
 target_link_libraries(kp_timeline_tests PRIVATE kp_core nlohmann_json::nlohmann_json)
 target_compile_definitions(kp_timeline_tests PRIVATE
   KP_PROTOC="${protoc}" KP_NODE="${KP_NODE}" KP_SPEEDSCOPE="${speedscope}")
