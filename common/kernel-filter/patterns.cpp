@@ -48,11 +48,13 @@ void Patterns::add_line(std::string_view line, const std::string& place) {
 
 bool Patterns::match(std::string_view label) const {
   return std::any_of(patterns_.begin(), patterns_.end(), [&](const Line& line) {
-    if (!line.pattern.can_test(label)) {
+    const std::optional<bool> is_match = line.pattern.matches(label);
+    if (!is_match) {
       warn(line.place + ": a pattern with a back-reference matches no label over " +
-           std::to_string(NamePattern::longest_name_for_back_references) + " bytes");
+           std::to_string(NamePattern::longest_name_for_back_references) +
+           " bytes, or on which it takes too long");
     }
-    return line.pattern.matches(label);
+    return is_match.value_or(false);
   });
 }
 

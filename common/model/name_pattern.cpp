@@ -8,6 +8,8 @@
 #include <stdexcept>
 #include <string>
 
+#include "model/bounded_match.hpp"
+
 namespace kp {
 namespace {
 
@@ -50,12 +52,10 @@ NamePattern::NamePattern(std::string_view pattern, Covers covers) {
   }
 }
 
-bool NamePattern::can_test(std::string_view name) const {
-  return !expression_->backtracks || name.size() <= longest_name_for_back_references;
-}
-
-bool NamePattern::matches(std::string_view name) const {
-  return can_test(name) && std::regex_match(name.begin(), name.end(), expression_->regex);
+std::optional<bool> NamePattern::matches(std::string_view name) const {
+  const std::regex& regex = expression_->regex;
+  if (!expression_->backtracks) return std::regex_match(name.begin(), name.end(), regex);
+  return name.size() <= longest_name_for_back_references ? bounded_match(name, regex) : std::nullopt;
 }
 
 }  // namespace kp

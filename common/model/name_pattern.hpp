@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string_view>
 
 namespace kp {
@@ -17,9 +18,8 @@ class NamePattern {
   /// Throws a `std::invalid_argument` that gives the cause.
   NamePattern(std::string_view pattern, Covers covers);
 
-  /// False if the name is too long for this pattern, and so never matches.
-  bool can_test(std::string_view name) const;
-  bool matches(std::string_view name) const;
+  /// Nothing if the pattern has a back-reference, and the name is too long or takes it too long.
+  std::optional<bool> matches(std::string_view name) const;
 
  private:
   struct Expression;

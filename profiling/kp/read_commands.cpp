@@ -23,7 +23,7 @@ namespace {
 std::function<bool(const std::string&)> name_pattern(const std::string& text) {
   try {
     const NamePattern pattern(text, NamePattern::Covers::part);
-    return [pattern](const std::string& name) { return pattern.matches(name); };
+    return [pattern](const std::string& name) { return pattern.matches(name).value(); };
   } catch (const std::invalid_argument& error) {
     throw std::runtime_error(std::string("--match: ") + error.what());
   }

@@ -1,5 +1,9 @@
 add_subdirectory(overhead)
 
+add_executable(kp_reading reading.cpp)
+target_link_libraries(kp_reading PRIVATE kp_test_support kp_formats)
+set_target_properties(kp_reading PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+
 if(TARGET Kokkos::kokkos)
   add_executable(kp_tile_tuning tile_tuning.cpp)
   kp_use_kokkos(kp_tile_tuning)
