@@ -2,14 +2,17 @@
 
 #include <unistd.h>
 
-#include <map>
+#include <cstdio>
 #include <utility>
 
+#include "core/fatal_signals.hpp"
+#include "core/file_io.hpp"
 #include "core/rank.hpp"
 #include "core/settings.hpp"
 #include "core/system.hpp"
 #include "core/tools_state.hpp"
 #include "kp/output.hpp"
+#include "record/held_up_thread.hpp"
 
 namespace kp {
 namespace {
@@ -23,7 +26,6 @@ RunInfo describe_run(std::uint64_t ns_since_start) {
   run.job_ranks = launcher_ranks();
   run.command = command_line();
   run.started = now.count() - static_cast<double>(ns_since_start) * 1e-9;
-  run.finalized = !ToolsState::instance().is_exiting();
   return run;
 }
 
@@ -32,7 +34,9 @@ RunInfo describe_run(std::uint64_t ns_since_start) {
 Dispatcher::Dispatcher(ToolDefinition& entry, const std::optional<Startup>& startup)
     : entry_(entry),
       chain_(entry, startup ? startup->position : 0),
-      spans_(started_chain(startup), recorder_, threads_, fencer_) {}
+      spans_(started_chain(startup), recorder_, threads_, fencer_) {
+  if (recorder_.detailed) run_ = describe_run(spans_.clock().now_ns());
+}
 
 /// A foreign tool says which fences it wants as it starts, and must start before any event.
 ToolChain& Dispatcher::started_chain(const std::optional<Startup>& startup) {
@@ -50,6 +54,7 @@ ToolChain& Dispatcher::started_chain(const std::optional<Startup>& startup) {
 }
 
 void Dispatcher::publish() {
+  start_watcher();
   for (const LoadedTool& loaded : chain_.tools()) {
     if (loaded.definition != nullptr) loaded.definition->dispatcher = this;
   }
@@ -89,50 +94,92 @@ void Dispatcher::print_help(char* program) {
 
 void Dispatcher::finish() {
   if (state_ == State::abandoned) return;
+  give_way_to_fatal_signal();
+  if (!is_running() || !watcher_may_finish() || !is_in_signal_handler())
+    return finish_on_this_thread();
+  // The signal may have landed inside `malloc`, and the watcher has a heap of its own.
+  std::fflush(stdout);
+  if (watcher_.finish_and_wait()) return;
+  state_ = State::abandoned;
+  write_all(STDERR_FILENO, "kp: the reports could not be finished from a signal handler\n");
+}
+
+void Dispatcher::finish_on_this_thread() {
   // A thread that exits meanwhile waits here, so that the reports are whole.
   const std::lock_guard lock(finish_mutex_);
-  if (state_.exchange(State::finished) != State::running) return;
+  if (State running = State::running; !state_.compare_exchange_strong(running, State::finished))
+    return;
 
   memory_.stop();
   sections_.stop_all();
+  release_memory_if_large();
   Snapshot last = snapshot();
+  last.run.finalized = !ToolsState::instance().is_exiting();
   for (const ThreadImage& thread : last.threads) {
     for (const OpenSpan& span : thread.open) spans_.report_unfinished(span, last.end.ticks);
   }
   // Before the reports, since scripts expect the timer's line to come last.
   last.repairs = recorder_.repairs.notes();
   for (const RepairNote& repair : last.repairs) warn(repair.message);
-  report(last);
+  report(profiles_of(std::move(last), Reporter::Saving::never));
+  watcher_.stop();
 }
 
+void Dispatcher::collect_device_records() {}
+
 Snapshot Dispatcher::snapshot() {
+  collect_device_records();
   Snapshot snapshot;
   snapshot.process_peak_kb = process_peak_kb();
   snapshot.memory = memory_.image();
   snapshot.annotations = recorder_.annotations.image();
   for (ThreadState* thread = threads_.newest(); thread != nullptr; thread = thread->older) {
-    snapshot.threads.push_back(thread->spans.image(thread == ToolsState::this_thread().state));
+    const pthread_t owner = thread->writer;
+    snapshot.threads.push_back(
+        thread->spans.image(owner == pthread_self() || HeldUpThread::is(owner)));
   }
   snapshot.end = spans_.clock().read();
   snapshot.detailed = recorder_.detailed;
-  if (snapshot.detailed) snapshot.run = describe_run(snapshot.end.ns);
+  snapshot.run = run_;
   return snapshot;
 }
 
-void Dispatcher::report(const Snapshot& snapshot) {
-  std::map<std::uint8_t, Profile> profile_by_stage;
+Dispatcher::Profiles Dispatcher::profiles_of(Snapshot&& snapshot, Reporter::Saving least) {
+  const Snapshot taken = std::move(snapshot);
+  Profiles profiles;
   for (LoadedTool& loaded : chain_.tools()) {
-    if (printed_help_ && loaded.foreign == nullptr) continue;
-    loaded.call([&](Tool& tool) {
-      if (loaded.reporter != nullptr) {
-        if (profile_by_stage.count(loaded.stage) == 0) {
-          Profile& profile = profile_by_stage[loaded.stage] = snapshot.profile(loaded.stage);
-          profile.timing = spans_.timing_method(loaded.stage);
-        }
-        loaded.reporter->report(profile_by_stage.at(loaded.stage));
-      }
-      tool.finish();
-    });
+    if (loaded.reporter == nullptr || loaded.reporter->saving() < least ||
+        profiles.count(loaded.stage) > 0)
+      continue;
+    try {
+      Profile profile = taken.profile(loaded.stage);
+      profile.timing = spans_.timing_method(loaded.stage);
+      profiles.emplace(loaded.stage, std::move(profile));
+    } catch (...) {
+      report_failure(loaded.name + " has nothing to report");  // The listeners must still finish.
+    }
+  }
+  return profiles;
+}
+
+/// Else each step of reporting would add to the peak what the heap has kept of the last. This costs
+/// the application some page faults, and takes the locks of its heaps.
+void Dispatcher::release_memory_if_large() const {
+  constexpr std::size_t many_paths = 20'000;
+  if (recorder_.call_paths > many_paths && !watcher_.is_awaited()) release_free_memory();
+}
+
+void Dispatcher::report(const Profiles& profiles) {
+  for (LoadedTool& loaded : chain_.tools()) {
+    release_memory_if_large();
+    if (!printed_help_ || loaded.foreign != nullptr) {
+      loaded.call([&](Tool& tool) {
+        if (loaded.reporter != nullptr && profiles.count(loaded.stage) > 0)
+          loaded.reporter->report(profiles.at(loaded.stage));
+        tool.finish();
+      });
+    }
+    finished_tools_ += 1;
   }
 }
 

@@ -1,11 +1,14 @@
 #pragma once
 
 #include <atomic>
+#include <map>
 #include <optional>
 
 #include "core/memory_dispatcher.hpp"
 #include "core/section_dispatcher.hpp"
+#include "core/snapshot_schedule.hpp"
 #include "core/span_dispatcher.hpp"
+#include "core/watcher.hpp"
 #include "record/reentrant_mutex.hpp"
 #include "record/snapshot.hpp"
 
@@ -17,8 +20,14 @@ class Dispatcher {
  public:
   Dispatcher(ToolDefinition& entry, const std::optional<Startup>& startup);
 
-  /// Lets events in.
+  /// Lets events in, and starts the watcher if a tool has a use for it.
   void publish();
+
+  /// For each kernel, region and allocation off the usual path. Signals are caught from the first
+  /// on, and not from init: Open MPI and others install no handler where they find one.
+  void notice_work() {
+    if (must_catch_signals_) start_catching_signals();
+  }
 
   /// Whether events that come through `tool` count now. Only those through the first tool do: a
   /// foreign tool may drive the later ones as well, which would count each event twice.
@@ -31,6 +40,7 @@ class Dispatcher {
   MemoryDispatcher& memory() { return memory_; }
   SectionDispatcher& sections() { return sections_; }
   ToolChain& chain() { return chain_; }
+  Watcher& watcher() { return watcher_; }
   Moment now(const ThreadState& thread) const { return {spans_.clock().now_ns(), thread.index}; }
 
   void declare_metadata(std::string_view key, std::string_view value);
@@ -56,14 +66,40 @@ class Dispatcher {
 
   ToolChain& started_chain(const std::optional<Startup>& startup);
   Snapshot snapshot();
-  void report(const Snapshot& snapshot);
+  /// Runs on the watcher every second, and before each snapshot on the thread that takes it.
+  void collect_device_records();
+  /// By stage, for the reporters that save at least that often. It frees the snapshot.
+  using Profiles = std::map<std::uint8_t, Profile>;
+  Profiles profiles_of(Snapshot&& snapshot, Reporter::Saving least);
+  void release_memory_if_large() const;
+  void finish_on_this_thread();
+  void report(const Profiles& profiles);
+
+  // In dispatcher_saving.cpp.
+  void start_watcher();
+  void start_catching_signals();
+  bool has_reporter(Reporter::Saving least);
+  bool watcher_may_finish();
+  void every_second();
+  void save(std::string_view cause, Reporter::Saving least);
+  void let_reporters_save(const Profiles& profiles, Reporter::Saving least);
+  void flush_listeners();
 
   ToolDefinition& entry_;
   std::atomic<State> state_{State::running};
   Dispatcher* older_ = nullptr;
   bool started_ = false;
   bool printed_help_ = false;
+  RunInfo run_;  ///< Read once, since the watcher must keep away from the environment.
+  /// Held while reporters write. The watcher never waits for another lock with it, since the holder
+  /// of that one may be finishing from a signal handler.
   ReentrantMutex finish_mutex_;
+  Shared<std::size_t> finished_tools_;  ///< Counted from the start of the chain.
+
+  Watcher watcher_;
+  SnapshotSchedule snapshots_{0};
+  Reporter::Saving saved_in_snapshots_ = Reporter::Saving::snapshots;
+  Shared<bool> must_catch_signals_;
 
   Recorder recorder_;
   ThreadRegistry threads_{recorder_};

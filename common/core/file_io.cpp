@@ -2,12 +2,13 @@
 
 #include <fcntl.h>
 #include <poll.h>
-#include <pthread.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <csignal>
 
+#include "core/blocked_signals.hpp"
 #include "core/settings.hpp"
 #include "kp/output.hpp"
 
@@ -16,45 +17,27 @@ namespace {
 
 std::error_code last_error() { return {errno, std::generic_category()}; }
 
-/// Keeps what a failed write does to a thread away from the application: a signal, and `errno`.
-class QuietWrites {
- public:
-  QuietWrites() {
-    sigset_t blocked;
-    sigemptyset(&blocked);
-    sigaddset(&blocked, SIGPIPE);
-    sigaddset(&blocked, SIGXFSZ);
-    pthread_sigmask(SIG_BLOCK, &blocked, &previous_mask_);
-  }
+/// Keeps the signal that a failed write has raised, and that is blocked, from the application.
+void discard_signal_of(std::error_code error) {
+  if (error != std::errc::broken_pipe && error != std::errc::file_too_large) return;
+  int raised = error == std::errc::broken_pipe ? SIGPIPE : SIGXFSZ;
+  sigset_t signals;
+  sigpending(&signals);
+  if (sigismember(&signals, raised) != 1) return;
+  signals = signal_set({raised});
+  sigwait(&signals, &raised);
+}
 
-  ~QuietWrites() {
-    pthread_sigmask(SIG_SETMASK, &previous_mask_, nullptr);
-    errno = previous_errno_;
-  }
-
-  QuietWrites(const QuietWrites&) = delete;
-  QuietWrites& operator=(const QuietWrites&) = delete;
-
-  static void discard_signal_of(std::error_code error) {
-    if (error != std::errc::broken_pipe && error != std::errc::file_too_large) return;
-    int raised = error == std::errc::broken_pipe ? SIGPIPE : SIGXFSZ;
-    sigset_t signals;
-    sigpending(&signals);
-    if (sigismember(&signals, raised) != 1) return;
-    sigemptyset(&signals);
-    sigaddset(&signals, raised);
-    sigwait(&signals, &raised);
-  }
-
- private:
-  sigset_t previous_mask_{};
-  int previous_errno_ = errno;
-};
+/// Writes to a file succeed even after it has been deleted.
+bool was_deleted(int descriptor, const std::filesystem::path& path) {
+  struct stat file {};
+  return fstat(descriptor, &file) == 0 && file.st_nlink == 0 && access(path.c_str(), F_OK) != 0;
+}
 
 }  // namespace
 
 std::error_code write_all(int descriptor, std::string_view bytes) {
-  const QuietWrites quiet;
+  const BlockedSignals blocked(signal_set({SIGPIPE, SIGXFSZ}));
   while (!bytes.empty()) {
     const ssize_t written = ::write(descriptor, bytes.data(), bytes.size());
     if (written >= 0) {
@@ -64,16 +47,22 @@ std::error_code write_all(int descriptor, std::string_view bytes) {
       poll(&writable, 1, -1);
     } else if (errno != EINTR) {
       const std::error_code error = last_error();
-      QuietWrites::discard_signal_of(error);
+      discard_signal_of(error);
       return error;
     }
   }
   return {};
 }
 
+const std::filesystem::path& output_folder() {
+  static const auto* const folder =
+      new std::filesystem::path(read_text(setting::output_dir).value_or(""));
+  return *folder;
+}
+
 OutputFile::OutputFile(std::string_view name) {
   namespace fs = std::filesystem;
-  const fs::path folder = read_text(setting::output_dir).value_or("");
+  const fs::path& folder = output_folder();
   path_ = folder / name;
   if (!folder.empty()) fs::create_directories(folder, error_);
   if (error_) return;
@@ -90,6 +79,8 @@ void OutputFile::write(std::string_view bytes) {
 
 void OutputFile::close() {
   if (descriptor_ < 0) return;
+  if (!error_ && was_deleted(descriptor_, path_))
+    error_ = std::make_error_code(std::errc::no_such_file_or_directory);
   // Network file systems report a full quota only here.
   if (::close(descriptor_) != 0 && !error_) error_ = last_error();
   descriptor_ = -1;

@@ -10,6 +10,9 @@ namespace kp {
 /// Writes all of `bytes`. A closed pipe or a file size limit gives an error, never a signal.
 std::error_code write_all(int descriptor, std::string_view bytes);
 
+/// As set when this was first called: `getenv` on our thread could meet the application's `setenv`.
+const std::filesystem::path& output_folder();
+
 /// A file in the output folder that is being written.
 class OutputFile {
  public:

@@ -9,6 +9,7 @@
 #include "core/settings.hpp"
 #include "core/system.hpp"
 #include "core/tools_state.hpp"
+#include "core/watcher.hpp"
 #include "formats/escape.hpp"
 #include "model/names.hpp"
 
@@ -28,7 +29,8 @@ std::string_view first_piece(std::string_view text) {
 }  // namespace
 
 void print(std::string_view text) {
-  std::fflush(stdout);
+  // The watcher prints for a signal handler, which has flushed and may hold the stream's lock.
+  if (!Watcher::is_this_thread()) std::fflush(stdout);
   while (!text.empty()) {
     const std::string_view piece = first_piece(text);
     if (const std::error_code error = write_all(fileno(stdout), piece)) {

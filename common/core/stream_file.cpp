@@ -1,44 +1,26 @@
 #include "core/stream_file.hpp"
 
-#include <pthread.h>
-
-#include <csignal>
-
+#include "core/blocked_signals.hpp"
 #include "core/file_io.hpp"
 
 namespace kp {
-namespace {
-
-/// A handler that finalized between a write and the clearing of the buffer would write it again.
-class DeferredSignals {
- public:
-  DeferredSignals() {
-    sigset_t all;
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, &previous_mask_);
-  }
-  ~DeferredSignals() { pthread_sigmask(SIG_SETMASK, &previous_mask_, nullptr); }
-  DeferredSignals(const DeferredSignals&) = delete;
-  DeferredSignals& operator=(const DeferredSignals&) = delete;
-
- private:
-  sigset_t previous_mask_{};
-};
-
-}  // namespace
 
 StreamFile::StreamFile(std::string name, std::string header)
     : StreamFile([name = std::move(name)] { return name; }, std::move(header)) {}
 
 StreamFile::StreamFile(std::function<std::string()> name, std::string header)
-    : name_(std::move(name)), buffer_(std::move(header)) {}
+    : name_(std::move(name)), buffer_(std::move(header)) {
+  // Growing would free a block, and wait for ever if a signal has stopped a thread inside `malloc`.
+  buffer_.reserve(2 * buffer_bytes);
+}
 
 StreamFile::~StreamFile() = default;
 
 void StreamFile::flush() {
   const std::lock_guard lock(mutex_);
-  if (closed_) return;
-  const DeferredSignals deferred;
+  if (closed_ || (file_ && buffer_.empty())) return;
+  // A handler that finalized between the write and the clearing of the buffer would write it again.
+  const BlockedSignals blocked(all_signals());
   if (!file_) file_ = std::make_unique<OutputFile>(name_());
   file_->write(buffer_);
   buffer_.clear();

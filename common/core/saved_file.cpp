@@ -1,0 +1,19 @@
+#include "core/saved_file.hpp"
+
+#include <filesystem>
+
+#include "kp/output.hpp"
+
+namespace kp {
+
+std::optional<std::string> SavedFile::write(std::string_view contents) {
+  std::optional<std::string> path = write_file(name_, contents);
+  if (!path) return path;
+  std::error_code error;
+  if (!last_path_.empty() && !std::filesystem::equivalent(last_path_, *path, error) && !error)
+    std::filesystem::remove(last_path_, error);
+  last_path_ = *path;
+  return path;
+}
+
+}  // namespace kp

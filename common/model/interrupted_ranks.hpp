@@ -1,0 +1,34 @@
+// What a report says of the ranks whose profiles are not complete.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/profile.hpp"
+
+namespace kp {
+
+struct LiveView {
+  std::string space;
+  ViewBytes view;
+};
+
+struct InterruptedRank {
+  static constexpr std::size_t most_views = 10;
+
+  InterruptedRank(const Profile& profile, int number);
+
+  int rank = 0;
+  double seconds = 0;
+  Interruption interruption;
+  std::vector<LiveView> largest_views;  ///< Of those that were live; largest first.
+  std::size_t live_names = 0;           ///< Of all that were live, like the next.
+  std::uint64_t live_bytes = 0;
+};
+
+/// A few sentences on the rank that most likely ended the job, and a count of the others.
+/// `interrupted` are among `all_ranks`.
+std::string interruption_warning(const std::vector<InterruptedRank>& interrupted,
+                                 std::size_t all_ranks);
+
+}  // namespace kp
