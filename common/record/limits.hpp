@@ -9,7 +9,9 @@ namespace kp::limits {
 constexpr std::size_t region_depth = 1024;
 constexpr std::size_t labels = 250'000;
 constexpr std::size_t label_bytes = std::size_t{64} << 10U;
-constexpr std::size_t all_label_bytes = std::size_t{32} << 20U;
+constexpr std::size_t all_label_bytes = std::size_t{16} << 20U;
+/// Further labels only cost the thread a lock. So many have a step number, and do not come again.
+constexpr std::size_t labels_known_to_a_thread = 20'000;
 constexpr std::size_t call_paths = 250'000;
 /// Further paths, only for labels that have one already.
 constexpr std::size_t reserve_call_paths = 50'000;

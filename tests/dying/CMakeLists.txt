@@ -4,8 +4,7 @@ set_target_properties(kp_thread_exit_app PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 
 kp_add_test(kp_dying_tests blow_up_test.cpp handlers_test.cpp signals_test.cpp snapshots_test.cpp)
+target_link_libraries(kp_dying_tests PRIVATE kp_record)
 target_compile_definitions(kp_dying_tests PRIVATE
   KP_THREAD_EXIT_APP="$<TARGET_FILE:kp_thread_exit_app>")
-add_dependencies(kp_dying_tests
-  kp kp_chrome_tracing kp_foreign_probe_a kp_kernel_timer kp_kernel_timer_json kp_memory_events
-  kp_space_time_stack kp_state_probe_a kp_thread_exit_app)
+add_dependencies(kp_dying_tests kp_thread_exit_app)

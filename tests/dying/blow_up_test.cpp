@@ -1,5 +1,6 @@
 // Programs that push kp to its limits must not make it the reason why they run out of memory.
 #include "dying/doomed_run.hpp"
+#include "record/tick_histogram.hpp"
 
 namespace kp::test {
 namespace {
@@ -37,16 +38,39 @@ TEST(BlowUp, PopThatIsForgottenInAMillionSteps) {
                    {"work", 1'000'000}}));
 }
 
-TEST(BlowUp, StepNumberInTheLabelOfAKernelThatRunsSeveralTimes) {
+std::uint64_t sum_of(const Calls& calls) {
+  std::uint64_t sum = 0;
+  for (const auto& [label, count] : calls) sum += count;
+  return sum;
+}
+
+TEST(BlowUp, StepNumberInTheLabel) {
   const auto step = [](MockKokkos& kokkos, int number) {
-    const std::string label = "Integrator::advance, step " + std::to_string(number);
-    for (int stage = 0; stage < 4; ++stage) kokkos.parallel_for(label);
+    kokkos.parallel_for("Integrator::advance, step " + std::to_string(number));
   };
   const Calls calls = calls_under_the_cap(300'000, step, 2);
-  std::uint64_t launches = 0;
-  for (const auto& [label, count] : calls) launches += count;
-  EXPECT_EQ(launches, 1'200'000U);
-  EXPECT_GT(calls.size(), 249'000U);
+  EXPECT_EQ(sum_of(calls), 300'000U);
+  EXPECT_THAT(calls, SizeIs(250'001));
+}
+
+// Nodes with few calls keep them in less room.
+TEST(BlowUp, HistogramsKeepEveryCallWhateverTheirNumber) {
+  for (const unsigned before : {0U, 1U, 2U, 255U, 256U, 700U}) {
+    for (const unsigned taken : {0U, 1U, 2U, 255U, 700U}) {
+      TickHistogram sum;
+      TickHistogram part;
+      for (unsigned call = 0; call < before; ++call) sum.add(1000);
+      for (int round = 0; round < 2; ++round) {
+        for (unsigned call = 0; call < taken; ++call) part.add(call % 2 == 0 ? 1000 : 64'000);
+        sum.take_from(part);
+      }
+      std::array<std::uint64_t, 2> short_and_long{};
+      for (const auto& [ticks, calls] : sum.image().calls_by_ticks)
+        short_and_long.at(ticks < 1020 ? 0 : 1) += calls;
+      EXPECT_THAT(short_and_long, ElementsAre(before + (taken + 1) / 2 * 2, taken / 2 * 2));
+      EXPECT_THAT(part.image().calls_by_ticks, IsEmpty());
+    }
+  }
 }
 
 }  // namespace

@@ -210,8 +210,12 @@ TEST(Handlers, OneThatFinalizesInsidePrintfComesAfterWhatWasPrinted) {
 }
 
 TEST(Handlers, OneThatFinalizesReachesAForeignToolToo) {
+  const auto install = [] {
+    std::setvbuf(stdout, nullptr, _IONBF, 0);
+    handle(SIGTERM, finalize_and_exit);
+  };
   const MockRun run(saving_tools() + ';' + test_tool("foreign_probe_a"),
-                    with_handlers([] { handle(SIGTERM, finalize_and_exit); }, raise_term));
+                    with_handlers(install, raise_term));
   EXPECT_THAT(lines_with(run.out, "probe 4: finalize"), SizeIs(1));
   EXPECT_TRUE(profile_in(run.folder).complete);
 }
