@@ -5,6 +5,7 @@ add_library(kp_model STATIC
   model/durations.cpp
   model/fences.cpp
   model/findings.cpp
+  model/interrupted_ranks.cpp
   model/kernel_table.cpp
   model/names.cpp
   model/run_check.cpp
@@ -38,11 +39,13 @@ add_subdirectory(formats/html)
 add_library(kp_record STATIC
   record/annotations.cpp
   record/clock.cpp
+  record/held_up_thread.cpp
   record/labels.cpp
   record/memory_ledger.cpp
   record/memory_snapshot.cpp
   record/memory_timeline.cpp
   record/node_tree.cpp
+  record/open_work.cpp
   record/repairs.cpp
   record/snapshot.cpp
   record/span_stack.cpp
@@ -53,8 +56,10 @@ target_link_libraries(kp_record PUBLIC kp_model Threads::Threads)
 
 add_library(kp_core SHARED
   core/dispatcher.cpp
+  core/dispatcher_saving.cpp
   core/entry_points.cpp
   core/failure.cpp
+  core/fatal_signals.cpp
   core/fencer.cpp
   core/file_io.cpp
   core/foreign_tool.cpp
@@ -64,18 +69,21 @@ add_library(kp_core SHARED
   core/rank.cpp
   core/roles.cpp
   core/run_mark.cpp
+  core/saved_file.cpp
   core/section_dispatcher.cpp
   core/settings.cpp
   core/space_usage_log.cpp
   core/span_dispatcher.cpp
   core/stream_file.cpp
   core/system.cpp
+  core/system_threads.cpp
   core/threads.cpp
   core/timeline.cpp
   core/tool_chain.cpp
   core/tool_list.cpp
   core/tools_state.cpp
-  core/track_layout.cpp)
+  core/track_layout.cpp
+  core/watcher.cpp)
 target_include_directories(kp_core PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)

@@ -53,6 +53,7 @@ endif()
 
 add_subdirectory(autotuner)
 add_subdirectory(connectors)
+add_subdirectory(dying)
 add_subdirectory(html)
 add_subdirectory(timelines)
 add_subdirectory(kp)

@@ -89,6 +89,7 @@ bool try_quickly(const ToolDefinition& tool, Work work) noexcept {
                                         std::uint32_t device, std::uint64_t* id) noexcept {
   *id = 0;
   dispatch(tool, [&](Dispatcher& dispatcher, ThreadState& thread) {
+    dispatcher.notice_work();
     *id = dispatcher.spans().begin_kernel(thread, kind, label, device);
   });
 }
@@ -118,6 +119,7 @@ void begin_kernel(ToolDefinition& tool, Kind kind, const char* label, std::uint3
 void take_memory_event(ToolDefinition& tool, bool is_free, std::string_view space,
                        const char* label, const void* pointer, std::uint64_t bytes) noexcept {
   dispatch(tool, [&](Dispatcher& dispatcher, ThreadState& thread) {
+    dispatcher.notice_work();
     dispatcher.spans().attend(thread);
     dispatcher.memory().take(
         thread, {is_free, true, space, text_or_empty(label), pointer, bytes, 0, 0, {}});
@@ -216,6 +218,7 @@ void EntryPoint::end_fence(std::uint64_t id) const noexcept {
 
 void EntryPoint::push_profile_region(const char* label) const noexcept {
   dispatch(tool_, [&](Dispatcher& dispatcher, ThreadState& thread) {
+    dispatcher.notice_work();
     dispatcher.spans().push_region(thread, text_or_empty(label));
   });
 }

@@ -17,6 +17,12 @@ class KP_API Reporter : public Tool {
   /// Whether the profile must have histograms, marks of waste, and all else that costs extra.
   virtual bool wants_details() const { return false; }
 
+  /// When `save` is called. Each includes those before it.
+  enum class Saving : std::uint8_t { never, signals, snapshots };
+  virtual Saving saving() const { return Saving::never; }
+  /// Writes the files of a run that has not ended, and prints nothing. Called on kp's own thread.
+  virtual void save(const Profile& /*profile*/) {}
+
   /// Called once, just before `finish`.
   virtual void report(const Profile& profile) = 0;
 };

@@ -21,6 +21,12 @@ constexpr Setting global_fences{
 constexpr Setting output_dir{"KOKKOS_TOOLS_OUTPUT_DIR", "", "the working directory",
                              "The folder for all files, created if it is missing"};
 constexpr Setting quiet{"KOKKOS_TOOLS_QUIET", "", "off", "Print no banners"};
+constexpr Setting catch_signals{"KOKKOS_TOOLS_CATCH_SIGNALS", "", "on",
+                                "Save the run so far when a signal is about to end it"};
+
+constexpr Setting snapshot_seconds{"KOKKOS_TOOLS_SNAPSHOT_SECONDS", "profile", "60",
+                                   "When to write the first snapshot, or 0 for none; the interval "
+                                   "then doubles up to half an hour"};
 
 constexpr Setting timer_binary{"KOKKOS_TOOLS_TIMER_BINARY", "kernel-timer", "off",
                                "Write the .dat file, and print no table"};
@@ -69,10 +75,13 @@ constexpr Setting tuner_trust_tiles{
     "Answer when Kokkos asks for tiles, which gives wrong results up to Kokkos 5.0 at least"};
 
 inline constexpr std::array all{
-    global_fences,        output_dir,      quiet,           timer_binary,        timer_json,
-    timer_delimiter,      stack_json,      filter_file,     sampler_probability, sampler_skip,
-    random_seed,          sampler_verbose, cuda_library,    roctx_library,       papi_library,
-    perfetto_output_file, tuner_cache,     tuner_read_only, tuner_trust_tiles,
+    global_fences, output_dir,          quiet,
+    catch_signals, snapshot_seconds,    timer_binary,
+    timer_json,    timer_delimiter,     stack_json,
+    filter_file,   sampler_probability, sampler_skip,
+    random_seed,   sampler_verbose,     cuda_library,
+    roctx_library, papi_library,        perfetto_output_file,
+    tuner_cache,   tuner_read_only,     tuner_trust_tiles,
 };
 
 }  // namespace setting

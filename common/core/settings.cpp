@@ -52,10 +52,11 @@ std::optional<long long> read_integer(const Setting& setting, long long least) {
   return reject(setting, value, number ? fmt::format("{} or more", least) : "an integer");
 }
 
-std::optional<double> read_number(const Setting& setting) {
+std::optional<double> read_number(const Setting& setting, long long least) {
   const std::string value = read_word(setting);
   const std::optional<double> number = parse_number(value);
-  return value.empty() || number ? number : reject(setting, value, "a number");
+  if (value.empty() || (number && *number >= static_cast<double>(least))) return number;
+  return reject(setting, value, number ? fmt::format("{} or more", least) : "a number");
 }
 
 std::string settings_help(std::string_view tool) {

@@ -22,7 +22,7 @@ KP_API std::optional<bool> read_switch(const Setting& setting);
 
 KP_API std::optional<long long> read_integer(const Setting& setting, long long least = LLONG_MIN);
 
-KP_API std::optional<double> read_number(const Setting& setting);
+KP_API std::optional<double> read_number(const Setting& setting, long long least = LLONG_MIN);
 
 /// The lines of help on the settings of `tool`; if that is empty, on those for all tools.
 std::string settings_help(std::string_view tool);

@@ -33,12 +33,18 @@ void SpaceUsageLog::close() {
   for (auto& [space, file] : files_) file.close();
 }
 
+void SpaceUsageLog::flush() {
+  const std::lock_guard lock(new_file_mutex_);
+  for (auto& [space, file] : files_) file.flush();
+}
+
 StreamFile& SpaceUsageLog::file_of(std::string_view space) {
   if (const auto known = files_.find(space); known != files_.end()) return known->second;
   std::string name = process_name() + '-' + printable(space) + ".memspace_usage";
   std::replace(name.begin(), name.end(), '/', '_');
   std::string header;
   append_space_usage_header(header, space);
+  const std::lock_guard lock(new_file_mutex_);
   return files_.try_emplace(std::string(space), name, header).first->second;
 }
 

@@ -17,11 +17,14 @@ class KP_API SpaceUsageLog {
   /// Calls must come one at a time, as `Tool::memory` does.
   void add(const MemoryEvent& event);
   void close();
+  /// From any thread.
+  void flush();
 
  private:
   StreamFile& file_of(std::string_view space);
 
   bool enabled_;
+  ReentrantMutex new_file_mutex_;
   std::map<std::string, StreamFile, std::less<>> files_;
   std::uint64_t process_peak_kb_ = 0;
   std::uint64_t next_reading_ns_ = 0;

@@ -11,6 +11,9 @@
 #ifdef __APPLE__
 #include <sys/sysctl.h>
 #endif
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 namespace kp {
 namespace {
@@ -53,6 +56,12 @@ std::vector<std::string> command_line() {
 }
 
 #endif
+
+void release_free_memory() {
+#ifdef __GLIBC__
+  malloc_trim(0);
+#endif
+}
 
 std::string host_name() {
   std::array<char, 256> host{};

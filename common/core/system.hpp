@@ -12,6 +12,9 @@ namespace kp {
 /// The most physical memory that this process has held, in units of 1024 bytes.
 KP_API std::uint64_t process_peak_kb();
 
+/// Gives the system the pages that have been freed on any thread's heap, where that is possible.
+void release_free_memory();
+
 std::string host_name();
 
 /// As the process was started, before Kokkos removed its flags. Empty if it cannot be read.

@@ -23,6 +23,7 @@ ThreadState& ThreadRegistry::this_thread() {
   }
   ThreadState* state = unused_.back();
   unused_.pop_back();
+  state->writer = pthread_self();
   pthread_setspecific(key_, state);
   return *state;
 }

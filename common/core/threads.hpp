@@ -32,6 +32,7 @@ struct ThreadState {
   ThreadRegistry& registry;
   const std::uint32_t index;
   ThreadState* const older;
+  Shared<pthread_t> writer;  ///< The thread that has it.
   /// Inside a callback of this dispatcher. What arrives then comes from a tool or a signal handler.
   bool is_busy = false;
   std::uint64_t last_id = std::uint64_t{index + 1} << index_shift;

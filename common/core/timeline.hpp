@@ -19,7 +19,7 @@ class KP_API Timeline : public Tool {
   /// `file_name` is called once, at the first event, when all tools of the list exist.
   Timeline(std::unique_ptr<const TraceFormat> format, std::function<std::string()> file_name);
 
-  Topics topics() const override { return topic::spans | topic::memory; }
+  Topics topics() const override { return topic::spans | topic::memory | topic::flushes; }
   Topics fenced() const override { return topic::kernels | topic::regions | topic::copies; }
 
   void begin(const Span& span) override;
@@ -29,6 +29,7 @@ class KP_API Timeline : public Tool {
   void mark(const Mark& mark) override;
   void dual_view(const DualViewEvent& event) override;
   void finish() override;
+  void flush() override { file_.flush(); }
 
  private:
   void declare_new_tracks(std::string& bytes);

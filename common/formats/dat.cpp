@@ -65,6 +65,7 @@ KernelRow take_record(std::string_view& bytes, std::size_t number) {
 
 std::string to_dat(const KernelTable& table) {
   std::string bytes;
+  bytes.reserve(table.rows.size() * 128);  // A string that grows is there twice for a moment.
   append_raw(bytes, table.seconds);
   for (const KernelRow& row : table.rows) {
     const auto label_length = static_cast<std::uint32_t>(row.label.size());

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "formats/interruption_json.hpp"
 #include "model/copy_route.hpp"
 #include "model/fences.hpp"
 
@@ -14,6 +15,9 @@ using Item = nlohmann::ordered_json;
 /// Writes the document a row at a time, one a line: as a whole it would take many times the memory.
 class ProfileWriter {
  public:
+  /// Room that stays unused takes no memory, while a string that grows is there twice.
+  explicit ProfileWriter(std::size_t rows) { text_.reserve(rows * 320); }
+
   void member(std::string_view key, const Item& value) {
     start_member(key);
     append(value);
@@ -140,10 +144,11 @@ void write_named_rows(ProfileWriter& writer, const Profile& profile) {
 
 std::string to_profile_json(const Profile& profile) {
   const RunInfo& run = profile.run;
-  ProfileWriter writer;
+  ProfileWriter writer(profile.tree.size());
   writer.member("format", profile_format_name);
   writer.member("version", profile_format_version);
   writer.member("complete", profile.complete);
+  if (!profile.complete) writer.member("interruption", interruption_json(profile.interruption));
   writer.member("seconds", to_nanoseconds(profile.seconds));
   writer.member("timing", method_name(profile.timing));
   writer.member("process_peak_kb", profile.process_peak_kb);

@@ -113,6 +113,16 @@ RunInfo read_run(const Json& item) {
   return run;
 }
 
+Interruption read_interruption(const Json& item) {
+  Interruption interruption{text_at(item, "cause"), {}};
+  for (const Json& work : array_at(item, "open")) {
+    interruption.open.push_back({count_at(work, "thread"),
+                                 enum_named(text_at(work, "kind"), Kind::fence, kind_name),
+                                 text_at(work, "name"), seconds_at(work, "seconds")});
+  }
+  return interruption;
+}
+
 /// Names that were not UTF-8 can have become equal, so rows of one name are added up.
 void read_named_rows(const Json& document, Profile& profile) {
   for (const Json& item : array_at(document, "sections"))
@@ -143,6 +153,8 @@ std::optional<Profile> read_profile_document(const Json& document) {
   }
   Profile profile;
   document.at("complete").get_to(profile.complete);
+  if (document.contains("interruption"))
+    profile.interruption = read_interruption(document.at("interruption"));
   profile.seconds = seconds_at(document, "seconds");
   profile.timing = enum_named(text_at(document, "timing"), TimingMethod::unknown, method_name);
   profile.process_peak_kb = count_at(document, "process_peak_kb");

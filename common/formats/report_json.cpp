@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "formats/interruption_json.hpp"
+
 namespace kp {
 namespace report_json {
 namespace {
@@ -111,6 +113,7 @@ Json finding(const Finding& row) {
 
 Json document(const Summary& summary, const std::vector<Finding>& findings) {
   return {{"complete", summary.complete},
+          {"interrupted", array_of(summary.interrupted, interrupted_rank_json)},
           {"ranks", summary.ranks.size()},
           {"seconds", summary.seconds},
           {"timing", method_name(summary.timing)},

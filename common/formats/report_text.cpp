@@ -110,7 +110,7 @@ class ReportParts {
     const std::size_t spaces = std::min(limits_.spaces, summary_.memory.size());
     for (std::size_t index = 0; index < spaces; ++index) add_space(summary_.memory[index], rows);
     page_.table({titled("Peak memory", spaces, summary_.memory.size()),
-                 {"of peak", "size", "never freed", "reached at", "on rank"}},
+                 {"of peak", "size", unfreed(), "reached at", "on rank"}},
                 rows);
   }
 
@@ -155,7 +155,7 @@ class ReportParts {
                        seconds_text(per_rank(summary_, view.use.initialization_seconds)),
                        seconds_text(per_rank(summary_, view.use.destruction_seconds))}});
     }
-    page_.table({"Views", {"allocations", "in all", "never freed", "init", "destroy"}}, rows);
+    page_.table({"Views", {"allocations", "in all", unfreed(), "init", "destroy"}}, rows);
     rows.clear();
     for (const auto& [name, use] : summary_.dual_views) {
       if (!view_.accepts(name)) continue;
@@ -208,6 +208,7 @@ class ReportParts {
 
  private:
   bool has_ranks() const { return summary_.ranks.size() > 1; }
+  const char* unfreed() const { return summary_.complete ? "never freed" : "still live"; }
 
   std::string titled(const std::string& title, std::size_t shown, std::size_t all) const {
     if (shown == all) return title;

@@ -43,20 +43,22 @@ std::string row_text(const KernelRow& row, double kernel_seconds, double run_sec
 
 std::string to_timer_text(const KernelTable& table, TimerLayout layout, char delimiter) {
   const KernelTotals totals(table);
-  std::string regions;
-  std::string kernels;
-  for (const KernelRow& row : table.rows) {
-    (row.kind == Kind::region ? regions : kernels) +=
-        row_text(row, totals.seconds, table.seconds, layout, delimiter);
-  }
-
   const bool end_of_run = layout == TimerLayout::end_of_run;
-  return fmt::format(
-      "{margin}"
-      " (Type)   Total Time, Call Count, Avg. Time per Call, %Total Time in Kernels,"
-      " %Total Program Time\n"
-      "{rule}\n\nRegions: \n\n{regions}\n"
-      "{rule}\nKernels: \n\n{kernels}\n"
+  const std::string rule(73, '-');
+  std::string text = fmt::format(
+      "{} (Type)   Total Time, Call Count, Avg. Time per Call, %Total Time in Kernels,"
+      " %Total Program Time\n",
+      end_of_run ? "\n" : "");
+  text.reserve(table.rows.size() * 160);  // A string that grows is there twice for a moment.
+  for (const bool regions : {true, false}) {
+    text += rule + (regions ? "\n\nRegions: \n\n" : "\nKernels: \n\n");
+    for (const KernelRow& row : table.rows) {
+      if ((row.kind == Kind::region) == regions)
+        text += row_text(row, totals.seconds, table.seconds, layout, delimiter);
+    }
+    text += '\n';
+  }
+  text += fmt::format(
       "{rule}\nSummary:\n\n"
       "Total Execution Time (incl. Kokkos + non-Kokkos):      {run:20.5f} seconds\n"
       "Total Time in Kokkos kernels:                          {inside:20.5f} seconds\n"
@@ -65,10 +67,10 @@ std::string to_timer_text(const KernelTable& table, TimerLayout layout, char del
       "Total Calls to Kokkos Kernels:                         {calls:20}\n"
       "{gap}{rule}\n{margin}",
       fmt::arg("margin", end_of_run ? "\n" : ""), fmt::arg("gap", end_of_run ? "" : "\n"),
-      fmt::arg("rule", std::string(73, '-')), fmt::arg("regions", regions),
-      fmt::arg("kernels", kernels), fmt::arg("run", table.seconds),
-      fmt::arg("inside", totals.seconds), fmt::arg("outside", totals.seconds_outside),
-      fmt::arg("percent", totals.percent_of_run), fmt::arg("calls", totals.calls));
+      fmt::arg("rule", rule), fmt::arg("run", table.seconds), fmt::arg("inside", totals.seconds),
+      fmt::arg("outside", totals.seconds_outside), fmt::arg("percent", totals.percent_of_run),
+      fmt::arg("calls", totals.calls));
+  return text;
 }
 
 }  // namespace kp

@@ -2,9 +2,9 @@
 
 #include <string>
 #include <string_view>
-#include <unordered_map>
 
 #include "model/call_tree.hpp"
+#include "model/child_index.hpp"
 
 namespace kp {
 
@@ -15,12 +15,15 @@ class CallTreeBuilder {
   std::size_t child(std::size_t parent, Kind kind, std::string_view label,
                     Waste waste = Waste::none);
 
+  /// A tree that grows is there twice for a moment.
+  void reserve(std::size_t nodes) { tree_.reserve(nodes); }
+
   CallNode& operator[](std::size_t index) { return tree_[index]; }
   CallTree take() { return std::move(tree_); }
 
  private:
   CallTree tree_{CallNode{}};
-  std::unordered_multimap<std::size_t, std::size_t> index_by_hash_;
+  ChildIndex index_;
 };
 
 }  // namespace kp

@@ -1,7 +1,7 @@
 #include "model/kernel_table.hpp"
 
 #include <algorithm>
-#include <map>
+#include <set>
 #include <tuple>
 
 #include "model/names.hpp"
@@ -17,19 +17,32 @@ class Flattener {
     visit_children(0, false);
   }
 
-  std::vector<KernelRow> rows() const {
+  std::vector<KernelRow> rows() && {
+    std::stable_sort(parts_.begin(), parts_.end(),
+                     [](Part a, Part b) { return key_of(*a.node) < key_of(*b.node); });
     std::vector<KernelRow> rows;
-    for (const auto& [key, row] : rows_) {
-      if (row.timing.calls > 0) rows.push_back({key.second, std::string(key.first), row.timing});
+    rows.reserve(parts_.size());
+    for (auto part = parts_.begin(); part != parts_.end();) {
+      const Key key = key_of(*part->node);
+      Timing sum;
+      for (; part != parts_.end() && key_of(*part->node) == key; ++part) {
+        const Timing& timing = part->node->timing;
+        sum += part->is_in_itself ? Timing{timing.calls, 0, 0, timing.durations} : timing;
+      }
+      if (sum.calls > 0) rows.push_back({key.second, std::string(key.first), std::move(sum)});
     }
     return rows;
   }
 
  private:
-  struct Row {
-    Timing timing;
-    int open = 0;  ///< How many ancestors of the visited node belong to this row.
+  using Key = std::pair<std::string_view, Kind>;
+  /// A node that counts for a row. A map of the rows would take as much memory again as the table.
+  struct Part {
+    const CallNode* node;
+    bool is_in_itself;
   };
+
+  static Key key_of(const CallNode& node) { return {name_or_unnamed(node.label), node.kind}; }
 
   void visit_children(std::size_t index, bool in_kernel) {
     for (const std::size_t child : children_[index]) visit(child, in_kernel);
@@ -43,18 +56,25 @@ class Flattener {
       visit_children(index, in_kernel);
       return;
     }
-    Row& row = rows_[{name_or_unnamed(node.label), node.kind}];
-    row.timing +=
-        row.open == 0 ? node.timing : Timing{node.timing.calls, 0, 0, node.timing.durations};
-    ++row.open;
+    const auto [entry, is_outermost] = open_.insert(key_of(node));
+    parts_.push_back({&node, !is_outermost});
     visit_children(index, in_kernel || kernel);
-    --row.open;
+    if (is_outermost) open_.erase(entry);
   }
 
   const CallTree& tree_;
   std::vector<std::vector<std::size_t>> children_;
-  std::map<std::pair<std::string_view, Kind>, Row> rows_;
+  std::set<Key> open_;  ///< The rows of the visited node's ancestors.
+  std::vector<Part> parts_;
 };
+
+KernelTable longest_first(KernelTable table) {
+  std::sort(table.rows.begin(), table.rows.end(), [](const KernelRow& a, const KernelRow& b) {
+    return std::tie(b.timing.seconds, a.label, a.kind) <
+           std::tie(a.timing.seconds, b.label, b.kind);
+  });
+  return table;
+}
 
 }  // namespace
 
@@ -97,19 +117,21 @@ std::size_t KernelTableSum::row_for(Kind kind, const std::string& label) {
   return by_label->second;
 }
 
-KernelTable KernelTableSum::by_time() const {
-  KernelTable table = sum_;
-  std::sort(table.rows.begin(), table.rows.end(), [](const KernelRow& a, const KernelRow& b) {
-    return std::tie(b.timing.seconds, a.label, a.kind) <
-           std::tie(a.timing.seconds, b.label, b.kind);
-  });
-  return table;
-}
+KernelTable KernelTableSum::by_time() const { return longest_first(sum_); }
 
-KernelTable for_display(const KernelTable& table) {
-  KernelTableSum sum;
-  sum.add(table);
-  return sum.by_time();
+// In place, since this runs inside the application, on up to 250,000 rows.
+KernelTable for_display(KernelTable table) {
+  std::vector<KernelRow>& rows = table.rows;
+  for (KernelRow& row : rows) row.label = display_name(row.label);
+  const auto key = [](const KernelRow& row) { return std::tie(row.label, row.kind); };
+  std::sort(rows.begin(), rows.end(),
+            [&](const auto& a, const auto& b) { return key(a) < key(b); });
+  for (std::size_t index = rows.size(); index-- > 1;) {
+    if (key(rows[index - 1]) == key(rows[index])) rows[index - 1].timing += rows[index].timing;
+  }
+  const auto is_alike = [&](const auto& a, const auto& b) { return key(a) == key(b); };
+  rows.erase(std::unique(rows.begin(), rows.end(), is_alike), rows.end());
+  return longest_first(std::move(table));
 }
 
 }  // namespace kp

@@ -59,6 +59,6 @@ class KernelTableSum {
 };
 
 /// One table as reports show it: under display names, with the longest time first.
-KernelTable for_display(const KernelTable& table);
+KernelTable for_display(KernelTable table);
 
 }  // namespace kp

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "model/call_tree.hpp"
+#include "model/interruption.hpp"
 
 namespace kp {
 
@@ -121,6 +122,7 @@ struct Profile {
 
   // The rest is only in a detailed profile. Maps are by label.
   bool complete = true;  ///< False if the run had not ended when this was taken.
+  Interruption interruption;
   TimingMethod timing = TimingMethod::unknown;
   RunInfo run;
   std::map<std::string, Timing> sections;

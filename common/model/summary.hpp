@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "model/fences.hpp"
+#include "model/interrupted_ranks.hpp"
 #include "model/profile.hpp"
 
 namespace kp {
@@ -75,6 +76,7 @@ struct RankRow {
 struct Summary {
   bool complete = true;
   bool finalized = true;
+  std::vector<InterruptedRank> interrupted;  ///< Those that are not complete.
   /// Whether every input was a profile. Timer files give only kernels and regions.
   bool detailed = true;
   TimingMethod timing = TimingMethod::unknown;  ///< The least trustworthy of the ranks'.

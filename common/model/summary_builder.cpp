@@ -66,6 +66,8 @@ void SummaryBuilder::add(const Profile& profile, const std::string& source) {
   }
   run_check_.add(profile);
   summary_.complete = summary_.complete && profile.complete;
+  if (!profile.complete)
+    summary_.interrupted.emplace_back(profile, static_cast<int>(current_input()));
   summary_.finalized = summary_.finalized && profile.run.finalized;
   summary_.process_peak_kb = std::max(summary_.process_peak_kb, profile.process_peak_kb);
 
@@ -184,6 +186,8 @@ Summary SummaryBuilder::finish() && {
       largest_first(memory_, [](const MemoryRow& row) { return row.space.peak_bytes; });
   for (MemoryRow& row : summary_.memory)
     row.rank = summary_.ranks.at(static_cast<std::size_t>(row.rank)).rank;
+  for (InterruptedRank& row : summary_.interrupted)
+    row.rank = summary_.ranks.at(static_cast<std::size_t>(row.rank)).rank;
   finish_warnings();
   std::sort(summary_.ranks.begin(), summary_.ranks.end(),
             [](const RankRow& a, const RankRow& b) { return a.rank < b.rank; });
@@ -230,7 +234,7 @@ void SummaryBuilder::finish_warnings() {
   if (const auto missing = run_check_.missing_ranks(); missing && !mixed)
     warnings.push_back(*missing);
   if (!summary_.complete)
-    warnings.emplace_back("The run had not ended when this profile was taken.");
+    warnings.push_back(interruption_warning(summary_.interrupted, summary_.ranks.size()));
   if (summary_.timing == TimingMethod::launch) {
     warnings.emplace_back(
         "These are launch times, not kernel times: the back end is asynchronous and was not fenced "

@@ -28,7 +28,7 @@ const Label& LabelTable::intern(std::string_view text) {
 const Label& LabelCache::find(std::string_view text) {
   if (const auto known = entries_.find(text); known != entries_.end()) return *known->second.label;
   const Label& label = table_.intern(text);
-  if (label.id != Span::no_label_id) {
+  if (label.id != Span::no_label_id && entries_.size() < limits::labels_known_to_a_thread) {
     entries_.emplace(label.text, Entry{&label, label.text.c_str()});
   }
   return label;

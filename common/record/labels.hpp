@@ -38,7 +38,8 @@ class LabelTable {
   std::size_t bytes_ = 0;
 };
 
-/// One thread's way into a `LabelTable`, with no lock once the thread has seen a label.
+/// One thread's way into a `LabelTable`, with no lock once the thread has seen a label, up to a
+/// limit.
 class LabelCache {
  public:
   explicit LabelCache(LabelTable& table) : table_(table) {}

@@ -7,6 +7,7 @@
 #include <mutex>
 #include <thread>
 
+#include "record/held_up_thread.hpp"
 #include "record/shared.hpp"
 
 namespace kp {
@@ -21,7 +22,7 @@ class ReentrantMutex {
     for (unsigned tries = 0;; ++tries) {
       pthread_t holder{};
       if (owner_.compare_exchange_strong(holder, self, std::memory_order_acquire)) return;
-      if (holder == self) {
+      if (holder == self || (HeldUpThread::lends_lock(holder) && owner_ == holder)) {
         reentries_ += 1;
         return;
       }

@@ -15,6 +15,9 @@ class ProfileBuilder {
       : snapshot_(snapshot), stage_(stage), seconds_per_tick_(snapshot.end.seconds_per_tick()) {}
 
   Profile build() {
+    std::size_t nodes = limits::region_depth;  // Room for those that have no call yet.
+    for (const ThreadImage& thread : snapshot_.threads) nodes += thread.nodes.size();
+    tree_.reserve(nodes);
     for (const ThreadImage& thread : snapshot_.threads) add(thread);
     MemoryProfileBuilder memory(snapshot_.memory,
                                 [&](const Node& node) { return place_of_allocation(node); });

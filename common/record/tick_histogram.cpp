@@ -5,23 +5,55 @@
 namespace kp {
 
 TickHistogram::~TickHistogram() {
-  for (Page* page = newest_; page != nullptr;) delete std::exchange(page, page->older);
+  for (Page* page = newest_; page != nullptr;) {
+    delete page->carried.get();
+    delete std::exchange(page, page->older);
+  }
+}
+
+std::uint64_t TickHistogram::Page::calls(std::size_t bucket) const {
+  const Carried* many = carried;
+  return few[bucket] + (many != nullptr ? (*many)[bucket].get() : 0);
+}
+
+void TickHistogram::Page::set(std::size_t bucket, std::uint64_t count) {
+  const auto low_byte = static_cast<std::uint8_t>(count);
+  if (carried == nullptr && count != low_byte) carried = new Carried{};
+  if (Carried* many = carried) (*many)[bucket] = count - low_byte;
+  few[bucket] = low_byte;
 }
 
 TickHistogram::Page& TickHistogram::page_for(std::uint64_t exponent) {
   for (Page* page = newest_; page != nullptr; page = page->older) {
     if (page->exponent == exponent) return *page;
   }
-  newest_ = new Page{exponent, newest_, {}};
+  newest_ = new Page{exponent, newest_, {}, {}};
   return *newest_;
 }
 
+void TickHistogram::add_slowly(Ticks duration) {
+  if (has_single_call()) add_to_page(shortest_);
+  if (newest_ != nullptr) add_to_page(duration);
+  include(duration, duration);
+}
+
+void TickHistogram::add_to_page(Ticks duration) {
+  const std::uint64_t bits = bits_of(duration);
+  Page& page = page_for(bits >> mantissa_bits);
+  recent_[page.exponent % recent_.size()] = &page;
+  page.add_one((bits >> dropped_bits) % buckets_per_page);
+}
+
 void TickHistogram::take_from(TickHistogram& other) {
+  if (other.has_single_call()) add(other.shortest_);
+  if (has_single_call() && other.newest_ != nullptr) add_to_page(shortest_);
   for (Page* source = other.newest_; source != nullptr; source = source->older) {
     Page& target = page_for(source->exponent);
     for (std::size_t bucket = 0; bucket < buckets_per_page; ++bucket) {
-      target.calls[bucket] += source->calls[bucket];
-      source->calls[bucket] = 0;
+      const std::uint64_t calls = source->calls(bucket);
+      if (calls == 0) continue;
+      target.set(bucket, target.calls(bucket) + calls);
+      source->set(bucket, 0);
     }
   }
   include(other.shortest_, other.longest_);
@@ -31,9 +63,10 @@ void TickHistogram::take_from(TickHistogram& other) {
 
 TickHistogram::Image TickHistogram::image() const {
   Image image{shortest_, longest_, {}};
+  if (has_single_call()) image.calls_by_ticks.emplace_back(static_cast<double>(shortest_), 1);
   for (const Page* page = newest_; page != nullptr; page = page->older) {
     for (std::uint64_t bucket = 0; bucket < buckets_per_page; ++bucket) {
-      const std::uint64_t calls = page->calls[bucket];
+      const std::uint64_t calls = page->calls(bucket);
       if (calls == 0) continue;
       const std::uint64_t bits =
           (page->exponent << mantissa_bits) | ((2 * bucket + 1) << (dropped_bits - 1));

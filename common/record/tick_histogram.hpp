@@ -11,7 +11,7 @@
 namespace kp {
 
 /// How long a node's calls took, in 32 buckets per doubling. One thread writes, and any may read.
-/// Room for a doubling is made when a call first falls into it.
+/// Room for a doubling is made when a call first falls into it, but none for a single call.
 class TickHistogram {
  public:
   struct Image {
@@ -28,14 +28,11 @@ class TickHistogram {
   TickHistogram& operator=(const TickHistogram&) = delete;
 
   void add(Ticks duration) {
-    // The top bits of a real number are its exponent and then the start of its mantissa.
-    const auto real = static_cast<double>(static_cast<std::int64_t>(duration));
-    std::uint64_t bits = 0;
-    std::memcpy(&bits, &real, sizeof bits);
+    const std::uint64_t bits = bits_of(duration);
     const std::uint64_t exponent = bits >> mantissa_bits;
-    Page*& page = recent_[exponent % recent_.size()];
-    if (page == nullptr || page->exponent != exponent) page = &page_for(exponent);
-    page->calls[(bits >> dropped_bits) % buckets_per_page] += 1;
+    Page* page = recent_[exponent % recent_.size()];
+    if (page == nullptr || page->exponent != exponent) return add_slowly(duration);
+    page->add_one((bits >> dropped_bits) % buckets_per_page);
     include(duration, duration);
   }
 
@@ -49,10 +46,23 @@ class TickHistogram {
   static constexpr unsigned dropped_bits = mantissa_bits - 5;
   static constexpr std::size_t buckets_per_page = 32;
 
+  /// Where there are very many nodes, each has few calls. So a bucket has one byte, and the page
+  /// gets room for larger counts only when one overflows.
   struct Page {
+    using Carried = std::array<Shared<std::uint64_t>, buckets_per_page>;
+
+    void add_one(std::size_t bucket) {
+      const std::uint8_t before = few[bucket];
+      if (before == UINT8_MAX) return set(bucket, calls(bucket) + 1);
+      few[bucket] = static_cast<std::uint8_t>(before + 1);
+    }
+    std::uint64_t calls(std::size_t bucket) const;
+    void set(std::size_t bucket, std::uint64_t count);
+
     std::uint64_t exponent = 0;
     Page* older = nullptr;
-    std::array<Shared<std::uint64_t>, buckets_per_page> calls;
+    std::array<Shared<std::uint8_t>, buckets_per_page> few;
+    Shared<Carried*> carried;
   };
 
   void include(Ticks shortest, Ticks longest) {
@@ -60,6 +70,19 @@ class TickHistogram {
     if (longest > longest_) longest_ = longest;
   }
 
+  /// The top bits of a real number are its exponent and then the start of its mantissa.
+  static std::uint64_t bits_of(Ticks duration) {
+    const auto real = static_cast<double>(static_cast<std::int64_t>(duration));
+    std::uint64_t bits = 0;
+    std::memcpy(&bits, &real, sizeof bits);
+    return bits;
+  }
+
+  bool is_empty() const { return shortest_ == UINT64_MAX; }
+  /// That call is in no page, and `shortest_` stands for it.
+  bool has_single_call() const { return newest_ == nullptr && !is_empty(); }
+  void add_slowly(Ticks duration);
+  void add_to_page(Ticks duration);
   Page& page_for(std::uint64_t exponent);
 
   std::array<Page*, 4> recent_{};  ///< Several, since durations straddle a power of two.

@@ -1,6 +1,7 @@
 #include "core/banner.hpp"
 #include "core/rank.hpp"
 #include "core/roles.hpp"
+#include "core/saved_file.hpp"
 #include "core/tools_state.hpp"
 #include "formats/timer_json.hpp"
 #include "kp/define_tool.hpp"
@@ -12,7 +13,7 @@ namespace {
 class KernelTimerJson : public Reporter {
  public:
   // Upstream gives the Chrome trace the same name, so that one must know to pick another.
-  KernelTimerJson() { ToolsState::instance().claim(file_name_); }
+  KernelTimerJson() { ToolsState::instance().claim(file_.name()); }
 
   Topics topics() const override { return topic::kernels; }
   Topics fenced() const override { return topics(); }
@@ -21,12 +22,16 @@ class KernelTimerJson : public Reporter {
     print_banner(greeting("LDMS JSON Connector Initialized", startup));
   }
 
-  void report(const Profile& profile) override {
-    write_file(file_name_, to_ranked_timer_json(flatten(profile), launcher_rank()));
+  void report(const Profile& profile) override { save(profile); }
+
+  Saving saving() const override { return Saving::signals; }
+  void save(const Profile& profile) override {
+    file_.write(to_ranked_timer_json(flatten(profile), rank_));
   }
 
  private:
-  std::string file_name_ = ranked_process_name() + ".json";
+  SavedFile file_{ranked_process_name() + ".json"};
+  int rank_ = launcher_rank();
 };
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "core/banner.hpp"
 #include "core/roles.hpp"
+#include "core/saved_file.hpp"
 #include "core/settings.hpp"
 #include "formats/dat.hpp"
 #include "formats/timer_json.hpp"
@@ -19,26 +20,35 @@ class KernelTimer : public Reporter {
     print_banner(greeting("Simple Kernel Timer Library Initialized", startup));
   }
 
+  Saving saving() const override { return Saving::signals; }
+  void save(const Profile& profile) override { write_files(flatten(profile)); }
+
   void report(const Profile& profile) override {
-    const KernelTable table = flatten(profile);
+    KernelTable table = flatten(profile);
     // Files come first: they must not depend on a pipe that may have closed.
-    std::string written;
-    if (binary_ || !json_) written += write(".dat", to_dat(table));
-    if (json_) written += write(".json", to_timer_json(table));
+    const std::string written = write_files(table);
     // With no file to show for the run, the table is all that can be saved of it.
     if (!(binary_ || json_) || written.empty()) {
-      print(to_timer_text(for_display(table), TimerLayout::end_of_run, delimiter_));
+      print(to_timer_text(for_display(std::move(table)), TimerLayout::end_of_run, delimiter_));
     }
     print(written);
   }
 
  private:
-  /// Returns the line that says so, if it worked.
-  static std::string write(const char* extension, std::string_view contents) {
-    const auto path = write_file(process_name() + extension, contents);
+  /// Both return a line that says so for each file that was written.
+  std::string write_files(const KernelTable& table) {
+    std::string written;
+    if (binary_ || !json_) written += write(dat_file_, to_dat(table));
+    if (json_) written += write(json_file_, to_timer_json(table));
+    return written;
+  }
+  static std::string write(SavedFile& file, std::string_view contents) {
+    const auto path = file.write(contents);
     return path ? "KokkosP: Kernel timing written to " + *path + " \n" : "";
   }
 
+  SavedFile dat_file_{process_name() + ".dat"};
+  SavedFile json_file_{process_name() + ".json"};
   bool binary_ = read_switch(setting::timer_binary).value_or(false);
   bool json_ = read_switch(setting::timer_json).value_or(false);
   char delimiter_ = read_text(setting::timer_delimiter).value_or(" ").front();

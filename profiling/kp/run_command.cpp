@@ -113,8 +113,8 @@ void conclude(const ToolList& tools, const RunFolder& folder, const Ending& endi
     return tell_never_loaded();
   } else if (tools.has_profile) {
     return tell(
-        "the tools were loaded, but left no profile. It is written at Kokkos::finalize or at a "
-        "normal exit.");
+        "the tools were loaded, but left no profile. The program ended before the first snapshot, "
+        "in a way that left no time to write one.");
   }
   tell(has_files ? "for the tools' files: ls " + shell_word(folder.path())
                  : "for a report and findings, run again with --tool profile");

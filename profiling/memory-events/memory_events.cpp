@@ -9,7 +9,7 @@ namespace {
 
 class MemoryEvents : public Tool {
  public:
-  Topics topics() const override { return topic::regions | topic::memory; }
+  Topics topics() const override { return topic::regions | topic::memory | topic::flushes; }
   Topics fenced() const override { return topic::regions; }
 
   void start(const Startup& startup) override {
@@ -38,6 +38,11 @@ class MemoryEvents : public Tool {
   void finish() override {
     events_.close();
     usage_.close();
+  }
+
+  void flush() override {
+    events_.flush();
+    usage_.flush();
   }
 
  private:

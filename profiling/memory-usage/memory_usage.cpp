@@ -6,9 +6,10 @@ namespace {
 
 class MemoryUsage : public Tool {
  public:
-  Topics topics() const override { return topic::memory; }
+  Topics topics() const override { return topic::memory | topic::flushes; }
   void memory(const MemoryEvent& event) override { usage_.add(event); }
   void finish() override { usage_.close(); }
+  void flush() override { usage_.flush(); }
 
  private:
   SpaceUsageLog usage_;

@@ -1,4 +1,5 @@
 #include "core/roles.hpp"
+#include "core/saved_file.hpp"
 #include "formats/escape.hpp"
 #include "formats/profile_json.hpp"
 #include "formats/timer_text.hpp"
@@ -14,9 +15,11 @@ class ProfileTool : public Reporter {
   Topics fenced() const override { return topic::kernels | topic::regions | topic::copies; }
   bool wants_details() const override { return true; }
 
+  Saving saving() const override { return Saving::snapshots; }
+  void save(const Profile& profile) override { file_.write(to_profile_json(profile)); }
+
   void report(const Profile& profile) override {
-    const auto path =
-        write_file(process_name().append(profile_extension), to_profile_json(profile));
+    const auto path = file_.write(to_profile_json(profile));
     if (!path) {
       // With no file to show for the run, the timer's table is all that can be saved of it.
       print(to_timer_text(for_display(flatten(profile)), TimerLayout::end_of_run));
@@ -25,6 +28,9 @@ class ProfileTool : public Reporter {
                    " (read it with kp report)\n");
     }
   }
+
+ private:
+  SavedFile file_{process_name().append(profile_extension)};
 };
 
 }  // namespace

@@ -57,7 +57,7 @@ TEST(Handlers, NoneOfOursIsThereForAnMpiThatStartsAfterKokkos) {
   const MockRun run(saving_tools(), [](MockKokkos& /*kokkos*/) {
     if (std::signal(SIGABRT, SIG_DFL) != SIG_DFL) _exit(1);
   });
-  EXPECT_EQ(run.status, 0);
+  EXPECT_EQ(run.status, 0) << run.err;
 }
 
 TEST(Handlers, IgnoredSignalStaysIgnoredEvenInAProgramThatIsStartedLater) {

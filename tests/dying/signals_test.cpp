@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <thread>
+#include <utility>
 
 #include "dying/doomed_run.hpp"
 
@@ -57,7 +58,7 @@ TEST(Signals, SegfaultEndsAsWithoutUsEvenUnderASanitizer) {
   const MockRun plain(saving_tools(), application, {{"KOKKOS_TOOLS_CATCH_SIGNALS", "0"}});
   EXPECT_NE(run.status, 0);
   EXPECT_EQ(run.status, plain.status);
-  EXPECT_EQ(lines_with(run.err, "SUMMARY").size(), lines_with(plain.err, "SUMMARY").size());
+  EXPECT_EQ(lines_with(run.err, "ERROR").size(), lines_with(plain.err, "ERROR").size());
   expect_saved(run, "SIGSEGV");
 }
 
@@ -153,10 +154,11 @@ TEST(Signals, OneDuringTheFinalReportsKeepsThoseWrittenAndSavesTheRest) {
         if (pipe(ends.data()) != 0) _exit(96);
         dup2(ends[1], STDOUT_FILENO);
         std::thread([reader = ends[0], main = pthread_self()] {
-          // The stack's report has begun, and is far more than the pipe holds.
-          for (char byte = 0; byte != '|' && read(reader, &byte, 1) == 1;) {
+          bool was_sent = false;
+          for (char byte = 0; read(reader, &byte, 1) == 1;) {
+            // The stack's report has begun, and is far more than the pipe holds.
+            if (byte == '|' && !std::exchange(was_sent, true)) pthread_kill(main, SIGINT);
           }
-          pthread_kill(main, SIGINT);
         }).detach();
       },
       {}, MockOptions::no_threshold());

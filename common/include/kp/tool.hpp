@@ -17,6 +17,7 @@ constexpr Topics regions = 1U << 1U;
 constexpr Topics copies = 1U << 2U;
 constexpr Topics fences = 1U << 3U;  ///< Never those that profiling itself causes.
 constexpr Topics memory = 1U << 4U;
+constexpr Topics flushes = 1U << 5U;
 constexpr Topics spans = kernels | regions | copies | fences;
 }  // namespace topic
 
@@ -34,7 +35,7 @@ class KP_API Tool {
 
   // Built tools depend on the order of these functions.
 
-  /// Which calls of `begin`, `end` and `memory` the tool gets. Every tool gets all the others.
+  /// Which calls of `begin`, `end`, `memory` and `flush` the tool gets. It gets all the others.
   virtual Topics topics() const { return topic::none; }
   /// The spans whose timing needs a fence on a GPU. `KOKKOS_TOOLS_GLOBALFENCES` overrides this.
   virtual Topics fenced() const { return topic::none; }
@@ -54,6 +55,11 @@ class KP_API Tool {
 
   /// Called once, at `Kokkos::finalize` or else at exit, after all that was open has been closed.
   virtual void finish() {}
+
+  /// Write out what is buffered. Comes every second and before a signal ends the run, on kp's own
+  /// thread, and so during any other call or after `finish`. That thread may also make the calls
+  /// of `end`, `section` and `finish` with which the run ends.
+  virtual void flush() {}
 };
 
 }  // namespace kp
