@@ -86,6 +86,12 @@ class JobMerge {
     return true;
   }
 
+  bool holds_profiles() {
+    const std::lock_guard lock(mutex_);
+    return std::any_of(members_.begin(), members_.end(),
+                       [](const Member& member) { return member.final_profile != nullptr; });
+  }
+
   void give_up() {
     const std::lock_guard lock(mutex_);
     for (Member& member : members_) {
@@ -229,6 +235,11 @@ void enrol_for_merge(ToolChain& chain, const ProfileSoFar& profile_so_far) {
 bool leave_to_merge(const LoadedTool& tool, const Profile& profile) {
   JobMerge* merge = JobMerge::current();
   return merge != nullptr && merge->take_over(tool, profile);
+}
+
+bool awaits_merge() {
+  JobMerge* merge = JobMerge::current();
+  return merge != nullptr && merge->holds_profiles();
 }
 
 void give_up_merge() {

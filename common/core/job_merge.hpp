@@ -18,6 +18,9 @@ void enrol_for_merge(ToolChain& chain, const ProfileSoFar& profile_so_far);
 /// rank or is yet to come. If it fails or never comes, the tool is given `profile` then.
 bool leave_to_merge(const LoadedTool& tool, const Profile& profile);
 
+/// Whether some tool holds its last profile for a merge that is yet to come.
+bool awaits_merge();
+
 /// For a process that is ending: the tools that wait for the merge report on their own.
 void give_up_merge();
 

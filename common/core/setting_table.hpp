@@ -32,6 +32,12 @@ constexpr Setting merge{
     "Let the profile, space-time-stack and hwm-mpi give one report for a whole MPI job"};
 constexpr Setting merge_seconds{"KOKKOS_TOOLS_MERGE_SECONDS", "", "60",
                                 "How long a rank waits for the others, in each step of a merge"};
+constexpr Setting catch_signals{"KOKKOS_TOOLS_CATCH_SIGNALS", "", "on",
+                                "Save the run so far when a signal is about to end it"};
+
+constexpr Setting snapshot_seconds{"KOKKOS_TOOLS_SNAPSHOT_SECONDS", "profile", "60",
+                                   "When to write the first snapshot, or 0 for none; the interval "
+                                   "then doubles up to half an hour"};
 
 constexpr Setting timer_binary{"KOKKOS_TOOLS_TIMER_BINARY", "kernel-timer", "off",
                                "Write the .dat file, and print no table"};
@@ -80,11 +86,11 @@ constexpr Setting tuner_trust_tiles{
     "Answer when Kokkos asks for tiles, which gives wrong results up to Kokkos 5.0 at least"};
 
 inline constexpr std::array all{
-    global_fences,   device_timing,   cupti_library,       output_dir,   quiet,
-    merge,           merge_seconds,   timer_binary,        timer_json,   timer_delimiter,
-    stack_json,      filter_file,     sampler_probability, sampler_skip, random_seed,
-    sampler_verbose, cuda_library,    roctx_library,       papi_library, perfetto_output_file,
-    tuner_cache,     tuner_read_only, tuner_trust_tiles,
+    global_fences, device_timing,        cupti_library,   output_dir,       quiet,
+    merge,         merge_seconds,        catch_signals,   snapshot_seconds, timer_binary,
+    timer_json,    timer_delimiter,      stack_json,      filter_file,      sampler_probability,
+    sampler_skip,  random_seed,          sampler_verbose, cuda_library,     roctx_library,
+    papi_library,  perfetto_output_file, tuner_cache,     tuner_read_only,  tuner_trust_tiles,
 };
 
 }  // namespace setting

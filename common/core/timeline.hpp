@@ -20,7 +20,7 @@ class KP_API Timeline : public Tool, public DeviceTimed {
   /// `file_name` is called once, at the first event, when all tools of the list exist.
   Timeline(std::unique_ptr<const TraceFormat> format, std::function<std::string()> file_name);
 
-  Topics topics() const override { return topic::spans | topic::memory; }
+  Topics topics() const override { return topic::spans | topic::memory | topic::flushes; }
   Topics fenced() const override { return topic::kernels | topic::regions | topic::copies; }
 
   /// To spare a reading of the clock, its time may be that of the enclosing span's begin.
@@ -33,6 +33,7 @@ class KP_API Timeline : public Tool, public DeviceTimed {
   void device_times_start(std::uint32_t back_end) override { timed_back_end_ = back_end; }
   void device_span(const DeviceSpan& work) override;
   void finish() override;
+  void flush() override { file_.flush(); }
 
  private:
   void declare_new_tracks(std::string& bytes);

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "formats/device_json.hpp"
+#include "formats/interruption_json.hpp"
 #include "model/totals.hpp"
 
 namespace kp {
@@ -115,6 +116,7 @@ Json finding(const Finding& row) {
 
 Json document(const Summary& summary, const std::vector<Finding>& findings) {
   return {{"complete", summary.complete},
+          {"interrupted", array_of(summary.interrupted, interrupted_rank_json)},
           {"ranks", summary.rank_count()},
           {"seconds", summary.seconds},
           {"timing", method_name(summary.timing)},

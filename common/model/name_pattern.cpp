@@ -55,7 +55,8 @@ NamePattern::NamePattern(std::string_view pattern, Covers covers) {
 std::optional<bool> NamePattern::matches(std::string_view name) const {
   const std::regex& regex = expression_->regex;
   if (!expression_->backtracks) return std::regex_match(name.begin(), name.end(), regex);
-  return name.size() <= longest_name_for_back_references ? bounded_match(name, regex) : std::nullopt;
+  return name.size() <= longest_name_for_back_references ? bounded_match(name, regex)
+                                                         : std::nullopt;
 }
 
 }  // namespace kp

@@ -9,6 +9,7 @@
 
 #include "model/call_tree.hpp"
 #include "model/device_use.hpp"
+#include "model/interruption.hpp"
 #include "model/merged_ranks.hpp"
 
 namespace kp {
@@ -124,6 +125,7 @@ struct Profile {
 
   // The rest is only in a detailed profile. Maps are by label.
   bool complete = true;  ///< False if the run had not ended when this was taken.
+  Interruption interruption;
   TimingMethod timing = TimingMethod::unknown;
   DeviceUse devices;
   RunInfo run;

@@ -148,8 +148,6 @@ class Summarizer {
 
   void add_warnings() {
     std::vector<std::string>& warnings = summary_.warnings;
-    if (!summary_.complete)
-      warnings.emplace_back("The run had not ended when this profile was taken.");
     if (summary_.timing == TimingMethod::launch) {
       warnings.emplace_back(
           "These are launch times, not kernel times: the back end is asynchronous and was not "

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "model/fences.hpp"
+#include "model/interrupted_ranks.hpp"
 #include "model/profile.hpp"
 #include "model/ratio.hpp"
 
@@ -74,6 +75,7 @@ struct MemoryRow {
 struct Summary {
   bool complete = true;
   bool finalized = true;
+  std::vector<InterruptedRank> interrupted;  ///< Those that are not complete.
   /// Whether every input was a profile. Timer files give only kernels and regions.
   bool detailed = true;
   TimingMethod timing = TimingMethod::unknown;  ///< The least trustworthy of the ranks'.
@@ -110,7 +112,7 @@ struct Summary {
   std::size_t rank_count() const { return ranks.size() + unlisted_ranks; }
 };
 
-/// Of the result of a `ProfileSum`. Says nothing of mixed runs or missing ranks.
+/// Of the result of a `ProfileSum`. Says nothing of mixed runs, or missing or interrupted ranks.
 Summary summary_of_merged(const Profile& profile);
 
 }  // namespace kp

@@ -27,12 +27,18 @@ void SummaryBuilder::add_with_free_ranks(Profile part) {
   };
   renumber(part.run.rank);
   part.merged.value().for_each_rank(renumber);
+  if (!part.complete) interrupted_.emplace_back(part, part.run.rank);
   sum_.add(part);
 }
 
 Summary SummaryBuilder::finish() && {
   Summary summary = summary_of_merged(std::move(sum_).finish());
   summary.detailed = !has_timer_files_;
+  summary.interrupted = std::move(interrupted_);
+  if (!summary.complete) {
+    summary.warnings.insert(summary.warnings.begin(),
+                            interruption_warning(summary.interrupted, summary.rank_count()));
+  }
   std::optional<std::string> mixed = run_check_.mixed_runs();
   if (!mixed && has_profiles_ && has_timer_files_) {
     mixed =

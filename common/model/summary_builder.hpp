@@ -23,6 +23,7 @@ class SummaryBuilder {
   void add_with_free_ranks(Profile part);
 
   ProfileSum sum_;
+  std::vector<InterruptedRank> interrupted_;
   RunCheck run_check_;
   bool has_profiles_ = false;
   bool has_timer_files_ = false;

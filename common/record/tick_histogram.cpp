@@ -6,14 +6,29 @@
 namespace kp {
 
 TickHistogram::~TickHistogram() {
-  for (Page* page = newest_; page != nullptr;) delete std::exchange(page, page->older);
+  for (Page* page = newest_; page != nullptr;) {
+    delete page->carried.get();
+    delete std::exchange(page, page->older);
+  }
+}
+
+std::uint64_t TickHistogram::Page::calls(std::size_t bucket) const {
+  const Carried* many = carried;
+  return few[bucket] + (many != nullptr ? (*many)[bucket].get() : 0);
+}
+
+void TickHistogram::Page::set(std::size_t bucket, std::uint64_t count) {
+  const auto low_byte = static_cast<std::uint8_t>(count);
+  if (carried == nullptr && count != low_byte) carried = new Carried{};
+  if (Carried* many = carried) (*many)[bucket] = count - low_byte;
+  few[bucket] = low_byte;
 }
 
 TickHistogram::Page& TickHistogram::page_for(std::uint64_t exponent) {
   for (Page* page = newest_; page != nullptr; page = page->older) {
     if (page->exponent == exponent) return *page;
   }
-  newest_ = new Page{exponent, newest_, {}};
+  newest_ = new Page{exponent, newest_, {}, {}};
   return *newest_;
 }
 
@@ -23,8 +38,10 @@ void TickHistogram::take_from(TickHistogram& other) {
   for (Page* source = other.newest_; source != nullptr; source = source->older) {
     Page& target = page_for(source->exponent);
     for (std::size_t bucket = 0; bucket < buckets_per_page; ++bucket) {
-      target.calls[bucket] += source->calls[bucket];
-      source->calls[bucket] = 0;
+      const std::uint64_t calls = source->calls(bucket);
+      if (calls == 0) continue;
+      target.set(bucket, target.calls(bucket) + calls);
+      source->set(bucket, 0);
     }
   }
   include(other.shortest_, other.longest_);
@@ -42,7 +59,7 @@ TickHistogram::Image TickHistogram::image() const {
   };
   for (const Page* page = newest_; page != nullptr; page = page->older) {
     for (std::uint64_t bucket = 0; bucket < buckets_per_page; ++bucket)
-      add_calls(page->exponent * buckets_per_page + bucket, page->calls[bucket]);
+      add_calls(page->exponent * buckets_per_page + bucket, page->calls(bucket));
   }
   if (const Ticks latest = latest_; latest != none) {
     add_calls(bucket_of(latest), 1);

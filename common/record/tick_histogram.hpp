@@ -44,10 +44,23 @@ class TickHistogram {
   static constexpr unsigned dropped_bits = 52 - 5;
   static constexpr std::size_t buckets_per_page = 32;
 
+  /// Where there are very many nodes, each has few calls. So a bucket has one byte, and the page
+  /// gets room for larger counts only when one overflows.
   struct Page {
+    using Carried = std::array<Shared<std::uint64_t>, buckets_per_page>;
+
+    void add_one(std::size_t bucket) {
+      const std::uint8_t before = few[bucket];
+      if (before == UINT8_MAX) return set(bucket, calls(bucket) + 1);
+      few[bucket] = static_cast<std::uint8_t>(before + 1);
+    }
+    std::uint64_t calls(std::size_t bucket) const;
+    void set(std::size_t bucket, std::uint64_t count);
+
     std::uint64_t exponent = 0;
     Page* older = nullptr;
-    std::array<Shared<std::uint64_t>, buckets_per_page> calls;
+    std::array<Shared<std::uint8_t>, buckets_per_page> few;
+    Shared<Carried*> carried;
   };
 
   /// The top bits of a real number are its exponent and then the start of its mantissa.
@@ -63,7 +76,7 @@ class TickHistogram {
     const std::uint64_t exponent = bucket / buckets_per_page;
     Page*& page = recent_[exponent % recent_.size()];
     if (page == nullptr || page->exponent != exponent) page = &page_for(exponent);
-    page->calls[bucket % buckets_per_page] += 1;
+    page->add_one(bucket % buckets_per_page);
     include(duration, duration);
   }
 

@@ -1,6 +1,6 @@
 #include <algorithm>
-#include <cstdio>
 
+#include "core/saved_file.hpp"
 #include "formats/escape.hpp"
 #include "formats/timer_text.hpp"
 #include "kp/define_tool.hpp"
@@ -24,6 +24,12 @@ class ProfileTool : public MergingReporter, public DeviceTimed {
   Topics fenced() const override { return topic::kernels | topic::regions | topic::copies; }
   bool wants_details() const override { return true; }
 
+  Saving saving() const override { return Saving::snapshots; }
+  void save(const Profile& profile) override {
+    const std::lock_guard lock(mutex_);
+    if (!is_merged_) write(profile);
+  }
+
   void report(const Profile& profile) override {
     const std::lock_guard lock(mutex_);
     if (!write(profile)) {
@@ -45,9 +51,9 @@ class ProfileTool : public MergingReporter, public DeviceTimed {
     return std::make_unique<MergedProfile>(profile, [this](const Profile& merged) {
       const std::lock_guard lock(mutex_);
       if (!write(merged)) return false;
-      is_merged_ = true;
       print_path();
-      path_.reset();  // The file is the job's now.
+      is_merged_ = true;
+      holds_job_ = true;
       return true;
     });
   }
@@ -55,28 +61,29 @@ class ProfileTool : public MergingReporter, public DeviceTimed {
   void notice_merge() override {
     const std::lock_guard lock(mutex_);
     is_merged_ = true;
-    if (path_) std::remove(path_->c_str());
+    if (!holds_job_) file_.remove();
   }
 
  private:
   bool write(const Profile& profile) {
     const std::lock_guard lock(mutex_);
-    // Under the usual name, a rank would count twice in a report of the folder.
-    const std::string_view extension = is_merged_ ? ".after-mpi.json" : profile_extension;
-    const auto path = write_file(process_name().append(extension), to_profile_json(profile));
-    if (path) path_ = path;
-    return path.has_value();
+    return file().write(to_profile_json(profile)).has_value();
   }
 
-  void print_path() const {
-    print_banner("KokkosP: Profile written to " + printable(path_.value_or("")) +
+  SavedFile& file() { return is_merged_ ? file_after_merge_ : file_; }
+
+  void print_path() {
+    print_banner("KokkosP: Profile written to " + printable(file().path()) +
                  " (read it with kp report)\n");
   }
 
   /// No other thread may put this rank's own profile over the job's, or back beside it.
   ReentrantMutex mutex_;
-  std::optional<std::string> path_;  ///< Of the last file that was written.
+  SavedFile file_{process_name().append(profile_extension)};
+  /// Under the usual name, a rank would count twice in a report of the folder.
+  SavedFile file_after_merge_{process_name() + ".after-mpi.json"};
   bool is_merged_ = false;
+  bool holds_job_ = false;  ///< Its `file_` is the merged one.
 };
 
 }  // namespace

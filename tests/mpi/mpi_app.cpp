@@ -3,6 +3,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <filesystem>
 #include <optional>
 
@@ -57,6 +58,13 @@ void stay_until_rank_0_reports() {
   while (std::filesystem::is_empty(".")) sleep_ms(10);
 }
 
+void stay_until_each_rank_has_a_file() {
+  int ranks = 0;
+  MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+  while (std::distance(std::filesystem::directory_iterator("."), {}) < ranks) sleep_ms(10);
+  MPI_Barrier(MPI_COMM_WORLD);
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -74,6 +82,8 @@ int main(int argc, char** argv) {
       {"allocate", [] { kokkos->allocate("x", 0x1000, view_bytes()); }},
       {"free", [] { kokkos->free("x", 0x1000, view_bytes()); }},
       {"copy", copy_own_profile},
+      {"term", [] { std::raise(SIGTERM); }},
+      {"snapshot", stay_until_each_rank_has_a_file},
       {"fork", fork_a_child},
       {"late", stay_until_rank_0_reports}};
   for (int index = 1; index < argc; ++index) {

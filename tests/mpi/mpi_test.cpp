@@ -155,6 +155,17 @@ TEST_P(MpiJob, AnAbortAfterKokkossEndDoesNotHangAndLeavesThatRanksProfile) {
   EXPECT_THAT(ranks_that_ended, ElementsAre(ranks - 1));
 }
 
+TEST(Mpi, ASignalBetweenTheTwoEndsLeavesTheHeldProfile) {
+  const Job job(1, "mpi kokkos work end-kokkos term");
+  EXPECT_TRUE(from_profile_json(job.folder.read(".kp.json")).value().complete);
+}
+
+TEST(Mpi, TheMergedProfileReplacesEveryRanksSnapshot) {
+  const Job job("$MPIRUN -np 2 $APP mpi kokkos work snapshot end-mpi end-kokkos",
+                {{"KOKKOS_TOOLS_SNAPSHOT_SECONDS", "0.1"}});
+  EXPECT_EQ(from_profile_json(job.folder.read(".kp.json")).value().merged.value().count(), 2U);
+}
+
 TEST(Mpi, WhenARankNeverRunsKokkosTheOthersReport) {
   for (const int ranks : {1, 4}) {
     const Job job("$MPIRUN -np " + std::to_string(ranks) + " $APP " +
