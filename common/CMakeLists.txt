@@ -14,11 +14,13 @@ add_library(kp_model STATIC
   model/profile_sum.cpp
   model/run_check.cpp
   model/short_names.cpp
+  model/stacks.cpp
   model/strings.cpp
   model/summary.cpp
   model/summary_builder.cpp
   model/time_tree_rows.cpp
   model/time_trees.cpp
+  model/totals.cpp
   model/units.cpp)
 target_include_directories(kp_model PUBLIC . include)
 
@@ -108,8 +110,9 @@ target_link_libraries(kp_core PRIVATE kp_record kp_formats ${CMAKE_DL_LIBS})
 # Joined into one source, so that the path of a launch is inlined across files.
 set_target_properties(kp_core PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_compile_options(kp_core PRIVATE $<$<PLATFORM_ID:Linux>:-fno-semantic-interposition>)
-# Mangled names in namespace kp: functions, const members, and type information.
-kp_restrict_exports(kp_core "_ZN2kp*" "_ZNK2kp*" "_ZT?N2kp*")
+# Mangled names in namespace kp: functions, const members, type information, and the thunks of
+# second bases.
+kp_restrict_exports(kp_core "_ZN2kp*" "_ZNK2kp*" "_ZT?N2kp*" "_ZThn*_N2kp*")
 kp_install(kp_core)
 
 add_subdirectory(cuda-module)

@@ -40,10 +40,10 @@ struct CopyRow {
   std::string from_space;
   bool fill = false;
   std::uint64_t bytes = 0;
-  double device_seconds = 0;  ///< With that of the kernels in it.
   Tally all;
-  Tally empty;        ///< Part of `all`, as is the next.
-  Tally onto_itself;  ///< And not empty.
+  Tally empty;                ///< Part of `all`, as is the next.
+  Tally onto_itself;          ///< And not empty.
+  double device_seconds = 0;  ///< With that of the kernels in it.
 
   double bytes_per_device_second() const {
     return ratio(static_cast<double>(bytes), device_seconds);

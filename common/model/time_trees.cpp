@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
-#include "model/call_tree_builder.hpp"
+#include "model/child_index.hpp"
 #include "model/names.hpp"
 #include "model/ratio.hpp"
 
@@ -13,8 +13,14 @@ namespace {
 /// Builds a `TimeTree` in which each (parent, kind, name) stands once.
 class TimeTreeBuilder {
  public:
+  /// A tree that grows is there twice for a moment.
+  explicit TimeTreeBuilder(std::size_t expected_nodes = 0) { tree_.reserve(expected_nodes); }
+
   std::size_t child(std::size_t parent, Kind kind, std::string_view name) {
-    const std::size_t index = places_.child(parent, kind, name);
+    const std::size_t index = places_.find_or_add(parent, name, tree_.size(), [&](auto known) {
+      return tree_[known].parent == parent && tree_[known].kind == kind &&
+             tree_[known].name == name;
+    });
     if (index == tree_.size()) tree_.push_back({parent, kind, std::string(name), {}});
     return index;
   }
@@ -32,7 +38,7 @@ class TimeTreeBuilder {
   TimeTree take() { return std::move(tree_); }
 
  private:
-  CallTreeBuilder places_;
+  ChildIndex places_;
   TimeTree tree_{TimeNode{}};
 };
 
@@ -45,7 +51,7 @@ TimeTree sum_of(const TimeTree& first, const TimeTree& second) {
 
 /// Fills `places` with the tree's node for each of the profile's.
 TimeTree top_down_tree(const Profile& profile, std::vector<std::size_t>& places) {
-  TimeTreeBuilder builder;
+  TimeTreeBuilder builder(profile.tree.size());
   builder.times(0).seconds = profile.seconds;
   places.assign(profile.tree.size(), 0);
   for (std::size_t index = 1; index < profile.tree.size(); ++index) {
@@ -93,7 +99,7 @@ void add_bottom_up_tree(TimeTrees& trees, double threshold, std::size_t most_ste
   for (std::size_t index = 0; index < tree.size(); ++index) {
     if (index == 0 || tree[index].times.calls > 0) shares.push_back({index, index, 0});
   }
-  TimeTreeBuilder builder;
+  TimeTreeBuilder builder(2 * tree.size());
   for (std::size_t level = 0, steps = 0; !shares.empty(); ++level) {
     steps += shares.size();
     if (level > 0 && steps > most_steps) {

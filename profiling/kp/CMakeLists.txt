@@ -1,8 +1,6 @@
 # Apart from kp_model and kp_formats, since no tool needs them.
 set(reports
   model/comparison.cpp
-  model/stacks.cpp
-  model/totals.cpp
   formats/csv.cpp
   formats/diff_text.cpp
   formats/folded.cpp

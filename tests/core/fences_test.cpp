@@ -50,7 +50,7 @@ TEST(Fences, SettingIsReadInAnySpelling) {
   for (const char* value : {"off", "FALSE", "No", "0", "00"}) {
     const MockRun run(tool("kernel_timer"), ten_kernels, global_fences(value), MockOptions::gpu());
     EXPECT_EQ(run.tool_fences, 0) << value;
-    EXPECT_EQ(run.err, "") << value;
+    EXPECT_THAT(lines_of(run.err), ElementsAre(HasSubstr("launch times"))) << value;
   }
 }
 

@@ -48,8 +48,8 @@ TEST(Exports, EachToolHasTheCallbacksAndNothingElse) {
 TEST(Exports, TheCoreHasOnlyOurOwnNames) {
   const Lines symbols = exported_symbols(tool("core"));
   EXPECT_THAT(symbols, Contains("kp::ToolsState::instance()"));
-  EXPECT_THAT(symbols,
-              Each(testing::ContainsRegex("^((vtable|typeinfo|typeinfo name) for )?kp::")));
+  EXPECT_THAT(symbols, Each(testing::ContainsRegex(
+                           "^((vtable|typeinfo|typeinfo name) for |non-virtual thunk to )?kp::")));
 }
 
 TEST(Exports, TheSingleLibraryHasOneFunction) {

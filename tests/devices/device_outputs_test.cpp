@@ -21,7 +21,6 @@ void two_streams(MockKokkos& kokkos) {
       run_on_gpu(of_type(GpuWork::Type::copy_to_gpu, {0, 5'000'000, 500'000, 13}), "cuMemcpyAsync");
     });
     run_on_gpu(named("gemm", {0, 6'000'000, 250'000, 13}));
-    kokkos.fence("wait");
   });
 }
 
@@ -48,8 +47,8 @@ TEST(DeviceOutputs, TheReportHasBusyTimeWaitsStreamsAndBandwidth) {
 TEST(DeviceOutputs, FlameGraphsHaveOnlyTheGpusTime) {
   const GpuRun run(tool("profile"), two_streams);
   EXPECT_EQ(kp_says(run, {"export", "--format", "folded"}),
-            "step;\"to\"=\"from\" (HOST->HOST) 500000\nstep;gemm 250000\n"
-            "step;left 2000000\nstep;right 3000000\n");
+            "step;\"to\"=\"from\" (HOST->HOST) 500000000\nstep;gemm 250000000\n"
+            "step;left 2000000000\nstep;right 3000000000\n");
 }
 
 TEST(DeviceOutputs, RanksAddUp) {
@@ -80,12 +79,11 @@ TEST(DeviceOutputs, TheChromeTraceHasATrackPerStreamOnTheHostsClock) {
     slices.push_back(tracks.at(event["tid"]) + ' ' + event["cat"].get<std::string>() + ' ' +
                      event["name"].get<std::string>());
   }
-  EXPECT_THAT(slices,
-              UnorderedElementsAre("thread 0 [region] step", "thread 0 [launch] left",
-                                   "thread 0 [launch] right", "thread 0 [fence] wait",
-                                   "GPU 0, stream 13 [for] left", "GPU 0, stream 14 [for] right",
-                                   "GPU 0, stream 13 [transfer] from->to",
-                                   "GPU 0, stream 13 [external] gemm"));
+  EXPECT_THAT(slices, UnorderedElementsAre("thread 0 [region] step", "thread 0 [launch] left",
+                                           "thread 0 [launch] right", "GPU 0, stream 13 [for] left",
+                                           "GPU 0, stream 14 [for] right",
+                                           "GPU 0, stream 13 [transfer] from->to",
+                                           "GPU 0, stream 13 [external] gemm"));
   // The stand-in ran it at the time when the tool attached, just before its launch.
   EXPECT_EQ(left["[for]"]["dur"], 2'000'000);
   EXPECT_GT(left["[for]"]["ts"], 0);

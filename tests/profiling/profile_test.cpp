@@ -108,7 +108,9 @@ TEST(Profile, SaysHowTimesWereTaken) {
   EXPECT_EQ(Profiled(launch, {}, MockOptions::gpu()).profile.timing, TimingMethod::fenced);
   const Profiled unfenced(launch, {{"KOKKOS_TOOLS_GLOBALFENCES", "0"}}, MockOptions::gpu());
   EXPECT_EQ(unfenced.profile.timing, TimingMethod::launch);
-  EXPECT_THAT(unfenced.summary.warnings, ElementsAre(HasSubstr("not kernel times")));
+  EXPECT_THAT(
+      unfenced.summary.warnings,
+      ElementsAre(HasSubstr("not kernel times"), HasSubstr("KOKKOS_TOOLS_DEVICE_TIMING is off")));
   MockOptions without_function = MockOptions::gpu();
   without_function.provides_fence = false;
   EXPECT_EQ(Profiled(launch, {}, without_function).profile.timing, TimingMethod::launch);

@@ -201,6 +201,9 @@ MockRun::MockRun(const std::string& list, const Application& application, Enviro
                                  MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   tool_fence_count = new (shared_with_child) std::atomic<int>(0);
   environment["KOKKOS_TOOLS_LIBS"] = list;
+  // The mock's GPU is not one that this machine's CUPTI could time.
+  if (environment.count("KOKKOS_TOOLS_CUPTI_LIBRARY") == 0)
+    environment["KOKKOS_TOOLS_DEVICE_TIMING"] = "off";
   Outcome::operator=(folder.fork(environment, [&] {
     MockKokkos kokkos(options);
     kokkos.initialize();
