@@ -1,5 +1,7 @@
 #include "model/totals.hpp"
 
+#include <algorithm>
+
 namespace kp {
 
 Totals::Totals(const Summary& summary) {
@@ -10,7 +12,12 @@ Totals::Totals(const Summary& summary) {
   for (const SpanRow& kernel : summary.kernels) {
     if (is_kernel(kernel.kind)) launches += kernel.timing.calls;
   }
-  for (const CallNode& node : summary.tree) launch_seconds += node.device.launch_seconds;
+  for (const CallNode& node : summary.tree) {
+    launch_seconds += node.device.launch_seconds;
+    if (node.kind == Kind::fence && summary.tree[node.parent].device.launch_seconds > 0)
+      launch_seconds -= node.timing.seconds;
+  }
+  launch_seconds = std::max(0.0, launch_seconds);
   for (const CopyRow& copy : summary.copies) {
     add(copy.fill ? fills : copies, copy.all);
     (copy.fill ? filled_bytes : copied_bytes) += copy.bytes;

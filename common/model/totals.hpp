@@ -9,7 +9,7 @@ struct Totals {
   explicit Totals(const Summary& summary);
 
   std::uint64_t launches = 0;
-  double launch_seconds = 0;  ///< On the host, for the kernels that the GPU timed.
+  double launch_seconds = 0;  ///< On the host, for GPU-timed kernels, less their fences.
   Tally copies;               ///< Without the fills.
   std::uint64_t copied_bytes = 0;
   Tally fills;

@@ -1,6 +1,7 @@
 // How the reports and timelines show a GPU's own times.
 #include <gmock/gmock.h>
 
+#include <csignal>
 #include <nlohmann/json.hpp>
 
 #include "devices/gpu_run.hpp"
@@ -49,6 +50,32 @@ TEST(DeviceOutputs, FlameGraphsHaveOnlyTheGpusTime) {
   EXPECT_EQ(kp_says(run, {"export", "--format", "folded"}),
             "step;\"to\"=\"from\" (HOST->HOST) 500000000\nstep;gemm 250000000\n"
             "step;left 2000000000\nstep;right 3000000000\n");
+}
+
+TEST(DeviceOutputs, AFenceInsideALaunchCountsOnce) {
+  const GpuRun run(tool("profile"), [](MockKokkos& kokkos) {
+    kokkos.parallel_reduce("dot", [&] {
+      run_on_gpu(lasting(1));
+      std::uint64_t id = 0;
+      kokkos.tool.begin_fence("wait", cuda_device, &id);
+      sleep_ms(5);
+      kokkos.tool.end_fence(id);
+    });
+  });
+  const auto report = nlohmann::json::parse(kp_says(run, {"report", "--json"}));
+  EXPECT_NEAR(report["launch_seconds"].get<double>() + report["fences"][0]["seconds"].get<double>(),
+              by_path(run.profile().tree).at("dot").device.launch_seconds, 1e-9);
+}
+
+TEST(DeviceOutputs, AnInterruptedRunLeavesOutCallsWhoseRecordsHaveNotCome) {
+  const GpuRun run(tool("profile"), [](MockKokkos& kokkos) {
+    launch(kokkos, "k", lasting(10));
+    kokkos.parallel_for("k", [] { gpu().call("cuLaunchKernel"); });
+    std::raise(SIGTERM);
+  });
+  const CallNode kernel = by_path(run.profile().tree).at("k");
+  EXPECT_EQ(kernel.timing.calls, 1U);
+  EXPECT_NEAR(kernel.timing.seconds, 10e-6, 1e-9);
 }
 
 TEST(DeviceOutputs, RanksAddUp) {

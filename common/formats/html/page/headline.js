@@ -40,7 +40,7 @@ function hostWait(title, sum) {
 
 function figures() {
   const { run, memory, copies, fences } = report;
-  const calls = sumOf(report.kernels, (row) => row.calls);
+  const calls = sumOf(report.kernels, (row) => (row.kind === "external" ? 0 : row.calls));
   const launches = counted(calls, "kernel launch", "kernel launches");
   const longest = `longest rank (${run.slowest})\nmean ${secondsText(run.mean)}`;
   const entries = [
