@@ -70,21 +70,24 @@ std::optional<RepairNote> DeviceDispatcher::fallback_note() const {
 }
 
 void DeviceDispatcher::collect() {
-  if (has_started() && !has_stopped_) monitor_.get()->collect();
+  if (is_running()) monitor_.get()->collect();
+}
+
+void DeviceDispatcher::collect_for_good() {
+  if (has_started() && !has_stopped_.exchange(true)) monitor_.get()->stop();
 }
 
 void DeviceDispatcher::stop() {
-  if (!has_started() || has_stopped_.exchange(true)) return;
-  monitor_.get()->stop();
+  collect_for_good();
   const std::lock_guard lock(ledger_mutex_);
   enter_launches();
   ledger_.close();
 }
 
-DeviceLedger::Image DeviceDispatcher::image() {
+DeviceLedger::Image DeviceDispatcher::image(bool gpus_are_idle) {
   const std::lock_guard lock(ledger_mutex_);
   enter_launches();
-  return ledger_.image();
+  return ledger_.image(gpus_are_idle);
 }
 
 void DeviceDispatcher::launching(std::uint64_t launch) noexcept {

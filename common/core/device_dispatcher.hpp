@@ -23,6 +23,7 @@ class DeviceDispatcher final : DeviceSink {
   /// tool wanted that, it has said why. `fences` is the user's choice, if there is one.
   bool start(std::uint32_t back_end, std::optional<bool> fences);
   bool has_started() const { return monitor_ != nullptr; }
+  bool is_running() const { return has_started() && !has_stopped_; }
   /// Whether the tool is to be given the GPU's times.
   bool serves(const LoadedTool& loaded) const { return has_started() && is_wanted_by(loaded); }
   /// For the profile, if GPU timing was wanted and not to be had.
@@ -30,10 +31,13 @@ class DeviceDispatcher final : DeviceSink {
 
   /// Takes in the records that are ready.
   void collect();
-  /// Takes in the last ones. Does nothing the second time.
+  /// Takes in the last ones, and closes the ledger.
   void stop();
 
-  DeviceLedger::Image image();
+  /// For a process that is about to die: takes in all records, at the price of unfinished ones.
+  void collect_for_good();
+
+  DeviceLedger::Image image(bool gpus_are_idle = false);
 
  private:
   struct Launch {

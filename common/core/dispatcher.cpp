@@ -38,9 +38,11 @@ Dispatcher::Dispatcher(ToolDefinition& entry, const std::optional<Startup>& star
       spans_(started_chain(startup), recorder_, threads_, fencer_) {
   if (recorder_.detailed) run_ = describe_run(spans_.clock().now_ns());
   enrol_for_merge(chain_, [this](const LoadedTool& loaded) {
-    fencer_.wait_for_last_work();
+    if (devices_.is_running()) fencer_.wait_for_last_work();
     devices_.collect();
-    return profile_for(loaded, snapshot());
+    Snapshot so_far = snapshot();
+    so_far.devices = devices_.image(true);
+    return profile_for(loaded, so_far);
   });
 }
 
@@ -105,9 +107,15 @@ void Dispatcher::finish() {
     return finish_on_this_thread();
   // The signal may have landed inside `malloc`, and the watcher has a heap of its own.
   std::fflush(stdout);
-  if (watcher_.finish_and_wait()) return;
+  if (watcher_.run_and_wait(Watcher::LastTask::finish)) return;
   state_ = State::abandoned;
   write_all(STDERR_FILENO, "kp: the reports could not be finished from a signal handler\n");
+}
+
+void Dispatcher::stop_device_timing() {
+  if (!is_running() || !devices_.has_started()) return;
+  if (!watcher_.is_running() || !is_in_signal_handler()) return devices_.stop();
+  watcher_.run_and_wait(Watcher::LastTask::stop_devices);
 }
 
 void Dispatcher::finish_on_this_thread() {
@@ -138,7 +146,7 @@ Snapshot Dispatcher::snapshot() {
   Snapshot snapshot;
   snapshot.process_peak_kb = process_peak_kb();
   snapshot.memory = memory_.image();
-  snapshot.annotations = recorder_.annotations.image();
+  snapshot.annotations = sections_.annotations_so_far();
   for (ThreadState* thread = threads_.newest(); thread != nullptr; thread = thread->older) {
     const pthread_t owner = thread->writer;
     snapshot.threads.push_back(

@@ -40,7 +40,6 @@ class Dispatcher {
   SpanDispatcher& spans() { return spans_; }
   MemoryDispatcher& memory() { return memory_; }
   SectionDispatcher& sections() { return sections_; }
-  DeviceDispatcher& devices() { return devices_; }
   ToolChain& chain() { return chain_; }
   Watcher& watcher() { return watcher_; }
   Moment now(const ThreadState& thread) const { return {spans_.clock().now_ns(), thread.index}; }
@@ -54,6 +53,8 @@ class Dispatcher {
   void print_help(char* program);
   /// Closes what is open, and lets each tool report. Does nothing the second time.
   void finish();
+  /// For an exit without `Kokkos::finalize`, while the GPU's runtime is still there.
+  void stop_device_timing();
   /// Stops for good, without output and without taking a lock: for the child of a `fork`.
   void abandon() {
     state_ = State::abandoned;
@@ -85,7 +86,7 @@ class Dispatcher {
   bool has_reporter(Reporter::Saving least);
   bool watcher_may_finish();
   void every_second();
-  void save_for_signal(int signal);
+  void save_for_signal(int signal, bool is_fatal);
   void save(std::string_view cause, Reporter::Saving least);
   void let_reporters_save(const Profiles& profiles, Reporter::Saving least);
   void flush_listeners();

@@ -24,8 +24,9 @@ void Dispatcher::start_watcher() {
   must_catch_signals_ = (has_logs || has_reporter(Saving::signals)) &&
                         read_switch(setting::catch_signals).value_or(true);
 
-  watcher_.start({[this] { every_second(); }, [this](int signal) { save_for_signal(signal); },
-                  [this] { finish_on_this_thread(); }});
+  watcher_.start({[this] { every_second(); },
+                  [this](int signal, bool is_fatal) { save_for_signal(signal, is_fatal); },
+                  [this] { finish_on_this_thread(); }, [this] { devices_.stop(); }});
 }
 
 void Dispatcher::start_catching_signals() {
@@ -58,9 +59,10 @@ void Dispatcher::every_second() {
   release_memory_if_large();
 }
 
-void Dispatcher::save_for_signal(int signal) {
+void Dispatcher::save_for_signal(int signal, bool is_fatal) {
   // Reports that wait for `MPI_Finalize` are whole, and it may never come.
-  if (finished_tools_ == chain_.tools().size()) give_up_merge();
+  if (finished_tools_ == chain_.tools().size())
+    return is_fatal ? give_up_merge() : save_held_profiles();
   // If the run goes on, none of these files may stay behind the profile.
   saved_in_snapshots_ = Saving::signals;
   const auto save_and_flush = [&] {
@@ -69,8 +71,8 @@ void Dispatcher::save_for_signal(int signal) {
   };
   save_and_flush();
   // The signal may have landed inside the GPU's driver, and asking for records would then block.
-  if (!devices_.has_started()) return;
-  devices_.collect();
+  if (!devices_.is_running()) return;
+  is_fatal ? devices_.collect_for_good() : devices_.collect();
   save_and_flush();
 }
 
@@ -97,9 +99,11 @@ void Dispatcher::let_reporters_save(const Profiles& profiles, Saving least) {
     if (loaded.reporter == nullptr || loaded.reporter->saving() < least || loaded.has_failed ||
         profiles.count(view_of(loaded)) == 0)
       continue;
+    const Profile& profile = profiles.at(view_of(loaded));
+    if (is_covered_by_merge(loaded, profile)) continue;
     release_memory_if_large();
     // Not through `call`: running out of memory now must not cost the report at the end.
-    loaded.reporter->save(profiles.at(view_of(loaded)));
+    loaded.reporter->save(profile);
   }
 }
 

@@ -70,8 +70,8 @@ void tell_all(ToolDefinition& tool, Work work) noexcept {
   });
 }
 
-/// As `dispatch`, for `work` that calls no other code and so needs no callback depth. Returns what
-/// that returns, or false if this is not a thread that is set up and idle.
+/// As `dispatch`, for `work` that calls nothing that could fence, and so needs no callback depth.
+/// Returns what that returns, or false if this is not a thread that is set up and idle.
 template <class Work>
 bool try_quickly(const ToolDefinition& tool, Work work) noexcept {
   const ToolsState::Thread& thread = ToolsState::this_thread();
@@ -100,20 +100,37 @@ bool try_quickly(const ToolDefinition& tool, Work work) noexcept {
   });
 }
 
+[[gnu::noinline, gnu::flatten]] void begin_unusual_kernel(ToolDefinition& tool, Kind kind,
+                                                          const char* label, std::uint32_t device,
+                                                          std::uint64_t* id) noexcept {
+  const auto begin = [&](SpanDispatcher& spans, ThreadState& thread) {
+    return spans.begin_traced_kernel(thread, kind, label, device, *id);
+  };
+  if (!try_quickly(tool, begin)) begin_any_kernel(tool, kind, label, device, id);
+}
+
+[[gnu::noinline, gnu::flatten]] void end_unusual_kernel(ToolDefinition& tool,
+                                                        std::uint64_t id) noexcept {
+  const auto end = [&](SpanDispatcher& spans, ThreadState& thread) {
+    return spans.end_traced_kernel(thread, id);
+  };
+  if (!try_quickly(tool, end)) end_any_kernel(tool, id);
+}
+
 void begin_kernel(ToolDefinition& tool, Kind kind, const char* label, std::uint32_t device,
                   std::uint64_t* id) noexcept {
   label = text_or_empty(label);
   const auto begin = [&](SpanDispatcher& spans, ThreadState& thread) {
     return spans.begin_usual_kernel(thread, kind, label, device, *id);
   };
-  if (!try_quickly(tool, begin)) begin_any_kernel(tool, kind, label, device, id);
+  if (!try_quickly(tool, begin)) begin_unusual_kernel(tool, kind, label, device, id);
 }
 
 [[gnu::flatten]] void end_kernel(ToolDefinition& tool, std::uint64_t id) noexcept {
   const auto end = [&](SpanDispatcher& spans, ThreadState& thread) {
     return spans.end_usual_kernel(thread, id);
   };
-  if (!try_quickly(tool, end)) end_any_kernel(tool, id);
+  if (!try_quickly(tool, end)) end_unusual_kernel(tool, id);
 }
 
 void take_memory_event(ToolDefinition& tool, bool is_free, std::string_view space,

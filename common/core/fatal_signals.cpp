@@ -22,6 +22,7 @@ struct CaughtSignal {
   struct sigaction previous {};
   std::atomic<bool> was_handled{false};
   std::atomic<std::uint64_t> times_survivable{0};
+  std::atomic<std::uint64_t> next_time_to_save{1};
 
   /// A one-shot handler counts once. We reset it ourselves, since the kernel would remove ours too.
   bool takes_previous_handler() {
@@ -53,10 +54,13 @@ void save_all_dispatchers(int signal, bool is_fatal) {
   }
 }
 
-/// Some runtimes handle thousands of faults a second, so this saves the 1st, 2nd, 4th... time.
+/// Some runtimes handle thousands of faults a second, so this saves the 1st, 2nd, 4th... time. The
+/// mark moves only afterwards, so that threads which crash at once all wait for the save.
 void save_in_case(CaughtSignal& caught) {
   const std::uint64_t times = ++caught.times_survivable;
-  if ((times & (times - 1)) == 0) save_all_dispatchers(caught.number, false);
+  if (times < caught.next_time_to_save) return;
+  save_all_dispatchers(caught.number, false);
+  caught.next_time_to_save = 2 * times;
 }
 
 /// The signal stays blocked until the handler returns, so a core file shows where it first landed.

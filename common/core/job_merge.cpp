@@ -75,15 +75,34 @@ class JobMerge {
 
   bool take_over(const LoadedTool& loaded, const Profile& profile) {
     const std::lock_guard lock(mutex_);
-    const auto member = std::find_if(members_.begin(), members_.end(),
-                                     [&](const Member& each) { return &each.loaded == &loaded; });
-    if (member == members_.end()) return false;
-    if (member->state == State::merged) return !has_worked_on(*member, profile);
+    Member* member = member_for(loaded);
+    if (member == nullptr) return false;
+    if (member->state == State::merged) {
+      const std::optional<double> seconds = later_work(*member, profile);
+      if (!seconds) return true;
+      warn("rank " + std::to_string(link_->rank()) + " ran kernels for " + seconds_text(*seconds) +
+           " after MPI_Finalize. The merged report lacks them, so this rank also reports on its "
+           "own");
+      return false;
+    }
     if (has_begun_ || ToolsState::instance().is_exiting()) member->state = State::alone;
     if (member->state == State::alone) return false;
     member->final_profile = std::make_shared<Profile>(profile);
     member->tool.await_merge(profile);
     return true;
+  }
+
+  bool covers(const LoadedTool& loaded, const Profile& profile) {
+    const std::lock_guard lock(mutex_);
+    const Member* member = member_for(loaded);
+    return member != nullptr && member->state == State::merged && !later_work(*member, profile);
+  }
+
+  void save_held_profiles() {
+    const std::lock_guard lock(mutex_);
+    for (Member& member : members_) {
+      if (member.final_profile) member.tool.save(*member.final_profile);
+    }
   }
 
   bool holds_profiles() {
@@ -119,6 +138,12 @@ class JobMerge {
     } catch (const std::runtime_error& error) {
       if (has_launcher() && launcher_rank() == 0 && launcher_ranks() != 1) warn_alone(error.what());
     }
+  }
+
+  Member* member_for(const LoadedTool& loaded) {
+    const auto member = std::find_if(members_.begin(), members_.end(),
+                                     [&](const Member& each) { return &each.loaded == &loaded; });
+    return member != members_.end() ? &*member : nullptr;
   }
 
   static void warn_alone(const std::string& cause) {
@@ -180,6 +205,7 @@ class JobMerge {
 
   Profile profile_of(const Member& member) {
     std::unique_lock lock(mutex_);
+    if (member.state != State::waiting) throw std::runtime_error("this rank is ending");
     const std::shared_ptr<const Profile> final_profile = member.final_profile;
     lock.unlock();
     Profile profile = final_profile ? *final_profile : member.profile_so_far(member.loaded);
@@ -194,15 +220,13 @@ class JobMerge {
     if (link_->rank() <= 1 || link_->rank() == link_->ranks() - 1) warn_alone(cause);
   }
 
-  /// Whether it did more after `MPI_Finalize` than destroy its Views.
-  bool has_worked_on(const Member& member, const Profile& profile) const {
+  /// Its seconds in kernels after `MPI_Finalize`, if it did more then than destroy its Views.
+  static std::optional<double> later_work(const Member& member, const Profile& profile) {
     constexpr double least_seconds = 0.1;
     constexpr double least_share = 0.01;
     const double seconds = seconds_of_kernels(profile) - member.merged_kernel_seconds;
-    if (seconds < std::max(least_seconds, least_share * profile.seconds)) return false;
-    warn("rank " + std::to_string(link_->rank()) + " ran kernels for " + seconds_text(seconds) +
-         " after MPI_Finalize. The merged report lacks them, so this rank also reports on its own");
-    return true;
+    if (seconds < std::max(least_seconds, least_share * profile.seconds)) return std::nullopt;
+    return seconds;
   }
 
   static std::atomic<JobMerge*> instance;
@@ -235,6 +259,15 @@ void enrol_for_merge(ToolChain& chain, const ProfileSoFar& profile_so_far) {
 bool leave_to_merge(const LoadedTool& tool, const Profile& profile) {
   JobMerge* merge = JobMerge::current();
   return merge != nullptr && merge->take_over(tool, profile);
+}
+
+bool is_covered_by_merge(const LoadedTool& tool, const Profile& profile) {
+  JobMerge* merge = JobMerge::current();
+  return merge != nullptr && merge->covers(tool, profile);
+}
+
+void save_held_profiles() {
+  if (JobMerge* merge = JobMerge::current()) merge->save_held_profiles();
 }
 
 bool awaits_merge() {

@@ -18,6 +18,12 @@ void enrol_for_merge(ToolChain& chain, const ProfileSoFar& profile_so_far);
 /// rank or is yet to come. If it fails or never comes, the tool is given `profile` then.
 bool leave_to_merge(const LoadedTool& tool, const Profile& profile);
 
+/// Whether the merged report has all that is worth telling of `profile`.
+bool is_covered_by_merge(const LoadedTool& tool, const Profile& profile);
+
+/// For a signal that may end the process: the tools that wait for the merge save what they hold.
+void save_held_profiles();
+
 /// Whether some tool holds its last profile for a merge that is yet to come.
 bool awaits_merge();
 

@@ -31,6 +31,17 @@ void SectionDispatcher::take(std::uint32_t thread, Action action, std::uint32_t 
   }
 }
 
+Annotations::Image SectionDispatcher::annotations_so_far() {
+  const std::lock_guard lock(mutex_);
+  Annotations::Image image = recorder_.annotations.image();
+  for (const auto& [id, section] : sections_) {
+    if (!section.is_running || !recorder_.detailed) continue;
+    image.sections[recorder_.annotations.name_for(section.label)].add_call(
+        static_cast<double>(ticks_between(section.start.ns, clock_.now_ns())) * 1e-9);
+  }
+  return image;
+}
+
 void SectionDispatcher::stop_all() {
   const std::lock_guard lock(mutex_);
   stopped_ = true;

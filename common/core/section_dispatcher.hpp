@@ -20,6 +20,9 @@ class SectionDispatcher {
   /// `action` is not `create`.
   void take(std::uint32_t thread, SectionEvent::Action action, std::uint32_t id);
 
+  /// The recorder's, in which sections that still run count up to now.
+  Annotations::Image annotations_so_far();
+
   /// Stops the sections that still run, and ignores all later events.
   void stop_all();
 

@@ -36,10 +36,37 @@ SpanDispatcher::SpanDispatcher(ToolChain& chain, Recorder& recorder, ThreadRegis
   threads.set_clock(clock_);
   const Route& kernels = route_of({Kind::parallel_for});
   kernels_are_only_recorded_ = last_stage_ == 0 && kernels.recorded && kernels.listeners.empty();
+  if (last_stage_ == 0 && kernels.has_only_timelines) tracers_ = kernels.listeners;
+  kernels_are_recorded_ = kernels.recorded;
   kernel_fences_ = kernels.fence;
   for (const LoadedTool& loaded : chain.tools()) {
     if (loaded.foreign != nullptr) tracked_ |= topic::kernels;  // It may fence on its own.
   }
+}
+
+bool SpanDispatcher::begin_traced_kernel(ThreadState& thread, Kind kind, const char* label,
+                                         std::uint32_t device, std::uint64_t& id) {
+  if (!kernels_are_only_traced() || !fencer_.knows(device)) return false;
+  if (kernels_are_recorded_) return open_usual_kernel(thread, kind, label, device, id);
+  if (!thread.spans.is_ready_for_launch()) return false;
+  const SpanKey key{&thread.labels.next(label), {kind, 0, Waste::none, fencer_.extent_on(device)}};
+  id = thread.next_id();
+  thread.spans.open_unrecorded_launch(key, id, device, clock_);
+  return true;
+}
+
+bool SpanDispatcher::end_traced_kernel(ThreadState& thread, std::uint64_t id) {
+  const OpenSpan* open = thread.spans.top();
+  if (!kernels_are_only_traced() || open == nullptr || open->id != id ||
+      thread.spans.needs_attention())
+    return false;
+  const Ticks end = clock_.now();
+  thread.spans.close_top(*open, end);
+  Span span = describe(*open);
+  span.end_ns = std::max(span.begin.ns, end);
+  for (LoadedTool* tracer : tracers_)
+    tracer->call([&](Tool& tool) { static_cast<Timeline&>(tool).end(span); });
+  return true;
 }
 
 std::uint64_t SpanDispatcher::begin_kernel(ThreadState& thread, Kind kind, const char* label,
@@ -193,6 +220,18 @@ Span SpanDispatcher::describe(const Opening& opening, Moment begin) {
   return span;
 }
 
+Span SpanDispatcher::describe(const OpenSpan& open) {
+  const Label& label = *open.label;
+  Span span;
+  span.kind = open.kind();
+  span.label = label.text;
+  span.label_id = label.id;
+  span.device = open.device;
+  span.id = open.id;
+  span.begin = {open.begin, ThreadState::index_in(span.id)};
+  return span;
+}
+
 std::uint8_t SpanDispatcher::reach_of(const ThreadState& thread, const Opening& kernel) {
   const Span span = describe(kernel, {0, thread.index});
   std::uint8_t reach = 0;
@@ -210,6 +249,10 @@ void SpanDispatcher::tell_begin(const ThreadState& thread, const Opening& openin
   const SpanKey& key = opening.key;
   // A timeline takes its times from the end, and needs here only what lies within the outer span.
   const OpenSpan* outer = thread.spans.top();
+  if (outer != nullptr && is_kernel(outer->kind())) {
+    for (LoadedTool* tracer : tracers_)
+      tracer->call([&](Tool& tool) { tool.begin(describe(*outer)); });
+  }
   const Ticks outer_begin = outer != nullptr ? outer->begin.get() : 0;
   const Ticks now = route_of(key.traits).has_only_timelines ? outer_begin : clock_.now();
   Span span = describe(opening, {now, thread.index});
@@ -223,9 +266,7 @@ void SpanDispatcher::tell_begin(const ThreadState& thread, const Opening& openin
 
 void SpanDispatcher::tell_end(const OpenSpan& open, Closing closing, Ending ending) {
   const SpanKey key = open.key();
-  Span span = describe({key, key.label->text.c_str(), open.device},
-                       {open.begin, ThreadState::index_in(open.id)});
-  span.id = open.id;
+  Span span = describe(open);
   span.ending = ending;
   span.end_ns = std::max(span.begin.ns, closing.end);
   span.fenced = closing.fenced;

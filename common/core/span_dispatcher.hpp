@@ -22,14 +22,8 @@ class SpanDispatcher {
   /// do just that, with no call to other code. If they return false, the full versions must run.
   bool begin_usual_kernel(ThreadState& thread, Kind kind, const char* label, std::uint32_t device,
                           std::uint64_t& id) {
-    if (!fencer_.knows(device) || !kernels_are_only_timed()) return false;
-    Node* node =
-        thread.spans.node_of_usual_launch({kind, 0, Waste::none, fencer_.extent_on(device)}, label);
-    if (node == nullptr) return false;
-    if (recorder_.detailed) thread.waste.see_kernel(*node->key.label, false);
-    id = thread.next_id();
-    thread.spans.open_usual_launch(*node, id, device, clock_);
-    return true;
+    return fencer_.knows(device) && kernels_are_only_timed() &&
+           open_usual_kernel(thread, kind, label, device, id);
   }
   bool end_usual_kernel(ThreadState& thread, std::uint64_t id) {
     const OpenSpan* span = thread.spans.top();
@@ -39,6 +33,12 @@ class SpanDispatcher {
     thread.spans.close_top(*span, clock_.now());
     return true;
   }
+
+  /// The same where only timelines listen. They write a kernel at its end, and hear of its begin
+  /// only if something opens inside it.
+  bool begin_traced_kernel(ThreadState& thread, Kind kind, const char* label, std::uint32_t device,
+                           std::uint64_t& id);
+  bool end_traced_kernel(ThreadState& thread, std::uint64_t id);
 
   /// These two return the id for `end`, which ignores the 0 of a span that nobody needs.
   std::uint64_t begin_kernel(ThreadState& thread, Kind kind, const char* label,
@@ -80,6 +80,20 @@ class SpanDispatcher {
   bool kernels_are_only_timed() const {
     return kernels_are_only_recorded_ && !fencer_.is_due(kernel_fences_);
   }
+  bool kernels_are_only_traced() const {
+    return !tracers_.empty() && !fencer_.is_due(kernel_fences_);
+  }
+  bool open_usual_kernel(ThreadState& thread, Kind kind, const char* label, std::uint32_t device,
+                         std::uint64_t& id) {
+    Node* node =
+        thread.spans.node_of_usual_launch({kind, 0, Waste::none, fencer_.extent_on(device)}, label);
+    if (node == nullptr) return false;
+    if (recorder_.detailed) thread.waste.see_kernel(*node->key.label, false);
+    id = thread.next_id();
+    thread.spans.open_usual_launch(*node, id, device, clock_);
+    return true;
+  }
+
   bool is_tracked(Topics topic) const { return (tracked_ & topic) != 0; }
   const Route& route_of(SpanTraits traits) const {
     return routes_[traits.reach][static_cast<std::size_t>(traits.kind)];
@@ -102,6 +116,7 @@ class SpanDispatcher {
   void close(ThreadState& thread, const SpanStack::Query& query);
   Closing read_end(const OpenSpan& span, const Route& route);
   static Span describe(const Opening& opening, Moment begin);
+  static Span describe(const OpenSpan& open);
   void close_out_of_order(ThreadState& thread, const SpanStack::Query& query);
   bool close_in(ThreadState& owner, const ThreadState& caller, const SpanStack::Query& query);
   void attend_slowly(ThreadState& thread);
@@ -117,6 +132,9 @@ class SpanDispatcher {
   std::vector<RouteByKind> routes_;
   Topics tracked_ = topic::none;
   bool kernels_are_only_recorded_ = false;  ///< No tool selects them or listens to them.
+  /// The listeners to kernels, if all are timelines and no tool selects. Else empty.
+  std::vector<LoadedTool*> tracers_;
+  bool kernels_are_recorded_ = false;
   FenceRule kernel_fences_ = FenceRule::never;
   Clock clock_;
 };

@@ -18,18 +18,21 @@ StreamFile::~StreamFile() = default;
 
 void StreamFile::flush() {
   const std::lock_guard lock(mutex_);
+  drop_half_record();
   if (closed_ || (file_ && buffer_.empty())) return;
   // A handler that finalized between the write and the clearing of the buffer would write it again.
   const BlockedSignals blocked(all_signals());
   if (!file_) file_ = std::make_unique<OutputFile>(name_());
   file_->write(buffer_);
   buffer_.clear();
+  whole_bytes_ = 0;
   stop_on_error();
 }
 
 void StreamFile::close(std::string_view footer) {
   const std::lock_guard lock(mutex_);
-  buffer_ += footer;
+  drop_half_record();
+  whole_bytes_ = buffer_.append(footer).size();
   flush();
   if (closed_) return;
   file_->close();

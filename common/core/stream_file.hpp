@@ -30,18 +30,15 @@ class KP_API StreamFile {
   void append(std::uint64_t now_ns, Write write) {
     const std::lock_guard lock(mutex_);
     if (closed_) return;
-    // A signal handler that finalizes may append as well, and must not follow half a record.
-    std::string interrupting;
-    std::string& record = mutex_.is_reentered() ? interrupting : record_;
-    record.clear();
-    write(record);
-    if (!record.empty()) buffer_ += record;
+    drop_half_record();
+    write(buffer_);
+    whole_bytes_ = buffer_.size();
     if (buffer_.size() < buffer_bytes && now_ns < next_flush_ns_) return;
     next_flush_ns_ = now_ns + flush_interval_ns;
     flush();
   }
 
-  void flush();
+  [[gnu::noinline]] void flush();
   /// Nothing can come after `footer`, even from a thread that still runs.
   void close(std::string_view footer = {});
   bool has_failed() const;
@@ -50,12 +47,16 @@ class KP_API StreamFile {
   static constexpr std::size_t buffer_bytes = std::size_t{256} << 10U;
   static constexpr std::uint64_t flush_interval_ns = 500'000'000;
 
+  /// A signal can end the run in the middle of `append`, and the rest is written all the same.
+  void drop_half_record() {
+    if (buffer_.size() > whole_bytes_) buffer_.resize(whole_bytes_);
+  }
   void stop_on_error();
 
   mutable ReentrantMutex mutex_;
   std::function<std::string()> name_;
   std::string buffer_;
-  std::string record_;  ///< A member only to keep its capacity.
+  Shared<std::size_t> whole_bytes_{buffer_.size()};
   std::unique_ptr<OutputFile> file_;
   std::uint64_t next_flush_ns_ = 0;
   bool closed_ = false;

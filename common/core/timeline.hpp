@@ -23,9 +23,10 @@ class KP_API Timeline : public Tool, public DeviceTimed {
   Topics topics() const override { return topic::spans | topic::memory | topic::flushes; }
   Topics fenced() const override { return topic::kernels | topic::regions | topic::copies; }
 
-  /// To spare a reading of the clock, its time may be that of the enclosing span's begin.
+  /// To spare a reading of the clock, its time may be that of the enclosing span's begin. A
+  /// kernel's may come twice or, if nothing opens inside it, never.
   void begin(const Span& span) final;
-  void end(const Span& span) override;
+  void end(const Span& span) final;
   void memory(const MemoryEvent& event) override;
   void section(const SectionEvent& event) override;
   void mark(const Mark& mark) override;

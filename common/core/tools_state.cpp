@@ -90,7 +90,7 @@ bool ToolsState::claim(const std::string& key) {
 void ToolsState::stop_device_timing() {
   for (Dispatcher* dispatcher = newest_dispatcher_; dispatcher != nullptr;
        dispatcher = dispatcher->older()) {
-    if (dispatcher->is_running()) dispatcher->devices().stop();
+    dispatcher->stop_device_timing();
   }
 }
 

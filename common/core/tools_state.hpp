@@ -49,7 +49,6 @@ class KP_API ToolsState {
   /// libraries have then run their destructors, and must not be called.
   bool is_exiting() const { return exiting_; }
   void finish_at_exit();
-  /// For an exit without `Kokkos::finalize`, while the GPU's runtime is still there.
   void stop_device_timing();
 
  private:

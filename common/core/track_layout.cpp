@@ -1,6 +1,7 @@
 #include "core/track_layout.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "model/device_use.hpp"
 #include "model/names.hpp"
@@ -14,6 +15,7 @@ std::string thread_name(std::uint32_t number) { return "thread " + std::to_strin
 
 void TrackLayout::begin(const Span& span) {
   Thread& thread = thread_numbered(span.begin.thread);
+  if (!thread.open.empty() && thread.open.back().id >= span.id) return;
   // The time that counts comes with the end. An enclosing span's is at most the one given here.
   thread.latest_ns = std::max(thread.latest_ns, span.begin.ns) + gap_ns;
   const Copy* copy = span.copy;
@@ -24,11 +26,17 @@ void TrackLayout::begin(const Span& span) {
 std::optional<TrackLayout::Placed> TrackLayout::end(const Span& span) {
   const std::uint32_t number = span.begin.thread;
   Thread& thread = thread_numbered(number);
+  if (is_kernel(span.kind) && std::exchange(thread.last_kernel, span.id) == span.id)
+    return std::nullopt;
   auto after = thread.open.end();
-  while (after != thread.open.begin() && after[-1].id != span.id) --after;
-  if (after == thread.open.begin()) return std::nullopt;
-  const Begun begun = after[-1];
-  thread.open.erase(after - 1);
+  while (after != thread.open.begin() && after[-1].id > span.id) --after;
+  Begun begun{span.id, thread.latest_ns + gap_ns, nullptr, nullptr};
+  if (after != thread.open.begin() && after[-1].id == span.id) {
+    begun = after[-1];
+    thread.open.erase(after - 1);
+  } else if (!is_kernel(span.kind)) {
+    return std::nullopt;
+  }
 
   if (span.kind != Kind::region && span.ending != Ending::in_order) {
     return Placed{place_beside(number, span), begun.to, begun.from};

@@ -31,6 +31,7 @@ class TrackLayout {
     const void* from = nullptr;
   };
 
+  /// A kernel needs it only before a span that begins inside it.
   void begin(const Span& span);
   /// Nothing if the span has ended before, as can happen to a thread that runs during finalize.
   std::optional<Placed> end(const Span& span);
@@ -65,7 +66,8 @@ class TrackLayout {
   struct Thread {
     bool has_track = false;
     std::uint64_t latest_ns = 0;
-    std::vector<Begun> open;
+    std::uint64_t last_kernel = 0;  ///< The id of the one that ended last.
+    std::vector<Begun> open;        ///< By rising id.
     std::vector<Lane> lanes;
   };
 

@@ -73,12 +73,13 @@ void Watcher::run() {
 
 void Watcher::serve_handlers() {
   if (const int signal = signal_to_save_) {
-    run_contained([&] { tasks_.save(signal); });
+    run_contained([&] { tasks_.save(signal, is_dying_); });
     signal_to_save_ = 0;
   }
-  if (finish_request_ != 0) {
-    contain_failure(tasks_.finish);
-    finish_request_ = 0;
+  if (const int task = last_task_) {
+    contain_failure(task == static_cast<int>(LastTask::finish) ? tasks_.finish
+                                                               : tasks_.stop_devices);
+    last_task_ = 0;
   }
 }
 
@@ -92,17 +93,18 @@ void Watcher::save_and_wait(int signal, bool is_fatal) {
     if (signal_to_save_ != 0) poll(nullptr, 0, std::chrono::milliseconds(deadline).count());
     return;
   }
+  if (is_fatal) is_dying_ = true;
   // All threads of a kernel tend to crash at once, and one save serves them all.
   if (int none = 0; signal_to_save_.compare_exchange_strong(none, signal)) wake_up_.post();
   wait_for(signal_to_save_, is_fatal);
   if (is_fatal) stop();  // A further save would be cut off, and leave its draft behind.
 }
 
-bool Watcher::finish_and_wait() {
+bool Watcher::run_and_wait(LastTask task) {
   const BlockedSignals blocked(all_signals());
-  finish_request_ = 1;
+  last_task_ = static_cast<int>(task);
   wake_up_.post();
-  return wait_for(finish_request_, true);
+  return wait_for(last_task_, true);
 }
 
 bool Watcher::wait_for(const std::atomic<int>& request, bool lends_locks) {

@@ -19,8 +19,9 @@ class Watcher {
 
   struct Tasks {
     std::function<void()> every_second;
-    std::function<void(int signal)> save;
+    std::function<void(int signal, bool is_fatal)> save;
     std::function<void()> finish;
+    std::function<void()> stop_devices;
   };
 
   void start(Tasks tasks);
@@ -30,7 +31,7 @@ class Watcher {
   bool is_running() const;
 
   /// Whether a signal handler waits for it, perhaps with a heap's lock held.
-  bool is_awaited() const { return signal_to_save_ != 0 || finish_request_ != 0; }
+  bool is_awaited() const { return signal_to_save_ != 0 || last_task_ != 0; }
 
   /// Not for a signal handler.
   static bool is_this_thread();
@@ -39,8 +40,9 @@ class Watcher {
 
   /// `is_fatal` says that the caller will never go back to what it was doing.
   void save_and_wait(int signal, bool is_fatal);
-  /// False if the deadline passed.
-  bool finish_and_wait();
+  /// For a task that ends the run, or a part of it. False if the deadline passed.
+  enum class LastTask : std::uint8_t { finish = 1, stop_devices };
+  bool run_and_wait(LastTask task);
 
  private:
   void run();
@@ -56,7 +58,8 @@ class Watcher {
   std::atomic<bool> is_stuck_{false};  ///< It has missed a deadline, so nobody waits for another.
   /// Requests are not 0, and the thread clears each when it is served.
   std::atomic<int> signal_to_save_{0};
-  std::atomic<int> finish_request_{0};
+  std::atomic<bool> is_dying_{false};
+  std::atomic<int> last_task_{0};
 };
 
 }  // namespace kp

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <algorithm>
+#include <chrono>
 #include <cstdint>
 #include <mutex>
 #include <new>
+#include <utility>
 #include <vector>
 
 namespace kp {
@@ -11,7 +14,7 @@ namespace kp {
 /// page fault for every twenty launches.
 class BufferPool {
  public:
-  /// About a thousand records. CUPTI holds a buffer back until all its work has ended.
+  /// About a thousand records.
   static constexpr std::size_t buffer_bytes = std::size_t{256} << 10U;
 
   BufferPool() { spare_.reserve(most_spare); }
@@ -25,6 +28,18 @@ class BufferPool {
     return buffer;
   }
 
+  /// For the next buffer. CUPTI holds one back while it has room and unfinished work, so this aims
+  /// at buffers that fill within a second.
+  std::size_t most_records() {
+    using namespace std::chrono_literals;
+    const std::lock_guard lock(mutex_);
+    const auto now = std::chrono::steady_clock::now();
+    const auto last_took = now - std::exchange(last_start_, now);
+    if (last_took > 1s) most_records_ /= 4;
+    if (last_took < 200ms) most_records_ *= 4;
+    return most_records_ = std::clamp<std::size_t>(most_records_, 4, 4096);
+  }
+
   void give_back(std::uint8_t* buffer) {
     const std::lock_guard lock(mutex_);
     if (spare_.size() < most_spare) return spare_.push_back(buffer);
@@ -36,6 +51,8 @@ class BufferPool {
 
   std::mutex mutex_;
   std::vector<std::uint8_t*> spare_;
+  std::size_t most_records_ = 16;
+  std::chrono::steady_clock::time_point last_start_;
 };
 
 }  // namespace kp

@@ -82,7 +82,7 @@ class CuptiMonitor final : public DeviceMonitor {
   static void lend_buffer(std::uint8_t** buffer, std::size_t* size, std::size_t* most_records) {
     *buffer = attached->buffers_.take();
     *size = BufferPool::buffer_bytes;
-    *most_records = 0;
+    *most_records = attached->buffers_.most_records();
   }
 
   static void take_buffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::uint8_t* buffer,

@@ -26,10 +26,9 @@ class Annotations {
   void add(const DualViewEvent& event);
 
   Image image() const;
-
- private:
   std::string name_for(std::string_view label);
 
+ private:
   LabelTable& labels_;
   mutable ReentrantMutex mutex_;
   Image image_;

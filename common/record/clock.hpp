@@ -29,7 +29,11 @@ class Clock {
   /// Since the clock was made.
   Ticks now() const { return counts_cycles_ ? read_cycle_counter() - first_cycle_ : now_ns(); }
   /// From the cycle counter too, where that is steady: the steady clock costs twice as much.
-  std::uint64_t now_ns() const;
+  std::uint64_t now_ns() const {
+    if (!has_cycles_) return steady_ns();
+    return scale_.ns_of(read_cycle_counter() - first_cycle_,
+                        [this] { return read_cycles().seconds_per_tick() * 1e9; });
+  }
 
   Reading read() const;
 

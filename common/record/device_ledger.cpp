@@ -1,11 +1,22 @@
 #include "record/device_ledger.hpp"
 
+#include <algorithm>
+
 #include "model/names.hpp"
 
 namespace kp {
 namespace {
 
 double in_seconds(std::uint64_t ns) { return static_cast<double>(ns) * 1e-9; }
+
+RepairNote missing_records(std::uint64_t calls, const Label& oldest, bool are_counted) {
+  constexpr std::size_t name_bytes = 200;
+  return {"missing-gpu-record", calls,
+          std::string("kernel calls whose GPU records had not come ") +
+              (are_counted ? "count with no time" : "are left out") +
+              ", so the GPU was busier than shown (" + std::to_string(calls) +
+              " in all); the oldest is \"" + display_name(oldest.text).substr(0, name_bytes) + '"'};
+}
 
 }  // namespace
 
@@ -91,16 +102,24 @@ const Label& DeviceLedger::add_external(const Node* node, const DeviceRecord& re
   return *name;
 }
 
-DeviceLedger::Image DeviceLedger::image() const {
+DeviceLedger::Image DeviceLedger::image(bool gpus_are_idle) const {
   Image image = closed_;
+  std::uint64_t waiting = 0;
+  std::uint64_t oldest_waiting = UINT64_MAX;
   for (const auto& [span_id, call] : call_by_span_id_) {
     if (call.node == nullptr) continue;
     NodeTime& time = image.of_kokkos[call.node];
     if (call.has_record) {
       time.timing.add_call(in_seconds(call.ns));
-    } else {
-      ++time.waiting_calls;
+    } else if (is_kernel(call.node->key.traits.kind)) {
+      time.waiting_calls += gpus_are_idle ? 0 : 1;
+      ++waiting;
+      oldest_waiting = std::min(oldest_waiting, span_id);
     }
+  }
+  if (waiting > 0) {
+    const Label& oldest = *call_by_span_id_.at(oldest_waiting).node->key.label;
+    image.missing = missing_records(waiting, oldest, gpus_are_idle);
   }
   image.use.busy_seconds = any_gpu_busy_.seconds();
   for (auto& [number, gpu] : image.use.gpus) {

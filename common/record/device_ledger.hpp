@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <map>
+#include <optional>
 #include <unordered_map>
 
 #include "model/call_tree.hpp"
@@ -29,6 +30,7 @@ class DeviceLedger {
     /// By the node that it was launched in, which is null for the root, and by its name.
     std::map<std::pair<const Node*, const Label*>, Timing> external;
     DeviceUse use;
+    std::optional<RepairNote> missing;  ///< Tells of the kernel calls that have no record yet.
   };
 
   explicit DeviceLedger(Recorder& recorder) : recorder_(recorder) {}
@@ -39,7 +41,8 @@ class DeviceLedger {
   /// No more records will come.
   void close();
 
-  Image image() const;
+  /// If `gpus_are_idle`, no record is to come, and calls without one count with no time.
+  Image image(bool gpus_are_idle) const;
 
  private:
   struct Launch {

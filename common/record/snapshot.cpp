@@ -35,6 +35,8 @@ class ProfileBuilder {
     profile.sections = snapshot_.annotations.sections;
     profile.dual_views = snapshot_.annotations.dual_views;
     profile.repairs = snapshot_.repairs;
+    if (with_device_times_ && snapshot_.devices.missing)
+      profile.repairs.push_back(*snapshot_.devices.missing);
     if (stage_ > 0)
       profile.repairs.push_back(
           {"selected-kernels", 1, "a filter or sampler chose which kernels were counted"});

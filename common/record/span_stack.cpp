@@ -78,11 +78,14 @@ LaunchOrigin SpanStack::origin_of_launch() {
   };
   const OpenSpan* span = top();
   if (span == nullptr || !launches(*span)) return {&position(), 0, {}};
-  // What is open in an operation has only a provisional node, but Kokkos's own kernels are surely
-  // inside it. As in the timer's rows, one of `Kokkos::Impl::` in a kernel is part of that kernel.
+  // What is open in an operation has only a provisional node, in case that has thrown. This takes a
+  // host kernel for running, and Kokkos's own kernels for inside a copy. As in the timer's rows,
+  // one of `Kokkos::Impl::` in a kernel is part of that kernel.
   const OpenSpan* around = size_ > 1 ? span - 1 : nullptr;
   Node* node = span->node;
-  if (around != nullptr && launches(*around)) {
+  if (around != nullptr && around->is_host_kernel) {
+    if (node != nullptr && around->node != nullptr) node = &tree_.child(*around->node, span->key());
+  } else if (around != nullptr && launches(*around)) {
     const std::string& label = span->label.get()->text;
     if (around->kind() != Kind::copy) {
       if (starts_with(label, "Kokkos::Impl::")) return {around->node, around->id, around->key()};

@@ -64,12 +64,23 @@ class SpanStack {
   void open(SpanKey key, std::uint64_t id, std::uint32_t device, std::uint64_t bytes, bool recorded,
             const Clock& clock);
 
-  /// The node for a kernel that comes as it did the last time, with only regions open around it.
-  /// Else null, and the launch must go through `open`.
+  /// Whether only regions are open, and nothing is pending. Else a launch must go through `open`.
+  bool is_ready_for_launch() const {
+    return size_ == regions_ && !needs_attention_ && detached_host_kernels_ == 0;
+  }
+
+  /// The node for a kernel that comes as it did the last time, if the stack is ready. Else null.
   Node* node_of_usual_launch(SpanTraits traits, const char* label) {
+    if (!is_ready_for_launch()) return nullptr;
     const std::size_t height = size_;
-    if (height != regions_ || needs_attention_ || detached_host_kernels_ != 0) return nullptr;
     return tree_.repeat(height == 0 ? &tree_.root() : spans_[height - 1].node.get(), traits, label);
+  }
+
+  /// The stack is ready, and no tool records kernels or regions.
+  void open_unrecorded_launch(SpanKey key, std::uint64_t id, std::uint32_t device,
+                              const Clock& clock) {
+    const Change change(*this);
+    push(key, tree_.root(), nullptr, id, device, is_host_device(device), clock);
   }
 
   void open_usual_launch(Node& node, std::uint64_t id, std::uint32_t device, const Clock& clock) {

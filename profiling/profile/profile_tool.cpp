@@ -27,7 +27,7 @@ class ProfileTool : public MergingReporter, public DeviceTimed {
   Saving saving() const override { return Saving::snapshots; }
   void save(const Profile& profile) override {
     const std::lock_guard lock(mutex_);
-    if (!is_merged_) write(profile);
+    if (is_merged_ || !holds_job_) write(profile);
   }
 
   void report(const Profile& profile) override {
@@ -52,7 +52,6 @@ class ProfileTool : public MergingReporter, public DeviceTimed {
       const std::lock_guard lock(mutex_);
       if (!write(merged)) return false;
       print_path();
-      is_merged_ = true;
       holds_job_ = true;
       return true;
     });
@@ -70,7 +69,7 @@ class ProfileTool : public MergingReporter, public DeviceTimed {
     return file().write(to_profile_json(profile)).has_value();
   }
 
-  SavedFile& file() { return is_merged_ ? file_after_merge_ : file_; }
+  SavedFile& file() { return is_merged_ || holds_job_ ? file_after_merge_ : file_; }
 
   void print_path() {
     print_banner("KokkosP: Profile written to " + printable(file().path()) +

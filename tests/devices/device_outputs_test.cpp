@@ -70,12 +70,17 @@ TEST(DeviceOutputs, AFenceInsideALaunchCountsOnce) {
 TEST(DeviceOutputs, AnInterruptedRunLeavesOutCallsWhoseRecordsHaveNotCome) {
   const GpuRun run(tool("profile"), [](MockKokkos& kokkos) {
     launch(kokkos, "k", lasting(10));
-    kokkos.parallel_for("k", [] { gpu().call("cuLaunchKernel"); });
+    GpuWork running;
+    running.has_ended = false;
+    launch(kokkos, "k", running);
     std::raise(SIGTERM);
   });
   const CallNode kernel = by_path(run.profile().tree).at("k");
   EXPECT_EQ(kernel.timing.calls, 1U);
   EXPECT_NEAR(kernel.timing.seconds, 10e-6, 1e-9);
+  EXPECT_THAT(
+      run.profile().repairs.back().message,
+      HasSubstr("left out, so the GPU was busier than shown (1 in all); the oldest is \"k\""));
 }
 
 TEST(DeviceOutputs, RanksAddUp) {

@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "devices/gpu_run.hpp"
+#include "dying/doomed_run.hpp"
 #include "record/limits.hpp"
 #include "support/reports.hpp"
 
@@ -72,6 +73,26 @@ TEST(DeviceTimes, AHostKernelOfTheSameLabelKeepsItsHostTime) {
   EXPECT_EQ(both.timing.calls, 2U);
   EXPECT_NEAR(both.device.seconds, 5, 1e-9);
   EXPECT_GT(both.timing.seconds, 5.019);
+}
+
+TEST(DeviceTimes, AKernelLaunchedInAHostKernelIsTimedBelowIt) {
+  const GpuRun run(tool("profile"), [](MockKokkos& kokkos) {
+    kokkos.parallel_for(
+        "host", [&] { launch(kokkos, "inner", lasting(5)); }, serial_device);
+  });
+  const auto nodes = by_path(run.profile().tree);
+  ASSERT_THAT(nodes, ElementsAre(Key("host"), Key("host/inner")));
+  expect_timed(nodes.at("host/inner"), 1, 5);
+}
+
+TEST(DeviceTimes, AHandlerThatExitsInsideMallocDoesNotHang) {
+  const GpuRun run(tool("profile"), [](MockKokkos& kokkos) {
+    handle(SIGUSR1, [](int /*signal*/) { std::exit(7); });
+    for (int step = 0; step < 500; ++step) launch(kokkos, std::to_string(step), lasting(2));
+    raise_inside_malloc(SIGUSR1);
+  });
+  EXPECT_EQ(run.status, 7);
+  expect_timed(by_path(run.profile().tree).at("499"), 1, 2);
 }
 
 TEST(DeviceTimes, EachCopyGetsItsOwnTransferAndKernel) {

@@ -6,6 +6,7 @@
 #include <cupti_callbacks.h>
 #include <cupti_version.h>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cstdlib>
@@ -74,8 +75,11 @@ void append(CUpti_ActivityKind kind, Record record, const GpuWork& work) {
   const std::lock_guard lock(state.buffer_mutex);
   if (state.buffer != nullptr && state.used + record_bytes > state.size)
     std::thread(hand_over).join();
-  std::size_t most_records = 0;
-  if (state.buffer == nullptr) state.request(&state.buffer, &state.size, &most_records);
+  if (state.buffer == nullptr) {
+    std::size_t most_records = 0;
+    state.request(&state.buffer, &state.size, &most_records);
+    if (most_records > 0) state.size = std::min(state.size, most_records * record_bytes);
+  }
   static_assert(sizeof record <= record_bytes);
   std::memcpy(state.buffer + std::exchange(state.used, state.used + record_bytes), &record,
               sizeof record);

@@ -86,6 +86,29 @@ TEST(Signals, ManyThreadsThatCrashAtOnce) {
   expect_saved(run, "SIGSEGV");
 }
 
+TEST(Signals, ManyThreadsThatCrashAtOnceIntoAHandlerThatEndsTheProcess) {
+  const MockRun run(tool("profile"), [](MockKokkos& kokkos) {
+    handle(SIGSEGV, [](int /*signal*/) { _exit(5); });
+    for (int label = 0; label < 5000; ++label) kokkos.parallel_for(std::to_string(label));
+    for (int thread = 0; thread < 8; ++thread) std::thread(segfault).detach();
+    sleep_ms(60'000);
+  });
+  EXPECT_EQ(run.status, 5);
+  EXPECT_EQ(profile_in(run.folder).interruption.cause, "SIGSEGV");
+}
+
+TEST(Signals, ARunningSectionCountsUpToThem) {
+  const MockRun run(tool("profile"), [](MockKokkos& kokkos) {
+    use_default_signals();
+    std::uint32_t section = 0;
+    kokkos.tool.create_profile_section("phase", &section);
+    kokkos.tool.start_profile_section(section);
+    kokkos.parallel_for("work", [] { sleep_ms(20); });
+    std::raise(SIGTERM);
+  });
+  EXPECT_GT(profile_in(run.folder).sections.at("phase").seconds, 0.019);
+}
+
 TEST(Signals, MainCannotOvertakeAThreadThatHasCrashed) {
   const MockRun run(tool("profile"), [](MockKokkos& kokkos) {
     use_default_signals();

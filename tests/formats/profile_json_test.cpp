@@ -21,6 +21,15 @@ TEST(ProfileJson, Version1OpensWhole) {
   EXPECT_EQ(to_profile_json(profile), version_1_sample());
 }
 
+TEST(ProfileJson, Version1OfAnInterruptedGpuRunOpensWhole) {
+  const std::string sample =
+      read_file(source_path("tests/data/formats/version-1-gpu-interrupted.kp.json"));
+  const Profile profile = from_profile_json(sample).value();
+  EXPECT_EQ(profile.interruption.cause, "SIGTERM");
+  EXPECT_EQ(profile.devices.gpus.at(0).streams.at(15).operations, 15U);
+  EXPECT_EQ(to_profile_json(profile), sample);
+}
+
 std::string merged_sample() {
   return read_file(source_path("tests/data/formats/version-1-merged.kp.json"));
 }

@@ -82,6 +82,7 @@ int main(int argc, char** argv) {
       {"allocate", [] { kokkos->allocate("x", 0x1000, view_bytes()); }},
       {"free", [] { kokkos->free("x", 0x1000, view_bytes()); }},
       {"copy", copy_own_profile},
+      {"handle-term", [] { std::signal(SIGTERM, [](int /*signal*/) {}); }},
       {"term", [] { std::raise(SIGTERM); }},
       {"snapshot", stay_until_each_rank_has_a_file},
       {"fork", fork_a_child},

@@ -160,6 +160,19 @@ TEST(Mpi, ASignalBetweenTheTwoEndsLeavesTheHeldProfile) {
   EXPECT_TRUE(from_profile_json(job.folder.read(".kp.json")).value().complete);
 }
 
+TEST(Mpi, AHandledSignalBetweenTheTwoEndsDoesNotCancelTheMerge) {
+  const Job job(2, "mpi handle-term kokkos work end-kokkos 1:term end-mpi");
+  expect_reports(job, 1);
+  EXPECT_EQ(job.profile().merged.value().count(), 2U);
+}
+
+TEST(Mpi, ARankThatWorksOnAfterTheMergeAndDiesLeavesThatToo) {
+  const Job job(1, "mpi kokkos work end-mpi long term");
+  EXPECT_TRUE(job.profile().merged.has_value());
+  EXPECT_EQ(from_profile_json(job.folder.read(".after-mpi.json")).value().interruption.cause,
+            "SIGTERM");
+}
+
 TEST(Mpi, TheMergedProfileReplacesEveryRanksSnapshot) {
   const Job job("$MPIRUN -np 2 $APP mpi kokkos work snapshot end-mpi end-kokkos",
                 {{"KOKKOS_TOOLS_SNAPSHOT_SECONDS", "0.1"}});
