@@ -86,13 +86,23 @@ TEST(DeviceTimes, AKernelLaunchedInAHostKernelIsTimedBelowIt) {
 }
 
 TEST(DeviceTimes, AHandlerThatExitsInsideMallocDoesNotHang) {
-  const GpuRun run(tool("profile"), [](MockKokkos& kokkos) {
-    handle(SIGUSR1, [](int /*signal*/) { std::exit(7); });
-    for (int step = 0; step < 500; ++step) launch(kokkos, std::to_string(step), lasting(2));
-    raise_inside_malloc(SIGUSR1);
-  });
+  const Sandbox folder;
+  const Outcome run =
+      folder.fork(GpuRun::with_stand_in({{"KOKKOS_TOOLS_LIBS", tool("profile")}}), [] {
+        static auto* const kokkos = new MockKokkos(MockOptions::gpu());
+        gpu();
+        // This comes after kp's own, and keeps the test program's destructors away from the heap.
+        std::atexit([] {
+          kokkos->finalize();
+          _exit(7);
+        });
+        kokkos->initialize();
+        handle(SIGUSR1, [](int /*signal*/) { std::exit(0); });
+        for (int step = 0; step < 500; ++step) launch(*kokkos, std::to_string(step), lasting(2));
+        raise_inside_malloc(SIGUSR1);
+      });
   EXPECT_EQ(run.status, 7);
-  expect_timed(by_path(run.profile().tree).at("499"), 1, 2);
+  expect_timed(by_path(profile_in(folder).tree).at("499"), 1, 2);
 }
 
 TEST(DeviceTimes, EachCopyGetsItsOwnTransferAndKernel) {
