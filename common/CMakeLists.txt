@@ -25,12 +25,9 @@ add_library(kp_model STATIC
 target_include_directories(kp_model PUBLIC . include)
 
 add_library(kp_formats STATIC
-  formats/chrome_trace.cpp
   formats/dat.cpp
   formats/escape_json.cpp
   formats/escape_text.cpp
-  formats/memory_logs.cpp
-  formats/perfetto_trace.cpp
   formats/profile_json.cpp
   formats/profile_json_reader.cpp
   formats/stack_json.cpp
@@ -39,7 +36,10 @@ add_library(kp_formats STATIC
   formats/timer_json.cpp
   formats/timer_json_reader.cpp
   formats/timer_text.cpp
-  formats/tuning_cache.cpp)
+  formats/tuning_cache.cpp
+  formats/streams/chrome_trace.cpp
+  formats/streams/memory_logs.cpp
+  formats/streams/perfetto_trace.cpp)
 target_link_libraries(kp_formats PUBLIC kp_model fmt::fmt-header-only
   PRIVATE nlohmann_json::nlohmann_json protozero::protozero)
 
@@ -53,55 +53,55 @@ add_library(kp_record STATIC
   record/held_up_thread.cpp
   record/labels.cpp
   record/memory_ledger.cpp
-  record/memory_snapshot.cpp
   record/memory_timeline.cpp
   record/node_tree.cpp
-  record/open_work.cpp
   record/repairs.cpp
-  record/snapshot.cpp
   record/span_stack.cpp
   record/span_stack_readers.cpp
   record/tick_histogram.cpp
-  record/waste_watch.cpp)
+  record/waste_watch.cpp
+  record/snapshot/memory_snapshot.cpp
+  record/snapshot/open_work.cpp
+  record/snapshot/snapshot.cpp)
 target_link_libraries(kp_record PUBLIC kp_model Threads::Threads)
 
 add_library(kp_core SHARED
   core/device_dispatcher.cpp
   core/dispatcher.cpp
-  core/dispatcher_saving.cpp
   core/entry_points.cpp
   core/failure.cpp
-  core/fatal_signals.cpp
   core/fencer.cpp
-  core/file_io.cpp
   core/foreign_tool.cpp
-  core/job_merge.cpp
   core/memory_dispatcher.cpp
-  core/merging_reporter.cpp
-  core/module.cpp
-  core/mpi_module.cpp
   core/output.cpp
   core/own_exports.cpp
-  core/rank.cpp
-  core/rank_reduction.cpp
   core/roles.cpp
-  core/run_mark.cpp
-  core/saved_file.cpp
   core/section_dispatcher.cpp
-  core/settings.cpp
   core/space_usage_log.cpp
   core/span_dispatcher.cpp
   core/stream_file.cpp
-  core/system.cpp
-  core/system_threads.cpp
   core/threads.cpp
   core/timeline.cpp
   core/tool_chain.cpp
-  core/tool_list.cpp
   core/tools_state.cpp
   core/track_layout.cpp
-  core/vendor_library.cpp
-  core/watcher.cpp)
+  core/merging/job_merge.cpp
+  core/merging/merging_reporter.cpp
+  core/merging/mpi_module.cpp
+  core/merging/rank_reduction.cpp
+  core/saving/dispatcher_saving.cpp
+  core/saving/fatal_signals.cpp
+  core/saving/saved_file.cpp
+  core/saving/watcher.cpp
+  core/setup/module.cpp
+  core/setup/rank.cpp
+  core/setup/run_mark.cpp
+  core/setup/settings.cpp
+  core/setup/tool_list.cpp
+  core/setup/vendor_library.cpp
+  core/system/file_io.cpp
+  core/system/system.cpp
+  core/system/system_threads.cpp)
 target_include_directories(kp_core PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)

@@ -4,9 +4,9 @@
 #include <cstdlib>
 #include <stdexcept>
 
-#include "core/module.hpp"
-#include "core/rank.hpp"
-#include "core/settings.hpp"
+#include "core/setup/module.hpp"
+#include "core/setup/rank.hpp"
+#include "core/setup/settings.hpp"
 #include "core/tools_state.hpp"
 #include "kp/output.hpp"
 

@@ -5,12 +5,12 @@
 #include <cstdio>
 #include <utility>
 
-#include "core/fatal_signals.hpp"
-#include "core/file_io.hpp"
-#include "core/job_merge.hpp"
-#include "core/rank.hpp"
-#include "core/settings.hpp"
-#include "core/system.hpp"
+#include "core/merging/job_merge.hpp"
+#include "core/saving/fatal_signals.hpp"
+#include "core/setup/rank.hpp"
+#include "core/setup/settings.hpp"
+#include "core/system/file_io.hpp"
+#include "core/system/system.hpp"
 #include "core/tools_state.hpp"
 #include "kp/output.hpp"
 #include "record/held_up_thread.hpp"

@@ -6,12 +6,12 @@
 
 #include "core/device_dispatcher.hpp"
 #include "core/memory_dispatcher.hpp"
+#include "core/saving/snapshot_schedule.hpp"
+#include "core/saving/watcher.hpp"
 #include "core/section_dispatcher.hpp"
-#include "core/snapshot_schedule.hpp"
 #include "core/span_dispatcher.hpp"
-#include "core/watcher.hpp"
 #include "record/reentrant_mutex.hpp"
-#include "record/snapshot.hpp"
+#include "record/snapshot/snapshot.hpp"
 
 namespace kp {
 

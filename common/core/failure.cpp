@@ -6,7 +6,7 @@
 #include <exception>
 #include <string>
 
-#include "core/file_io.hpp"
+#include "core/system/file_io.hpp"
 #include "kp/output.hpp"
 
 namespace kp {

@@ -1,6 +1,6 @@
 #include "core/fencer.hpp"
 
-#include "core/settings.hpp"
+#include "core/setup/settings.hpp"
 #include "model/names.hpp"
 #include "model/strings.hpp"
 

@@ -5,11 +5,11 @@
 #include <climits>
 #include <cstdio>
 
-#include "core/file_io.hpp"
-#include "core/settings.hpp"
-#include "core/system.hpp"
+#include "core/saving/watcher.hpp"
+#include "core/setup/settings.hpp"
+#include "core/system/file_io.hpp"
+#include "core/system/system.hpp"
 #include "core/tools_state.hpp"
-#include "core/watcher.hpp"
 #include "formats/escape.hpp"
 #include "model/names.hpp"
 

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "core/system.hpp"
+#include "core/system/system.hpp"
 #include "core/tools_state.hpp"
 #include "formats/escape.hpp"
-#include "formats/memory_logs.hpp"
+#include "formats/streams/memory_logs.hpp"
 #include "kp/output.hpp"
 
 namespace kp {

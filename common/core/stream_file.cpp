@@ -1,7 +1,7 @@
 #include "core/stream_file.hpp"
 
-#include "core/blocked_signals.hpp"
-#include "core/file_io.hpp"
+#include "core/system/blocked_signals.hpp"
+#include "core/system/file_io.hpp"
 
 namespace kp {
 

@@ -8,7 +8,7 @@
 #include "core/roles.hpp"
 #include "core/stream_file.hpp"
 #include "core/track_layout.hpp"
-#include "formats/trace_format.hpp"
+#include "formats/streams/trace_format.hpp"
 #include "record/device.hpp"
 
 namespace kp {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <memory>
 
-#include "core/tool_list.hpp"
+#include "core/setup/tool_list.hpp"
 #include "core/tools_state.hpp"
 #include "kp/output.hpp"
 

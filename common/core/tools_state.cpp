@@ -7,7 +7,7 @@
 
 #include "core/dispatcher.hpp"
 #include "core/failure.hpp"
-#include "core/run_mark.hpp"
+#include "core/setup/run_mark.hpp"
 
 namespace kp {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "formats/trace_format.hpp"
+#include "formats/streams/trace_format.hpp"
 
 namespace kp {
 

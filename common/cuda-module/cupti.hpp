@@ -4,7 +4,7 @@
 #include <cupti_callbacks.h>
 #include <cupti_version.h>
 
-#include "core/vendor_library.hpp"
+#include "core/setup/vendor_library.hpp"
 
 namespace kp {
 

@@ -3,7 +3,7 @@
 
 #include "core/per_label.hpp"
 #include "core/roles.hpp"
-#include "core/settings.hpp"
+#include "core/setup/settings.hpp"
 #include "formats/escape.hpp"
 #include "kernel-filter/patterns.hpp"
 #include "kp/define_tool.hpp"

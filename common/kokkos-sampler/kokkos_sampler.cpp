@@ -5,7 +5,7 @@
 
 #include "core/per_label.hpp"
 #include "core/roles.hpp"
-#include "core/settings.hpp"
+#include "core/setup/settings.hpp"
 #include "formats/escape.hpp"
 #include "kokkos-sampler/sample_log.hpp"
 #include "kp/define_tool.hpp"

@@ -5,7 +5,7 @@
 #include <list>
 #include <thread>
 
-#include "core/rank_link.hpp"
+#include "core/merging/rank_link.hpp"
 
 namespace kp {
 namespace {

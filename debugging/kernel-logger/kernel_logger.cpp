@@ -3,9 +3,9 @@
 #include <map>
 #include <vector>
 
-#include "core/banner.hpp"
+#include "core/setup/banner.hpp"
 #include "formats/escape.hpp"
-#include "formats/pointer.hpp"
+#include "formats/streams/pointer.hpp"
 #include "kp/define_tool.hpp"
 #include "kp/output.hpp"
 #include "model/names.hpp"

@@ -4,7 +4,7 @@
 #include <cstdlib>
 
 #include "autotuner/variable.hpp"
-#include "core/settings.hpp"
+#include "core/setup/settings.hpp"
 #include "kp/output.hpp"
 #include "model/strings.hpp"
 

@@ -1,7 +1,7 @@
-#include "core/rank.hpp"
+#include "core/setup/rank.hpp"
 #include "core/timeline.hpp"
 #include "core/tools_state.hpp"
-#include "formats/chrome_trace.hpp"
+#include "formats/streams/chrome_trace.hpp"
 #include "kp/define_tool.hpp"
 #include "kp/output.hpp"
 

@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <string>
 
-#include "core/banner.hpp"
+#include "core/setup/banner.hpp"
 #include "core/tools_state.hpp"
 #include "kp/output.hpp"
 

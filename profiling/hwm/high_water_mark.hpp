@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string>
 
-#include "core/banner.hpp"
+#include "core/setup/banner.hpp"
 #include "kp/output.hpp"
 
 namespace kp {

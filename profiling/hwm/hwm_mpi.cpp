@@ -1,8 +1,8 @@
 #include <cstring>
 #include <stdexcept>
 
-#include "core/merging_reporter.hpp"
-#include "core/rank.hpp"
+#include "core/merging/merging_reporter.hpp"
+#include "core/setup/rank.hpp"
 #include "high_water_mark.hpp"
 #include "kp/define_tool.hpp"
 #include "model/process_peaks.hpp"

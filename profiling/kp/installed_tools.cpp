@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "core/rank.hpp"
-#include "core/tool_list.hpp"
+#include "core/setup/rank.hpp"
+#include "core/setup/tool_list.hpp"
 #include "model/strings.hpp"
 
 namespace kp::cli {

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "core/rank.hpp"
+#include "core/setup/rank.hpp"
 #include "kp/console.hpp"
 #include "kp/output.hpp"
 

@@ -1,8 +1,8 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "core/run_mark.hpp"
-#include "core/setting_table.hpp"
+#include "core/setup/run_mark.hpp"
+#include "core/setup/setting_table.hpp"
 #include "kp/child_process.hpp"
 #include "kp/console.hpp"
 #include "kp/installed_tools.hpp"

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <vector>
 
-#include "core/run_mark.hpp"
+#include "core/setup/run_mark.hpp"
 
 namespace kp::cli {
 

@@ -1,4 +1,4 @@
-#include "core/setting_table.hpp"
+#include "core/setup/setting_table.hpp"
 #include "kp/commands.hpp"
 #include "kp/console.hpp"
 #include "kp/installed_tools.hpp"

@@ -1,6 +1,6 @@
 #include "core/space_usage_log.hpp"
 #include "core/stream_file.hpp"
-#include "formats/memory_logs.hpp"
+#include "formats/streams/memory_logs.hpp"
 #include "kp/define_tool.hpp"
 #include "kp/output.hpp"
 

@@ -4,7 +4,7 @@
 
 #include "connector-support/domain_connector.hpp"
 #include "connector-support/nvtx_thread.hpp"
-#include "core/vendor_library.hpp"
+#include "core/setup/vendor_library.hpp"
 #include "kp/define_tool.hpp"
 #include "kp/output.hpp"
 

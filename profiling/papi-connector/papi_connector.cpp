@@ -6,7 +6,7 @@
 
 #include "connector-support/connector.hpp"
 #include "connector-support/range_stacks.hpp"
-#include "core/vendor_library.hpp"
+#include "core/setup/vendor_library.hpp"
 #include "formats/escape.hpp"
 #include "kp/define_tool.hpp"
 #include "kp/output.hpp"

@@ -1,10 +1,10 @@
 #include <filesystem>
 
-#include "core/banner.hpp"
-#include "core/rank.hpp"
-#include "core/settings.hpp"
+#include "core/setup/banner.hpp"
+#include "core/setup/rank.hpp"
+#include "core/setup/settings.hpp"
 #include "core/timeline.hpp"
-#include "formats/perfetto_trace.hpp"
+#include "formats/streams/perfetto_trace.hpp"
 #include "kp/define_tool.hpp"
 #include "kp/output.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "core/merging_reporter.hpp"
+#include "core/merging/merging_reporter.hpp"
 #include "formats/profile_json.hpp"
 #include "kp/output.hpp"
 #include "model/profile_sum.hpp"

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "core/saved_file.hpp"
+#include "core/saving/saved_file.hpp"
 #include "formats/escape.hpp"
 #include "formats/timer_text.hpp"
 #include "kp/define_tool.hpp"

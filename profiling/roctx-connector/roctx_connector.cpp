@@ -1,7 +1,7 @@
 #include <cstdlib>
 
 #include "connector-support/range_connector.hpp"
-#include "core/vendor_library.hpp"
+#include "core/setup/vendor_library.hpp"
 #include "kp/define_tool.hpp"
 
 namespace kp {

@@ -1,8 +1,8 @@
 #include <cstdlib>
 
-#include "core/merging_reporter.hpp"
-#include "core/rank.hpp"
-#include "core/settings.hpp"
+#include "core/merging/merging_reporter.hpp"
+#include "core/setup/rank.hpp"
+#include "core/setup/settings.hpp"
 #include "formats/stack_message.hpp"
 #include "formats/stack_report.hpp"
 #include "kp/define_tool.hpp"

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <sstream>
 
-#include "core/setting_table.hpp"
+#include "core/setup/setting_table.hpp"
 #include "support/every_event.hpp"
 #include "support/reports.hpp"
 #include "support/text.hpp"

@@ -6,7 +6,7 @@
 
 #include <fstream>
 
-#include "core/snapshot_schedule.hpp"
+#include "core/saving/snapshot_schedule.hpp"
 #include "dying/doomed_run.hpp"
 
 namespace kp::test {

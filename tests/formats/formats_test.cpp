@@ -5,8 +5,8 @@
 
 #include "formats/dat.hpp"
 #include "formats/format_error.hpp"
-#include "formats/memory_logs.hpp"
 #include "formats/stack_report.hpp"
+#include "formats/streams/memory_logs.hpp"
 #include "formats/timer_json.hpp"
 #include "formats/timer_text.hpp"
 #include "support/sandbox.hpp"

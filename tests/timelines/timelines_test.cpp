@@ -7,8 +7,8 @@
 #include <thread>
 
 #include "core/timeline.hpp"
-#include "formats/chrome_trace.hpp"
-#include "formats/perfetto_trace.hpp"
+#include "formats/streams/chrome_trace.hpp"
+#include "formats/streams/perfetto_trace.hpp"
 #include "support/text.hpp"
 #include "timelines/applications.hpp"
 #include "timelines/consumers.hpp"

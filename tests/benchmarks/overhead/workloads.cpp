@@ -10,7 +10,7 @@
 #include <thread>
 
 #include "benchmarks/overhead/batches.hpp"
-#include "core/system.hpp"
+#include "core/system/system.hpp"
 #include "support/mock_kokkos.hpp"
 
 namespace kp::test {

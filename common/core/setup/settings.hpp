@@ -1,0 +1,30 @@
+// Reads settings from the environment. An empty value counts as unset. So does a bad one, after a
+// warning that names the variable and its default.
+#pragma once
+
+#include <climits>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "core/setup/setting_table.hpp"
+#include "kp/api.hpp"
+
+namespace kp {
+
+/// Even to an empty value.
+KP_API bool is_set(const Setting& setting);
+
+KP_API std::optional<std::string> read_text(const Setting& setting);
+
+/// `on`, `true`, `yes` or a non-zero integer; `off`, `false`, `no` or 0. In any letter case.
+KP_API std::optional<bool> read_switch(const Setting& setting);
+
+KP_API std::optional<long long> read_integer(const Setting& setting, long long least = LLONG_MIN);
+
+KP_API std::optional<double> read_number(const Setting& setting, long long least = LLONG_MIN);
+
+/// The lines of help on the settings of `tool`; if that is empty, on those for all tools.
+std::string settings_help(std::string_view tool);
+
+}  // namespace kp

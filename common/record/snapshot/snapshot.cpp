@@ -1,0 +1,148 @@
+#include "record/snapshot/snapshot.hpp"
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "model/call_tree_builder.hpp"
+#include "record/snapshot/memory_snapshot.hpp"
+
+namespace kp {
+namespace {
+
+/// Joins the threads' trees into one.
+class ProfileBuilder {
+ public:
+  ProfileBuilder(const Snapshot& snapshot, std::uint8_t stage, bool with_device_times)
+      : snapshot_(snapshot),
+        stage_(stage),
+        with_device_times_(with_device_times),
+        seconds_per_tick_(snapshot.end.seconds_per_tick()) {}
+
+  Profile build() {
+    std::size_t nodes = limits::region_depth;  // Room for those that have no call yet.
+    for (const ThreadImage& thread : snapshot_.threads) nodes += thread.nodes.size();
+    tree_.reserve(nodes);
+    for (const ThreadImage& thread : snapshot_.threads) add(thread);
+    MemoryProfileBuilder memory(snapshot_.memory,
+                                [&](const Node& node) { return place_within(node); });
+    Profile profile;
+    if (with_device_times_) profile.devices = add(snapshot_.devices);
+    profile.seconds = static_cast<double>(snapshot_.end.ns) * 1e-9;
+    profile.process_peak_kb = snapshot_.process_peak_kb;
+    profile.tree = tree_.take();
+    profile.run = snapshot_.run;
+    profile.run.metadata = snapshot_.annotations.metadata;
+    profile.sections = snapshot_.annotations.sections;
+    profile.dual_views = snapshot_.annotations.dual_views;
+    profile.repairs = snapshot_.repairs;
+    if (with_device_times_ && snapshot_.devices.missing)
+      profile.repairs.push_back(*snapshot_.devices.missing);
+    if (stage_ > 0)
+      profile.repairs.push_back(
+          {"selected-kernels", 1, "a filter or sampler chose which kernels were counted"});
+    std::move(memory).add_to(profile, seconds_per_tick_);
+    return profile;
+  }
+
+ private:
+  void add(const ThreadImage& thread) {
+    for (const OpenSpan& span : thread.open) still_open_.insert(span.node);
+    for (const auto& [span, end] : thread.ended_elsewhere)
+      confirmed_parents_[span.inner] = span.node;
+
+    for (auto image = thread.nodes.rbegin(); image != thread.nodes.rend(); ++image) add(*image);
+    for (const OpenSpan& span : thread.open) add(span, span.assumed_end(snapshot_.end.ticks));
+    for (const auto& [span, end] : thread.ended_elsewhere) add(span, end);
+  }
+
+  void add(const OpenSpan& span, Ticks end) {
+    Timing timing =
+        Timing::of_call(static_cast<double>(ticks_between(span.begin, end)) * seconds_per_tick_);
+    if (!snapshot_.detailed || !has_durations(span.kind())) timing.durations = {};
+    add(span.node, std::move(timing), span.kind() == Kind::copy ? span.bytes.get() : 0);
+  }
+
+  void add(const NodeImage& image) {
+    const Totals& totals = image.totals;
+    add(image.node,
+        {totals.calls, static_cast<double>(totals.ticks) * seconds_per_tick_,
+         totals.squared_ticks * seconds_per_tick_ * seconds_per_tick_,
+         image.durations.in_seconds(seconds_per_tick_)},
+        totals.bytes);
+  }
+
+  void add(const Node* node, Timing timing, std::uint64_t bytes) {
+    if (node == nullptr || node->key.traits.reach < stage_) return;
+    CallNode& target = tree_[place(*node)];
+    if (node->key.traits.extent == Extent::continuation) timing.calls = 0;
+    if (node->key.traits.extent == Extent::launch && with_device_times_) {
+      target.device.launch_seconds += timing.seconds;
+      timing = {timing.calls};
+    }
+    target.timing += timing;
+    target.bytes += bytes;
+  }
+
+  const DeviceUse& add(const DeviceLedger::Image& devices) {
+    for (auto [node, time] : devices.of_kokkos) {
+      if (node->key.traits.reach < stage_) continue;
+      CallNode& target = tree_[place(*node)];
+      target.device.seconds += time.timing.seconds;
+      if (target.kind == Kind::copy) continue;
+      time.timing.calls = 0;  // The host has counted them, with those that launched nothing.
+      target.timing += time.timing;
+      // In mid-run, a call whose time is not known yet must not lower the mean.
+      target.timing.calls -= std::min(target.timing.calls, time.waiting_calls);
+    }
+    for (const auto& [where, timing] : devices.external) {
+      const auto& [node, name] = where;
+      const std::size_t parent = node != nullptr ? place_within(*node) : 0;
+      CallNode& target = tree_[tree_.child(parent, Kind::external, name->text)];
+      target.timing += timing;
+      target.device.seconds += timing.seconds;
+    }
+    return devices.use;
+  }
+
+  /// The profile's node for `node`, or for its children if it has none of its own.
+  std::size_t place(const Node& node) {
+    if (node.parent == nullptr) return 0;
+    if (const auto known = places_.find(&node); known != places_.end()) return known->second;
+    std::size_t index = 0;
+    if (node.is_provisional) {
+      const auto confirmed = confirmed_parents_.find(&node);
+      index = place(confirmed != confirmed_parents_.end() ? *confirmed->second : *node.parent);
+    } else if (node.key.traits.reach < stage_) {
+      index = place(*node.parent);
+    } else {
+      index = tree_.child(place(*node.parent), node.key.traits.kind, node.key.label->text,
+                          node.key.traits.waste);
+    }
+    places_.emplace(&node, index);
+    return index;
+  }
+
+  /// What happened while a kernel was open is not that kernel's if it may have thrown.
+  std::size_t place_within(const Node& node) {
+    const bool may_have_thrown = node.key.traits.kind != Kind::region &&
+                                 (node.was_abandoned || still_open_.count(&node) > 0);
+    return place(may_have_thrown ? *node.parent : node);
+  }
+
+  const Snapshot& snapshot_;
+  std::uint8_t stage_;
+  bool with_device_times_;
+  double seconds_per_tick_;
+  CallTreeBuilder tree_;
+  std::unordered_map<const Node*, std::size_t> places_;
+  std::unordered_map<const Node*, const Node*> confirmed_parents_;  ///< Of provisional nodes.
+  std::unordered_set<const Node*> still_open_;
+};
+
+}  // namespace
+
+Profile Snapshot::profile(std::uint8_t stage, bool with_device_times) const {
+  return ProfileBuilder(*this, stage, with_device_times).build();
+}
+
+}  // namespace kp
