@@ -18,7 +18,7 @@ if [[ $(uname -m) == aarch64 ]]; then
 else
   conda_packages+=(cuda-{cudart,crt}-dev_linux-64)
 fi
-lint_packages=(clang-format clang-tidy shellcheck)
+lint_packages=(ccache clang-format clang-tidy shellcheck)
 
 install_for_build() { install_packages "${build_packages[@]}"; }
 install_for_tests() {

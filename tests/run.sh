@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs what is missing, builds, and runs every test. Arguments go to ctest, such as `-R Fences`.
-# Kokkos_ROOT picks another Kokkos than Debian's, and KP_PRESET another preset than `tests`.
+# Kokkos_ROOT picks another Kokkos than Debian's, and KP_PRESET another preset: ci, asan or tsan.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source cmake/setup.sh
@@ -8,4 +8,4 @@ source cmake/setup.sh
 preset=${KP_PRESET:-tests}
 install_for_tests
 configure_and_build "$preset" "build-$preset"
-ctest --test-dir "build-$preset" --output-on-failure --no-tests=error --parallel "$(cores)" "$@"
+ctest --preset "$preset" --parallel "$(cores)" "$@"

@@ -1,6 +1,7 @@
 // An application that is about to die, and what it must leave behind.
 #pragma once
 
+#include <dlfcn.h>
 #include <gmock/gmock.h>
 #include <malloc.h>
 #include <sys/mman.h>
@@ -28,13 +29,7 @@ using testing::IsEmpty;
 using testing::Not;
 using testing::SizeIs;
 
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-constexpr bool has_sanitizer = true;
-#elif defined(__has_feature)
-constexpr bool has_sanitizer = __has_feature(address_sanitizer) || __has_feature(thread_sanitizer);
-#else
-constexpr bool has_sanitizer = false;
-#endif
+inline const bool has_sanitizer = dlsym(RTLD_DEFAULT, "__sanitizer_set_report_path") != nullptr;
 
 constexpr std::array fatal_signals{SIGTERM, SIGINT, SIGXCPU, SIGABRT,
                                    SIGSEGV, SIGBUS, SIGFPE,  SIGILL};

@@ -33,7 +33,7 @@ struct Job : Outcome {
                         {"OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1"},
                         // Jobs that start at once can trip over a shared one.
                         {"OMPI_MCA_orte_tmpdir_base", folder.path("..")},
-                        // Open MPI leaks, and one test loads a library before the sanitizer's.
+                        // One test loads a library before the sanitizer's.
                         {"ASAN_OPTIONS", "detect_leaks=0:verify_asan_link_order=0"}});
     static_cast<Outcome&>(*this) =
         folder.run({"sh", "-c", "mkdir job && cd job && " + script}, environment);
