@@ -48,7 +48,7 @@ function(kp_add_module name function)
   add_library(${target} MODULE ${ARGN})
   target_link_libraries(${target} PRIVATE kp_model)
   kp_restrict_exports(${target} ${function})
-  set_target_properties(${target} PROPERTIES PREFIX "" OUTPUT_NAME ${name} SUFFIX .so UNITY_BUILD ON
+  set_target_properties(${target} PROPERTIES PREFIX "" OUTPUT_NAME ${name} SUFFIX .so
     LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/kp)
   install(TARGETS ${target} DESTINATION ${CMAKE_INSTALL_LIBDIR}/kp)
 endfunction()

@@ -107,8 +107,6 @@ target_include_directories(kp_core PUBLIC
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(kp_core PUBLIC cxx_std_17)
 target_link_libraries(kp_core PRIVATE kp_record kp_formats ${CMAKE_DL_LIBS})
-# Joined into one source, so that the path of a launch is inlined across files.
-set_target_properties(kp_core PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_compile_options(kp_core PRIVATE $<$<PLATFORM_ID:Linux>:-fno-semantic-interposition>)
 # Mangled names in namespace kp: functions, const members, type information, and the thunks of
 # second bases.

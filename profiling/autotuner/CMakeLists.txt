@@ -15,6 +15,3 @@ kp_add_builtin_tool(kp_autotuner
   value_question.cpp
   variable.cpp)
 target_link_libraries(kp_autotuner PRIVATE kp_tuning_search Threads::Threads ${CMAKE_DL_LIBS})
-
-# Most of each source's time would go into the same headers.
-set_target_properties(kp_tuning_search kp_autotuner PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

@@ -14,8 +14,6 @@
 namespace kp::test {
 namespace {
 
-constexpr std::size_t rounds = 5;
-
 struct Contender {
   std::string name;
   Environment environment;
@@ -25,6 +23,7 @@ struct Workload {
   std::string name;
   std::vector<std::string> command;
   std::string time_pattern = "microseconds per step: ([0-9.]+)";
+  std::size_t rounds = 5;
 };
 
 struct Result {
@@ -54,6 +53,7 @@ Result run_once(const Workload& workload, const Contender& contender) {
 
 /// The contenders take turns, so that a slow spell of the machine hits all alike.
 void compare(const Workload& workload, const std::vector<Contender>& contenders) {
+  const std::size_t rounds = workload.rounds;
   std::vector<std::vector<Result>> results(contenders.size());
   for (std::size_t round = 0; round < rounds; ++round) {
     for (std::size_t index = 0; index < contenders.size(); ++index)
@@ -65,8 +65,9 @@ void compare(const Workload& workload, const std::vector<Contender>& contenders)
   std::printf("\n%s (median of %zu runs)\n", workload.name.c_str(), rounds);
   for (std::size_t index = 0; index < contenders.size(); ++index) {
     const Result& median = results[index][rounds / 2];
-    std::printf("  %-24s %10.4f %+7.1f%%", contenders[index].name.c_str(), median.time,
-                100 * (median.time / results.front()[rounds / 2].time - 1));
+    std::printf("  %-24s %10.4f %+7.1f%%  (%.4g to %.4g)", contenders[index].name.c_str(),
+                median.time, 100 * (median.time / results.front()[rounds / 2].time - 1),
+                results[index].front().time, results[index].back().time);
     if (const auto calls = static_cast<double>(median.reported.calls); calls > 0)
       std::printf("   reports %.0f calls of %.2f us", calls, median.reported.seconds / calls * 1e6);
     std::putchar('\n');
@@ -88,7 +89,7 @@ void run(const std::vector<std::string>& words) {
 
   if (separator != words.end()) {
     if (words.end() - separator < 3) throw std::runtime_error("-- takes a pattern and a command");
-    return compare({separator[2], {separator + 2, words.end()}, separator[1]}, contenders);
+    return compare({separator[2], {separator + 2, words.end()}, separator[1], 15}, contenders);
   }
   const std::string app = KP_GPU_WORKLOADS;
   for (const Workload& workload :

@@ -10,5 +10,5 @@ target_compile_definitions(kp_package_tests PRIVATE
   KP_BUILD_DIR="${PROJECT_BINARY_DIR}"
   KP_CMAKE="${CMAKE_COMMAND}"
   KP_COMPILER="${CMAKE_CXX_COMPILER}"
-  KP_FLAGS="${CMAKE_CXX_FLAGS}$<$<BOOL:${KokkosTools_SANITIZERS}>: -fsanitize=${KokkosTools_SANITIZERS}>"
+  KP_FLAGS="${CMAKE_CXX_FLAGS} ${kp_sanitize}"
   KP_OWN_TOOL="$<TARGET_FILE:slowest_launch>")

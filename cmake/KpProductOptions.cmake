@@ -1,0 +1,27 @@
+# How the libraries and programs are compiled, as against the example and the tests.
+
+# The tests' own code is only linked to a sanitizer, and so compiles as it does without one.
+set(kp_sanitize "")
+if(KokkosTools_SANITIZERS)
+  set(kp_sanitize -fsanitize=${KokkosTools_SANITIZERS})
+  add_link_options(${kp_sanitize})
+endif()
+
+# kp_add_product(<folder>...)
+function(kp_add_product)
+  # One source per target: the headers are read once, and the path of a launch is inlined.
+  set(CMAKE_UNITY_BUILD ON)
+  set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+
+  get_directory_property(usual_options COMPILE_OPTIONS)
+  # So that a tool still takes only what it uses from the static libraries.
+  add_compile_options(-ffunction-sections -fdata-sections)
+  add_link_options($<IF:$<PLATFORM_ID:Darwin>,LINKER:-dead_strip,LINKER:--gc-sections>)
+  if(kp_sanitize)
+    add_compile_options(${kp_sanitize} -fno-sanitize-recover=all -Og -g1 -D_GLIBCXX_ASSERTIONS)
+  endif()
+  foreach(folder IN LISTS ARGN)
+    add_subdirectory(${folder})
+  endforeach()
+  set_directory_properties(PROPERTIES COMPILE_OPTIONS "${usual_options}")
+endfunction()
