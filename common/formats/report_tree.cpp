@@ -71,6 +71,9 @@ void add_call_tree(TextPage& page, const Summary& summary, const ReportView& vie
               {"of run", "on GPU", summary.timing == TimingMethod::device ? "on host" : time, "own",
                "calls", "kind"}},
              rows);
+  if (summary.timing == TimingMethod::device && !rows.empty())
+    page.paragraph("  ", "The share of the run is that of the longer time, on the GPU or the host.",
+                   Ink::faint);
   const std::size_t hidden = tree.size() - 1 - rows.size();
   if (hidden > 0 && !view.match) {
     page.paragraph("  ",

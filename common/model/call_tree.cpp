@@ -40,4 +40,14 @@ std::string frame_name(const CallNode& node) {
   return name + ')';
 }
 
+std::string report_name(const CallNode& node) {
+  const auto route = node.kind == Kind::copy ? CopyRoute::decode(node.label) : std::nullopt;
+  if (!route) return frame_name(node);
+  const auto side = [](std::string_view view, std::string_view space) {
+    return std::string(name_or_unnamed(view)).append(" (").append(space) + ')';
+  };
+  return side(route->to, route->to_space) + " <- " +
+         (route->is_fill() ? "a fill" : side(route->from, route->from_space));
+}
+
 }  // namespace kp

@@ -67,7 +67,10 @@ using CallTree = std::vector<CallNode>;
 /// For each node, the indices of its children.
 std::vector<std::vector<std::size_t>> children_of(const CallTree& tree);
 
-/// A node's label as a report shows it. A copy's is `"to"="from" (TO_SPACE->FROM_SPACE)`.
+/// A node's label as space-time-stack shows it. A copy's is `"to"="from" (TO_SPACE->FROM_SPACE)`.
 std::string frame_name(const CallNode& node);
+
+/// As `kp` shows it. A copy's is `to (Space) <- from (Space)`, since that arrow points backwards.
+std::string report_name(const CallNode& node);
 
 }  // namespace kp

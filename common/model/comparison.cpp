@@ -96,6 +96,7 @@ class Comparer {
       changes.push_back(
           exact_change("Peak in " + space, Unit::bytes, peak.first, peak.second, gates_.memory));
     }
+    if (!before_.complete || !after_.complete) return changes;  // Live Views are no leaks.
     changes.push_back(total("Never freed", Unit::bytes, gates_.memory,
                             [](const Totals& all) { return all.leaked_bytes; }));
     return changes;
@@ -233,6 +234,10 @@ Comparison compare(const Summary& before, const Summary& after, const Gates& gat
   if (gates.memory && !detailed) {
     throw std::runtime_error(
         "a gate on memory needs profiles on both sides: timer files hold none");
+  }
+  if (gates.any() && !(before.complete && after.complete)) {
+    throw std::runtime_error(std::string("a gate needs two whole runs, and the ") +
+                             (after.complete ? "old" : "new") + " one was cut short");
   }
   const Comparer comparer(before, after, gates);
   return {comparer.run(),

@@ -204,7 +204,8 @@ class Adviser {
   void check_imbalance(const SpanRow& kernel) {
     const RankSpread& ranks = kernel.rank_seconds;
     const double excess = ranks.max - ranks.mean;
-    if (summary_.mixes_runs || ranks.max < least_imbalance * ranks.mean ||
+    // The ranks of a run that was cut short can cover different spans of it.
+    if (summary_.mixes_runs || !summary_.complete || ranks.max < least_imbalance * ranks.mean ||
         !matters(excess, least_imbalance_share, least_imbalance_seconds))
       return;
     findings_.push_back({"rank-imbalance", kernel.name,

@@ -19,11 +19,12 @@ class RunCheck {
   std::optional<std::string> mixed_runs() const;
   std::optional<std::string> missing_ranks() const;
 
- private:
+  /// 0 if no launcher said.
   std::size_t job_size() const {
     return job_sizes_.empty() ? 0 : static_cast<std::size_t>(*job_sizes_.begin());
   }
 
+ private:
   std::size_t count_ = 0;
   std::set<int> listed_ranks_;
   std::optional<int> repeated_rank_;

@@ -78,7 +78,7 @@ class Summarizer {
     std::vector<std::size_t> places(tree.size());
     for (std::size_t index = 1; index < tree.size(); ++index) {
       const CallNode& node = tree[index];
-      places[index] = shown.child(places[node.parent], node.kind, frame_name(node));
+      places[index] = shown.child(places[node.parent], node.kind, report_name(node));
       shown[places[index]].timing += node.timing;
       shown[places[index]].bytes += node.bytes;
       shown[places[index]].device += node.device;
@@ -156,7 +156,8 @@ class Summarizer {
     const std::string all = std::to_string(ranks_.count());
     for (const RepairNote& repair : profile_.repairs) {
       const std::string where = "On " + std::to_string(ranks_.repaired.at(repair.id).count) +
-                                " of " + all + " ranks; on the first, ";
+                                " of " + all + " ranks (as on rank " +
+                                std::to_string(ranks_.repaired.at(repair.id).lowest) + "), ";
       warnings.push_back((ranks_.count() > 1 ? where : "In this run, ") + repair.message + '.');
     }
     if (summary_.unlisted_ranks > 0) {

@@ -90,7 +90,7 @@ struct Summary {
   std::vector<std::string> command;   ///< Like `metadata`, of the lowest rank.
   std::map<std::string, std::string> metadata;
 
-  /// Labelled by `frame_name`, and without marks of waste. The root has the sum of the run times.
+  /// Labelled by `report_name`, and without marks of waste. The root has the sum of the run times.
   /// A timer file adds only its kernels, below the root.
   CallTree tree;
   DeviceUse devices;

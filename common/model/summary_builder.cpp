@@ -28,7 +28,20 @@ void SummaryBuilder::add_with_free_ranks(Profile part) {
   renumber(part.run.rank);
   part.merged.value().for_each_rank(renumber);
   if (!part.complete) interrupted_.emplace_back(part, part.run.rank);
+  if (part.complete && !part.run.finalized && !rank_that_exited_) rank_that_exited_ = part.run.rank;
   sum_.add(part);
+}
+
+/// A rank that ends the job by `MPI_Abort`, `exit` or SIGKILL leaves no interrupted profile.
+std::string SummaryBuilder::other_suspect() const {
+  if (run_check_.missing_ranks()) {
+    int missing = 0;
+    while (taken_ranks_.count(missing) > 0) ++missing;
+    return " Rank " + std::to_string(missing) + " left no profile, and may have ended the job.";
+  }
+  if (!rank_that_exited_) return "";
+  return " Rank " + std::to_string(*rank_that_exited_) +
+         " exited without Kokkos::finalize, and may have ended the job.";
 }
 
 Summary SummaryBuilder::finish() && {
@@ -36,8 +49,11 @@ Summary SummaryBuilder::finish() && {
   summary.detailed = !has_timer_files_;
   summary.interrupted = std::move(interrupted_);
   if (!summary.complete) {
-    summary.warnings.insert(summary.warnings.begin(),
-                            interruption_warning(summary.interrupted, summary.rank_count()));
+    summary.warnings.insert(
+        summary.warnings.begin(),
+        interruption_warning(summary.interrupted,
+                             std::max(summary.rank_count(), run_check_.job_size())) +
+            other_suspect());
   }
   std::optional<std::string> mixed = run_check_.mixed_runs();
   if (!mixed && has_profiles_ && has_timer_files_) {

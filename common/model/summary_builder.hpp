@@ -22,6 +22,9 @@ class SummaryBuilder {
  private:
   void add_with_free_ranks(Profile part);
 
+  std::string other_suspect() const;
+
+  std::optional<int> rank_that_exited_;
   ProfileSum sum_;
   std::vector<InterruptedRank> interrupted_;
   RunCheck run_check_;

@@ -37,7 +37,5 @@ target_compile_definitions(kp PRIVATE
 add_dependencies(kp kp_profile)
 kp_install(kp)
 
-# Most of the time goes into the same standard headers, so the sources are joined.
-set_target_properties(kp kp_reports PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 # Optimizing the option parser would take longer than compiling all the rest.
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -114,7 +114,8 @@ void conclude(const ToolList& tools, const RunFolder& folder, const Ending& endi
   } else if (tools.has_profile) {
     return tell(
         "the tools were loaded, but left no profile. The program ended before the first snapshot, "
-        "in a way that left no time to write one.");
+        "in a way that kp does not catch, such as SIGKILL, SIGHUP or MPI_Abort. Lower "
+        "KOKKOS_TOOLS_SNAPSHOT_SECONDS to have one sooner.");
   }
   tell(has_files ? "for the tools' files: ls " + shell_word(folder.path())
                  : "for a report and findings, run again with --tool profile");

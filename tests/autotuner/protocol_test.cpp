@@ -219,6 +219,7 @@ TEST(ExplicitTiles, ThreadsShareOneSearch) {
     std::thread other([&] { tile_launches(300, "Serial")(kokkos); });
     tile_launches(300, "Serial")(kokkos);
     other.join();
+    tile_launches(100, "Serial")(kokkos);  // Launches that overlapped were no trials.
   });
   EXPECT_THAT(lines_with(run.out, "in the source"), SizeIs(1));
 }

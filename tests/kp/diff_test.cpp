@@ -108,6 +108,15 @@ TEST(Diff, FencesThatKokkosHidAreNotCounted) {
   EXPECT_THAT(run.out, HasSubstr("reports no fences"));
 }
 
+TEST(Diff, ARunThatWasCutShortPassesNoGateAndHasNoLeaks) {
+  MadeRun crashed(0.5);
+  crashed.complete = false;
+  const Outcome gated = diff_of(MadeRun(1), crashed, "--fail-above 10%");
+  EXPECT_EQ(gated.status, 2);
+  EXPECT_THAT(gated.err, HasSubstr("the new one was cut short"));
+  EXPECT_THAT(diff_of(MadeRun(1), crashed, "--all").out, Not(HasSubstr("Never freed")));
+}
+
 TEST(Diff, SaysWhenTheSidesAreUnlike) {
   const Sandbox folder;
   save_two_ranks(folder);

@@ -67,6 +67,12 @@ TEST(Summary, SaysWhenFilesAreNotOneWholeRun) {
   Profile alone = rank_profile(2, 1);
   alone.run.job_ranks = 4;
   EXPECT_THAT(summary_of({alone}).warnings, ElementsAre("This covers 1 of the job's 4 ranks."));
+
+  alone.complete = false;
+  alone.interruption.cause = "SIGTERM";
+  alone.run.rank = 0;
+  EXPECT_THAT(summary_of({alone}).warnings.at(1),
+              testing::ContainsRegex("Rank 0 got SIGTERM.*Rank 1 left no profile"));
 }
 
 TEST(Summary, TimerFilesGiveRowsOfUnknownTiming) {

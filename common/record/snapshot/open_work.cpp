@@ -12,7 +12,7 @@ std::vector<OpenWork> open_work(const Snapshot& snapshot) {
       if (span->is_detached()) continue;
       const auto ticks = static_cast<double>(ticks_between(span->begin, snapshot.end.ticks));
       work.push_back({number, span->kind(),
-                      frame_name({0, span->kind(), span->key().label->text, {}}),
+                      report_name({0, span->kind(), span->key().label->text, {}}),
                       ticks * snapshot.end.seconds_per_tick()});
     }
   }
