@@ -18,7 +18,7 @@ if [[ $(uname -m) == aarch64 ]]; then
 else
   conda_packages+=(cuda-{cudart,crt}-dev_linux-64)
 fi
-lint_packages=(ccache clang-format clang-tidy shellcheck)
+lint_packages=(ccache ninja-build clang-format clang-tidy shellcheck)
 
 install_for_build() { install_packages "${build_packages[@]}"; }
 install_for_tests() {
@@ -73,14 +73,14 @@ install_conda_packages() {
 
 cores() { getconf _NPROCESSORS_ONLN; }
 
-# configure <preset> <folder>. CMake remembers where it found Kokkos, so a change of Kokkos_ROOT
+# configure <preset>. CMake remembers where it found Kokkos, so a change of Kokkos_ROOT
 # would otherwise go unnoticed.
 configure() {
-  cmake --preset "$1" -B "$2" -U Kokkos_DIR
+  cmake --preset "$1" -U Kokkos_DIR
 }
 
-# configure_and_build <preset> <folder>
+# configure_and_build <preset>
 configure_and_build() {
-  configure "$1" "$2"
-  cmake --build "$2" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(cores)}"
+  configure "$1"
+  cmake --build --preset "$1" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(cores)}"
 }

@@ -6,7 +6,7 @@ cd "$(dirname "$0")/.."
 source cmake/setup.sh
 
 install_for_build
-configure_and_build default build
+configure_and_build default
 if [[ ! -x build/bin/kp_example ]]; then
   echo "The example needs Kokkos: install libtrilinos-kokkos-dev, or set Kokkos_ROOT." >&2
   exit 1

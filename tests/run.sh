@@ -7,5 +7,6 @@ source cmake/setup.sh
 
 preset=${KP_PRESET:-tests}
 install_for_tests
-configure_and_build "$preset" "build-$preset"
-ctest --preset "$preset" --parallel "$(cores)" "$@"
+configure_and_build "$preset"
+# Many tests mostly wait.
+ctest --preset "$preset" --parallel $((2 * $(cores))) "$@"

@@ -47,10 +47,9 @@ TEST(DeviceOutputs, TheReportHasBusyTimeWaitsStreamsAndBandwidth) {
 
 TEST(DeviceOutputs, FlameGraphsHaveOnlyTheGpusTime) {
   const GpuRun run(tool("profile"), two_streams);
-  EXPECT_EQ(
-      kp_says(run, {"export", "--format", "folded"}),
-      "step;gemm 250000000\n"
-      "step;left 2000000000\nstep;right 3000000000\nstep;to (Host) <- from (Host) 500000000\n");
+  EXPECT_EQ(kp_says(run, {"export", "--format", "folded"}),
+            "step;to (Host) <- from (Host) 500000000\nstep;gemm 250000000\n"
+            "step;left 2000000000\nstep;right 3000000000\n");
 }
 
 TEST(DeviceOutputs, AFenceInsideALaunchCountsOnce) {

@@ -7,8 +7,8 @@ TEST(Export, FoldedHasTheAverageRanksOwnTimes) {
   const Sandbox folder;
   save_two_ranks(folder);
   EXPECT_THAT(lines_of(run_kp(folder, {"export", "--format", "folded", "run"}).out),
-              ElementsAre("solve;axpy 4000000000", "solve;dot 750000000", "solve 3250000000",
-                          "wait 250000000", "x (Cuda) <- x_mirror (Host) 250000000",
+              ElementsAre("x (Cuda) <- x_mirror (Host) 250000000", "solve;axpy 4000000000",
+                          "solve;dot 750000000", "solve 3250000000", "wait 250000000",
                           "(outside kernels and regions) 2500000000"));
 }
 
