@@ -12,6 +12,9 @@ namespace kp {
 /// A member of a list of all such objects. Trivially destructible, so the list outlasts `main`.
 struct LinkedTool {
   LinkedTool(const char* tool_name, const abi::Callbacks& tool_callbacks);
+  // The list holds its address, and a compiler may return a copyable object by way of a temporary.
+  LinkedTool(const LinkedTool&) = delete;
+  LinkedTool& operator=(const LinkedTool&) = delete;
 
   const char* name;
   abi::Callbacks callbacks;
