@@ -22,6 +22,8 @@ struct OpenSpan {
 
   SpanKey key() const { return {label, traits}; }
   Kind kind() const { return traits.get().kind; }
+  /// Its node or, if no tool records it, that of the span around it.
+  Node& place() const { return node != nullptr ? *node : *outer; }
   bool is_detached() const { return outer == nullptr; }
 
   /// The best guess at its end, if that has not come by `now`.

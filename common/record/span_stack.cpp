@@ -66,10 +66,17 @@ void SpanStack::count_region_call() {
   if (Node* node = innermost_region()->node) node->totals.calls += 1;
 }
 
-const Node& SpanStack::position() const {
-  const OpenSpan* span = top();
-  if (span == nullptr) return tree_.root();
-  return span->node != nullptr ? *span->node : *span->outer;
+/// The path that the open regions will have if the lowest operation ends. Those above it are left
+/// out, since only the lowest has a node on which a throw would show.
+const Node& SpanStack::position_in_operation() {
+  std::size_t index = 0;
+  while (spans_[index].kind() == Kind::region) ++index;
+  Node* node = &spans_[index].place();
+  for (; index < size_; ++index) {
+    const OpenSpan& span = spans_[index];
+    if (span.kind() == Kind::region && span.node != nullptr) node = &tree_.child(*node, span.key());
+  }
+  return *node;
 }
 
 LaunchOrigin SpanStack::origin_of_launch() {

@@ -103,8 +103,13 @@ class SpanStack {
   /// Counts one more call of the innermost region, with no time of its own.
   void count_region_call();
 
-  /// Where an allocation made now belongs.
-  const Node& position() const;
+  /// Where an allocation made now belongs. That is never a provisional node, nor below one.
+  const Node& position() {
+    const OpenSpan* span = top();
+    if (span == nullptr) return tree_.root();
+    const std::size_t operations_below = size_ - regions_ - (span->kind() == Kind::region ? 0 : 1);
+    return operations_below == 0 ? span->place() : position_in_operation();
+  }
 
   /// Whose work a GPU is being given now.
   LaunchOrigin origin_of_launch();
@@ -178,6 +183,7 @@ class SpanStack {
     host_kernels_ += span.is_host_kernel ? -1 : 0;
   }
 
+  const Node& position_in_operation();
   void apply_mailbox();
   void close_nested(std::size_t index, Ticks end);
   void detach_all(Ticks now);

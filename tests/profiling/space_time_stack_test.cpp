@@ -70,6 +70,26 @@ TEST(SpaceTimeStack, ShowsKernelsRegionsCopiesAndMemory) {
   EXPECT_EQ(memory_block(run.out, "HOST").back(), "  100.0% my region/my view");
 }
 
+TEST(SpaceTimeStack, AllocationInARegionInAKernelHasThatPathUnlessTheKernelThrew) {
+  for (const bool ends : {true, false}) {
+    const auto application = [&](MockKokkos& kokkos) {
+      kokkos.region("step", [&] {
+        const std::uint64_t id = kokkos.begin_for("outer");
+        kokkos.region("inner", [&] { kokkos.allocate("view", 0x1000, 1024); });
+        if (ends) kokkos.end_for(id);
+      });
+    };
+    const MockRun run(tool("space_time_stack"), application, {}, MockOptions::no_threshold());
+    const std::string outer = "step [region]/outer [for]";
+    EXPECT_EQ(calls_of(top_down_rows(run.out)),
+              (Calls{{"step [region]", 1},
+                     {outer, 1},
+                     {(ends ? outer : "step [region]") + "/inner [region]", 1}}));
+    EXPECT_EQ(memory_block(run.out, "HOST").back(),
+              ends ? "  100.0% step/outer/inner/view" : "  100.0% step/inner/view");
+  }
+}
+
 TEST(SpaceTimeStack, CudaBlockIsThePeakOfAllCudaSpacesTogether) {
   const MockRun run(tool("space_time_stack"), [](MockKokkos& kokkos) {
     kokkos.allocate("early", 0x1000, 3072, "Cuda");

@@ -112,21 +112,28 @@ class ProfileBuilder {
     if (node.is_provisional) {
       const auto confirmed = confirmed_parents_.find(&node);
       index = place(confirmed != confirmed_parents_.end() ? *confirmed->second : *node.parent);
-    } else if (node.key.traits.reach < stage_) {
-      index = place(*node.parent);
     } else {
-      index = tree_.child(place(*node.parent), node.key.traits.kind, node.key.label->text,
-                          node.key.traits.waste);
+      index = place_below(place(*node.parent), node);
     }
     places_.emplace(&node, index);
     return index;
   }
 
-  /// What happened while a kernel was open is not that kernel's if it may have thrown.
+  /// For what happened at a `SpanStack::position`. That is not a kernel's if it may have thrown.
   std::size_t place_within(const Node& node) {
+    if (node.parent == nullptr) return 0;
+    if (const auto known = places_within_.find(&node); known != places_within_.end())
+      return known->second;
     const bool may_have_thrown = node.key.traits.kind != Kind::region &&
                                  (node.was_abandoned || still_open_.count(&node) > 0);
-    return place(may_have_thrown ? *node.parent : node);
+    const std::size_t outer = place_within(*node.parent);
+    return places_within_[&node] = may_have_thrown ? outer : place_below(outer, node);
+  }
+
+  std::size_t place_below(std::size_t outer, const Node& node) {
+    const SpanTraits traits = node.key.traits;
+    if (traits.reach < stage_) return outer;
+    return tree_.child(outer, traits.kind, node.key.label->text, traits.waste);
   }
 
   const Snapshot& snapshot_;
@@ -135,6 +142,7 @@ class ProfileBuilder {
   double seconds_per_tick_;
   CallTreeBuilder tree_;
   std::unordered_map<const Node*, std::size_t> places_;
+  std::unordered_map<const Node*, std::size_t> places_within_;
   std::unordered_map<const Node*, const Node*> confirmed_parents_;  ///< Of provisional nodes.
   std::unordered_set<const Node*> still_open_;
 };
