@@ -37,7 +37,7 @@ class DeviceDispatcher final : DeviceSink {
   /// For a process that is about to die: takes in all records, at the price of unfinished ones.
   void collect_for_good();
 
-  DeviceLedger::Image image(bool gpus_are_idle = false);
+  DeviceLedger::Image image(bool gpus_are_idle);
 
  private:
   struct Launch {

@@ -40,9 +40,7 @@ Dispatcher::Dispatcher(ToolDefinition& entry, const std::optional<Startup>& star
   enrol_for_merge(chain_, [this](const LoadedTool& loaded) {
     if (devices_.is_running()) fencer_.wait_for_last_work();
     devices_.collect();
-    Snapshot so_far = snapshot();
-    so_far.devices = devices_.image(true);
-    return profile_for(loaded, so_far);
+    return profile_for(loaded, snapshot(Gpus::idle));
   });
 }
 
@@ -135,14 +133,14 @@ void Dispatcher::finish_on_this_thread() {
   for (const ThreadImage& thread : last.threads) {
     for (const OpenSpan& span : thread.open) spans_.report_unfinished(span, last.end.ticks);
   }
+  last.repairs = recorder_.repairs.notes();  // Now with those spans.
   // Before the reports, since scripts expect the timer's line to come last.
-  last.repairs = recorder_.repairs.notes();
   for (const RepairNote& repair : last.repairs) warn(repair.message);
   report(profiles_of(std::move(last), Reporter::Saving::never));
   if (!awaits_merge()) watcher_.stop();
 }
 
-Snapshot Dispatcher::snapshot() {
+Snapshot Dispatcher::snapshot(Gpus gpus) {
   Snapshot snapshot;
   snapshot.process_peak_kb = process_peak_kb();
   snapshot.memory = memory_.image();
@@ -152,7 +150,7 @@ Snapshot Dispatcher::snapshot() {
     snapshot.threads.push_back(
         thread->spans.image(owner == pthread_self() || HeldUpThread::is(owner)));
   }
-  snapshot.devices = devices_.image();
+  snapshot.devices = devices_.image(gpus == Gpus::idle);
   snapshot.repairs = recorder_.repairs.notes();
   snapshot.end = spans_.clock().read();
   snapshot.detailed = recorder_.detailed;

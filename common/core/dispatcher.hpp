@@ -66,9 +66,10 @@ class Dispatcher {
 
  private:
   enum class State : std::uint8_t { running, finished, abandoned };
+  enum class Gpus : std::uint8_t { may_be_busy, idle };
 
   ToolChain& started_chain(const std::optional<Startup>& startup);
-  Snapshot snapshot();
+  Snapshot snapshot(Gpus gpus = Gpus::may_be_busy);
   /// What tells reporters' profiles apart: their stage, and whether they have the GPU's times.
   using View = std::pair<std::uint8_t, bool>;
   View view_of(const LoadedTool& loaded) const { return {loaded.stage, devices_.serves(loaded)}; }
@@ -82,7 +83,7 @@ class Dispatcher {
 
   // In dispatcher_saving.cpp.
   void start_watcher();
-  void start_catching_signals();
+  [[gnu::noinline]] void start_catching_signals();
   bool has_reporter(Reporter::Saving least);
   bool watcher_may_finish();
   void every_second();

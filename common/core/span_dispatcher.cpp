@@ -25,9 +25,8 @@ SpanDispatcher::SpanDispatcher(ToolChain& chain, Recorder& recorder, ThreadRegis
       route = {chain.records(topic, reach), fencer.rule(chain, topic, reach),
                chain.listeners(topic, reach)};
       route.has_only_timelines =
-          std::all_of(route.listeners.begin(), route.listeners.end(), [](const LoadedTool* loaded) {
-            return dynamic_cast<Timeline*>(loaded->tool) != nullptr;
-          });
+          std::all_of(route.listeners.begin(), route.listeners.end(),
+                      [](const LoadedTool* loaded) { return loaded->timeline != nullptr; });
       if (route.recorded || !route.listeners.empty()) tracked_ |= topic;
       // To be safe, a fence must know of every running kernel.
       if (route.fence != FenceRule::never) tracked_ |= topic | topic::kernels;
@@ -36,7 +35,7 @@ SpanDispatcher::SpanDispatcher(ToolChain& chain, Recorder& recorder, ThreadRegis
   threads.set_clock(clock_);
   const Route& kernels = route_of({Kind::parallel_for});
   kernels_are_only_recorded_ = last_stage_ == 0 && kernels.recorded && kernels.listeners.empty();
-  if (last_stage_ == 0 && kernels.has_only_timelines) tracers_ = kernels.listeners;
+  if (last_stage_ == 0 && kernels.has_only_timelines) timelines_ = kernels.listeners;
   kernels_are_recorded_ = kernels.recorded;
   kernel_fences_ = kernels.fence;
   for (const LoadedTool& loaded : chain.tools()) {
@@ -64,8 +63,8 @@ bool SpanDispatcher::end_traced_kernel(ThreadState& thread, std::uint64_t id) {
   thread.spans.close_top(*open, end);
   Span span = describe(*open);
   span.end_ns = std::max(span.begin.ns, end);
-  for (LoadedTool* tracer : tracers_)
-    tracer->call([&](Tool& tool) { static_cast<Timeline&>(tool).end(span); });
+  for (LoadedTool* loaded : timelines_)
+    loaded->call([&](Tool& /*tool*/) { loaded->timeline->end(span); });
   return true;
 }
 
@@ -196,7 +195,7 @@ bool SpanDispatcher::close_in(ThreadState& owner, const ThreadState& caller,
   return false;
 }
 
-void SpanDispatcher::attend_slowly(ThreadState& thread) {
+[[gnu::noinline]] void SpanDispatcher::attend_slowly(ThreadState& thread) {
   for (const OpenSpan& span : thread.spans.attend()) report_unfinished(span, clock_.now());
 }
 
@@ -250,8 +249,8 @@ void SpanDispatcher::tell_begin(const ThreadState& thread, const Opening& openin
   // A timeline takes its times from the end, and needs here only what lies within the outer span.
   const OpenSpan* outer = thread.spans.top();
   if (outer != nullptr && is_kernel(outer->kind())) {
-    for (LoadedTool* tracer : tracers_)
-      tracer->call([&](Tool& tool) { tool.begin(describe(*outer)); });
+    for (LoadedTool* loaded : timelines_)
+      loaded->call([&](Tool& tool) { tool.begin(describe(*outer)); });
   }
   const Ticks outer_begin = outer != nullptr ? outer->begin.get() : 0;
   const Ticks now = route_of(key.traits).has_only_timelines ? outer_begin : clock_.now();

@@ -81,7 +81,7 @@ class SpanDispatcher {
     return kernels_are_only_recorded_ && !fencer_.is_due(kernel_fences_);
   }
   bool kernels_are_only_traced() const {
-    return !tracers_.empty() && !fencer_.is_due(kernel_fences_);
+    return !timelines_.empty() && !fencer_.is_due(kernel_fences_);
   }
   bool open_usual_kernel(ThreadState& thread, Kind kind, const char* label, std::uint32_t device,
                          std::uint64_t& id) {
@@ -133,7 +133,7 @@ class SpanDispatcher {
   Topics tracked_ = topic::none;
   bool kernels_are_only_recorded_ = false;  ///< No tool selects them or listens to them.
   /// The listeners to kernels, if all are timelines and no tool selects. Else empty.
-  std::vector<LoadedTool*> tracers_;
+  std::vector<LoadedTool*> timelines_;
   bool kernels_are_recorded_ = false;
   FenceRule kernel_fences_ = FenceRule::never;
   Clock clock_;

@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "core/setup/tool_list.hpp"
+#include "core/timeline.hpp"
 #include "core/tools_state.hpp"
 #include "kp/output.hpp"
 
@@ -68,6 +69,7 @@ bool ToolChain::add_own(ToolDefinition& definition, int position) {
   loaded.definition = &definition;
   loaded.reporter = dynamic_cast<Reporter*>(tool);
   loaded.device_timed = dynamic_cast<DeviceTimed*>(tool);
+  loaded.timeline = dynamic_cast<Timeline*>(tool);
   loaded.selector = dynamic_cast<Selector*>(tool);
   if (loaded.selector == nullptr) return true;
   selectors_.push_back(&loaded);

@@ -12,6 +12,8 @@
 
 namespace kp {
 
+class Timeline;
+
 constexpr Topics topic_of(Kind kind) {
   if (kind == Kind::region) return topic::regions;
   if (kind == Kind::copy) return topic::copies;
@@ -26,9 +28,10 @@ struct LoadedTool {
   std::uint8_t stage = 0;  ///< How many selectors a kernel must pass to reach it.
   bool only_selects = false;
   ToolDefinition* definition = nullptr;  ///< Null for a foreign tool and for a selector's closer.
-  Reporter* reporter = nullptr;          ///< Each of these four is `tool` or null.
+  Reporter* reporter = nullptr;          ///< Each of these five is `tool` or null.
   Selector* selector = nullptr;
   DeviceTimed* device_timed = nullptr;
+  Timeline* timeline = nullptr;
   ForeignTool* foreign = nullptr;
   Shared<bool> has_failed;
 
