@@ -15,13 +15,13 @@ constexpr const char* usage =
     "  --work    only that work: kernel, threads, processes, few-views, many-views, growing, log,\n"
     "            memory, memory-long (which writes 3 GB to TMPDIR), load or kokkos\n"
     "  --tool    only the tools and peers whose name holds the text\n"
-    "  --rounds  how many processes measure each case (default 15)";
+    "  --rounds  how many processes measure each case (default 60)";
 
 struct Options {
   std::vector<std::string> works;
   std::vector<std::string> tools;
   std::vector<std::string> peers;
-  long long rounds = 15;
+  long long rounds = 60;
 };
 
 Options parse(const std::vector<std::string>& words) {
