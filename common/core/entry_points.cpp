@@ -1,5 +1,5 @@
 // Where each callback from Kokkos enters the core. Nothing may leave as an exception.
-#include <cstring>
+#include <algorithm>
 
 #include "core/dispatcher.hpp"
 #include "core/failure.hpp"
@@ -10,9 +10,11 @@ namespace {
 
 const char* text_or_empty(const char* text) { return text != nullptr ? text : ""; }
 
+/// Byte by byte: the handle has just been copied, and `strlen`'s wide loads would wait for that.
 std::string_view space_name(abi::SpaceHandle& space) {
-  space.name.back() = '\0';
-  return space.name.data();
+  auto* const end = std::find(space.name.begin(), space.name.end() - 1, '\0');
+  if (*end != '\0') *end = '\0';
+  return {space.name.data(), static_cast<std::size_t>(end - space.name.begin())};
 }
 
 class BusyScope {
@@ -27,7 +29,7 @@ class BusyScope {
 };
 
 /// Activates the tool and sets up the thread, as needed. Null if the tool takes no events.
-Dispatcher* connect(ToolsState::Thread& thread, ToolDefinition& tool) {
+[[gnu::noinline]] Dispatcher* connect(ToolsState::Thread& thread, ToolDefinition& tool) {
   Dispatcher* dispatcher = tool.dispatcher.load(std::memory_order_acquire);
   if (dispatcher == nullptr) dispatcher = ToolsState::instance().activate(tool, std::nullopt);
   if (dispatcher == nullptr || !dispatcher->accepts(tool)) return nullptr;
@@ -133,13 +135,13 @@ void begin_kernel(ToolDefinition& tool, Kind kind, const char* label, std::uint3
   if (!try_quickly(tool, end)) end_unusual_kernel(tool, id);
 }
 
-void take_memory_event(ToolDefinition& tool, bool is_free, std::string_view space,
+void take_memory_event(ToolDefinition& tool, bool is_free, abi::SpaceHandle& space,
                        const char* label, const void* pointer, std::uint64_t bytes) noexcept {
   dispatch(tool, [&](Dispatcher& dispatcher, ThreadState& thread) {
     dispatcher.notice_work();
     dispatcher.spans().attend(thread);
     dispatcher.memory().take(
-        thread, {is_free, true, space, text_or_empty(label), pointer, bytes, 0, 0, {}});
+        thread, {is_free, true, space_name(space), text_or_empty(label), pointer, bytes, 0, 0, {}});
   });
 }
 
@@ -263,14 +265,16 @@ void EntryPoint::end_deep_copy() const noexcept {
   });
 }
 
-void EntryPoint::allocate_data(abi::SpaceHandle space, const char* label, const void* pointer,
-                               std::uint64_t bytes) const noexcept {
-  take_memory_event(tool_, false, space_name(space), label, pointer, bytes);
+[[gnu::flatten]] void EntryPoint::allocate_data(abi::SpaceHandle space, const char* label,
+                                                const void* pointer,
+                                                std::uint64_t bytes) const noexcept {
+  take_memory_event(tool_, false, space, label, pointer, bytes);
 }
 
-void EntryPoint::deallocate_data(abi::SpaceHandle space, const char* label, const void* pointer,
-                                 std::uint64_t bytes) const noexcept {
-  take_memory_event(tool_, true, space_name(space), label, pointer, bytes);
+[[gnu::flatten]] void EntryPoint::deallocate_data(abi::SpaceHandle space, const char* label,
+                                                  const void* pointer,
+                                                  std::uint64_t bytes) const noexcept {
+  take_memory_event(tool_, true, space, label, pointer, bytes);
 }
 
 void EntryPoint::create_profile_section(const char* label, std::uint32_t* id) const noexcept {

@@ -26,7 +26,7 @@ std::string current_cause() {
 
 }  // namespace
 
-void report_failure(std::string_view context) noexcept {
+[[gnu::noinline]] void report_failure(std::string_view context) noexcept {
   try {
     warn(std::string(context) + ": " + current_cause());
   } catch (...) {

@@ -5,6 +5,15 @@
 #include "model/names.hpp"
 
 namespace kp {
+namespace {
+
+/// For a few bytes, a loop is quicker than the call of `memcmp`.
+bool has_same_bytes(std::string_view left, std::string_view right) {
+  return left.size() == right.size() &&
+         std::equal(left.begin(), left.end(), right.begin(), std::equal_to<>());
+}
+
+}  // namespace
 
 void MemoryLedger::Account::add(const Block& block) {
   live_bytes += block.bytes;
@@ -44,11 +53,11 @@ void MemoryLedger::remove(Space& space, const LiveBlock& block) {
 }
 
 MemoryLedger::Space& MemoryLedger::space_named(std::string_view name) {
-  if (last_space_ == nullptr || last_space_->first != name) switch_to_space(name);
+  if (last_space_ == nullptr || !has_same_bytes(last_space_->first, name)) switch_to_space(name);
   return last_space_->second;
 }
 
-void MemoryLedger::switch_to_space(std::string_view name) {
+[[gnu::noinline]] void MemoryLedger::switch_to_space(std::string_view name) {
   auto space = spaces_.find(name);
   if (space == spaces_.end()) {
     Account& family = families_[std::string(space_family(name))];
@@ -58,11 +67,19 @@ void MemoryLedger::switch_to_space(std::string_view name) {
   last_space_ = &*space;
 }
 
-void MemoryLedger::allocate(MemoryEvent& event, const Label* label, const Node* made_in) {
+MemoryLedger::ViewCount& MemoryLedger::count_of(const Label* label) {
+  ViewCount*& recent = recent_views_[label->id % recent_views_.size()];
+  if (recent == nullptr || recent->label != label)
+    recent = &views_.try_emplace(label, ViewCount{label}).first->second;
+  return *recent;
+}
+
+[[gnu::flatten]] void MemoryLedger::allocate(MemoryEvent& event, const Label* label,
+                                             const Node* made_in) {
   Space& space = space_named(event.space);
   event.matched = event.pointer != nullptr;
   if (event.matched) {
-    ViewCount* view = clock_ != nullptr ? &views_[label] : nullptr;
+    ViewCount* view = clock_ != nullptr ? &count_of(label) : nullptr;
     const auto [block, is_new] = space.live.try_emplace(event.pointer);
     if (!is_new) {
       repairs_.note(Repair::address_reused, block.label != nullptr ? block.label->text : "");
@@ -75,7 +92,7 @@ void MemoryLedger::allocate(MemoryEvent& event, const Label* label, const Node* 
   event.peak_bytes = space.own.peak_bytes;
 }
 
-void MemoryLedger::free(MemoryEvent& event) {
+[[gnu::flatten]] void MemoryLedger::free(MemoryEvent& event) {
   Space& space = space_named(event.space);
   event.matched =
       space.live.take(event.pointer, [&](const LiveBlock& block) { remove(space, block); });
@@ -94,7 +111,9 @@ void MemoryLedger::Space::add_live_at_peak(const Account& account, Peak& peak) c
 }
 
 MemoryLedger::Image MemoryLedger::image() const {
-  Image image{{}, {}, views_};
+  Image image;
+  image.views.reserve(views_.size());
+  for (const auto& [label, count] : views_) image.views.push_back(count);
   for (const auto& [name, family] : families_) {
     Peak& peak =
         image.families.emplace_back(Peak{name, family.peak_bytes, family.freed_since_peak});

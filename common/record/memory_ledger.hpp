@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <string>
@@ -33,6 +34,7 @@ class MemoryLedger {
 
   /// The allocations of one label, in any space.
   struct ViewCount {
+    const Label* label = nullptr;
     std::uint64_t allocations = 0;
     std::uint64_t bytes = 0;
     std::uint64_t live = 0;
@@ -51,7 +53,7 @@ class MemoryLedger {
   struct Image {
     std::vector<Peak> families;
     std::vector<SpaceImage> spaces;
-    std::unordered_map<const Label*, ViewCount> views;
+    std::vector<ViewCount> views;
   };
 
   /// With a clock, it keeps the details.
@@ -96,12 +98,14 @@ class MemoryLedger {
 
   Space& space_named(std::string_view name);
   void switch_to_space(std::string_view name);
+  ViewCount& count_of(const Label* label);
   void add(Space& space, const LiveBlock& block);
   void remove(Space& space, const LiveBlock& block);
 
   Repairs& repairs_;
   const Clock* clock_;
   std::unordered_map<const Label*, ViewCount> views_;
+  std::array<ViewCount*, 256> recent_views_{};  ///< By label id, since a hash's division is slow.
   std::map<std::string, Space, std::less<>> spaces_;
   std::map<std::string, Account> families_;
   std::pair<const std::string, Space>* last_space_ = nullptr;

@@ -4,10 +4,17 @@
 
 namespace kp {
 
-void MemoryTimeline::lengthen_parts() {
+void MemoryTimeline::begin_part(Point point) {
+  parts_.push_back({point, point});
   while (parts_.size() > most_parts) {
     ++length_shift_;
-    for (const Part& part : std::exchange(parts_, {})) append(part);
+    for (const Part& part : std::exchange(parts_, {})) {
+      if (joins_last_part(part.last.when)) {
+        parts_.back().add(part);
+      } else {
+        parts_.push_back(part);
+      }
+    }
   }
 }
 

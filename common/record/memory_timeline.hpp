@@ -19,8 +19,8 @@ class MemoryTimeline {
 
   void add(Point point) {
     if (!parts_.empty()) point.when = std::max(point.when, parts_.back().last.when);
-    append({point, point});
-    if (parts_.size() > most_parts) lengthen_parts();
+    if (!joins_last_part(point.when)) return begin_part(point);
+    parts_.back().add({point, point});
   }
 
   std::vector<Point> points() const;
@@ -31,19 +31,17 @@ class MemoryTimeline {
   struct Part {
     Point highest;
     Point last;
+
+    void add(const Part& later) {
+      if (later.highest.bytes > highest.bytes) highest = later.highest;
+      last = later.last;
+    }
   };
 
-  void append(const Part& part) {
-    if (parts_.empty() ||
-        parts_.back().last.when >> length_shift_ != part.last.when >> length_shift_) {
-      parts_.push_back(part);
-      return;
-    }
-    if (part.highest.bytes > parts_.back().highest.bytes) parts_.back().highest = part.highest;
-    parts_.back().last = part.last;
+  bool joins_last_part(Ticks when) const {
+    return !parts_.empty() && parts_.back().last.when >> length_shift_ == when >> length_shift_;
   }
-
-  void lengthen_parts();
+  [[gnu::noinline]] void begin_part(Point point);
 
   unsigned length_shift_ = 0;  ///< A part is 2 to this power ticks long.
   std::vector<Part> parts_;    ///< Those in which something happened.

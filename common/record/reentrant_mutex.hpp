@@ -19,6 +19,23 @@ class ReentrantMutex {
  public:
   void lock() {
     const pthread_t self = pthread_self();
+    if (pthread_t none{}; !owner_.compare_exchange_strong(none, self, std::memory_order_acquire))
+      lock_while_held(self);
+  }
+
+  void unlock() {
+    if (is_reentered()) {
+      reentries_ += -1;
+    } else {
+      owner_.store({}, std::memory_order_release);
+    }
+  }
+
+  /// For the holder: whether it already held the mutex when it last took it.
+  bool is_reentered() const { return reentries_ > 0; }
+
+ private:
+  [[gnu::noinline]] void lock_while_held(pthread_t self) {
     for (unsigned tries = 0;; ++tries) {
       pthread_t holder{};
       if (owner_.compare_exchange_strong(holder, self, std::memory_order_acquire)) return;
@@ -35,18 +52,6 @@ class ReentrantMutex {
     }
   }
 
-  void unlock() {
-    if (is_reentered()) {
-      reentries_ += -1;
-    } else {
-      owner_.store({}, std::memory_order_release);
-    }
-  }
-
-  /// For the holder: whether it already held the mutex when it last took it.
-  bool is_reentered() const { return reentries_ > 0; }
-
- private:
   std::atomic<pthread_t> owner_{};
   Shared<int> reentries_;
 };

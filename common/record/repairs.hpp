@@ -35,7 +35,8 @@ enum class Repair : std::uint8_t {
 class Repairs {
  public:
   /// `subject` names what was repaired, if anything does.
-  void note(Repair repair, std::string_view subject = {}, std::uint64_t times = 1);
+  [[gnu::noinline]] void note(Repair repair, std::string_view subject = {},
+                              std::uint64_t times = 1);
 
   /// One for each kind that was noted.
   std::vector<RepairNote> notes() const;

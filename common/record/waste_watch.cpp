@@ -31,7 +31,10 @@ void WasteWatch::see_memory(const MemoryEvent& event, const Label* label) {
   });
   if (event.is_free) return;
   if (new_views_.size() == most_new_views) new_views_.erase(new_views_.begin());
-  new_views_.push_back({label, header, event.bytes});
+  NewView& view = new_views_.emplace_back();  // Copying a whole one from the stack would stall.
+  view.label = label;
+  view.header = header;
+  view.bytes = event.bytes;
 }
 
 void WasteWatch::see_kernel_beside_new_views(std::string_view label) {

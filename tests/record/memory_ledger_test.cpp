@@ -50,6 +50,7 @@ TEST(MemoryLedger, PeakOfAFamilyMatchesCopyingTheLiveSetAtEachNewPeak) {
 TEST(MemoryLedger, EachSpaceHasThePeakAndTheLiveBlocksOfItsOwn) {
   Repairs repairs;
   const Clock clock;
+  const std::array labels{Label{"even", 1}, Label{"odd", 1 + 1024}};  // Their ids share a slot.
   MemoryLedger ledger(repairs, &clock);
   const auto event = [](const char* space, std::uintptr_t view) {
     return MemoryEvent{false, true, space, "", pointer_to(view << 12U), view, 0, 0, {}};
@@ -58,7 +59,7 @@ TEST(MemoryLedger, EachSpaceHasThePeakAndTheLiveBlocksOfItsOwn) {
   for (const auto& [space, views] : {std::pair("Cuda", 1000U), std::pair("CudaUVM", 3000U)}) {
     for (std::uintptr_t view = 1; view <= views; ++view) {
       MemoryEvent allocation = event(space, view);
-      ledger.allocate(allocation, nullptr, nullptr);
+      ledger.allocate(allocation, &labels.at(view % labels.size()), nullptr);
     }
     for (std::uintptr_t view = 1; view <= views; view += 2) {
       MemoryEvent release = event(space, view);
@@ -73,6 +74,11 @@ TEST(MemoryLedger, EachSpaceHasThePeakAndTheLiveBlocksOfItsOwn) {
   std::uint64_t live_bytes = 0;
   for (const auto& block : image.spaces.at(1).live) live_bytes += block.bytes;
   EXPECT_EQ(live_bytes, 1500U * 1501U);
+  ASSERT_EQ(image.views.size(), 2U);
+  for (const MemoryLedger::ViewCount& view : image.views) {
+    EXPECT_EQ(view.allocations, 2000U);
+    EXPECT_EQ(view.live, view.label->text == "even" ? 2000U : 0U);
+  }
 }
 
 }  // namespace

@@ -100,8 +100,8 @@ void MemoryProfileBuilder::add_to(Profile& profile, double seconds_per_tick) && 
     profile.memory.push_back(std::move(space));
   }
 
-  for (const auto& [label, count] : ledger_.views) {
-    profile.views[std::string(name_or_unnamed(label->text))] +=
+  for (const MemoryLedger::ViewCount& count : ledger_.views) {
+    profile.views[std::string(name_or_unnamed(count.label->text))] +=
         {count.allocations, count.allocations - count.most_live, count.bytes};
   }
   if (!ledger_.spaces.empty()) add_view_kernels(profile);
