@@ -1,33 +1,34 @@
 add_library(kp_model STATIC
   model/call_tree.cpp
   model/call_tree_builder.cpp
-  model/copy_route.cpp
   model/device_trees.cpp
   model/durations.cpp
-  model/fences.cpp
-  model/findings.cpp
-  model/interrupted_ranks.cpp
   model/kernel_table.cpp
   model/merged_ranks.cpp
-  model/name_pattern.cpp
-  model/names.cpp
   model/profile_sum.cpp
-  model/run_check.cpp
-  model/short_names.cpp
-  model/stacks.cpp
-  model/strings.cpp
-  model/summary.cpp
-  model/summary_builder.cpp
   model/time_tree_rows.cpp
   model/time_trees.cpp
-  model/totals.cpp
-  model/units.cpp)
+  model/units.cpp
+  model/analysis/comparison.cpp
+  model/analysis/findings.cpp
+  model/analysis/interrupted_ranks.cpp
+  model/analysis/run_check.cpp
+  model/analysis/short_names.cpp
+  model/analysis/stacks.cpp
+  model/analysis/summary.cpp
+  model/analysis/summary_builder.cpp
+  model/analysis/totals.cpp
+  text/copy_route.cpp
+  text/fence_label.cpp
+  text/name_pattern.cpp
+  text/names.cpp
+  text/strings.cpp)
 target_include_directories(kp_model PUBLIC . include)
 
 add_library(kp_formats STATIC
+  text/escape_json.cpp  # These two need the libraries that kp_model does without.
+  text/escape_text.cpp
   formats/dat.cpp
-  formats/escape_json.cpp
-  formats/escape_text.cpp
   formats/profile_json.cpp
   formats/profile_json_reader.cpp
   formats/stack_json.cpp
@@ -44,6 +45,7 @@ target_link_libraries(kp_formats PUBLIC kp_model fmt::fmt-header-only
   PRIVATE nlohmann_json::nlohmann_json protozero::protozero)
 
 add_subdirectory(formats/html)
+add_subdirectory(formats/reports)
 
 add_library(kp_record STATIC
   record/annotations.cpp

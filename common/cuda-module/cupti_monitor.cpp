@@ -7,7 +7,7 @@
 #include "cuda-module/buffer_pool.hpp"
 #include "cuda-module/cupti.hpp"
 #include "cuda-module/cupti_records.hpp"
-#include "model/strings.hpp"
+#include "text/strings.hpp"
 
 namespace kp {
 namespace {

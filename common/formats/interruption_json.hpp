@@ -3,7 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "model/interrupted_ranks.hpp"
+#include "model/interruption.hpp"
 
 namespace kp {
 
@@ -16,20 +16,6 @@ inline nlohmann::ordered_json interruption_json(const Interruption& interruption
                     {"seconds", work.seconds}});
   }
   return {{"cause", interruption.cause}, {"open", open}};
-}
-
-inline nlohmann::ordered_json interrupted_rank_json(const InterruptedRank& rank) {
-  nlohmann::ordered_json item{{"rank", rank.rank}, {"seconds", rank.seconds}};
-  item.update(interruption_json(rank.interruption));
-  item["live_bytes"] = rank.live_bytes;
-  auto& views = item["live_views"] = nlohmann::ordered_json::array();
-  for (const auto& [space, view] : rank.largest_views) {
-    views.push_back({{"name", view.name},
-                     {"space", space},
-                     {"bytes", view.bytes},
-                     {"allocations", view.allocations}});
-  }
-  return item;
 }
 
 }  // namespace kp

@@ -4,9 +4,9 @@
 
 #include "formats/device_json.hpp"
 #include "formats/interruption_json.hpp"
-#include "model/copy_route.hpp"
-#include "model/fences.hpp"
 #include "model/nanoseconds.hpp"
+#include "text/copy_route.hpp"
+#include "text/fence_label.hpp"
 
 namespace kp {
 namespace {

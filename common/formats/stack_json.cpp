@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
-#include "formats/escape.hpp"
 #include "formats/stack_report.hpp"
 #include "model/time_tree_rows.hpp"
+#include "text/escape.hpp"
 
 namespace kp {
 

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "formats/escape.hpp"
 #include "formats/stack_report.hpp"
-#include "model/names.hpp"
 #include "model/ratio.hpp"
 #include "model/time_tree_rows.hpp"
+#include "text/escape.hpp"
+#include "text/names.hpp"
 
 namespace kp {
 namespace {

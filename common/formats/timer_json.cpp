@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "formats/escape.hpp"
+#include "text/escape.hpp"
 
 namespace kp {
 namespace {

@@ -1,6 +1,6 @@
 #include "formats/json_input.hpp"
 #include "formats/timer_json.hpp"
-#include "model/strings.hpp"
+#include "text/strings.hpp"
 
 namespace kp {
 namespace json_input {

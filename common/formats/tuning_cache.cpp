@@ -2,9 +2,9 @@
 
 #include <nlohmann/json.hpp>
 
-#include "formats/escape.hpp"
 #include "formats/format_error.hpp"
 #include "formats/json_input.hpp"
+#include "text/escape.hpp"
 
 namespace kp {
 namespace {

@@ -4,10 +4,10 @@
 #include "core/per_label.hpp"
 #include "core/roles.hpp"
 #include "core/setup/settings.hpp"
-#include "formats/escape.hpp"
 #include "kernel-filter/patterns.hpp"
 #include "kp/define_tool.hpp"
 #include "kp/output.hpp"
+#include "text/escape.hpp"
 
 namespace kp {
 namespace {

@@ -5,7 +5,7 @@
 #include <fstream>
 
 #include "kp/output.hpp"
-#include "model/strings.hpp"
+#include "text/strings.hpp"
 
 namespace kp {
 namespace {

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "model/name_pattern.hpp"
+#include "text/name_pattern.hpp"
 
 namespace kp {
 

@@ -1,8 +1,7 @@
 #include "model/call_tree.hpp"
 
-#include "model/copy_route.hpp"
-#include "model/fences.hpp"
-#include "model/names.hpp"
+#include "text/copy_route.hpp"
+#include "text/names.hpp"
 
 namespace kp {
 
@@ -26,6 +25,13 @@ std::vector<std::vector<std::size_t>> children_of(const CallTree& tree) {
     children[tree[index].parent].push_back(index);
   }
   return children;
+}
+
+FenceOrigin fence_origin(const CallTree& tree, std::size_t fence) {
+  std::size_t around = tree[fence].parent;
+  while (is_kernel(tree[around].kind)) around = tree[around].parent;
+  if (tree[around].kind == Kind::copy) return FenceOrigin::copy;
+  return fence_origin(FenceName::decode(tree[fence].label).label);
 }
 
 std::string frame_name(const CallNode& node) {

@@ -6,6 +6,7 @@
 
 #include "kp/kind.hpp"
 #include "model/durations.hpp"
+#include "text/fence_label.hpp"
 
 namespace kp {
 
@@ -66,6 +67,9 @@ using CallTree = std::vector<CallNode>;
 
 /// For each node, the indices of its children.
 std::vector<std::vector<std::size_t>> children_of(const CallTree& tree);
+
+/// A fence inside a deep copy is that copy's, whatever its label.
+FenceOrigin fence_origin(const CallTree& tree, std::size_t fence);
 
 /// A node's label as space-time-stack shows it. A copy's is `"to"="from" (TO_SPACE->FROM_SPACE)`.
 std::string frame_name(const CallNode& node);

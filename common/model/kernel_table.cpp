@@ -4,9 +4,9 @@
 #include <set>
 #include <tuple>
 
-#include "model/names.hpp"
 #include "model/ratio.hpp"
-#include "model/strings.hpp"
+#include "text/names.hpp"
+#include "text/strings.hpp"
 
 namespace kp {
 namespace {

@@ -4,8 +4,8 @@
 #include <tuple>
 
 #include "model/device_trees.hpp"
-#include "model/names.hpp"
 #include "model/nanoseconds.hpp"
+#include "text/names.hpp"
 
 namespace kp {
 namespace {

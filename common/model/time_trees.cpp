@@ -4,8 +4,8 @@
 #include <tuple>
 
 #include "model/child_index.hpp"
-#include "model/names.hpp"
 #include "model/ratio.hpp"
+#include "text/names.hpp"
 
 namespace kp {
 namespace {

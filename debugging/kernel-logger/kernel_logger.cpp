@@ -4,12 +4,12 @@
 #include <vector>
 
 #include "core/setup/banner.hpp"
-#include "formats/escape.hpp"
 #include "formats/streams/pointer.hpp"
 #include "kp/define_tool.hpp"
 #include "kp/output.hpp"
-#include "model/names.hpp"
 #include "record/reentrant_mutex.hpp"
+#include "text/escape.hpp"
+#include "text/names.hpp"
 
 namespace kp {
 namespace {

@@ -1,19 +1,3 @@
-# Apart from kp_model and kp_formats, since no tool needs them.
-set(reports
-  model/comparison.cpp
-  formats/csv.cpp
-  formats/diff_text.cpp
-  formats/folded.cpp
-  formats/report_devices.cpp
-  formats/report_json.cpp
-  formats/report_text.cpp
-  formats/report_tree.cpp
-  formats/speedscope.cpp
-  formats/text_page.cpp)
-list(TRANSFORM reports PREPEND ${PROJECT_SOURCE_DIR}/common/)
-add_library(kp_reports STATIC ${reports})
-target_link_libraries(kp_reports PUBLIC kp_formats PRIVATE nlohmann_json::nlohmann_json)
-
 add_executable(kp
   child_process.cpp
   console.cpp

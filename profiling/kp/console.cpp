@@ -8,8 +8,8 @@
 #include <cstdlib>
 #include <iostream>
 
-#include "formats/escape.hpp"
-#include "model/strings.hpp"
+#include "text/escape.hpp"
+#include "text/strings.hpp"
 
 namespace kp::cli {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "formats/text_page.hpp"
+#include "formats/reports/text_page.hpp"
 
 namespace kp::cli {
 

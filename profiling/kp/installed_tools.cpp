@@ -6,7 +6,7 @@
 
 #include "core/setup/rank.hpp"
 #include "core/setup/tool_list.hpp"
-#include "model/strings.hpp"
+#include "text/strings.hpp"
 
 namespace kp::cli {
 namespace {

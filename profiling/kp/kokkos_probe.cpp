@@ -9,7 +9,7 @@
 #include <set>
 
 #include "kp/console.hpp"
-#include "model/strings.hpp"
+#include "text/strings.hpp"
 
 namespace kp::cli {
 namespace {

@@ -3,7 +3,7 @@
 
 #include "kp/commands.hpp"
 #include "kp/console.hpp"
-#include "model/strings.hpp"
+#include "text/strings.hpp"
 
 namespace kp::cli {
 namespace {

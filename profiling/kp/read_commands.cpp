@@ -4,18 +4,18 @@
 #include <cerrno>
 #include <fstream>
 
-#include "formats/csv.hpp"
-#include "formats/diff_text.hpp"
-#include "formats/escape.hpp"
-#include "formats/folded.hpp"
-#include "formats/html_report.hpp"
-#include "formats/report_json.hpp"
-#include "formats/report_text.hpp"
-#include "formats/speedscope.hpp"
+#include "formats/html/html_report.hpp"
+#include "formats/reports/csv.hpp"
+#include "formats/reports/diff_text.hpp"
+#include "formats/reports/folded.hpp"
+#include "formats/reports/report_json.hpp"
+#include "formats/reports/report_text.hpp"
+#include "formats/reports/speedscope.hpp"
 #include "kp/console.hpp"
 #include "kp/read_summary.hpp"
-#include "model/name_pattern.hpp"
 #include "reader/input_files.hpp"
+#include "text/escape.hpp"
+#include "text/name_pattern.hpp"
 
 namespace kp::cli {
 namespace {

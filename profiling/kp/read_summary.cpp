@@ -8,9 +8,9 @@
 
 #include "formats/profile_json.hpp"
 #include "kp/console.hpp"
-#include "model/strings.hpp"
-#include "model/summary_builder.hpp"
+#include "model/analysis/summary_builder.hpp"
 #include "reader/input_files.hpp"
+#include "text/strings.hpp"
 
 namespace kp::cli {
 namespace {

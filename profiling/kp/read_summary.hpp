@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "model/summary.hpp"
+#include "model/analysis/summary.hpp"
 
 namespace kp::cli {
 

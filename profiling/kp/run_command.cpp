@@ -11,8 +11,8 @@
 #include "kp/read_summary.hpp"
 #include "kp/run_folder.hpp"
 #include "kp/split_runs.hpp"
-#include "model/strings.hpp"
 #include "reader/input_files.hpp"
+#include "text/strings.hpp"
 
 namespace kp::cli {
 namespace {

@@ -4,7 +4,7 @@
 #include <array>
 
 #include "kp/output.hpp"
-#include "model/strings.hpp"
+#include "text/strings.hpp"
 
 namespace kp::cli {
 namespace {

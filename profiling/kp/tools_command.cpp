@@ -2,7 +2,7 @@
 #include "kp/commands.hpp"
 #include "kp/console.hpp"
 #include "kp/installed_tools.hpp"
-#include "model/strings.hpp"
+#include "text/strings.hpp"
 
 namespace kp::cli {
 namespace {

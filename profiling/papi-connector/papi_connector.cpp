@@ -7,9 +7,9 @@
 #include "connector-support/connector.hpp"
 #include "connector-support/range_stacks.hpp"
 #include "core/setup/vendor_library.hpp"
-#include "formats/escape.hpp"
 #include "kp/define_tool.hpp"
 #include "kp/output.hpp"
+#include "text/escape.hpp"
 
 namespace kp {
 namespace {

@@ -1,11 +1,11 @@
 #include <algorithm>
 
 #include "core/saving/saved_file.hpp"
-#include "formats/escape.hpp"
 #include "formats/timer_text.hpp"
 #include "kp/define_tool.hpp"
 #include "merged_profile.hpp"
 #include "record/reentrant_mutex.hpp"
+#include "text/escape.hpp"
 
 namespace kp {
 namespace {

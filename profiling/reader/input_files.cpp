@@ -11,7 +11,7 @@
 #include "formats/format_error.hpp"
 #include "formats/profile_json.hpp"
 #include "formats/timer_json.hpp"
-#include "model/strings.hpp"
+#include "text/strings.hpp"
 
 namespace kp {
 namespace {

@@ -4,10 +4,10 @@
 #include <cerrno>
 #include <iostream>
 
-#include "formats/escape.hpp"
 #include "formats/timer_json.hpp"
 #include "formats/timer_text.hpp"
 #include "reader/input_files.hpp"
+#include "text/escape.hpp"
 
 namespace kp {
 namespace {

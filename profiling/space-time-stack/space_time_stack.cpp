@@ -7,7 +7,7 @@
 #include "formats/stack_report.hpp"
 #include "kp/define_tool.hpp"
 #include "kp/output.hpp"
-#include "model/strings.hpp"
+#include "text/strings.hpp"
 
 namespace kp {
 namespace {

@@ -2,12 +2,12 @@
 #include <gmock/gmock.h>
 
 #include "formats/dat.hpp"
-#include "formats/folded.hpp"
 #include "formats/format_error.hpp"
 #include "formats/profile_json.hpp"
+#include "formats/reports/folded.hpp"
 #include "formats/tuning_cache.hpp"
 #include "kernel-filter/patterns.hpp"
-#include "model/summary_builder.hpp"
+#include "model/analysis/summary_builder.hpp"
 #include "support/sandbox.hpp"
 
 namespace kp::test {

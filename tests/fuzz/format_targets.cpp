@@ -1,15 +1,15 @@
 #include "formats/dat.hpp"
-#include "formats/escape.hpp"
 #include "formats/format_error.hpp"
 #include "formats/profile_json.hpp"
 #include "formats/timer_json.hpp"
 #include "formats/tuning_cache.hpp"
 #include "fuzz/output_checks.hpp"
 #include "fuzz/targets.hpp"
-#include "model/names.hpp"
-#include "model/strings.hpp"
-#include "model/summary_builder.hpp"
-#include "model/totals.hpp"
+#include "model/analysis/summary_builder.hpp"
+#include "model/analysis/totals.hpp"
+#include "text/escape.hpp"
+#include "text/names.hpp"
+#include "text/strings.hpp"
 
 namespace kp::fuzz {
 namespace {

@@ -4,17 +4,17 @@
 #include <nlohmann/json.hpp>
 #include <stdexcept>
 
-#include "formats/csv.hpp"
-#include "formats/diff_text.hpp"
-#include "formats/escape.hpp"
-#include "formats/folded.hpp"
-#include "formats/html_report.hpp"
-#include "formats/report_json.hpp"
-#include "formats/report_text.hpp"
-#include "formats/speedscope.hpp"
+#include "formats/html/html_report.hpp"
+#include "formats/reports/csv.hpp"
+#include "formats/reports/diff_text.hpp"
+#include "formats/reports/folded.hpp"
+#include "formats/reports/report_json.hpp"
+#include "formats/reports/report_text.hpp"
+#include "formats/reports/speedscope.hpp"
 #include "formats/timer_json.hpp"
 #include "formats/timer_text.hpp"
-#include "model/strings.hpp"
+#include "text/escape.hpp"
+#include "text/strings.hpp"
 
 namespace kp::fuzz {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <string_view>
 
+#include "model/analysis/summary.hpp"
 #include "model/kernel_table.hpp"
-#include "model/summary.hpp"
 
 namespace kp::fuzz {
 

@@ -6,9 +6,9 @@
 #include <nlohmann/json.hpp>
 
 #include "formats/profile_json.hpp"
-#include "model/copy_route.hpp"
 #include "support/sandbox.hpp"
 #include "support/text.hpp"
+#include "text/copy_route.hpp"
 
 namespace kp::test {
 

@@ -5,7 +5,7 @@
 #include "formats/profile_json.hpp"
 #include "formats/stack_message.hpp"
 #include "formats/stack_report.hpp"
-#include "model/summary_builder.hpp"
+#include "model/analysis/summary_builder.hpp"
 #include "model/time_tree_rows.hpp"
 #include "support/reports.hpp"
 

@@ -1,10 +1,10 @@
-#include "model/names.hpp"
+#include "text/names.hpp"
 
 #include <gmock/gmock.h>
 
 #include <set>
 
-#include "model/short_names.hpp"
+#include "model/analysis/short_names.hpp"
 #include "model/units.hpp"
 
 namespace kp {

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <random>
 
-#include "model/summary_builder.hpp"
+#include "model/analysis/summary_builder.hpp"
 #include "record/tick_histogram.hpp"
 
 namespace kp {

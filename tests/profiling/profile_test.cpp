@@ -3,7 +3,7 @@
 #include <thread>
 
 #include "formats/profile_json.hpp"
-#include "model/summary_builder.hpp"
+#include "model/analysis/summary_builder.hpp"
 #include "support/every_event.hpp"
 #include "support/replay.hpp"
 #include "support/reports.hpp"

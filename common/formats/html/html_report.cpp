@@ -1,4 +1,4 @@
-#include "formats/html_report.hpp"
+#include "formats/html/html_report.hpp"
 
 #include <string_view>
 

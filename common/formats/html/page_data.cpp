@@ -3,10 +3,10 @@
 #include <nlohmann/json.hpp>
 #include <unordered_map>
 
-#include "formats/escape.hpp"
-#include "model/short_names.hpp"
-#include "model/stacks.hpp"
-#include "model/totals.hpp"
+#include "model/analysis/short_names.hpp"
+#include "model/analysis/stacks.hpp"
+#include "model/analysis/totals.hpp"
+#include "text/escape.hpp"
 
 namespace kp {
 namespace {

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "model/findings.hpp"
-#include "model/summary.hpp"
+#include "model/analysis/findings.hpp"
+#include "model/analysis/summary.hpp"
 
 namespace kp {
 

@@ -1,9 +1,9 @@
 #include "formats/streams/chrome_trace.hpp"
 
-#include "formats/escape.hpp"
 #include "formats/streams/short_text.hpp"
-#include "model/names.hpp"
-#include "model/strings.hpp"
+#include "text/escape.hpp"
+#include "text/names.hpp"
+#include "text/strings.hpp"
 
 namespace kp {
 namespace {

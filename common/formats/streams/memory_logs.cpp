@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "formats/escape.hpp"
 #include "formats/streams/pointer.hpp"
 #include "formats/streams/short_text.hpp"
-#include "model/names.hpp"
+#include "text/escape.hpp"
+#include "text/names.hpp"
 
 namespace kp {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <protozero/pbf_builder.hpp>
 
-#include "formats/escape.hpp"
 #include "formats/streams/short_text.hpp"
-#include "model/names.hpp"
+#include "text/escape.hpp"
+#include "text/names.hpp"
 
 namespace kp {
 namespace {

@@ -1,0 +1,12 @@
+# Apart from kp_formats, since only the kp command needs them.
+add_library(kp_reports STATIC
+  csv.cpp
+  diff_text.cpp
+  folded.cpp
+  report_devices.cpp
+  report_json.cpp
+  report_text.cpp
+  report_tree.cpp
+  speedscope.cpp
+  text_page.cpp)
+target_link_libraries(kp_reports PUBLIC kp_formats PRIVATE nlohmann_json::nlohmann_json)

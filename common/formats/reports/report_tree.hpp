@@ -1,0 +1,11 @@
+#pragma once
+
+#include "formats/reports/report_text.hpp"
+
+namespace kp {
+
+/// Adds the call tree: the calls that take a real share of the run, or all, or those that match
+/// and their callers.
+void add_call_tree(TextPage& page, const Summary& summary, const ReportView& view);
+
+}  // namespace kp

@@ -1,0 +1,251 @@
+#include "model/analysis/comparison.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <stdexcept>
+
+#include "model/analysis/totals.hpp"
+#include "model/ratio.hpp"
+#include "model/units.hpp"
+#include "text/strings.hpp"
+
+namespace kp {
+namespace {
+
+constexpr double least_relative_change = 0.05;
+constexpr double least_run_change_seconds = 10e-3;
+constexpr double least_span_change_seconds = 1e-3;
+constexpr double least_span_change_share = 0.001;
+constexpr double least_change_of_long_calls = 0.1;
+constexpr double least_standard_errors = 3;
+constexpr double least_gated_share = 0.02;
+
+/// The variance of a sum of calls like these.
+double variance_of_total(const Durations& durations) {
+  double calls = 0;
+  double sum = 0;
+  double squares = 0;
+  for (const Durations::Bucket& bucket : durations.buckets()) {
+    const auto weight = static_cast<double>(bucket.calls);
+    const double seconds = Durations::seconds_of(bucket.index);
+    calls += weight;
+    sum += weight * seconds;
+    squares += weight * seconds * seconds;
+  }
+  return std::max(0.0, squares - sum * ratio(sum, calls));
+}
+
+/// Kokkos 3.4 fences, but tells no tool.
+bool hides_fences(const Summary& run) {
+  const auto version = run.metadata.find("Kokkos Version");
+  return version != run.metadata.end() && starts_with(version->second, "3.4.");
+}
+
+bool grew_beyond(const Change& change, std::optional<double> gate) {
+  constexpr double rounding = 1e-9;  // Growth by exactly the gate passes.
+  return gate && change.after > change.before * (1 + *gate + rounding);
+}
+
+/// For what is counted, and so has no noise.
+Change exact_change(std::string name, Unit unit, double before, double after,
+                    std::optional<double> gate) {
+  Change change{std::move(name), unit, before, after};
+  if (after != before) change.verdict = after > before ? Verdict::more : Verdict::less;
+  change.fails = grew_beyond(change, gate);
+  return change;
+}
+
+class Comparer {
+ public:
+  Comparer(const Summary& before, const Summary& after, const Gates& gates)
+      : before_(before), after_(after), gates_(gates) {}
+
+  Change run() const {
+    Change change{"Run time", Unit::seconds, before_.seconds, after_.seconds};
+    change.verdict = verdict_on_time(change, least_run_change_seconds);
+    change.fails = change.verdict == Verdict::more && grew_beyond(change, gates_.time);
+    return change;
+  }
+
+  std::vector<SpanChange> spans() const {
+    std::map<std::pair<std::string_view, Kind>, std::pair<const SpanRow*, const SpanRow*>> pairs;
+    for (const auto rows : {&Summary::kernels, &Summary::regions}) {
+      for (const SpanRow& row : before_.*rows) pairs[{row.name, row.kind}].first = &row;
+      for (const SpanRow& row : after_.*rows) pairs[{row.name, row.kind}].second = &row;
+    }
+    std::vector<SpanChange> changes;
+    changes.reserve(pairs.size());
+    for (const auto& [key, rows] : pairs) changes.push_back(span(rows.first, rows.second));
+    std::stable_sort(changes.begin(), changes.end(), [](const Change& a, const Change& b) {
+      return std::abs(a.after - a.before) > std::abs(b.after - b.before);
+    });
+    return changes;
+  }
+
+  std::vector<Change> memory() const {
+    std::map<std::string, std::pair<double, double>> peaks;
+    for (const MemoryRow& row : before_.memory) {
+      peaks[row.space.name].first = static_cast<double>(row.space.peak_bytes);
+    }
+    for (const MemoryRow& row : after_.memory) {
+      peaks[row.space.name].second = static_cast<double>(row.space.peak_bytes);
+    }
+    std::vector<Change> changes;
+    changes.reserve(peaks.size() + 1);
+    for (const auto& [space, peak] : peaks) {
+      changes.push_back(
+          exact_change("Peak in " + space, Unit::bytes, peak.first, peak.second, gates_.memory));
+    }
+    if (!before_.complete || !after_.complete) return changes;  // Live Views are no leaks.
+    changes.push_back(total("Never freed", Unit::bytes, gates_.memory,
+                            [](const Totals& all) { return all.leaked_bytes; }));
+    return changes;
+  }
+
+  Change launches() const {
+    return count("Kernel launches", [](const Totals& all) { return all.launches; });
+  }
+
+  std::vector<Change> traffic() const {
+    std::vector<Change> changes{
+        launches(), count("Allocations", [](const Totals& all) { return all.allocations; }),
+        count("Deep copies", [](const Totals& all) { return all.copies.calls + all.fills.calls; }),
+        total("Bytes copied or filled", Unit::bytes, gates_.counts,
+              [](const Totals& all) { return all.copied_bytes + all.filled_bytes; })};
+    if (hides_fences(before_) || hides_fences(after_)) return changes;
+    changes.push_back(count("Application's fences",
+                            [](const Totals& all) { return all.application_fences.calls; }));
+    changes.push_back(
+        count("Kokkos's fences", [](const Totals& all) { return all.kokkos_fences.calls; }));
+    return changes;
+  }
+
+ private:
+  using Part = std::uint64_t (*)(const Totals&);
+
+  Change total(const char* name, Unit unit, std::optional<double> gate, Part part) const {
+    return exact_change(name, unit, per_rank(before_, part(totals_before_)),
+                        per_rank(after_, part(totals_after_)), gate);
+  }
+
+  Change count(const char* name, Part part) const {
+    return total(name, Unit::count, gates_.counts, part);
+  }
+
+  Verdict verdict_on_time(const Change& change, double least_seconds) const {
+    // A user who sets a tighter gate knows the machine to be that quiet.
+    const double relative = std::min(least_relative_change, gates_.time.value_or(1));
+    const double difference = change.after - change.before;
+    if (std::abs(difference) <= std::max(least_seconds, relative * change.before)) {
+      return Verdict::same;
+    }
+    return difference > 0 ? Verdict::more : Verdict::less;
+  }
+
+  /// Whether one stall on each rank explains the difference, while the other calls did not move.
+  bool is_scatter(const SpanChange& change, const Durations& before, const Durations& after) const {
+    if (change.calls_before != change.calls_after || before.empty() || after.empty()) return false;
+    const double difference = change.after - change.before;
+    const auto growth_at = [&](double fraction) {
+      const double old_call = before.percentile(fraction);
+      const double new_call = after.percentile(fraction);
+      return (difference > 0 ? ratio(new_call, old_call) : ratio(old_call, new_call)) - 1;
+    };
+    // Where one label has calls of many sizes, the few large ones can be nearly all of its time.
+    const double second_longest = 1 - 1.5 / change.calls_after;
+    if (growth_at(0.5) > least_relative_change ||
+        growth_at(second_longest) > least_change_of_long_calls)
+      return false;
+    const double error = std::hypot(per_rank(before_, std::sqrt(variance_of_total(before))),
+                                    per_rank(after_, std::sqrt(variance_of_total(after))));
+    return std::abs(difference) < least_standard_errors * error;
+  }
+
+  SpanChange span(const SpanRow* before, const SpanRow* after) const {
+    const SpanRow& either = before != nullptr ? *before : *after;
+    SpanChange change{{either.name, Unit::seconds}, either.kind};
+    if (before != nullptr) {
+      change.before = before->rank_seconds.mean;
+      change.calls_before = per_rank(before_, before->timing.calls);
+    }
+    if (after != nullptr) {
+      change.after = after->rank_seconds.mean;
+      change.calls_after = per_rank(after_, after->timing.calls);
+    }
+    if (before == nullptr || after == nullptr) {
+      change.verdict = before == nullptr ? Verdict::added : Verdict::gone;
+      return change;
+    }
+    if (is_scatter(change, before->timing.durations, after->timing.durations)) return change;
+    const double run_seconds = std::min(before_.run_seconds.mean, after_.run_seconds.mean);
+    change.verdict = verdict_on_time(
+        change, std::max(least_span_change_seconds, least_span_change_share * run_seconds));
+    change.fails = is_kernel(change.kind) && change.verdict == Verdict::more &&
+                   change.after >= least_gated_share * after_.run_seconds.mean &&
+                   grew_beyond(change, gates_.time);
+    return change;
+  }
+
+  const Summary& before_;
+  const Summary& after_;
+  Gates gates_;
+  Totals totals_before_{before_};
+  Totals totals_after_{after_};
+};
+
+std::vector<std::string> caveats(const Summary& before, const Summary& after) {
+  std::vector<std::string> warnings;
+  if (before.rank_count() != after.rank_count()) {
+    warnings.push_back("The old run has " + counted(before.rank_count(), "rank") + " and the new " +
+                       counted(after.rank_count(), "rank") + ", so a rank's work may differ.");
+  }
+  if (before.timing != after.timing) {
+    warnings.push_back("The timing methods differ: " + std::string(method_name(before.timing)) +
+                       " in the old run, " + std::string(method_name(after.timing)) +
+                       " in the new. Their times may not be comparable.");
+  }
+  if (before.detailed != after.detailed) {
+    warnings.emplace_back("Timer files hold no memory, copies or fences: these are not compared.");
+  }
+  if (hides_fences(before) != hides_fences(after)) {
+    warnings.emplace_back("Kokkos 3.4 reports no fences: these are not compared.");
+  }
+  for (const std::string& warning : before.warnings) warnings.push_back("Old run: " + warning);
+  for (const std::string& warning : after.warnings) warnings.push_back("New run: " + warning);
+  return warnings;
+}
+
+}  // namespace
+
+std::vector<Change> Comparison::failures() const {
+  std::vector<Change> failed;
+  const auto take = [&](const Change& change) {
+    if (change.fails) failed.push_back(change);
+  };
+  take(run);
+  std::for_each(spans.begin(), spans.end(), take);
+  std::for_each(memory.begin(), memory.end(), take);
+  std::for_each(traffic.begin(), traffic.end(), take);
+  return failed;
+}
+
+Comparison compare(const Summary& before, const Summary& after, const Gates& gates) {
+  const bool detailed = before.detailed && after.detailed;
+  if (gates.memory && !detailed) {
+    throw std::runtime_error(
+        "a gate on memory needs profiles on both sides: timer files hold none");
+  }
+  if (gates.any() && !(before.complete && after.complete)) {
+    throw std::runtime_error(std::string("a gate needs two whole runs, and the ") +
+                             (after.complete ? "old" : "new") + " one was cut short");
+  }
+  const Comparer comparer(before, after, gates);
+  return {comparer.run(),
+          comparer.spans(),
+          detailed ? comparer.memory() : std::vector<Change>{},
+          detailed ? comparer.traffic() : std::vector{comparer.launches()},
+          gates.any(),
+          caveats(before, after)};
+}
+
+}  // namespace kp

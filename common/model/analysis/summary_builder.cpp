@@ -1,0 +1,70 @@
+#include "model/analysis/summary_builder.hpp"
+
+#include <algorithm>
+
+namespace kp {
+
+void SummaryBuilder::add(Profile profile, const std::string& source) {
+  has_profiles_ = true;
+  Profile part = as_merged(std::move(profile), source);
+  run_check_.add(part);
+  add_with_free_ranks(std::move(part));
+}
+
+void SummaryBuilder::add(const KernelTable& table, const std::string& source) {
+  has_timer_files_ = true;
+  add_with_free_ranks(as_merged(table, source));
+}
+
+/// Timer files name no rank, and profiles of different runs name the same ones.
+void SummaryBuilder::add_with_free_ranks(Profile part) {
+  std::map<int, int> new_numbers;
+  const auto renumber = [&](int& rank) {
+    const auto [entry, is_new] = new_numbers.try_emplace(rank, rank);
+    while (is_new && !taken_ranks_.insert(entry->second).second)
+      entry->second = lowest_free_rank_++;
+    rank = entry->second;
+  };
+  renumber(part.run.rank);
+  part.merged.value().for_each_rank(renumber);
+  if (!part.complete) interrupted_.emplace_back(part, part.run.rank);
+  if (part.complete && !part.run.finalized && !rank_that_exited_) rank_that_exited_ = part.run.rank;
+  sum_.add(part);
+}
+
+/// A rank that ends the job by `MPI_Abort`, `exit` or SIGKILL leaves no interrupted profile.
+std::string SummaryBuilder::other_suspect() const {
+  if (run_check_.missing_ranks()) {
+    int missing = 0;
+    while (taken_ranks_.count(missing) > 0) ++missing;
+    return " Rank " + std::to_string(missing) + " left no profile, and may have ended the job.";
+  }
+  if (!rank_that_exited_) return "";
+  return " Rank " + std::to_string(*rank_that_exited_) +
+         " exited without Kokkos::finalize, and may have ended the job.";
+}
+
+Summary SummaryBuilder::finish() && {
+  Summary summary = summary_of_merged(std::move(sum_).finish());
+  summary.detailed = !has_timer_files_;
+  summary.interrupted = std::move(interrupted_);
+  if (!summary.complete) {
+    summary.warnings.insert(
+        summary.warnings.begin(),
+        interruption_warning(summary.interrupted,
+                             std::max(summary.rank_count(), run_check_.job_size())) +
+            other_suspect());
+  }
+  std::optional<std::string> mixed = run_check_.mixed_runs();
+  if (!mixed && has_profiles_ && has_timer_files_) {
+    mixed =
+        "These files mix different runs: some are profiles and some timer files. Each still counts "
+        "as one rank.";
+  }
+  summary.mixes_runs = mixed.has_value();
+  if (const auto warning = mixed ? mixed : run_check_.missing_ranks())
+    summary.warnings.insert(summary.warnings.begin(), *warning);
+  return summary;
+}
+
+}  // namespace kp

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "model/analysis/summary.hpp"
+
+namespace kp {
+
+/// A summary's rows added up, over all its ranks.
+struct Totals {
+  explicit Totals(const Summary& summary);
+
+  std::uint64_t launches = 0;
+  double launch_seconds = 0;  ///< On the host, for GPU-timed kernels, less their fences.
+  Tally copies;               ///< Without the fills.
+  std::uint64_t copied_bytes = 0;
+  Tally fills;
+  std::uint64_t filled_bytes = 0;
+  Tally application_fences;
+  Tally kokkos_fences;
+  std::uint64_t allocations = 0;
+  std::uint64_t leaked_bytes = 0;
+};
+
+/// The average rank's part of `sum`.
+template <class Number>
+double per_rank(const Summary& summary, Number sum) {
+  return static_cast<double>(sum) / static_cast<double>(summary.rank_count());
+}
+
+}  // namespace kp
