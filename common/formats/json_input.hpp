@@ -32,14 +32,15 @@ inline void refuse_deep_nesting(std::string_view text) {
   }
 }
 
+inline std::string cause_of(const Json::exception& error) {
+  const std::string_view message = error.what();  // It starts with the exception's code.
+  return printable(message.substr(message.find(' ') + 1, 300));
+}
+
 /// Parses `text` and returns `read(document)`. Any failure is a `FormatError`, which calls what was
 /// expected `what`.
 template <class Read>
 auto parse_and(std::string_view text, const std::string& what, Read read) {
-  const auto cause_of = [](const Json::exception& error) {
-    const std::string_view message = error.what();  // It starts with the exception's code.
-    return printable(message.substr(message.find(' ') + 1, 300));
-  };
   refuse_deep_nesting(text);
   try {
     return read(Json::parse(text));

@@ -95,9 +95,7 @@ TuningCache from_tuning_json(std::string_view text) {
     }
     return cache;
   } catch (const nlohmann::json::exception& error) {
-    const std::string_view message = error.what();
-    throw FormatError("it is cut short or damaged: " +
-                      printable(message.substr(message.find(' ') + 1, 300)));
+    throw FormatError("it is cut short or damaged: " + json_input::cause_of(error));
   }
 }
 

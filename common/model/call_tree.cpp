@@ -19,6 +19,12 @@ void Timing::add_call(double duration) {
   durations.add({Durations::bucket_of(duration), 1});
 }
 
+void CallNode::add_figures(const CallNode& other) {
+  timing += other.timing;
+  bytes += other.bytes;
+  device += other.device;
+}
+
 std::vector<std::vector<std::size_t>> children_of(const CallTree& tree) {
   std::vector<std::vector<std::size_t>> children(tree.size());
   for (std::size_t index = 1; index < tree.size(); ++index) {

@@ -60,6 +60,8 @@ struct CallNode {
   Waste waste = Waste::none;
   std::uint64_t bytes = 0;  ///< Copied, in a detailed profile.
   DeviceTime device{};
+
+  void add_figures(const CallNode& other);
 };
 
 /// Node 0 is the root, which stands for the run. A parent comes before its children.

@@ -156,9 +156,7 @@ void ProfileSum::add_tree(const CallTree& tree) {
   for (std::size_t index = 1; index < tree.size(); ++index) {
     const CallNode& node = tree[index];
     places[index] = tree_.child(places[node.parent], node.kind, node.label, node.waste);
-    tree_[places[index]].timing += node.timing;
-    tree_[places[index]].bytes += node.bytes;
-    tree_[places[index]].device += node.device;
+    tree_[places[index]].add_figures(node);
   }
 }
 

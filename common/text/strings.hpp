@@ -25,6 +25,9 @@ constexpr bool is_word_byte(char byte) {
          (byte >= '0' && byte <= '9') || byte == '_';
 }
 
+/// In UTF-8.
+constexpr bool starts_character(char byte) { return (static_cast<unsigned char>(byte) >> 6U) != 2; }
+
 constexpr std::string_view without_byte_order_mark(std::string_view text) {
   constexpr std::string_view mark = "\xEF\xBB\xBF";
   return starts_with(text, mark) ? text.substr(mark.size()) : text;

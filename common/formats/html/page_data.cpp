@@ -177,7 +177,7 @@ class PageData {
     row["fill"] = copy.fill;
     row["bytes"] = copy.bytes;
     row["gpuSeconds"] = copy.device_seconds;
-    row["useless"] = copy.empty.calls + copy.onto_itself.calls;
+    row["useless"] = copy.useless().calls;
     return row;
   }
 

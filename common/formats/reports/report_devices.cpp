@@ -22,7 +22,7 @@ void add_host_waits(TextPage& page, const Summary& summary) {
   for (const auto& [name, sum] :
        {std::pair{"In fences", all.application_fences.seconds + all.kokkos_fences.seconds},
         {"In launches", all.launch_seconds}}) {
-    const double seconds = per_rank(summary, sum);
+    const double seconds = summary.per_rank(sum);
     const double busy = summary.kernel_seconds.mean;
     rows.push_back(
         against_run(summary, name, seconds, busy > 0 ? percent_text(percent(seconds, busy)) : ""));

@@ -142,7 +142,7 @@ class ReportParts {
       rows.push_back(tally_row(copy.to + " (" + copy.to_space + ") <- " + source, copy.all,
                                {bytes_text(copy.bytes)}));
       if (copy.device_seconds == 0) continue;
-      rows.back().cells.push_back(seconds_text(per_rank(summary_, copy.device_seconds)));
+      rows.back().cells.push_back(seconds_text(summary_.per_rank(copy.device_seconds)));
       rows.back().cells.push_back(bytes_text(copy.bytes_per_device_second()) + "/s");
     }
     page_.table(tally_head("Copies", {"bytes", "on GPU", "bandwidth"}), rows);
@@ -161,8 +161,8 @@ class ReportParts {
       rows.push_back({name,
                       {count_text(view.use.allocations), bytes_text(view.use.bytes),
                        bytes_or_blank(view.leaked_bytes),
-                       seconds_text(per_rank(summary_, view.use.initialization_seconds)),
-                       seconds_text(per_rank(summary_, view.use.destruction_seconds))}});
+                       seconds_text(summary_.per_rank(view.use.initialization_seconds)),
+                       seconds_text(summary_.per_rank(view.use.destruction_seconds))}});
     }
     page_.table({"Views", {"allocations", "in all", unfreed(), "init", "destroy"}}, rows);
     rows.clear();
@@ -258,7 +258,7 @@ class ReportParts {
 
   TableRow tally_row(const std::string& name, const Tally& tally,
                      std::vector<std::string> more) const {
-    const double seconds = per_rank(summary_, tally.seconds);
+    const double seconds = summary_.per_rank(tally.seconds);
     more.insert(more.begin(),
                 {share_of_run(seconds), seconds_text(seconds), count_text(tally.calls)});
     return {name, more};

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "model/analysis/totals.hpp"
 #include "model/device_trees.hpp"
 #include "model/ratio.hpp"
 #include "model/units.hpp"
@@ -56,9 +55,9 @@ void add_call_tree(TextPage& page, const Summary& summary, const ReportView& vie
       for (const std::size_t child : children[index]) own -= host_seconds(tree[child]);
       rows.push_back({node.label,
                       {percent_text(percent(weights[index], tree[0].timing.seconds)),
-                       on_gpu[index] > 0 ? seconds_text(per_rank(summary, on_gpu[index])) : "",
-                       seconds_text(per_rank(summary, on_host)),
-                       seconds_text(per_rank(summary, std::max(0.0, own))),
+                       on_gpu[index] > 0 ? seconds_text(summary.per_rank(on_gpu[index])) : "",
+                       seconds_text(summary.per_rank(on_host)),
+                       seconds_text(summary.per_rank(std::max(0.0, own))),
                        count_text(node.timing.calls), std::string(kind_name(node.kind))},
                       node.kind == Kind::region ? Ink::cyan : Ink::plain,
                       indent_for(depth)});

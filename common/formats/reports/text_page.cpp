@@ -16,8 +16,6 @@ constexpr std::size_t least_name_room = 24;  // What `short_names` needs.
 constexpr std::size_t usual_name_width = 40;
 constexpr std::size_t column_gap = 2;
 
-bool starts_character(char byte) { return (static_cast<unsigned char>(byte) >> 6U) != 2; }
-
 std::size_t characters_in(std::string_view text) {
   return static_cast<std::size_t>(std::count_if(text.begin(), text.end(), starts_character));
 }

@@ -124,8 +124,8 @@ class Comparer {
   using Part = std::uint64_t (*)(const Totals&);
 
   Change total(const char* name, Unit unit, std::optional<double> gate, Part part) const {
-    return exact_change(name, unit, per_rank(before_, part(totals_before_)),
-                        per_rank(after_, part(totals_after_)), gate);
+    return exact_change(name, unit, before_.per_rank(part(totals_before_)),
+                        after_.per_rank(part(totals_after_)), gate);
   }
 
   Change count(const char* name, Part part) const {
@@ -156,8 +156,8 @@ class Comparer {
     if (growth_at(0.5) > least_relative_change ||
         growth_at(second_longest) > least_change_of_long_calls)
       return false;
-    const double error = std::hypot(per_rank(before_, std::sqrt(variance_of_total(before))),
-                                    per_rank(after_, std::sqrt(variance_of_total(after))));
+    const double error = std::hypot(before_.per_rank(std::sqrt(variance_of_total(before))),
+                                    after_.per_rank(std::sqrt(variance_of_total(after))));
     return std::abs(difference) < least_standard_errors * error;
   }
 
@@ -166,11 +166,11 @@ class Comparer {
     SpanChange change{{either.name, Unit::seconds}, either.kind};
     if (before != nullptr) {
       change.before = before->rank_seconds.mean;
-      change.calls_before = per_rank(before_, before->timing.calls);
+      change.calls_before = before_.per_rank(before->timing.calls);
     }
     if (after != nullptr) {
       change.after = after->rank_seconds.mean;
-      change.calls_after = per_rank(after_, after->timing.calls);
+      change.calls_after = after_.per_rank(after->timing.calls);
     }
     if (before == nullptr || after == nullptr) {
       change.verdict = before == nullptr ? Verdict::added : Verdict::gone;

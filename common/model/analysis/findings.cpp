@@ -64,11 +64,6 @@ class Adviser {
   }
 
  private:
-  template <class Number>
-  double per_rank(Number sum) const {
-    return static_cast<double>(sum) / static_cast<double>(summary_.rank_count());
-  }
-
   bool matters(double seconds, double share = least_share_of_run,
                double least = least_seconds) const {
     return seconds >= least && seconds >= share * summary_.run_seconds.mean;
@@ -91,8 +86,9 @@ class Adviser {
     const auto again = static_cast<double>(use.reallocations);
     const double measured = (use.initialization_seconds + use.destruction_seconds) *
                             ratio(again, static_cast<double>(use.allocations));
-    const double seconds = per_rank(std::max(measured, again * least_seconds_per_allocation));
-    if (per_rank(again) < least_reallocations || !matters(seconds)) return false;
+    const double seconds =
+        summary_.per_rank(std::max(measured, again * least_seconds_per_allocation));
+    if (summary_.per_rank(again) < least_reallocations || !matters(seconds)) return false;
     findings_.push_back(
         {"repeated-allocation", name,
          "Allocated " + counted(use.allocations, "time") + ", " + bytes_text(use.bytes) +
@@ -104,7 +100,7 @@ class Adviser {
   }
 
   void check_initialization(const std::string& name, const ViewRow& view) {
-    const double all = per_rank(view.use.initialization_seconds);
+    const double all = summary_.per_rank(view.use.initialization_seconds);
     const double overwritten =
         all * std::min(1.0, ratio(static_cast<double>(view.overwritten),
                                   static_cast<double>(view.use.initializations)));
@@ -128,9 +124,8 @@ class Adviser {
     if (is_kokkos_own(copy.to) || is_kokkos_own(copy.from)) return;
     // A copy to a plain variable is known by its source.
     const std::string& view = copy.to == "Scalar" ? copy.from : copy.to;
-    const Tally useless{copy.empty.calls + copy.onto_itself.calls,
-                        copy.empty.seconds + copy.onto_itself.seconds};
-    if (matters(per_rank(useless.seconds))) {
+    const Tally useless = copy.useless();
+    if (matters(summary_.per_rank(useless.seconds))) {
       findings_.push_back({"useless-copy", view,
                            counted(useless.calls, "deep copy", "deep copies") + " moved nothing (" +
                                count_text(copy.empty.calls) + " empty, " +
@@ -138,14 +133,15 @@ class Adviser {
                                " onto the source itself), but still fenced.",
                            "Skip the copy where the View is empty or both data() pointers are "
                            "equal, as a host mirror's can be.",
-                           per_rank(useless.seconds)});
+                           summary_.per_rank(useless.seconds)});
     }
 
     const std::uint64_t calls = copy.all.calls - useless.calls;
-    const double seconds = per_rank(copy.all.seconds - useless.seconds);
+    const double seconds = summary_.per_rank(copy.all.seconds - useless.seconds);
     const double bytes_each = ratio(static_cast<double>(copy.bytes),
                                     static_cast<double>(copy.all.calls - copy.empty.calls));
-    if (per_rank(calls) < least_small_copies || bytes_each > small_copy_bytes || !matters(seconds))
+    if (summary_.per_rank(calls) < least_small_copies || bytes_each > small_copy_bytes ||
+        !matters(seconds))
       return;
     findings_.push_back(
         {"small-copies", view,
@@ -157,7 +153,7 @@ class Adviser {
   }
 
   void check_idle_fence(const FenceRow& fence) {
-    if (!matters(per_rank(fence.idle.seconds))) return;
+    if (!matters(summary_.per_rank(fence.idle.seconds))) return;
     const double each = ratio(fence.idle.seconds, static_cast<double>(fence.idle.calls));
     findings_.push_back(
         {"idle-fence", fence.name,
@@ -167,19 +163,19 @@ class Adviser {
              ? "Remove this Kokkos::fence, unless it is for work from outside Kokkos."
              : "That is long for an empty fence: keep this Kokkos::fence if it waits for work from "
                "outside Kokkos, such as cuBLAS's, and else remove it.",
-         per_rank(fence.idle.seconds)});
+         summary_.per_rank(fence.idle.seconds)});
   }
 
   void check_reduction(const std::string& kernel, const Tally& waits) {
-    if (is_kokkos_own(kernel) || per_rank(waits.calls) < least_blocking_reductions ||
-        !matters(per_rank(waits.seconds)))
+    if (is_kokkos_own(kernel) || summary_.per_rank(waits.calls) < least_blocking_reductions ||
+        !matters(summary_.per_rank(waits.seconds)))
       return;
     findings_.push_back(
         {"blocking-reduction", kernel,
          "The host waited " + counted(waits.calls, "time") + " because the result is a scalar.",
          "Reduce into a View and read it later, or combine several reductions in one "
          "parallel_reduce.",
-         per_rank(waits.seconds)});
+         summary_.per_rank(waits.seconds)});
   }
 
   void check_tiny_kernel(const SpanRow& kernel) {
@@ -187,11 +183,13 @@ class Adviser {
     const double mean = ratio(timing.seconds, static_cast<double>(timing.calls));
     // Only the short calls count, and the median keeps a few long ones from hiding them.
     const double typical = timing.durations.empty() ? mean : timing.durations.percentile(0.5);
-    const double seconds = per_rank(std::min(mean, typical) * static_cast<double>(timing.calls));
+    const double seconds =
+        summary_.per_rank(std::min(mean, typical) * static_cast<double>(timing.calls));
     const double tiny =
         summary_.timing == TimingMethod::fenced ? tiny_fenced_seconds : tiny_host_seconds;
     if ((is_kokkos_own(kernel.name) && !kernel.is_type_name) ||
-        per_rank(timing.calls) < least_tiny_launches || typical > tiny || !matters(seconds))
+        summary_.per_rank(timing.calls) < least_tiny_launches || typical > tiny ||
+        !matters(seconds))
       return;
     findings_.push_back({"tiny-kernels", kernel.name,
                          counted(timing.calls, "launch", "launches") + " of about " +
@@ -225,8 +223,7 @@ class Adviser {
       all_seconds += kernel.timing.seconds;
       if (!kernel.is_type_name) continue;
       if (longest == nullptr) longest = &kernel;
-      unlabelled.calls += kernel.timing.calls;
-      unlabelled.seconds += kernel.timing.seconds;
+      unlabelled += {kernel.timing.calls, kernel.timing.seconds};
     }
     if (longest == nullptr || unlabelled.seconds <= least_unlabelled_share * all_seconds) return;
     findings_.push_back(

@@ -7,7 +7,7 @@ namespace kp {
 void RunCheck::add(const Profile& profile) {
   const RunInfo& run = profile.run;
   const MergedRanks& ranks = profile.merged.value();
-  count_ += ranks.count();
+  profiled_ranks_ += ranks.count();
   for (const RankRow& row : ranks.listed) {
     if (!listed_ranks_.insert(row.rank).second && !repeated_rank_) repeated_rank_ = row.rank;
   }
@@ -24,10 +24,12 @@ std::optional<std::string> RunCheck::mixed_runs() const {
     sign = "more than one is rank " + std::to_string(*repeated_rank_);
   } else if (job_sizes_.size() > 1) {
     sign = "their jobs had different numbers of ranks";
-  } else if (job_size() > 0 && count_ > job_size()) {
+  } else if (job_size() > 0 && profiled_ranks_ > job_size()) {
     sign = "they hold more ranks than the job had";
   } else if (last_start_ > first_end_ + slack_seconds) {
     sign = "one started long after another had ended";
+  } else if (has_timer_files_ && profiled_ranks_ > 0) {
+    sign = "some are profiles and some timer files";
   } else {
     return std::nullopt;
   }
@@ -35,11 +37,11 @@ std::optional<std::string> RunCheck::mixed_runs() const {
 }
 
 std::optional<std::string> RunCheck::missing_ranks() const {
-  if (count_ == 0 || mixed_runs() || job_size() <= count_) {
+  if (profiled_ranks_ == 0 || mixed_runs() || job_size() <= profiled_ranks_) {
     return std::nullopt;
   }
-  return "This covers " + std::to_string(count_) + " of the job's " + std::to_string(job_size()) +
-         " ranks.";
+  return "This covers " + std::to_string(profiled_ranks_) + " of the job's " +
+         std::to_string(job_size()) + " ranks.";
 }
 
 }  // namespace kp

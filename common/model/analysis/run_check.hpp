@@ -9,11 +9,15 @@
 
 namespace kp {
 
-/// Tells whether profiles are all the ranks of one run.
+/// Tells whether files are all the ranks of one run.
 class RunCheck {
  public:
   /// `profile` has its `merged`.
   void add(const Profile& profile);
+  /// It names neither its run nor its rank.
+  void add_timer_file() { has_timer_files_ = true; }
+
+  bool has_timer_files() const { return has_timer_files_; }
 
   /// Each is a sentence, if it applies.
   std::optional<std::string> mixed_runs() const;
@@ -25,7 +29,8 @@ class RunCheck {
   }
 
  private:
-  std::size_t count_ = 0;
+  bool has_timer_files_ = false;
+  std::size_t profiled_ranks_ = 0;
   std::set<int> listed_ranks_;
   std::optional<int> repeated_rank_;
   std::set<int> job_sizes_;

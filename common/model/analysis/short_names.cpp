@@ -66,7 +66,7 @@ std::string without_namespaces(std::string_view name) {
 
 /// Cuts fall between UTF-8 characters.
 std::size_t character_start(std::string_view text, std::size_t index, int direction) {
-  while (index > 0 && index < text.size() && (static_cast<unsigned char>(text[index]) >> 6U) == 2) {
+  while (index > 0 && index < text.size() && !starts_character(text[index])) {
     index = direction < 0 ? index - 1 : index + 1;
   }
   return index;

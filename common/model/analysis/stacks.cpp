@@ -1,6 +1,5 @@
 #include "model/analysis/stacks.hpp"
 
-#include "model/analysis/totals.hpp"
 #include "model/device_trees.hpp"
 
 namespace kp {
@@ -24,7 +23,7 @@ void for_each_stack(const Summary& summary,
     }
     // Children on several threads can outlast their parent, and subtraction leaves crumbs.
     constexpr double half_a_nanosecond = 0.5e-9;
-    own = per_rank(summary, own);
+    own = summary.per_rank(own);
     if (own >= half_a_nanosecond) visit(index == 0 ? Stack{outside_frame} : stack, own);
   };
   walk(0);

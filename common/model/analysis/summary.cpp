@@ -10,10 +10,7 @@
 namespace kp {
 namespace {
 
-void count(Tally& tally, const CallNode& node) {
-  tally.calls += node.timing.calls;
-  tally.seconds += node.timing.seconds;
-}
+Tally tally_of(const CallNode& node) { return {node.timing.calls, node.timing.seconds}; }
 
 /// Largest `weight` first, and else in the order given.
 template <class Row, class Weight>
@@ -79,9 +76,7 @@ class Summarizer {
     for (std::size_t index = 1; index < tree.size(); ++index) {
       const CallNode& node = tree[index];
       places[index] = shown.child(places[node.parent], node.kind, report_name(node));
-      shown[places[index]].timing += node.timing;
-      shown[places[index]].bytes += node.bytes;
-      shown[places[index]].device += node.device;
+      shown[places[index]].add_figures(node);
       if (node.timing.calls == 0) continue;
       if (node.kind == Kind::copy) add_copy(node, on_gpu[index]);
       if (node.kind == Kind::fence) add_fence(node, fence_origin(tree, index));
@@ -102,9 +97,9 @@ class Summarizer {
     }
     row.bytes += node.bytes;
     row.device_seconds += device_seconds;
-    count(row.all, node);
-    if (node.waste == Waste::empty_copy) count(row.empty, node);
-    if (node.waste == Waste::copy_onto_itself) count(row.onto_itself, node);
+    row.all += tally_of(node);
+    if (node.waste == Waste::empty_copy) row.empty += tally_of(node);
+    if (node.waste == Waste::copy_onto_itself) row.onto_itself += tally_of(node);
     if (node.waste == Waste::overwrites_new_view)
       summary_.views[row.to].overwritten += node.timing.calls;
   }
@@ -114,8 +109,8 @@ class Summarizer {
     FenceRow& row = fences_[{std::string(name.label), origin}];
     row.name = name_or_unnamed(name.label);
     row.origin = origin;
-    count(row.all, node);
-    if (node.waste == Waste::idle_fence) count(row.idle, node);
+    row.all += tally_of(node);
+    if (node.waste == Waste::idle_fence) row.idle += tally_of(node);
     if (name.kernel.empty()) return;
     // One reduction can raise several fences, each with its own label, and that is one wait.
     Tally& waits = summary_.reduction_waits[display_name(name.kernel)];

@@ -31,6 +31,12 @@ struct SpanRow {
 struct Tally {
   std::uint64_t calls = 0;
   double seconds = 0;
+
+  Tally& operator+=(const Tally& other) {
+    calls += other.calls;
+    seconds += other.seconds;
+    return *this;
+  }
 };
 
 struct CopyRow {
@@ -45,6 +51,7 @@ struct CopyRow {
   Tally onto_itself;          ///< And not empty.
   double device_seconds = 0;  ///< With that of the kernels in it.
 
+  Tally useless() const { return Tally(empty) += onto_itself; }
   double bytes_per_device_second() const {
     return ratio(static_cast<double>(bytes), device_seconds);
   }
@@ -110,6 +117,12 @@ struct Summary {
   std::vector<std::string> warnings;
 
   std::size_t rank_count() const { return ranks.size() + unlisted_ranks; }
+
+  /// The average rank's part of `sum`.
+  template <class Number>
+  double per_rank(Number sum) const {
+    return static_cast<double>(sum) / static_cast<double>(rank_count());
+  }
 };
 
 /// Of the result of a `ProfileSum`. Says nothing of mixed runs, or missing or interrupted ranks.

@@ -5,14 +5,13 @@
 namespace kp {
 
 void SummaryBuilder::add(Profile profile, const std::string& source) {
-  has_profiles_ = true;
   Profile part = as_merged(std::move(profile), source);
   run_check_.add(part);
   add_with_free_ranks(std::move(part));
 }
 
 void SummaryBuilder::add(const KernelTable& table, const std::string& source) {
-  has_timer_files_ = true;
+  run_check_.add_timer_file();
   add_with_free_ranks(as_merged(table, source));
 }
 
@@ -33,7 +32,7 @@ void SummaryBuilder::add_with_free_ranks(Profile part) {
 }
 
 /// A rank that ends the job by `MPI_Abort`, `exit` or SIGKILL leaves no interrupted profile.
-std::string SummaryBuilder::other_suspect() const {
+std::string SummaryBuilder::rank_that_may_have_ended_the_job() const {
   if (run_check_.missing_ranks()) {
     int missing = 0;
     while (taken_ranks_.count(missing) > 0) ++missing;
@@ -46,21 +45,16 @@ std::string SummaryBuilder::other_suspect() const {
 
 Summary SummaryBuilder::finish() && {
   Summary summary = summary_of_merged(std::move(sum_).finish());
-  summary.detailed = !has_timer_files_;
+  summary.detailed = !run_check_.has_timer_files();
   summary.interrupted = std::move(interrupted_);
   if (!summary.complete) {
     summary.warnings.insert(
         summary.warnings.begin(),
         interruption_warning(summary.interrupted,
                              std::max(summary.rank_count(), run_check_.job_size())) +
-            other_suspect());
+            rank_that_may_have_ended_the_job());
   }
-  std::optional<std::string> mixed = run_check_.mixed_runs();
-  if (!mixed && has_profiles_ && has_timer_files_) {
-    mixed =
-        "These files mix different runs: some are profiles and some timer files. Each still counts "
-        "as one rank.";
-  }
+  const std::optional<std::string> mixed = run_check_.mixed_runs();
   summary.mixes_runs = mixed.has_value();
   if (const auto warning = mixed ? mixed : run_check_.missing_ranks())
     summary.warnings.insert(summary.warnings.begin(), *warning);

@@ -22,14 +22,12 @@ class SummaryBuilder {
  private:
   void add_with_free_ranks(Profile part);
 
-  std::string other_suspect() const;
+  std::string rank_that_may_have_ended_the_job() const;
 
   std::optional<int> rank_that_exited_;
   ProfileSum sum_;
   std::vector<InterruptedRank> interrupted_;
   RunCheck run_check_;
-  bool has_profiles_ = false;
-  bool has_timer_files_ = false;
   std::set<int> taken_ranks_;
   int lowest_free_rank_ = 0;
 };

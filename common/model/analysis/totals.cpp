@@ -5,10 +5,6 @@
 namespace kp {
 
 Totals::Totals(const Summary& summary) {
-  const auto add = [](Tally& sum, const Tally& part) {
-    sum.calls += part.calls;
-    sum.seconds += part.seconds;
-  };
   for (const SpanRow& kernel : summary.kernels) {
     if (is_kernel(kernel.kind)) launches += kernel.timing.calls;
   }
@@ -19,11 +15,11 @@ Totals::Totals(const Summary& summary) {
   }
   launch_seconds = std::max(0.0, launch_seconds);
   for (const CopyRow& copy : summary.copies) {
-    add(copy.fill ? fills : copies, copy.all);
+    (copy.fill ? fills : copies) += copy.all;
     (copy.fill ? filled_bytes : copied_bytes) += copy.bytes;
   }
   for (const FenceRow& fence : summary.fences) {
-    add(fence.origin == FenceOrigin::application ? application_fences : kokkos_fences, fence.all);
+    (fence.origin == FenceOrigin::application ? application_fences : kokkos_fences) += fence.all;
   }
   for (const auto& [name, view] : summary.views) {
     allocations += view.use.allocations;

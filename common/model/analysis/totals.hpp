@@ -20,10 +20,4 @@ struct Totals {
   std::uint64_t leaked_bytes = 0;
 };
 
-/// The average rank's part of `sum`.
-template <class Number>
-double per_rank(const Summary& summary, Number sum) {
-  return static_cast<double>(sum) / static_cast<double>(summary.rank_count());
-}
-
 }  // namespace kp
