@@ -12,6 +12,7 @@ add_library(kp_model STATIC
   model/analysis/comparison.cpp
   model/analysis/findings.cpp
   model/analysis/interrupted_ranks.cpp
+  model/analysis/noise.cpp
   model/analysis/run_check.cpp
   model/analysis/short_names.cpp
   model/analysis/stacks.cpp

@@ -21,6 +21,9 @@ std::string to_ranked_timer_json(const KernelTable& table, int rank);
 /// Whether `text` starts like a JSON object.
 bool looks_like_json_object(std::string_view text);
 
+/// Whether the first bytes of a file have a key of one of the three.
+bool has_timer_keys(std::string_view head);
+
 /// Reads any of the three, as written by kp or by upstream. Throws `FormatError`.
 KernelTable from_timer_json(std::string_view text);
 

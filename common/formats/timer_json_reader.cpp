@@ -45,6 +45,10 @@ bool looks_like_json_object(std::string_view text) {
   return starts_with(trimmed(without_byte_order_mark(text)), "{");
 }
 
+bool has_timer_keys(std::string_view head) {
+  return contains(head, "\"total-app-time\"") || contains(head, "\"kokkos-kernel-data\"");
+}
+
 KernelTable from_timer_json(std::string_view text) {
   return json_input::parse_and(text, "a kernel timer's JSON", json_input::read_timer_document);
 }

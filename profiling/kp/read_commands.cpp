@@ -13,7 +13,7 @@
 #include "formats/reports/speedscope.hpp"
 #include "kp/console.hpp"
 #include "kp/read_summary.hpp"
-#include "reader/input_files.hpp"
+#include "reader/find_inputs.hpp"
 #include "text/escape.hpp"
 #include "text/name_pattern.hpp"
 

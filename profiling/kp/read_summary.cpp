@@ -9,7 +9,8 @@
 #include "formats/profile_json.hpp"
 #include "kp/console.hpp"
 #include "model/analysis/summary_builder.hpp"
-#include "reader/input_files.hpp"
+#include "reader/find_inputs.hpp"
+#include "reader/read_inputs.hpp"
 #include "text/strings.hpp"
 
 namespace kp::cli {

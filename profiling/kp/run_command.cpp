@@ -11,7 +11,7 @@
 #include "kp/read_summary.hpp"
 #include "kp/run_folder.hpp"
 #include "kp/split_runs.hpp"
-#include "reader/input_files.hpp"
+#include "reader/find_inputs.hpp"
 #include "text/strings.hpp"
 
 namespace kp::cli {

@@ -6,7 +6,8 @@
 
 #include "formats/timer_json.hpp"
 #include "formats/timer_text.hpp"
-#include "reader/input_files.hpp"
+#include "reader/find_inputs.hpp"
+#include "reader/read_inputs.hpp"
 #include "text/escape.hpp"
 
 namespace kp {

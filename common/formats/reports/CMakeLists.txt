@@ -5,6 +5,7 @@ add_library(kp_reports STATIC
   folded.cpp
   report_devices.cpp
   report_json.cpp
+  report_parts.cpp
   report_text.cpp
   report_tree.cpp
   speedscope.cpp

@@ -1,23 +1,13 @@
 #pragma once
 
-#include <functional>
 #include <string>
 #include <vector>
 
+#include "formats/reports/report_view.hpp"
 #include "formats/reports/text_page.hpp"
 #include "model/analysis/findings.hpp"
 
 namespace kp {
-
-/// With none of these, the report fits one screen.
-struct ReportView {
-  bool tree = false;
-  bool all = false;
-  /// If set, every row whose full name it accepts is shown, and no other.
-  std::function<bool(const std::string&)> match;
-
-  bool accepts(const std::string& name) const { return !match || match(name); }
-};
 
 std::string to_report_text(const Summary& summary, const std::vector<Finding>& findings,
                            const ReportView& view, const TextStyle& style);

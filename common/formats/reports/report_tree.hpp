@@ -1,6 +1,8 @@
 #pragma once
 
-#include "formats/reports/report_text.hpp"
+#include "formats/reports/report_view.hpp"
+#include "formats/reports/text_page.hpp"
+#include "model/analysis/summary.hpp"
 
 namespace kp {
 

@@ -4,41 +4,24 @@
 #include <cmath>
 #include <stdexcept>
 
+#include "model/analysis/noise.hpp"
 #include "model/analysis/totals.hpp"
-#include "model/ratio.hpp"
 #include "model/units.hpp"
 #include "text/strings.hpp"
 
 namespace kp {
 namespace {
 
-constexpr double least_relative_change = 0.05;
-constexpr double least_run_change_seconds = 10e-3;
-constexpr double least_span_change_seconds = 1e-3;
-constexpr double least_span_change_share = 0.001;
-constexpr double least_change_of_long_calls = 0.1;
-constexpr double least_standard_errors = 3;
 constexpr double least_gated_share = 0.02;
-
-/// The variance of a sum of calls like these.
-double variance_of_total(const Durations& durations) {
-  double calls = 0;
-  double sum = 0;
-  double squares = 0;
-  for (const Durations::Bucket& bucket : durations.buckets()) {
-    const auto weight = static_cast<double>(bucket.calls);
-    const double seconds = Durations::seconds_of(bucket.index);
-    calls += weight;
-    sum += weight * seconds;
-    squares += weight * seconds * seconds;
-  }
-  return std::max(0.0, squares - sum * ratio(sum, calls));
-}
 
 /// Kokkos 3.4 fences, but tells no tool.
 bool hides_fences(const Summary& run) {
   const auto version = run.metadata.find("Kokkos Version");
   return version != run.metadata.end() && starts_with(version->second, "3.4.");
+}
+
+Verdict direction_of(const Change& change) {
+  return change.after > change.before ? Verdict::more : Verdict::less;
 }
 
 bool grew_beyond(const Change& change, std::optional<double> gate) {
@@ -50,7 +33,7 @@ bool grew_beyond(const Change& change, std::optional<double> gate) {
 Change exact_change(std::string name, Unit unit, double before, double after,
                     std::optional<double> gate) {
   Change change{std::move(name), unit, before, after};
-  if (after != before) change.verdict = after > before ? Verdict::more : Verdict::less;
+  if (after != before) change.verdict = direction_of(change);
   change.fails = grew_beyond(change, gate);
   return change;
 }
@@ -62,7 +45,7 @@ class Comparer {
 
   Change run() const {
     Change change{"Run time", Unit::seconds, before_.seconds, after_.seconds};
-    change.verdict = verdict_on_time(change, least_run_change_seconds);
+    if (!noise_.explains_run()) change.verdict = direction_of(change);
     change.fails = change.verdict == Verdict::more && grew_beyond(change, gates_.time);
     return change;
   }
@@ -132,35 +115,6 @@ class Comparer {
     return total(name, Unit::count, gates_.counts, part);
   }
 
-  Verdict verdict_on_time(const Change& change, double least_seconds) const {
-    // A user who sets a tighter gate knows the machine to be that quiet.
-    const double relative = std::min(least_relative_change, gates_.time.value_or(1));
-    const double difference = change.after - change.before;
-    if (std::abs(difference) <= std::max(least_seconds, relative * change.before)) {
-      return Verdict::same;
-    }
-    return difference > 0 ? Verdict::more : Verdict::less;
-  }
-
-  /// Whether one stall on each rank explains the difference, while the other calls did not move.
-  bool is_scatter(const SpanChange& change, const Durations& before, const Durations& after) const {
-    if (change.calls_before != change.calls_after || before.empty() || after.empty()) return false;
-    const double difference = change.after - change.before;
-    const auto growth_at = [&](double fraction) {
-      const double old_call = before.percentile(fraction);
-      const double new_call = after.percentile(fraction);
-      return (difference > 0 ? ratio(new_call, old_call) : ratio(old_call, new_call)) - 1;
-    };
-    // Where one label has calls of many sizes, the few large ones can be nearly all of its time.
-    const double second_longest = 1 - 1.5 / change.calls_after;
-    if (growth_at(0.5) > least_relative_change ||
-        growth_at(second_longest) > least_change_of_long_calls)
-      return false;
-    const double error = std::hypot(before_.per_rank(std::sqrt(variance_of_total(before))),
-                                    after_.per_rank(std::sqrt(variance_of_total(after))));
-    return std::abs(difference) < least_standard_errors * error;
-  }
-
   SpanChange span(const SpanRow* before, const SpanRow* after) const {
     const SpanRow& either = before != nullptr ? *before : *after;
     SpanChange change{{either.name, Unit::seconds}, either.kind};
@@ -176,10 +130,8 @@ class Comparer {
       change.verdict = before == nullptr ? Verdict::added : Verdict::gone;
       return change;
     }
-    if (is_scatter(change, before->timing.durations, after->timing.durations)) return change;
-    const double run_seconds = std::min(before_.run_seconds.mean, after_.run_seconds.mean);
-    change.verdict = verdict_on_time(
-        change, std::max(least_span_change_seconds, least_span_change_share * run_seconds));
+    if (noise_.explains(*before, *after)) return change;
+    change.verdict = direction_of(change);
     change.fails = is_kernel(change.kind) && change.verdict == Verdict::more &&
                    change.after >= least_gated_share * after_.run_seconds.mean &&
                    grew_beyond(change, gates_.time);
@@ -189,6 +141,7 @@ class Comparer {
   const Summary& before_;
   const Summary& after_;
   Gates gates_;
+  NoiseRule noise_{before_, after_, gates_.time};
   Totals totals_before_{before_};
   Totals totals_after_{after_};
 };

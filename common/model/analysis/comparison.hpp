@@ -1,4 +1,4 @@
-// What changed between two runs. docs/kp.md gives the rule for noise.
+// What changed between two runs.
 #pragma once
 
 #include <optional>

@@ -1,12 +1,9 @@
-// Finds and reads what the tools wrote. Every exception's message names the file and the cause.
+// Finds what the tools wrote. Every exception's message names the file and the cause.
 #pragma once
 
 #include <filesystem>
 #include <string>
-#include <variant>
 #include <vector>
-
-#include "model/kernel_table.hpp"
 
 namespace kp {
 
@@ -22,10 +19,5 @@ std::vector<std::filesystem::path> input_files_in(const std::filesystem::path& f
 /// One file for each process. A path is a file, or a folder that must hold some.
 std::vector<std::filesystem::path> find_input_files(const std::vector<std::string>& paths,
                                                     Prefer prefer);
-
-std::variant<Profile, KernelTable> read_input_file(const std::filesystem::path& path);
-
-/// Faster than adding what `read_input_file` returns.
-void add_input_file(const std::filesystem::path& path, KernelTableSum& sum);
 
 }  // namespace kp
