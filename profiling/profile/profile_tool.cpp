@@ -27,7 +27,7 @@ class ProfileTool : public MergingReporter, public DeviceTimed {
   Saving saving() const override { return Saving::snapshots; }
   void save(const Profile& profile) override {
     const std::lock_guard lock(mutex_);
-    if (is_merged_ || !holds_job_) write(profile);
+    if (stage_ != Stage::wrote_job) write(profile);
   }
 
   void report(const Profile& profile) override {
@@ -35,7 +35,7 @@ class ProfileTool : public MergingReporter, public DeviceTimed {
     if (!write(profile)) {
       // With no file to show for the run, the timer's table is all that can be saved of it.
       print(to_timer_text(for_display(flatten(profile)), TimerLayout::end_of_run));
-    } else if (profile.run.rank == 0 || is_merged_) {
+    } else if (profile.run.rank == 0 || stage_ == Stage::merged) {
       print_path();
     }
   }
@@ -52,24 +52,30 @@ class ProfileTool : public MergingReporter, public DeviceTimed {
       const std::lock_guard lock(mutex_);
       if (!write(merged)) return false;
       print_path();
-      holds_job_ = true;
+      stage_ = Stage::wrote_job;
       return true;
     });
   }
 
   void notice_merge() override {
     const std::lock_guard lock(mutex_);
-    is_merged_ = true;
-    if (!holds_job_) file_.remove();
+    if (stage_ == Stage::alone) file_.remove();
+    stage_ = Stage::merged;
   }
 
  private:
+  enum class Stage : std::uint8_t {
+    alone,      ///< `file_` is for this rank's own profile.
+    wrote_job,  ///< Rank 0 has put the job's there, and the merge has yet to end.
+    merged,
+  };
+
   bool write(const Profile& profile) {
     const std::lock_guard lock(mutex_);
     return file().write(to_profile_json(profile)).has_value();
   }
 
-  SavedFile& file() { return is_merged_ || holds_job_ ? file_after_merge_ : file_; }
+  SavedFile& file() { return stage_ == Stage::alone ? file_ : file_after_merge_; }
 
   void print_path() {
     print_banner("KokkosP: Profile written to " + printable(file().path()) +
@@ -81,8 +87,7 @@ class ProfileTool : public MergingReporter, public DeviceTimed {
   SavedFile file_{process_name().append(profile_extension)};
   /// Under the usual name, a rank would count twice in a report of the folder.
   SavedFile file_after_merge_{process_name() + ".after-mpi.json"};
-  bool is_merged_ = false;
-  bool holds_job_ = false;  ///< Its `file_` is the merged one.
+  Stage stage_ = Stage::alone;
 };
 
 }  // namespace
