@@ -101,12 +101,12 @@ MemorySpace read_space(const Json& item) {
 DeviceUse read_devices(const Json& document) {
   DeviceUse use{seconds_at(document, "gpu_busy_seconds"), {}};
   for (const Json& item : array_at(document, "gpus")) {
-    GpuUse& gpu = use.gpus[static_cast<std::uint32_t>(count_at(item, "gpu"))];
+    GpuUse& gpu = use.gpus[count_as<std::uint32_t>(item, "gpu")];
     gpu.ranks = count_at(item, "ranks");
     gpu.busy_seconds = seconds_at(item, "busy_seconds");
     for (const Json& stream : array_at(item, "streams")) {
-      gpu.streams[static_cast<std::uint32_t>(count_at(stream, "stream"))] = {
-          count_at(stream, "operations"), seconds_at(stream, "seconds")};
+      gpu.streams[count_as<std::uint32_t>(stream, "stream")] = {count_at(stream, "operations"),
+                                                                seconds_at(stream, "seconds")};
     }
   }
   return use;

@@ -1,5 +1,6 @@
 #include "model/call_tree.hpp"
 
+#include "model/byte_sum.hpp"
 #include "text/copy_route.hpp"
 #include "text/names.hpp"
 
@@ -21,7 +22,7 @@ void Timing::add_call(double duration) {
 
 void CallNode::add_figures(const CallNode& other) {
   timing += other.timing;
-  bytes += other.bytes;
+  bytes = byte_sum(bytes, other.bytes);
   device += other.device;
 }
 

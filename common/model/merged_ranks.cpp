@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <tuple>
 
+#include "model/byte_sum.hpp"
+
 namespace kp {
 
 Spread& Spread::operator+=(const Spread& other) {
@@ -27,7 +29,7 @@ SpanSum& SpanSum::operator+=(const SpanSum& other) {
 
 Leak& Leak::operator+=(const Leak& other) {
   allocations += other.allocations;
-  bytes += other.bytes;
+  bytes = byte_sum(bytes, other.bytes);
   return *this;
 }
 

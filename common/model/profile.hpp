@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "model/byte_sum.hpp"
 #include "model/call_tree.hpp"
 #include "model/device_use.hpp"
 #include "model/interruption.hpp"
@@ -63,7 +64,7 @@ struct ViewUse {
   ViewUse& operator+=(const ViewUse& other) {
     allocations += other.allocations;
     reallocations += other.reallocations;
-    bytes += other.bytes;
+    bytes = byte_sum(bytes, other.bytes);
     initializations += other.initializations;
     initialization_seconds += other.initialization_seconds;
     destruction_seconds += other.destruction_seconds;

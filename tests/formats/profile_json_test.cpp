@@ -9,9 +9,9 @@
 namespace kp::test {
 namespace {
 
-/// Users keep their profiles, so this file must never change. A new version adds another.
-std::string version_1_sample() {
-  return read_file(source_path("tests/data/formats/version-1.kp.json"));
+/// Users keep their profiles, so these files must never change. A new version adds others.
+std::string version_1_sample(const std::string& variant = "") {
+  return read_file(source_path("tests/data/formats/version-1" + variant + ".kp.json"));
 }
 
 TEST(ProfileJson, Version1OpensWhole) {
@@ -22,23 +22,26 @@ TEST(ProfileJson, Version1OpensWhole) {
 }
 
 TEST(ProfileJson, Version1OfAnInterruptedGpuRunOpensWhole) {
-  const std::string sample =
-      read_file(source_path("tests/data/formats/version-1-gpu-interrupted.kp.json"));
+  const std::string sample = version_1_sample("-gpu-interrupted");
   const Profile profile = from_profile_json(sample).value();
   EXPECT_EQ(profile.interruption.cause, "SIGTERM");
   EXPECT_EQ(profile.devices.gpus.at(0).streams.at(15).operations, 15U);
   EXPECT_EQ(to_profile_json(profile), sample);
 }
 
-std::string merged_sample() {
-  return read_file(source_path("tests/data/formats/version-1-merged.kp.json"));
+TEST(ProfileJson, GpuOrStreamThatDoesNotFitIsRefused) {
+  for (const char* id : {R"(("gpu":)\d+)", R"(("stream":)\d+)"}) {
+    const std::string damaged = replaced(version_1_sample("-gpu-interrupted"), id, "$1 4294967296");
+    EXPECT_THAT([&] { from_profile_json(damaged); },
+                testing::ThrowsMessage<FormatError>(testing::HasSubstr("is too large")));
+  }
 }
 
 TEST(ProfileJson, MergedVersion1OpensWhole) {
-  const Profile profile = from_profile_json(merged_sample()).value();
+  const Profile profile = from_profile_json(version_1_sample("-merged")).value();
   EXPECT_EQ(profile.merged.value().count(), 2U);
   EXPECT_EQ(profile.merged.value().spans.at({"axpy", Kind::parallel_for}).spread.max, 3);
-  EXPECT_EQ(to_profile_json(profile), merged_sample());
+  EXPECT_EQ(to_profile_json(profile), version_1_sample("-merged"));
 }
 
 TEST(ProfileJson, DamageToAMergedProfileIsRefused) {
@@ -46,7 +49,8 @@ TEST(ProfileJson, DamageToAMergedProfileIsRefused) {
                                              {R"("slowest":1)", R"("slowest":-1)"},
                                              {R"(,"rank":1\})", "}"},
                                              {"merged_spans", "spans"}}) {
-    EXPECT_THROW(from_profile_json(replaced(merged_sample(), pattern, replacement)), FormatError)
+    EXPECT_THROW(from_profile_json(replaced(version_1_sample("-merged"), pattern, replacement)),
+                 FormatError)
         << pattern;
   }
 }

@@ -5,6 +5,7 @@
 #include <random>
 
 #include "model/analysis/summary_builder.hpp"
+#include "model/analysis/totals.hpp"
 #include "record/tick_histogram.hpp"
 
 namespace kp {
@@ -85,6 +86,28 @@ TEST(Summary, TimerFilesGiveRowsOfUnknownTiming) {
   EXPECT_EQ(tied(summary.kernels.at(0).rank_seconds), std::tuple(1, 2, 3, 1));
   EXPECT_EQ(summary.regions.size(), 1U);
   EXPECT_FALSE(summary.detailed || summary.mixes_runs);
+}
+
+TEST(Summary, SumsOfBytesStopAtTheTopAndSaySo) {
+  constexpr std::uint64_t huge = 3ULL << 62U;
+  const auto rank = [&](int number, const char* copy, const char* view) {
+    Profile profile = rank_profile(number, 1);
+    profile.tree.push_back({0, Kind::copy, copy, {1, 0.5}, Waste::none, huge});
+    profile.views[view].bytes = huge;
+    return profile;
+  };
+  const auto stopped = ElementsAre(HasSubstr("stopped at 16,384 PiB"));
+  EXPECT_THAT(summary_of({rank(0, "x", "a")}).warnings, ElementsAre());
+
+  const Summary same_rows = summary_of({rank(0, "x", "a"), rank(1, "x", "a")});
+  EXPECT_EQ(same_rows.copies.at(0).bytes, UINT64_MAX);
+  EXPECT_EQ(same_rows.views.at("a").use.bytes, UINT64_MAX);
+  EXPECT_THAT(same_rows.warnings, stopped);
+
+  const Summary other_rows = summary_of({rank(0, "x", "a"), rank(1, "y", "b")});
+  EXPECT_EQ(other_rows.copies.at(0).bytes, huge);
+  EXPECT_EQ(Totals(other_rows).copied_bytes, UINT64_MAX);
+  EXPECT_THAT(other_rows.warnings, stopped);
 }
 
 TEST(Durations, PercentilesOfMergedHistogramsAreWithinFourPercent) {

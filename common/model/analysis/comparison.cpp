@@ -94,7 +94,7 @@ class Comparer {
         launches(), count("Allocations", [](const Totals& all) { return all.allocations; }),
         count("Deep copies", [](const Totals& all) { return all.copies.calls + all.fills.calls; }),
         total("Bytes copied or filled", Unit::bytes, gates_.counts,
-              [](const Totals& all) { return all.copied_bytes + all.filled_bytes; })};
+              [](const Totals& all) { return all.copied_or_filled_bytes(); })};
     if (hides_fences(before_) || hides_fences(after_)) return changes;
     changes.push_back(count("Application's fences",
                             [](const Totals& all) { return all.application_fences.calls; }));

@@ -95,7 +95,7 @@ class Summarizer {
       row.from_space = route.from_space;
       row.fill = route.is_fill();
     }
-    row.bytes += node.bytes;
+    row.bytes = byte_sum(row.bytes, node.bytes);
     row.device_seconds += device_seconds;
     row.all += tally_of(node);
     if (node.waste == Waste::empty_copy) row.empty += tally_of(node);

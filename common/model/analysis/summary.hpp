@@ -113,7 +113,7 @@ struct Summary {
 
   bool mixes_runs = false;
   /// Sentences that must be shown with the numbers: mixed runs, missing ranks, launch times, an
-  /// incomplete run, and each kind of repair.
+  /// incomplete run, each kind of repair, and overflow.
   std::vector<std::string> warnings;
 
   std::size_t rank_count() const { return ranks.size() + unlisted_ranks; }

@@ -2,7 +2,19 @@
 
 #include <algorithm>
 
+#include "model/analysis/totals.hpp"
+
 namespace kp {
+namespace {
+
+bool has_overflowed_bytes(const Summary& summary) {
+  const Totals all(summary);
+  std::uint64_t highest = std::max(all.copied_or_filled_bytes(), all.leaked_bytes);
+  for (const auto& [name, view] : summary.views) highest = std::max(highest, view.use.bytes);
+  return highest == highest_byte_sum;
+}
+
+}  // namespace
 
 void SummaryBuilder::add(Profile profile, const std::string& source) {
   Profile part = as_merged(std::move(profile), source);
@@ -58,6 +70,11 @@ Summary SummaryBuilder::finish() && {
   summary.mixes_runs = mixed.has_value();
   if (const auto warning = mixed ? mixed : run_check_.missing_ranks())
     summary.warnings.insert(summary.warnings.begin(), *warning);
+  if (has_overflowed_bytes(summary)) {
+    summary.warnings.emplace_back(
+        "Some sums of bytes stopped at 16,384 PiB, the most that kp counts. They are too low, and "
+        "so are means and bandwidths made from them.");
+  }
   return summary;
 }
 

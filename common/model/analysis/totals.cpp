@@ -16,14 +16,15 @@ Totals::Totals(const Summary& summary) {
   launch_seconds = std::max(0.0, launch_seconds);
   for (const CopyRow& copy : summary.copies) {
     (copy.fill ? fills : copies) += copy.all;
-    (copy.fill ? filled_bytes : copied_bytes) += copy.bytes;
+    std::uint64_t& bytes = copy.fill ? filled_bytes : copied_bytes;
+    bytes = byte_sum(bytes, copy.bytes);
   }
   for (const FenceRow& fence : summary.fences) {
     (fence.origin == FenceOrigin::application ? application_fences : kokkos_fences) += fence.all;
   }
   for (const auto& [name, view] : summary.views) {
     allocations += view.use.allocations;
-    leaked_bytes += view.leaked_bytes;
+    leaked_bytes = byte_sum(leaked_bytes, view.leaked_bytes);
   }
 }
 

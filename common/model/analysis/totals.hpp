@@ -18,6 +18,8 @@ struct Totals {
   Tally kokkos_fences;
   std::uint64_t allocations = 0;
   std::uint64_t leaked_bytes = 0;
+
+  std::uint64_t copied_or_filled_bytes() const { return byte_sum(copied_bytes, filled_bytes); }
 };
 
 }  // namespace kp
