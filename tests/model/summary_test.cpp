@@ -88,6 +88,16 @@ TEST(Summary, TimerFilesGiveRowsOfUnknownTiming) {
   EXPECT_FALSE(summary.detailed || summary.mixes_runs);
 }
 
+TEST(Summary, ATimerFileBesideAProfileLeavesNoPercentilesOfSomeCalls) {
+  SummaryBuilder builder;
+  builder.add(rank_profile(0, 1), "a");
+  builder.add(KernelTable{9, {{Kind::parallel_for, "work", {99, 8}}}}, "b");
+  const Summary summary = std::move(builder).finish();
+  EXPECT_EQ(summary.kernels.at(0).timing.calls, 100U);
+  EXPECT_TRUE(summary.kernels.at(0).timing.durations.empty());
+  EXPECT_THAT(summary.warnings, ElementsAre(HasSubstr("some are profiles and some timer files")));
+}
+
 TEST(Summary, SumsOfBytesStopAtTheTopAndSaySo) {
   constexpr std::uint64_t huge = 3ULL << 62U;
   const auto rank = [&](int number, const char* copy, const char* view) {

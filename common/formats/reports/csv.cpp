@@ -33,7 +33,7 @@ std::string to_csv(const Summary& summary) {
           << ',' << row.timing.seconds << ",,";
       for (const double fraction : {0.5, 0.99}) {
         const Durations& durations = row.timing.durations;
-        if (summary.detailed && !durations.empty()) csv << durations.percentile(fraction);
+        if (!durations.empty()) csv << durations.percentile(fraction);
         csv << ',';
       }
       const RankSpread& ranks = row.rank_seconds;

@@ -29,9 +29,8 @@ Json spread(const RankSpread& seconds) {
 Json spans(const Summary& summary, const std::vector<SpanRow>& rows) {
   return array_of(rows, [&](const SpanRow& row) -> Json {
     const Durations& durations = row.timing.durations;
-    // With a timer file among the ranks, the histogram lacks some of the calls.
     const auto if_known = [&](double seconds) {
-      return durations.empty() || !summary.detailed ? Json() : Json(seconds);
+      return durations.empty() ? Json() : Json(seconds);
     };
     return {{"name", row.name},
             {"kind", &rows == &summary.sections ? "section" : kind_name(row.kind)},

@@ -14,6 +14,13 @@ bool has_overflowed_bytes(const Summary& summary) {
   return highest == highest_byte_sum;
 }
 
+/// For a mix with timer files, whose calls no histogram holds.
+void forget_durations(Summary& summary) {
+  for (auto* rows : {&summary.kernels, &summary.regions, &summary.sections}) {
+    for (SpanRow& row : *rows) row.timing.durations = {};
+  }
+}
+
 }  // namespace
 
 void SummaryBuilder::add(Profile profile, const std::string& source) {
@@ -58,6 +65,7 @@ std::string SummaryBuilder::rank_that_may_have_ended_the_job() const {
 Summary SummaryBuilder::finish() && {
   Summary summary = summary_of_merged(std::move(sum_).finish());
   summary.detailed = !run_check_.has_timer_files();
+  if (!summary.detailed) forget_durations(summary);
   summary.interrupted = std::move(interrupted_);
   if (!summary.complete) {
     summary.warnings.insert(

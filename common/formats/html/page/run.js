@@ -42,7 +42,7 @@ export function runPart() {
     id: "run",
     title: "Run",
     note:
-      hasRanks && command.length > 0 ? "The command and metadata are those of the first file." : "",
+      hasRanks && command.length > 0 ? "The command and metadata are those of the lowest rank." : "",
     content: [
       definitions("pairs", facts),
       metadata.length > 0 && element("details", {}, summary, definitions("pairs", metadata)),
