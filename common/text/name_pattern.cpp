@@ -4,11 +4,14 @@
 
 #include "text/name_pattern.hpp"
 
+#include <algorithm>
+#include <limits>
 #include <regex>
 #include <stdexcept>
 #include <string>
 
 #include "text/bounded_match.hpp"
+#include "text/strings.hpp"
 
 namespace kp {
 namespace {
@@ -18,6 +21,28 @@ constexpr auto without_backtracking = std::regex::ECMAScript | std::regex_consta
 #else
 constexpr auto without_backtracking = std::regex::ECMAScript;
 #endif
+
+/// libstdc++ lets a count or a back-reference overflow an `int`, and reads `a{4294967297}` as
+/// `a{1}`.
+void refuse_huge_numbers(std::string_view pattern) {
+  constexpr std::size_t most_digits = std::numeric_limits<int>::digits10;
+  const auto end_of_number = [&](std::size_t start) {
+    const std::size_t end =
+        std::min(pattern.size(), pattern.find_first_not_of("0123456789", start));
+    if (end - start <= most_digits) return end;
+    throw std::range_error(std::string(pattern.substr(start, end - start)) +
+                           " is too large a number");
+  };
+  for (std::size_t at = 0; at < pattern.size(); ++at) {
+    if (pattern[at] == '{') {
+      const std::size_t end = end_of_number(at + 1);
+      if (starts_with(pattern.substr(end), ",")) end_of_number(end + 1);
+    } else if (pattern[at] == '\\') {
+      end_of_number(++at);
+      if (starts_with(pattern.substr(at), "c")) ++at;  // It escapes one more byte.
+    }
+  }
+}
 
 }  // namespace
 
@@ -45,8 +70,9 @@ NamePattern::NamePattern(std::string_view pattern, Covers covers) {
   if (pattern.size() > longest_pattern)
     throw std::invalid_argument("it has over " + std::to_string(longest_pattern) + " bytes");
   try {
+    refuse_huge_numbers(pattern);
     expression_ = std::make_shared<Expression>(std::string(pattern), covers);
-  } catch (const std::regex_error& error) {
+  } catch (const std::runtime_error& error) {
     throw std::invalid_argument('"' + std::string(pattern) +
                                 "\" is a bad pattern: " + error.what());
   }

@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "fuzz/output_checks.hpp"
 #include "fuzz/targets.hpp"
 #include "kernel-filter/patterns.hpp"
@@ -10,18 +8,9 @@
 void kp::warn(std::string_view message) { fuzz::require(!message.empty(), "a warning has words"); }
 
 namespace kp::fuzz {
-namespace {
-
-/// libstdc++ lets such a number overflow as it parses a count or a back-reference.
-bool has_ten_digits_in_a_row(std::string_view text) {
-  const auto is_digit = [](char byte, int /*unused*/) { return byte >= '0' && byte <= '9'; };
-  return std::search_n(text.begin(), text.end(), 10, 0, is_digit) != text.end();
-}
-
-}  // namespace
 
 bool fuzz_patterns(std::string_view bytes) {
-  if (bytes.find('\0') != std::string_view::npos || has_ten_digits_in_a_row(bytes)) return false;
+  if (bytes.find('\0') != std::string_view::npos) return false;
   static const test::Sandbox folder;
   folder.write("patterns", std::string(bytes) + "\nthe last line\n");
   const Patterns patterns(folder.path("patterns"));

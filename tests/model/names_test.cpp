@@ -6,6 +6,7 @@
 
 #include "model/analysis/short_names.hpp"
 #include "model/units.hpp"
+#include "text/name_pattern.hpp"
 
 namespace kp {
 namespace {
@@ -99,6 +100,19 @@ TEST(ShortNames, DifferentNamesStayDifferentAndFit) {
                 std::count(name.begin(), name.end(), '\xa9'));
     }
   }
+}
+
+TEST(NamePattern, RefusesACountThatWouldOverflowButNoOtherNumber) {
+  for (const char* pattern :
+       {"a{4294967297}", "a{1,4294967297}", R"((a)\4294967297)", R"(\c\{4294967297})"}) {
+    EXPECT_THAT([&] { return NamePattern(pattern, NamePattern::Covers::whole); },
+                testing::ThrowsMessage<std::invalid_argument>(
+                    testing::EndsWith("4294967297 is too large a number")));
+  }
+  const NamePattern digits(R"(a{2}4294967297\{4294967297\}\\4294967297)",
+                           NamePattern::Covers::whole);
+  EXPECT_EQ(digits.matches(R"(aa4294967297{4294967297}\4294967297)"), true);
+  EXPECT_THROW(NamePattern("a\\", NamePattern::Covers::whole), std::invalid_argument);
 }
 
 TEST(Units, HaveThreeSignificantDigits) {
