@@ -6,12 +6,11 @@
 #include <set>
 #include <thread>
 
-#include "formats/profile_json.hpp"
 #include "kp/console.hpp"
 #include "model/analysis/summary_builder.hpp"
 #include "reader/find_inputs.hpp"
+#include "reader/merged_processes.hpp"
 #include "reader/read_inputs.hpp"
-#include "text/strings.hpp"
 
 namespace kp::cli {
 namespace {
@@ -71,7 +70,6 @@ class ReadAhead {
   std::uintmax_t bytes_ = 0;
 };
 
-/// Each file once, and profiles first.
 InputPaths distinct_files(const std::vector<std::string>& paths) {
   InputPaths files;
   std::set<std::filesystem::path> seen;
@@ -80,33 +78,8 @@ InputPaths distinct_files(const std::vector<std::string>& paths) {
     if (seen.insert(std::filesystem::canonical(file, unresolved)).second || unresolved)
       files.push_back(std::move(file));
   }
-  std::stable_partition(files.begin(), files.end(), [](const std::filesystem::path& file) {
-    return ends_with(file.native(), profile_extension);
-  });
   return files;
 }
-
-/// The processes that merged profiles hold. They may have left timer files too.
-class MergedProcesses {
- public:
-  void add(const std::filesystem::path& file, const MergedRanks& ranks) {
-    if (ranks.count() == 1) return;
-    for (const RankRow& row : ranks.listed) processes_.insert(file.parent_path() / row.source);
-    if (ranks.listed.size() < ranks.count()) whole_folders_.insert(file.parent_path());
-  }
-
-  /// For `<host>-<pid>.dat`, `<host>-<pid>.json` or `<host>-<pid>-<rank>.json`.
-  bool wrote(const std::filesystem::path& timer_file) const {
-    const std::filesystem::path folder = timer_file.parent_path();
-    const std::string stem = timer_file.stem();
-    return whole_folders_.count(folder) > 0 || processes_.count(folder / stem) > 0 ||
-           processes_.count(folder / stem.substr(0, stem.rfind('-'))) > 0;
-  }
-
- private:
-  std::set<std::filesystem::path> processes_;
-  std::set<std::filesystem::path> whole_folders_;
-};
 
 }  // namespace
 
@@ -120,7 +93,7 @@ Summary read_summary(const std::vector<std::string>& paths) {
     progress.advance();
     Input input = reader.take();
     if (auto* profile = std::get_if<Profile>(&input)) {
-      merged.add(file, profile->merged.value());
+      merged.add(file, *profile);
       builder.add(std::move(*profile), file.string());
     } else if (!merged.wrote(file)) {
       builder.add(std::get<KernelTable>(input), file.string());

@@ -115,6 +115,7 @@ std::vector<fs::path> find_input_files(const std::vector<std::string>& paths, Pr
     });
   };
   files.erase(std::remove_if(files.begin(), files.end(), has_better_twin), files.end());
+  std::stable_partition(files.begin(), files.end(), has_profile_name);
   return files;
 }
 

@@ -16,7 +16,8 @@ bool is_input_file(const std::filesystem::path& path);
 /// Those in the folder itself, sorted. There may be none.
 std::vector<std::filesystem::path> input_files_in(const std::filesystem::path& folder);
 
-/// One file for each process. A path is a file, or a folder that must hold some.
+/// One file for each process, and profiles first. A path is a file, or a folder that must hold
+/// some.
 std::vector<std::filesystem::path> find_input_files(const std::vector<std::string>& paths,
                                                     Prefer prefer);
 

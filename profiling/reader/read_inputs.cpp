@@ -4,6 +4,7 @@
 #include "formats/profile_json.hpp"
 #include "formats/timer_json.hpp"
 #include "reader/input_file.hpp"
+#include "reader/merged_processes.hpp"
 
 namespace kp {
 namespace {
@@ -24,6 +25,21 @@ std::variant<Profile, KernelTable> read_json(InputFile& file) {
   return from_timer_json(text);
 }
 
+void add_file(const std::filesystem::path& path, KernelTableSum& sum, MergedProcesses& merged) {
+  InputFile file(path);
+  if (holds_dat(file)) {
+    if (!merged.wrote(path)) add_dat(file.contents(), sum);
+    return;
+  }
+  const auto input = read_json(file);
+  if (const auto* profile = std::get_if<Profile>(&input)) {
+    merged.add(path, *profile);
+    sum.add(flatten(*profile));
+  } else if (!merged.wrote(path)) {
+    sum.add(std::get<KernelTable>(input));
+  }
+}
+
 }  // namespace
 
 std::variant<Profile, KernelTable> read_input_file(const std::filesystem::path& path) {
@@ -33,14 +49,12 @@ std::variant<Profile, KernelTable> read_input_file(const std::filesystem::path& 
   });
 }
 
-void add_input_file(const std::filesystem::path& path, KernelTableSum& sum) {
-  with_path_in_errors(path, [&] {
-    InputFile file(path);
-    if (holds_dat(file)) return add_dat(file.contents(), sum);
-    auto input = read_json(file);
-    if (const auto* profile = std::get_if<Profile>(&input)) input = flatten(*profile);
-    sum.add(std::get<KernelTable>(input));
-  });
+KernelTable sum_of_input_files(const std::vector<std::filesystem::path>& paths) {
+  KernelTableSum sum;
+  MergedProcesses merged;
+  for (const std::filesystem::path& path : paths)
+    with_path_in_errors(path, [&] { add_file(path, sum, merged); });
+  return sum.by_time();
 }
 
 }  // namespace kp

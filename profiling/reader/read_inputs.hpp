@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <variant>
+#include <vector>
 
 #include "model/kernel_table.hpp"
 
@@ -10,7 +11,8 @@ namespace kp {
 
 std::variant<Profile, KernelTable> read_input_file(const std::filesystem::path& path);
 
-/// Faster than adding what `read_input_file` returns.
-void add_input_file(const std::filesystem::path& path, KernelTableSum& sum);
+/// With the longest time first. Leaves out the timer files of processes that a merged profile
+/// before them holds.
+KernelTable sum_of_input_files(const std::vector<std::filesystem::path>& paths);
 
 }  // namespace kp

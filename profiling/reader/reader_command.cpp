@@ -16,13 +16,6 @@ namespace {
 constexpr int bad_input_status = 1;
 constexpr int usage_status = 255;  // As upstream's.
 
-KernelTable sum_of_files(const std::vector<std::string>& paths) {
-  KernelTableSum sum;
-  // Scripts expect the timer's own numbers where it left any.
-  for (const auto& path : find_input_files(paths, Prefer::timer_file)) add_input_file(path, sum);
-  return sum.by_time();
-}
-
 int run(ReaderOutput output, const std::string& program, int argc, char** argv) {
   const bool table = output == ReaderOutput::table;
   CLI::App command(
@@ -53,7 +46,8 @@ int run(ReaderOutput output, const std::string& program, int argc, char** argv) 
     return usage_status;
   }
 
-  const KernelTable sum = sum_of_files(paths);
+  // Scripts expect the timer's own numbers where it left any.
+  const KernelTable sum = sum_of_input_files(find_input_files(paths, Prefer::timer_file));
   const auto layout = fixed_width != 0 ? TimerLayout::reader_fixed_width : TimerLayout::reader;
   std::cout << (table ? to_timer_text(sum, layout, delimiter.empty() ? ' ' : delimiter.front())
                       : to_writer_json(sum));

@@ -3,7 +3,9 @@
 #include <filesystem>
 
 #include "formats/dat.hpp"
+#include "formats/profile_json.hpp"
 #include "formats/timer_json.hpp"
+#include "model/profile_sum.hpp"
 #include "support/demo.hpp"
 #include "support/reports.hpp"
 #include "support/text.hpp"
@@ -190,6 +192,26 @@ TEST(Reader, ReadsProfilesAndCountsTheirProcessOnce) {
   run.folder.write("node0-7.kp.json", run.folder.read(profile));
   run.folder.write("node0-8.kp.json.node0-8.tmp", "{");
   EXPECT_EQ(timer_rows(kp_reader({"."}, run.folder).out).at("ParFor axpy").calls, 6U);
+}
+
+TEST(Reader, CountsTheRanksOfAMergedProfileOnce) {
+  const Sandbox folder;
+  const auto calls = [&] { return timer_rows(kp_reader({"."}, folder).out).at("ParFor a").calls; };
+  Profile profile;
+  profile.tree.push_back({0, Kind::parallel_for, "a", {1, 1}});
+  ProfileSum job;
+  for (const std::string process : {"node-9", "node-7", "node-8"}) {
+    job.add(as_merged(profile, process));
+    folder.write(process + '-' + std::to_string(profile.run.rank) + ".json",
+                 to_ranked_timer_json(flatten(profile), profile.run.rank));
+    ++profile.run.rank;
+  }
+  folder.write("node-9.kp.json", to_profile_json(std::move(job).finish()));
+  EXPECT_EQ(calls(), 3U);
+  for (const char* file : {"node-8.dat", "node-9.dat"}) {
+    folder.write(file, to_dat(flatten(profile)));
+    EXPECT_EQ(calls(), 3U) << file;
+  }
 }
 
 TEST(Reader, FilesThatOnlyLookLikeOneProcesssBothCount) {
