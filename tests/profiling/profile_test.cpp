@@ -223,6 +223,7 @@ TEST(Profile, ViewIsOverwrittenOnlyWhollyAndBeforeAnyUse) {
     kokkos.parallel_for("work");
     copy_between(kokkos, "after a kernel", 0x4080, "x", 0x9000, 800);
   });
+  ASSERT_EQ(run.summary.views.size(), 7U);
   for (const auto& [name, view] : run.summary.views)
     EXPECT_EQ(view.overwritten, name == "whole" ? 1U : 0U) << name;
 }
@@ -306,7 +307,9 @@ TEST(Profile, LeavesTheOtherToolsReportsAsTheyAre) {
                       memory_block(run.out, "HOST"), logged_fences(run.out));
   };
   const std::string others = tools({"kernel_logger", "kernel_timer", "space_time_stack"});
-  EXPECT_TRUE(reports(others) == reports(others + ';' + tool("profile")));
+  const auto without = reports(others);
+  ASSERT_FALSE(std::get<0>(without).empty() || std::get<1>(without).empty());
+  EXPECT_TRUE(without == reports(others + ';' + tool("profile")));
 }
 
 TEST(Profile, UnwritableFileLeavesTheTimersTable) {
@@ -348,6 +351,7 @@ TEST(ProfileReplay, Sparta) {
   for (const SpanRow& kernel : run.summary.kernels)
     under_type_names += kernel.is_type_name ? kernel.timing.calls : 0;
   EXPECT_EQ(under_type_names, 541U);
+  ASSERT_FALSE(run.summary.fences.empty());
   for (const FenceRow& row : run.summary.fences)
     EXPECT_NE(row.origin, FenceOrigin::application) << row.name;
 }

@@ -113,6 +113,7 @@ TEST(KernelFilter, AppliesOnlyToTheToolsAfterIt) {
 TEST(KernelFilter, PassesEveryOtherEventOn) {
   const std::string probe = ';' + test_tool("foreign_probe_a");
   const std::string unfiltered = MockRun(tool("memory_usage") + probe, send_every_event).out;
+  ASSERT_THAT(unfiltered, HasSubstr("my reduce"));
   const MockRun run =
       run_filtered("my for", tool("kernel_filter") + probe, send_every_event, {}, {});
   EXPECT_EQ(lines_with(replaced(run.out, "10\\d\n", "\n"), "probe 1"),
