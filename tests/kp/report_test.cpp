@@ -51,7 +51,8 @@ TEST(Report, HtmlGoesToItsFileAndNeverOverAProfile) {
   const Sandbox folder;
   save_two_ranks(folder);
   EXPECT_EQ(run_kp(folder, {"report", "--html", "out.html", "run"}).status, 0);
-  EXPECT_THAT(folder.read("out.html"), AllOf(HasSubstr("</html>"), HasSubstr("x_mirror")));
+  EXPECT_THAT(folder.read("out.html"),
+              AllOf(HasSubstr("</html>"), HasSubstr("x_mirror"), HasSubstr("Kokkos::OpenMP")));
   EXPECT_EQ(
       run_kp(folder, {"report", "--html", "run/node-100.kp.json", "run/node-101.kp.json"}).status,
       2);

@@ -7,6 +7,7 @@
 #include "model/analysis/stacks.hpp"
 #include "model/analysis/totals.hpp"
 #include "text/escape.hpp"
+#include "text/names.hpp"
 
 namespace kp {
 namespace {
@@ -14,6 +15,14 @@ namespace {
 using nlohmann::json;
 
 constexpr std::size_t short_name_bytes = 60;
+
+/// Kokkos 3.4 mangles its name.
+std::map<std::string, std::string> with_readable_device(
+    std::map<std::string, std::string> metadata) {
+  const auto device = metadata.find("Default Device");
+  if (device != metadata.end()) device->second = display_name(device->second);
+  return metadata;
+}
 
 /// Holds each label once, however many rows have it, and shortens all together so that they differ.
 class NameTable {
@@ -48,7 +57,7 @@ class PageData {
     data["timing"] = method_name(summary.timing);
     data["warnings"] = list(summary.warnings);
     data["command"] = list(summary.command);
-    data["metadata"] = list(summary.metadata);
+    data["metadata"] = list(with_readable_device(summary.metadata));
     data["processPeakBytes"] = summary.process_peak_kb * 1024;
     data["run"] = item(summary.run_seconds);
     data["inKernels"] = item(summary.kernel_seconds);

@@ -22,7 +22,7 @@ struct PartLimits {
   std::size_t traffic_tables = 1;
 };
 
-/// Draws the parts of a report, each within its limit. One with no rows draws nothing.
+/// Draws the parts of a report, each within its limit.
 class ReportParts {
  public:
   ReportParts(TextPage& page, const Summary& summary, const ReportView& view,
