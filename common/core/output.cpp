@@ -10,8 +10,8 @@
 #include "core/system/file_io.hpp"
 #include "core/system/system.hpp"
 #include "core/tools_state.hpp"
-#include "formats/escape.hpp"
-#include "model/names.hpp"
+#include "text/escape.hpp"
+#include "text/names.hpp"
 
 namespace kp {
 namespace {

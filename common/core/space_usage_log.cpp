@@ -4,9 +4,9 @@
 
 #include "core/system/system.hpp"
 #include "core/tools_state.hpp"
-#include "formats/escape.hpp"
 #include "formats/streams/memory_logs.hpp"
 #include "kp/output.hpp"
+#include "text/escape.hpp"
 
 namespace kp {
 

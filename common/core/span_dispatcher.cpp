@@ -2,9 +2,9 @@
 
 #include "core/timeline.hpp"
 #include "core/tools_state.hpp"
-#include "model/copy_route.hpp"
-#include "model/names.hpp"
-#include "model/strings.hpp"
+#include "text/copy_route.hpp"
+#include "text/names.hpp"
+#include "text/strings.hpp"
 
 namespace kp {
 

@@ -1,8 +1,8 @@
 #include "model/call_tree.hpp"
 
-#include "model/copy_route.hpp"
-#include "model/fences.hpp"
-#include "model/names.hpp"
+#include "model/byte_sum.hpp"
+#include "text/copy_route.hpp"
+#include "text/names.hpp"
 
 namespace kp {
 
@@ -20,12 +20,25 @@ void Timing::add_call(double duration) {
   durations.add({Durations::bucket_of(duration), 1});
 }
 
+void CallNode::add_figures(const CallNode& other) {
+  timing += other.timing;
+  bytes = byte_sum(bytes, other.bytes);
+  device += other.device;
+}
+
 std::vector<std::vector<std::size_t>> children_of(const CallTree& tree) {
   std::vector<std::vector<std::size_t>> children(tree.size());
   for (std::size_t index = 1; index < tree.size(); ++index) {
     children[tree[index].parent].push_back(index);
   }
   return children;
+}
+
+FenceOrigin fence_origin(const CallTree& tree, std::size_t fence) {
+  std::size_t around = tree[fence].parent;
+  while (is_kernel(tree[around].kind)) around = tree[around].parent;
+  if (tree[around].kind == Kind::copy) return FenceOrigin::copy;
+  return fence_origin(FenceName::decode(tree[fence].label).label);
 }
 
 std::string frame_name(const CallNode& node) {

@@ -1,6 +1,6 @@
 #include "record/annotations.hpp"
 
-#include "model/names.hpp"
+#include "text/names.hpp"
 
 namespace kp {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "model/names.hpp"
+#include "text/names.hpp"
 
 namespace kp {
 namespace {

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "model/strings.hpp"
+#include "text/strings.hpp"
 
 namespace kp {
 

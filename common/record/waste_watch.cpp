@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "model/names.hpp"
-#include "model/strings.hpp"
 #include "record/device.hpp"
+#include "text/names.hpp"
+#include "text/strings.hpp"
 
 namespace kp {
 namespace {

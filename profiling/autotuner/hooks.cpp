@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "kp/output.hpp"
-#include "model/strings.hpp"
 #include "record/device.hpp"
+#include "text/strings.hpp"
 
 namespace kp::tuning {
 

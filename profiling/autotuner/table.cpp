@@ -2,7 +2,7 @@
 
 #include <fmt/ranges.h>
 
-#include "model/strings.hpp"
+#include "text/strings.hpp"
 
 namespace kp::tuning {
 namespace {

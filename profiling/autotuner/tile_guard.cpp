@@ -6,7 +6,7 @@
 #include "autotuner/variable.hpp"
 #include "core/setup/settings.hpp"
 #include "kp/output.hpp"
-#include "model/strings.hpp"
+#include "text/strings.hpp"
 
 namespace kp::tuning {
 

@@ -12,8 +12,8 @@
 
 #include "formats/dat.hpp"
 #include "formats/profile_json.hpp"
-#include "model/strings.hpp"
 #include "support/sandbox.hpp"
+#include "text/strings.hpp"
 
 namespace kp::test {
 namespace {

@@ -7,10 +7,10 @@
 #include "formats/dat.hpp"
 #include "formats/profile_json.hpp"
 #include "formats/timer_json.hpp"
-#include "model/copy_route.hpp"
 #include "support/random_stream.hpp"
 #include "support/reports.hpp"
 #include "support/text.hpp"
+#include "text/copy_route.hpp"
 
 namespace kp::test {
 namespace {

@@ -3,9 +3,9 @@
 #include <map>
 
 #include "formats/dat.hpp"
-#include "formats/html_report.hpp"
-#include "model/copy_route.hpp"
-#include "model/summary_builder.hpp"
+#include "formats/html/html_report.hpp"
+#include "model/analysis/summary_builder.hpp"
+#include "text/copy_route.hpp"
 
 namespace kp::test {
 namespace {

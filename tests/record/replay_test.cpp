@@ -3,9 +3,9 @@
 
 #include <gmock/gmock.h>
 
-#include "model/strings.hpp"
 #include "support/reports.hpp"
 #include "support/text.hpp"
+#include "text/strings.hpp"
 
 namespace kp::test {
 namespace {

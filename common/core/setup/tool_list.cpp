@@ -6,7 +6,7 @@
 
 #include "core/system/system.hpp"
 #include "core/tools_state.hpp"
-#include "model/strings.hpp"
+#include "text/strings.hpp"
 
 namespace kp {
 namespace {

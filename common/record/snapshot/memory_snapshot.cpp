@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <tuple>
 
-#include "model/names.hpp"
-#include "model/strings.hpp"
+#include "text/names.hpp"
+#include "text/strings.hpp"
 
 namespace kp {
 namespace {

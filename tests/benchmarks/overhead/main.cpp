@@ -5,7 +5,7 @@
 
 #include "benchmarks/overhead/batches.hpp"
 #include "benchmarks/overhead/cases.hpp"
-#include "model/strings.hpp"
+#include "text/strings.hpp"
 
 namespace kp::test {
 namespace {

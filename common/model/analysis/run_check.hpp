@@ -1,0 +1,41 @@
+#pragma once
+
+#include <limits>
+#include <optional>
+#include <set>
+#include <string>
+
+#include "model/profile.hpp"
+
+namespace kp {
+
+/// Tells whether files are all the ranks of one run.
+class RunCheck {
+ public:
+  /// `profile` has its `merged`.
+  void add(const Profile& profile);
+  /// It names neither its run nor its rank.
+  void add_timer_file() { has_timer_files_ = true; }
+
+  bool has_timer_files() const { return has_timer_files_; }
+
+  /// Each is a sentence, if it applies.
+  std::optional<std::string> mixed_runs() const;
+  std::optional<std::string> missing_ranks() const;
+
+  /// 0 if no launcher said.
+  std::size_t job_size() const {
+    return job_sizes_.empty() ? 0 : static_cast<std::size_t>(*job_sizes_.begin());
+  }
+
+ private:
+  bool has_timer_files_ = false;
+  std::size_t profiled_ranks_ = 0;
+  std::set<int> listed_ranks_;
+  std::optional<int> repeated_rank_;
+  std::set<int> job_sizes_;
+  double last_start_ = 0;
+  double first_end_ = std::numeric_limits<double>::infinity();
+};
+
+}  // namespace kp
