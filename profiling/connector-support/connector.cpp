@@ -13,15 +13,10 @@ namespace {
 
 std::atomic<bool> exit_has_reached_vendor{false};
 
-void print_between_rules(const std::string& line) {
-  const std::string rule = std::string(59, '-') + '\n';
-  print_banner(rule + line + rule);
-}
-
 }  // namespace
 
 void Connector::start(const Startup& startup) {
-  print_between_rules(greeting(first_title_, startup));
+  print_banner(between_rules(greeting(first_title_, startup)));
   tell_start();
   // The library is loaded by now, so this runs just before its statics are destroyed. An older
   // `atexit` handler may finalize Kokkos after that.
@@ -30,7 +25,8 @@ void Connector::start(const Startup& startup) {
 
 void Connector::finish() {
   if (vendor_is_alive()) tell_finish();
-  print_between_rules("KokkosP: Finalization of " + std::string(last_title_) + ". Complete.\n");
+  print_banner(
+      between_rules("KokkosP: Finalization of " + std::string(last_title_) + ". Complete.\n"));
 }
 
 bool Connector::vendor_is_alive() {

@@ -28,8 +28,7 @@ class PerfettoConnector : public Timeline {
       : Timeline(std::make_unique<PerfettoTrace>(launcher_rank()), perfetto_file_name) {}
 
   void start(const Startup& startup) override {
-    const std::string rule = std::string(59, '-') + '\n';
-    print_banner(rule + greeting("Perfetto Connector", startup) + rule);
+    print_banner(between_rules(greeting("Perfetto Connector", startup)));
   }
 };
 

@@ -13,4 +13,10 @@ inline std::string greeting(std::string_view title, const Startup& startup) {
          ", version: " + std::to_string(startup.interface_version) + ")\n";
 }
 
+/// As upstream's connectors frame theirs.
+inline std::string between_rules(const std::string& line) {
+  const std::string rule = std::string(59, '-') + '\n';
+  return rule + line + rule;
+}
+
 }  // namespace kp
