@@ -18,8 +18,7 @@ void Fencer::take_over_from_kokkos(abi::ToolSettings& settings) {
 }
 
 void Fencer::notice_default_device(std::string_view name) {
-  std::string space = display_name(name);  // Older versions give a mangled type name.
-  space.erase(0, space.rfind(':') + 1);
+  const std::string space = back_end_name(name);
   if (space == "Serial" || space == "OpenMP" || space == "Threads") return;
   notice_device(space == "Cuda" ? cuda_back_end << 24U : UINT32_MAX);
 }

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <fstream>
 
+#include "record/device.hpp"
 #include "text/escape.hpp"
 #include "text/names.hpp"
 #include "text/strings.hpp"
@@ -46,15 +47,13 @@ std::string processor_name() {
 
 void Machine::notice(std::string_view key, std::string_view value) {
   if (key == "GPU architecture") gpu_architecture_ = value;
-  if (key != "Default Device") return;
-  const std::string type = printable(display_name(value));
-  default_back_end_ = type.substr(type.rfind(':') + 1);
+  if (key == "Default Device") default_back_end_ = printable(back_end_name(value));
 }
 
 std::string Machine::back_end_of(std::uint32_t device) {
   constexpr std::array names{"Serial", "OpenMP",  "Cuda", "HIP",    "OpenMPTarget",
                              "HPX",    "Threads", "SYCL", "OpenACC"};
-  const std::uint32_t type = device >> 24U;
+  const std::uint32_t type = device_type(device);
   return type < names.size() ? names[type] : "back end " + std::to_string(type);
 }
 

@@ -94,7 +94,7 @@ void ValueQuestion::replace_poor_defaults() {
 // An application often passes the last answer as the next default, so defaults are left out.
 void ValueQuestion::identify(std::string& bytes) const {
   const auto end = std::back_inserter(bytes);
-  fmt::format_to(end, "v{} {} {}", static_cast<int>(subject_), device_ >> 24U, goal_);
+  fmt::format_to(end, "v{} {} {}", static_cast<int>(subject_), device_type(device_), goal_);
   for (const Output& output : outputs_) fmt::format_to(end, "\n{}", output.slot->id);
   for (const Input& input : inputs_) {
     fmt::format_to(end, "\n{}={}", input.variable->name, to_text(input.value));
