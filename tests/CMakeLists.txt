@@ -1,13 +1,30 @@
 include(GoogleTest)
 
+# So that bin/ and lib/ hold only what is installed.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/lib)
+
+# Where the tests find their own programs. Shells and `kp run` start programs too, so under an
+# emulator each has a script to stand in for it.
+set(kp_test_programs ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+if(CMAKE_CROSSCOMPILING_EMULATOR)
+  set(kp_test_programs ${PROJECT_BINARY_DIR}/tests/emulated)
+  list(JOIN CMAKE_CROSSCOMPILING_EMULATOR "' '" emulator)
+  foreach(name kp kp_reader kp_json_writer kp_example
+      kp_every_event kp_mock_app kp_sample_page kp_scenarios kp_thread_exit_app kp_tuned_app)
+    file(GENERATE OUTPUT ${kp_test_programs}/${name}
+      CONTENT "#!/bin/sh\nexec '${emulator}' '$<TARGET_FILE:${name}>' \"$@\"\n"
+      CONDITION $<TARGET_EXISTS:${name}> FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
+  endforeach()
+endif()
+
 # kp_add_test(<name> <source>...): one program of GoogleTest tests.
 function(kp_add_test name)
   add_executable(${name} ${ARGN})
   target_link_libraries(${name} PRIVATE kp_test_support kp_formats GTest::gmock_main)
   target_compile_options(${name} PRIVATE -O0)  # Optimizing them takes longer than running them.
   # Most of a test source's time goes into GoogleTest's headers, so the sources are joined.
-  set_target_properties(${name} PROPERTIES
-    UNITY_BUILD ON RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ON)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
 endfunction()
 

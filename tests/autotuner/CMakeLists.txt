@@ -12,13 +12,12 @@ add_executable(kp_tuned_app tuned_app.cpp)
 kp_use_kokkos(kp_tuned_app)
 target_include_directories(kp_tuned_app PRIVATE ${PROJECT_SOURCE_DIR}/common/include)
 target_compile_options(kp_tuned_app PRIVATE -O0)
-set_target_properties(kp_tuned_app PROPERTIES
-  CXX_STANDARD 14 RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+set_target_properties(kp_tuned_app PROPERTIES CXX_STANDARD 14)
 
 math(EXPR version "${Kokkos_VERSION_MAJOR} * 100 + ${Kokkos_VERSION_MINOR}")
 target_sources(kp_autotuner_tests PRIVATE real_kokkos_test.cpp)
 target_compile_definitions(kp_autotuner_tests PRIVATE
-  KP_TUNED_APP="$<TARGET_FILE:kp_tuned_app>" KP_KOKKOS_VERSION=${version})
+  KP_TUNED_APP="${kp_test_programs}/kp_tuned_app" KP_KOKKOS_VERSION=${version})
 if("TUNING" IN_LIST Kokkos_OPTIONS)
   target_compile_definitions(kp_autotuner_tests PRIVATE KP_KOKKOS_HAS_TUNING)
 endif()

@@ -2,7 +2,6 @@ add_subdirectory(overhead)
 
 add_executable(kp_reading reading.cpp)
 target_link_libraries(kp_reading PRIVATE kp_test_support kp_formats)
-set_target_properties(kp_reading PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 
 if(TARGET Kokkos::kokkos)
   add_executable(kp_tile_tuning tile_tuning.cpp)
@@ -15,7 +14,4 @@ if(TARGET Kokkos::kokkos)
   target_link_libraries(kp_gpu_timing PRIVATE kp_test_support kp_formats)
   target_compile_definitions(kp_gpu_timing PRIVATE KP_GPU_WORKLOADS="$<TARGET_FILE:kp_gpu_workloads>")
   target_compile_options(kp_gpu_timing PRIVATE -O0)
-
-  set_target_properties(kp_tile_tuning kp_gpu_workloads kp_gpu_timing PROPERTIES
-    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 endif()

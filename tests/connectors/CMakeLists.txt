@@ -1,14 +1,12 @@
 # One library plays every vendor, so that a test sees the order of calls between two of them.
 add_library(kp_vendor_stand_in SHARED stand_in.cpp)
 target_link_libraries(kp_vendor_stand_in PRIVATE kp_model ${CMAKE_DL_LIBS})
-set_target_properties(kp_vendor_stand_in PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/lib)
 
 add_executable(kp_every_event every_event_main.cpp)
 target_link_libraries(kp_every_event PRIVATE kp_test_support)
-set_target_properties(kp_every_event PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 
 kp_add_test(kp_connector_tests random_ranges_test.cpp ranges_test.cpp)
-target_compile_definitions(kp_connector_tests PRIVATE KP_EVERY_EVENT="$<TARGET_FILE:kp_every_event>")
+target_compile_definitions(kp_connector_tests PRIVATE KP_EVERY_EVENT="${kp_test_programs}/kp_every_event")
 add_dependencies(kp_connector_tests kp_vendor_stand_in kp_every_event kp_roctx_connector
   kp_kernel_logger kp_foreign_probe_a)
 

@@ -67,11 +67,11 @@ TEST_P(Focus, FencesKernelsOnAGpuAndMakesEachDomainOnce) {
               ElementsAre("domain ParallelFor.work", "domain ParallelReduce.work"));
 }
 
-/// `pattern` for each kernel of `every_event`, with its domain in place of `@`.
+/// `pattern` for each kernel of `send_every_event`, with its domain in place of `@`.
 std::string for_each_domain(const std::string& pattern) {
   std::string text;
-  for (const char* domain :
-       {"ParallelFor.axpy", "ParallelReduce.dot", "ParallelScan.offsets", "Single.once"}) {
+  for (const char* domain : {"ParallelFor.my for", "ParallelReduce.my reduce",
+                             "ParallelScan.my scan", "Single.my single"}) {
     text += replaced(pattern, "@", domain);
   }
   return text;
@@ -81,7 +81,7 @@ std::string for_each_domain(const std::string& pattern) {
 INSTANTIATE_TEST_SUITE_P(Nvtx, Focus, testing::Values("nvtx_focused"));
 
 TEST(NvtxFocused, EveryEventArrivesWhereTheManualSays) {
-  const VendorRun run("nvtx_focused", every_event);
+  const VendorRun run("nvtx_focused", send_every_event);
   EXPECT_EQ(run.log,
             "this thread is Application Main Thread\nmark Kokkos::Initialization Complete\n" +
                 for_each_domain("domain @\non\nstart @: my range\nstop @: my range\noff\n"));
@@ -98,7 +98,7 @@ TEST(NvtxFocused, MakesRangesWithoutCudaAndSaysSoOnce) {
 }
 
 TEST(NvtxFocused, ProfilerThatDoesNotStartIsReportedOnce) {
-  const VendorRun run("nvtx_focused", every_event, {{"STAND_IN_HAS_NO_CONTEXT", "1"}});
+  const VendorRun run("nvtx_focused", send_every_event, {{"STAND_IN_HAS_NO_CONTEXT", "1"}});
   EXPECT_THAT(lines_of(run.err), ElementsAre(HasSubstr("CUDA error 201")));
 }
 #endif
@@ -107,7 +107,7 @@ TEST(NvtxFocused, ProfilerThatDoesNotStartIsReportedOnce) {
 INSTANTIATE_TEST_SUITE_P(Vtune, Focus, testing::Values("vtune_focused"));
 
 TEST(Vtune, EveryEventArrivesWhereTheManualSays) {
-  const VendorRun run("vtune", every_event, {}, MockOptions::gpu());
+  const VendorRun run("vtune", send_every_event, {}, MockOptions::gpu());
   EXPECT_EQ(run.log, "mark Kokkos Initialization Complete\n" +
                          for_each_domain("domain @\nstart @\nstop @\n") +
                          "mark Kokkos Finalize Complete\n");
@@ -117,7 +117,7 @@ TEST(Vtune, EveryEventArrivesWhereTheManualSays) {
 }
 
 TEST(VtuneFocused, EveryEventArrivesWhereTheManualSays) {
-  const VendorRun run("vtune_focused", every_event);
+  const VendorRun run("vtune_focused", send_every_event);
   EXPECT_EQ(run.log,
             "off\n" + for_each_domain("domain @\non\nstart @\nstop @\noff\n") + "detach\n");
   EXPECT_EQ(run.out, banners("VTune Analyzer Connector", "VTune Connector"));
@@ -133,7 +133,7 @@ TEST(Vtune, OneKernelOnTwoThreadsAtOnceIsOneFrame) {
 
 TEST(Vtune, RunsWithoutACollector) {
   for (const char* name : {"vtune", "vtune_focused"}) {
-    const VendorRun run(name, every_event, {{"INTEL_LIBITTNOTIFY64", "./absent.so"}});
+    const VendorRun run(name, send_every_event, {{"INTEL_LIBITTNOTIFY64", "./absent.so"}});
     EXPECT_EQ(run.status, 0) << name;
     EXPECT_EQ(run.log + run.err, "") << name;
   }

@@ -53,6 +53,7 @@ struct PapiRun : MockRun {
 class Papi : public testing::Test {
   /// Asks PAPI itself, so that a broken connector is no reason to skip.
   void SetUp() override {
+    if (is_emulated()) GTEST_SKIP() << "This machine's PAPI is for another processor";
     const Outcome probe = Sandbox().fork({{"PAPI_EVENTS", counter}}, [] {
       void* begin = dlsym(dlopen(KP_PAPI_LIBRARY, RTLD_NOW), "PAPI_hl_region_begin");
       _exit(reinterpret_cast<decltype(&PAPI_hl_region_begin)>(begin)("probe") == PAPI_OK ? 0 : 1);
@@ -62,11 +63,11 @@ class Papi : public testing::Test {
 };
 
 TEST_F(Papi, EveryEventArrivesWhereTheManualSays) {
-  const PapiRun run(every_event, MockOptions::gpu());
+  const PapiRun run(send_every_event, MockOptions::gpu());
   EXPECT_THAT(run.tree(),
-              ElementsAre("kokkosp_profile_region:solve", ">kokkosp_parallel_for:axpy",
-                          ">kokkosp_parallel_reduce:dot", ">kokkosp_parallel_scan:offsets",
-                          ">kokkosp_single:once", "output:0", ">kokkosp_deep_copy"));
+              ElementsAre("kokkosp_profile_region:my region", ">kokkosp_parallel_for:my for",
+                          ">kokkosp_parallel_reduce:my reduce", ">kokkosp_parallel_scan:my scan",
+                          ">kokkosp_single:my single", ">kokkosp_deep_copy", ">my section:0"));
   EXPECT_TRUE(run.regions_of(0).at("0").at(counter).contains("read_1"));
   EXPECT_EQ(run.out, banners("PAPI Connector", "PAPI Connector"));
   EXPECT_EQ(run.err, "");
@@ -82,7 +83,7 @@ TEST_F(Papi, SectionThatOverlapsARegionIsCountedInTwoParts) {
   const PapiRun run([](MockKokkos& kokkos) {
     kokkos.tool.profile_event("outside any region");
     kokkos.push("region");
-    const std::uint32_t section = start_section(kokkos, "section");
+    const std::uint32_t section = kokkos.start_section("section");
     kokkos.pop();
     kokkos.parallel_for("work");
     kokkos.tool.stop_profile_section(section);
@@ -150,15 +151,16 @@ TEST_F(Papi, OutputThatARunningThreadPreventsIsReported) {
 }
 
 TEST(PapiFailure, NoUsableCounterCostsOneMessage) {
+  if (is_emulated()) GTEST_SKIP() << "This machine's PAPI is for another processor";
   // With no such unit, PAPI cannot fall back on its default events on any machine.
-  const MockRun run(tool("papi_connector"), every_event,
+  const MockRun run(tool("papi_connector"), send_every_event,
                     {{"PAPI_EVENTS", "absent"}, {"LIBPFM_FORCE_PMU", "absent"}});
   EXPECT_EQ(run.status, 0);
   EXPECT_THAT(lines_of(run.err), ElementsAre(HasSubstr("PAPI_EVENTS")));
 }
 
 TEST(PapiFailure, MissingLibraryCostsOneMessage) {
-  const MockRun run(tool("papi_connector"), every_event,
+  const MockRun run(tool("papi_connector"), send_every_event,
                     {{"KOKKOS_TOOLS_PAPI_LIBRARY", "./absent.so"}});
   EXPECT_EQ(run.status, 0);
   EXPECT_THAT(lines_of(run.err), ElementsAre(HasSubstr("no usable PAPI library")));

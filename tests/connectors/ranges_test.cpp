@@ -19,24 +19,24 @@ INSTANTIATE_TEST_SUITE_P(Nvtx, Ranges, testing::Values("nvtx"));
 
 TEST_P(Ranges, EveryEventArrivesWhereTheManualSays) {
   const bool is_nvtx = GetParam() == std::string("nvtx");
-  const VendorRun run(GetParam(), every_event);
+  const VendorRun run(GetParam(), send_every_event);
   EXPECT_EQ(run.log, std::string(is_nvtx ? "this thread is Application Main Thread\n" : "") +
                          R"(mark Kokkos::Initialization Complete
-push solve
-push axpy
-pop axpy
-push dot
-pop dot
-push offsets
-pop offsets
-push once
-pop once
-mark converged
-pop solve
-start output
-start wait
-stop wait
-stop output
+push my region
+push my for
+pop my for
+push my reduce
+pop my reduce
+push my scan
+pop my scan
+push my single
+pop my single
+start my fence
+stop my fence
+start my section
+stop my section
+mark my mark
+pop my region
 mark Kokkos::Finalization Complete
 )");
   EXPECT_EQ(run.out, is_nvtx ? banners("NVTX Analyzer Connector", "NVTX Connector")
@@ -132,8 +132,8 @@ TEST_P(Ranges, ThreadsThatRunAtOncePopOnlyTheirOwn) {
 
 TEST_P(Ranges, SectionsOverlapAndStopOnAnyThread) {
   const VendorRun run(GetParam(), [](MockKokkos& kokkos) {
-    const std::uint32_t first = start_section(kokkos, "first");
-    start_section(kokkos, "second");
+    const std::uint32_t first = kokkos.start_section("first");
+    kokkos.start_section("second");
     on_another_thread([&] { kokkos.tool.stop_profile_section(first); });
   });
   EXPECT_THAT(run.ranges(),
@@ -146,7 +146,7 @@ TEST_P(Ranges, ExitWithoutFinalizeCallsNoDestroyedLibrary) {
   for (const MockOptions& options : {MockOptions{}, set_up_late}) {
     const auto application = [](MockKokkos& kokkos) {
       kokkos.push("open");
-      start_section(kokkos, "running");
+      kokkos.start_section("running");
       std::exit(3);
     };
     const VendorRun run(GetParam(), application, {}, options);
@@ -165,7 +165,7 @@ TEST_P(Ranges, FinalizeFromAnOlderExitHandlerCallsNoDestroyedLibrary) {
     std::atexit([] { kokkos->finalize(); });
     kokkos = new MockKokkos();
     kokkos->initialize();
-    start_section(*kokkos, "running");
+    kokkos->start_section("running");
   });
   EXPECT_EQ(run.status, 0);
   EXPECT_THAT(folder.read(".log"), testing::EndsWith("start running\n"));
@@ -198,18 +198,18 @@ TEST(Roctx, PrefersTheSdksLibraryToTheOlderOne) {
 
 TEST(Roctx, MissingOrWrongLibraryCostsOneMessageAndTheNextToolRuns) {
   for (const std::string& library : {std::string("./absent.so"), test_tool("foreign_probe_a")}) {
-    const MockRun run(tools({"roctx_connector", "kernel_logger"}), every_event,
+    const MockRun run(tools({"roctx_connector", "kernel_logger"}), send_every_event,
                       {{"KOKKOS_TOOLS_ROCTX_LIBRARY", library}});
     EXPECT_EQ(run.status, 0);
     EXPECT_THAT(lines_of(run.err),
                 ElementsAre(AllOf(HasSubstr(library), HasSubstr("KOKKOS_TOOLS_ROCTX_LIBRARY"))));
-    EXPECT_THAT(run.out, HasSubstr("axpy"));
+    EXPECT_THAT(run.out, HasSubstr("my for"));
   }
 }
 
 #ifdef KP_HAS_NVTX
 TEST(Nvtx, RunsWithoutAProfiler) {
-  const VendorRun run("nvtx", every_event, {{"NVTX_INJECTION64_PATH", "./absent.so"}});
+  const VendorRun run("nvtx", send_every_event, {{"NVTX_INJECTION64_PATH", "./absent.so"}});
   EXPECT_EQ(run.status, 0);
   EXPECT_EQ(run.log + run.err, "");
 }

@@ -28,6 +28,7 @@ std::string gdb_commands_for(const std::string& probe, const std::string& argume
 }
 
 TEST(Systemtap, EveryEventHitsItsProbeWithItsArguments) {
+  if (is_emulated()) GTEST_SKIP() << "gdb cannot start a program for another processor";
   std::map<std::string, std::string> probes{{"init_library", "nnnp"},
                                             {"finalize_library", ""},
                                             {"push_profile_region", "s"},
@@ -60,33 +61,35 @@ TEST(Systemtap, EveryEventHitsItsProbeWithItsArguments) {
   // An id goes only if the end has the one that the begin pointed to.
   EXPECT_EQ(replaced(hits, " ([1-9][0-9]*)\n(end_[a-z_]+) \\1\n", " id\n$2 id\n"),
             R"(init_library 0 20240906 0 0
-allocate_data Host field 0x1000 64
-push_profile_region solve
-begin_parallel_for axpy 1 id
+push_profile_region my region
+allocate_data Host my view 0x1000 3145728
+begin_parallel_for my for 1 id
 end_parallel_for id
-begin_parallel_reduce dot 1 id
+begin_parallel_reduce my reduce 1 id
 end_parallel_reduce id
-begin_parallel_scan offsets 1 id
+begin_parallel_scan my scan 1 id
 end_parallel_scan id
-begin_single once 1 id
+begin_single my single 1 id
 end_single id
-profile_event converged
-pop_profile_region
-create_profile_section output 0
-start_profile_section 0
-begin_deep_copy Host mirror 0xa000 Cuda field 0xb000 64
-end_deep_copy
-begin_fence wait 0 id
+begin_fence my fence 0 id
 end_fence id
+begin_deep_copy Host my destination 0xa000 Host my source 0xb000 64
+end_deep_copy
+create_profile_section my section 0
+start_profile_section 0
 stop_profile_section 0
 destroy_profile_section 0
-deallocate_data Host field 0x1000 64
+profile_event my mark
+deallocate_data Host my view 0x1000 3145728
+pop_profile_region
+begin_deep_copy Host mirror 0xa000 Cuda field 0xb000 64
+end_deep_copy
 finalize_library
 )") << run.err;
 }
 
 TEST(Systemtap, IsSilentAndFencesKernelsAndRegionsOnAGpu) {
-  const MockRun run(tool("systemtap_connector"), every_event, {}, MockOptions::gpu());
+  const MockRun run(tool("systemtap_connector"), send_every_event, {}, MockOptions::gpu());
   EXPECT_EQ(run.out + run.err, "");
   EXPECT_EQ(run.tool_fences, 10);
 }

@@ -2,7 +2,7 @@
 
 #include <thread>
 
-#include "every_event.hpp"
+#include "support/every_event.hpp"
 #include "support/text.hpp"
 
 namespace kp::test {

@@ -46,7 +46,8 @@ std::uint64_t sum_of(const Calls& calls) {
 }
 
 TEST(BlowUp, StepNumberInTheLabel) {
-  if (has_sanitizer) GTEST_SKIP() << "A sanitizer takes memory of its own";
+  if (has_sanitizer || is_emulated())
+    GTEST_SKIP() << "A sanitizer or an emulator takes memory of its own";
   const auto step = [](MockKokkos& kokkos, int number) {
     kokkos.parallel_for("Integrator::advance, step " + std::to_string(number));
   };

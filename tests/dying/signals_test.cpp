@@ -29,7 +29,7 @@ TEST(Signals, EachEndsTheProcessAndLeavesTheRunSoFar) {
     SCOPED_TRACE(names[index]);
     const MockRun run(saving_tools(), dying_by([&] { send_and_wait(fatal_signals.at(index)); }));
     EXPECT_EQ(run.status, 128 + fatal_signals.at(index));
-    EXPECT_EQ(run.err, "");
+    EXPECT_EQ(replaced(run.err, "qemu: uncaught target signal .*\n", ""), "");
     expect_saved(run, "SIG" + names[index]);
   }
 }
@@ -57,8 +57,8 @@ TEST(Signals, SegfaultEndsAsWithoutUsEvenUnderASanitizer) {
   const MockRun run(saving_tools(), application);
   const MockRun plain(saving_tools(), application, {{"KOKKOS_TOOLS_CATCH_SIGNALS", "0"}});
   EXPECT_NE(run.status, 0);
-  EXPECT_EQ(run.status, plain.status);
-  EXPECT_EQ(lines_with(run.err, "ERROR").size(), lines_with(plain.err, "ERROR").size());
+  expect_status_after_fault(run, plain.status);
+  EXPECT_EQ(lines_with(run.err, "==ERROR").size(), lines_with(plain.err, "==ERROR").size());
   expect_saved(run, "SIGSEGV");
 }
 
@@ -73,7 +73,7 @@ TEST(Signals, StackOverflow) {
                       setrlimit(RLIMIT_STACK, &small);
                       recurse("");
                     }));
-  EXPECT_EQ(run.status, 128 + SIGSEGV);
+  expect_status_after_fault(run);
   expect_saved(run, "SIGSEGV");
 }
 
@@ -82,7 +82,7 @@ TEST(Signals, ManyThreadsThatCrashAtOnce) {
                       for (int thread = 0; thread < 8; ++thread) std::thread(segfault).detach();
                       sleep_ms(60'000);
                     }));
-  EXPECT_EQ(run.status, 128 + SIGSEGV);
+  expect_status_after_fault(run);
   expect_saved(run, "SIGSEGV");
 }
 
@@ -100,9 +100,7 @@ TEST(Signals, ManyThreadsThatCrashAtOnceIntoAHandlerThatEndsTheProcess) {
 TEST(Signals, ARunningSectionCountsUpToThem) {
   const MockRun run(tool("profile"), [](MockKokkos& kokkos) {
     use_default_signals();
-    std::uint32_t section = 0;
-    kokkos.tool.create_profile_section("phase", &section);
-    kokkos.tool.start_profile_section(section);
+    kokkos.start_section("phase");
     kokkos.parallel_for("work", [] { sleep_ms(20); });
     std::raise(SIGTERM);
   });

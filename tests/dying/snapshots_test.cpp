@@ -165,6 +165,7 @@ TEST(OwnThread, IsNotStartedForAToolThatHasNoUseForIt) {
 
 TEST(OwnThread, DoesNotKeepAProcessWhoseLastThreadHasEnded) {
   if (has_sanitizer) GTEST_SKIP() << "A sanitizer can have a thread of its own";
+  if (is_emulated()) GTEST_SKIP() << "qemu has a thread of its own, and makes up /proc/self/exe";
   const Sandbox folder;
   const Outcome run = folder.run({KP_THREAD_EXIT_APP}, {{"KOKKOS_TOOLS_LIBS", tool("profile")}});
   EXPECT_EQ(run.status, 0);

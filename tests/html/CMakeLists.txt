@@ -9,13 +9,12 @@ endif()
 add_executable(kp_sample_page sample_page.cpp)
 target_link_libraries(kp_sample_page PRIVATE kp_html_report kp_formats)
 target_compile_options(kp_sample_page PRIVATE -O0)
-set_target_properties(kp_sample_page PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 
 foreach(topic figures flame_graph robustness)
   set(test HtmlReport.${topic})
   if(KP_CHROMIUM AND KP_NODE_MODULES)
     add_test(NAME ${test} COMMAND ${CMAKE_COMMAND} -E env NODE_PATH=${KP_NODE_MODULES}
-      KP_CHROMIUM=${KP_CHROMIUM} KP_SAMPLE_PAGE=$<TARGET_FILE:kp_sample_page>
+      KP_CHROMIUM=${KP_CHROMIUM} KP_SAMPLE_PAGE=${kp_test_programs}/kp_sample_page
       ${KP_NODE} ${CMAKE_CURRENT_SOURCE_DIR}/${topic}_test.cjs)
   else()
     add_test(NAME ${test} COMMAND ${CMAKE_COMMAND} -E echo "Skipped: needs chromium, node and npm")

@@ -6,9 +6,7 @@ find_package(MPI QUIET REQUIRED COMPONENTS CXX)
 
 add_executable(kp_mpi_app mpi_app.cpp)
 target_link_libraries(kp_mpi_app PRIVATE kp_test_support MPI::MPI_CXX)
-set_target_properties(kp_mpi_app PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 
-set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/lib)
 add_library(kp_other_mpi SHARED other_mpi.cpp)
 # Space-time-stack as KokkosTools_ENABLE_MPI builds it.
 kp_add_tool(kp_merging_stack ${PROJECT_SOURCE_DIR}/profiling/space-time-stack/space_time_stack.cpp)

@@ -1,6 +1,3 @@
-set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/lib)
-set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
-
 # The outside projects are built here too, as under `add_subdirectory`, and so get linted.
 add_subdirectory(consumer)
 add_subdirectory(${PROJECT_SOURCE_DIR}/example/own-tool own-tool)

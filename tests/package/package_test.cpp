@@ -29,6 +29,7 @@ void build_outside(const Sandbox& folder, const std::string& project, const std:
 }
 
 TEST(Package, WorksAfterItIsMovedAndServesOutsideProjects) {
+  if (is_emulated()) GTEST_SKIP() << "It starts programs that it has installed or built itself";
   const Sandbox folder;
   cmake(folder, {"--install", KP_BUILD_DIR, "--prefix", folder.path("prefix")});
   std::filesystem::rename(folder.path("prefix"), folder.path("moved prefix"));

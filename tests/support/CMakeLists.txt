@@ -2,13 +2,12 @@ add_library(kp_test_support STATIC mock_kokkos.cpp replay.cpp reports.cpp sandbo
 target_include_directories(kp_test_support PUBLIC ..)
 target_compile_definitions(kp_test_support PRIVATE
   KP_BUILD_DIR="${PROJECT_BINARY_DIR}"
+  "KP_IS_EMULATED=$<BOOL:${CMAKE_CROSSCOMPILING_EMULATOR}>"
   KP_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
   KP_LIBRARY_SUFFIX="${CMAKE_SHARED_LIBRARY_SUFFIX}")
 target_link_libraries(kp_test_support PUBLIC kp_model Threads::Threads ${CMAKE_DL_LIBS})
 
-# Tools for tests stay out of lib/, which then holds what is installed. They are `test_tool(name)`.
-set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/lib)
-
+# These are `test_tool(name)`.
 foreach(name a b)
   kp_add_tool(kp_state_probe_${name} state_probe.cpp)
   target_link_libraries(kp_state_probe_${name} PRIVATE kp_model)

@@ -14,9 +14,7 @@ inline void send_every_event(MockKokkos& kokkos) {
   kokkos.single("my single");
   kokkos.fence("my fence");
   kokkos.copy("my destination", "my source", 64);
-  std::uint32_t section = 0xdeadbeef;
-  kokkos.tool.create_profile_section("my section", &section);
-  kokkos.tool.start_profile_section(section);
+  const std::uint32_t section = kokkos.start_section("my section");
   kokkos.tool.stop_profile_section(section);
   kokkos.tool.destroy_profile_section(section);
   kokkos.tool.profile_event("my mark");

@@ -155,6 +155,13 @@ void MockKokkos::region(const std::string& label, const Body& body) const {
   pop();
 }
 
+std::uint32_t MockKokkos::start_section(const std::string& label) const {
+  std::uint32_t id = 0xdeadbeef;  // The tool must set it.
+  tool.create_profile_section(label.c_str(), &id);
+  tool.start_profile_section(id);
+  return id;
+}
+
 void MockKokkos::allocate(const std::string& label, std::uintptr_t address, std::uint64_t bytes,
                           const std::string& space) const {
   const HoldMutex hold;

@@ -57,6 +57,9 @@ class MockKokkos {
   void pop() const;
   void region(const std::string& label, const Body& body = {}) const;
 
+  /// Creates one and starts it. Returns its id.
+  std::uint32_t start_section(const std::string& label) const;
+
   /// The application's global fence.
   void fence(const std::string& label) const;
 

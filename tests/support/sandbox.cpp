@@ -150,7 +150,11 @@ std::string tools(const std::vector<std::string>& names) {
   return list;
 }
 
-std::string program(const std::string& name) { return KP_BUILD_DIR "/bin/" + name; }
+bool is_emulated() { return KP_IS_EMULATED != 0; }
+
+std::string program(const std::string& name) {
+  return (is_emulated() ? KP_BUILD_DIR "/tests/emulated/" : KP_BUILD_DIR "/bin/") + name;
+}
 
 std::string source_path(const std::string& name) { return KP_SOURCE_DIR "/" + name; }
 

@@ -50,7 +50,9 @@ std::string tools(const std::vector<std::string>& names);
 std::vector<std::string> built_tools();
 /// As `tool`, for a library that only tests use.
 std::string test_tool(const std::string& name);
-/// A built program.
+/// Whether the build is for another processor, and runs on `CMAKE_CROSSCOMPILING_EMULATOR`.
+bool is_emulated();
+/// A built program or, under an emulator, a script that starts it.
 std::string program(const std::string& name);
 /// A file of the source tree.
 std::string source_path(const std::string& name);

@@ -9,17 +9,10 @@ inline Environment as_rank(int rank) { return {{"PMI_RANK", std::to_string(rank)
 
 inline void one_kernel(MockKokkos& kokkos) { kokkos.parallel_for("work"); }
 
-inline std::uint32_t start_section(const MockKokkos& kokkos, const char* label) {
-  std::uint32_t id = 0;
-  kokkos.tool.create_profile_section(label, &id);
-  kokkos.tool.start_profile_section(id);
-  return id;
-}
-
 inline void one_of_every_kind(MockKokkos& kokkos) {
   kokkos.allocate("x", 0x1000, 5'000'000'000, "HIP");
   kokkos.allocate("y", 0x2000, 24);
-  const std::uint32_t section = start_section(kokkos, "phase");
+  const std::uint32_t section = kokkos.start_section("phase");
   kokkos.region("solve", [&] {
     kokkos.parallel_for("axpy");
     kokkos.parallel_reduce("dot");

@@ -193,7 +193,7 @@ TEST_P(Timelines, WhatNeverEndsIsShownAndMarked) {
     kokkos.pop();
     kokkos.push("outer");
     kokkos.push("inner");
-    start_section(kokkos, "running");
+    kokkos.start_section("running");
     kokkos.begin_for("throws");
     kokkos.parallel_for("next");
     std::exit(0);
@@ -209,7 +209,7 @@ TEST_P(Timelines, WhatNeverEndsIsShownAndMarked) {
 TEST_P(Timelines, ThousandsOfThrownKernelsAndSectionsNeedFewLanes) {
   const MockRun run(library(), [](MockKokkos& kokkos) {
     for (int step = 0; step < 4500; ++step) {  // More than the core keeps open.
-      const std::uint32_t section = start_section(kokkos, "step");
+      const std::uint32_t section = kokkos.start_section("step");
       kokkos.begin_for("throws");
       kokkos.tool.stop_profile_section(section);
       kokkos.tool.destroy_profile_section(section);
@@ -254,7 +254,7 @@ TEST_P(Timelines, LabelsOfAnyBytesStayValidText) {
     kokkos.allocate(all_bytes, 0x1000, 8, "\"\xff");
     kokkos.begin_copy(all_bytes, all_bytes, 8, "\"\xff", "\xc3");
     kokkos.tool.end_deep_copy();
-    kokkos.tool.stop_profile_section(start_section(kokkos, all_bytes.c_str()));
+    kokkos.tool.stop_profile_section(kokkos.start_section(all_bytes));
     kokkos.tool.profile_event(all_bytes.c_str());
     kokkos.tool.dual_view_sync(all_bytes.c_str(), nullptr, true);
   });

@@ -1,6 +1,3 @@
-set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/lib)
-set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
-
 add_library(kp_floor SHARED floor.cpp)
 target_link_libraries(kp_floor PRIVATE kp_model)
 
