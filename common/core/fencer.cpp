@@ -1,8 +1,8 @@
 #include "core/fencer.hpp"
 
 #include "core/setup/settings.hpp"
-#include "model/names.hpp"
-#include "model/strings.hpp"
+#include "text/names.hpp"
+#include "text/strings.hpp"
 
 namespace kp {
 

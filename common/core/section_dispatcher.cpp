@@ -1,6 +1,6 @@
 #include "core/section_dispatcher.hpp"
 
-#include "model/names.hpp"
+#include "text/names.hpp"
 
 namespace kp {
 

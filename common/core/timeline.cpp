@@ -1,6 +1,6 @@
 #include "core/timeline.hpp"
 
-#include "model/copy_route.hpp"
+#include "text/copy_route.hpp"
 
 namespace kp {
 

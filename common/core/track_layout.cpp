@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "model/device_use.hpp"
-#include "model/names.hpp"
+#include "text/names.hpp"
 
 namespace kp {
 namespace {

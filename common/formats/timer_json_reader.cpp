@@ -1,6 +1,6 @@
 #include "formats/json_input.hpp"
 #include "formats/timer_json.hpp"
-#include "model/strings.hpp"
+#include "text/strings.hpp"
 
 namespace kp {
 namespace json_input {
@@ -43,6 +43,10 @@ KernelTable read_timer_document(const Json& document) {
 
 bool looks_like_json_object(std::string_view text) {
   return starts_with(trimmed(without_byte_order_mark(text)), "{");
+}
+
+bool has_timer_keys(std::string_view head) {
+  return contains(head, "\"total-app-time\"") || contains(head, "\"kokkos-kernel-data\"");
 }
 
 KernelTable from_timer_json(std::string_view text) {

@@ -6,6 +6,7 @@
 
 #include "kp/kind.hpp"
 #include "model/durations.hpp"
+#include "text/fence_label.hpp"
 
 namespace kp {
 
@@ -59,6 +60,8 @@ struct CallNode {
   Waste waste = Waste::none;
   std::uint64_t bytes = 0;  ///< Copied, in a detailed profile.
   DeviceTime device{};
+
+  void add_figures(const CallNode& other);
 };
 
 /// Node 0 is the root, which stands for the run. A parent comes before its children.
@@ -66,6 +69,9 @@ using CallTree = std::vector<CallNode>;
 
 /// For each node, the indices of its children.
 std::vector<std::vector<std::size_t>> children_of(const CallTree& tree);
+
+/// A fence inside a deep copy is that copy's, whatever its label.
+FenceOrigin fence_origin(const CallTree& tree, std::size_t fence);
 
 /// A node's label as space-time-stack shows it. A copy's is `"to"="from" (TO_SPACE->FROM_SPACE)`.
 std::string frame_name(const CallNode& node);

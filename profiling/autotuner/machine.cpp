@@ -6,9 +6,9 @@
 #include <cstdlib>
 #include <fstream>
 
-#include "formats/escape.hpp"
-#include "model/names.hpp"
-#include "model/strings.hpp"
+#include "text/escape.hpp"
+#include "text/names.hpp"
+#include "text/strings.hpp"
 
 #ifdef __APPLE__
 #include <sys/sysctl.h>

@@ -7,7 +7,7 @@
 #include <variant>
 #include <vector>
 
-#include "formats/escape.hpp"
+#include "text/escape.hpp"
 
 namespace kp::tuning {
 

@@ -5,7 +5,7 @@
 #include <cstring>
 #include <set>
 
-#include "model/strings.hpp"
+#include "text/strings.hpp"
 
 namespace kp::tuning {
 namespace {

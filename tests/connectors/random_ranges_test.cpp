@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
-#include "model/strings.hpp"
 #include "support/random_stream.hpp"
+#include "text/strings.hpp"
 #include "vendor_run.hpp"
 
 namespace kp::test {

@@ -12,7 +12,7 @@
 #include <sstream>
 #include <thread>
 
-#include "model/strings.hpp"
+#include "text/strings.hpp"
 
 extern char** environ;  // NOLINT(readability-redundant-declaration): not on every system
 

@@ -5,9 +5,9 @@
 #include <nlohmann/json.hpp>
 #include <stdexcept>
 
-#include "model/strings.hpp"
 #include "support/sandbox.hpp"
 #include "support/text.hpp"
+#include "text/strings.hpp"
 
 namespace kp::test {
 namespace {

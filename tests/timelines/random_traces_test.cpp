@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
-#include "model/strings.hpp"
 #include "support/random_stream.hpp"
+#include "text/strings.hpp"
 #include "timelines/consumers.hpp"
 
 namespace kp::test {

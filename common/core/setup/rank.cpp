@@ -6,7 +6,7 @@
 #include <cstdlib>
 
 #include "kp/output.hpp"
-#include "model/strings.hpp"
+#include "text/strings.hpp"
 
 namespace kp {
 namespace {
