@@ -54,10 +54,15 @@ TEST(Run, LeavesArgumentsStdinAndStatusAlone) {
   EXPECT_EQ(run.status, 9);
   EXPECT_EQ(run_script(folder, "$KP run echo -o report -h").out, "-o report -h\n");
   EXPECT_EQ(run_script(folder, "$KP run -- sh -c '$APP; exit 5' >/dev/full").status, 5);
-  EXPECT_EQ(run_script(folder, "trap '' HUP; $KP run -- sh -c 'kill -HUP $$; exit 6'").status, 6);
   const Outcome missing = run_kp(folder, {"run", "--", "./missing"});
   EXPECT_EQ(missing.status, 127);
   EXPECT_EQ(missing.err, "kp: cannot run ./missing: No such file or directory\n");
+}
+
+TEST(Run, LeavesAnIgnoredSignalIgnored) {
+  if (is_emulated()) GTEST_SKIP() << "qemu does not pass on the ignored signals that it inherits";
+  const Sandbox folder;
+  EXPECT_EQ(run_script(folder, "trap '' HUP; $KP run -- sh -c 'kill -HUP $$; exit 6'").status, 6);
 }
 
 TEST(Run, DiesByTheProgramsSignal) {
@@ -212,6 +217,7 @@ TEST(Run, BadFolderStopsALoneRunButNoRankOfAJob) {
 }
 
 TEST(Run, FindsItsToolsThroughALinkToAMovedTree) {
+  if (is_emulated()) GTEST_SKIP() << "It would copy the script that stands in for kp";
   const Sandbox folder;
   const Outcome run = run_script(folder,
                                  "mkdir -p tree/bin tree/lib && cp $KP tree/bin && cp $CORE $TOOL "
@@ -231,7 +237,8 @@ TEST(Run, RealKokkosNeedsNoFlag) {
         {{"KOKKOS", KP_SCENARIOS}, {"KOKKOS_PROFILE_LIBRARY", "a.so"}, {"OMP_PROC_BIND", "false"}});
     EXPECT_EQ(run.status, 0);
     EXPECT_EQ(words_of(row_with(run.out, "  work ")).at(4), "10");
-    if (start == "sh script") continue;
+    // kp cannot tell which Kokkos a script starts.
+    if (start == "sh script" || is_emulated()) continue;
     EXPECT_THAT(run.err, Not(HasSubstr("deprecated")));
   }
 }
