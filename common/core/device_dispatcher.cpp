@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <stdexcept>
 
+#include "core/dispatcher.hpp"
 #include "core/setup/module.hpp"
 #include "core/setup/rank.hpp"
 #include "core/setup/settings.hpp"
@@ -22,7 +23,10 @@ DeviceMonitor* open_monitor(std::uint32_t back_end, DeviceSink& sink) {
 /// By the time of a library's destructor the GPU's runtime is gone. This handler is newer than the
 /// runtime's own, and so runs before it.
 void stop_monitors_at_exit() {
-  contain_failure([] { ToolsState::instance().stop_device_timing(); });
+  contain_failure([] {
+    ToolsState::instance().for_each_dispatcher(
+        [](Dispatcher& dispatcher) { dispatcher.stop_device_timing(); });
+  });
 }
 
 }  // namespace

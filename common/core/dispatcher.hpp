@@ -61,9 +61,6 @@ class Dispatcher {
     threads_.abandon();
   }
 
-  Dispatcher* older() const { return older_; }
-  void set_older(Dispatcher* older) { older_ = older; }
-
  private:
   enum class State : std::uint8_t { running, finished, abandoned };
   enum class Gpus : std::uint8_t { may_be_busy, idle };
@@ -94,7 +91,6 @@ class Dispatcher {
 
   ToolDefinition& entry_;
   std::atomic<State> state_{State::running};
-  Dispatcher* older_ = nullptr;
   bool started_ = false;
   bool printed_help_ = false;
   RunInfo run_;  ///< Read once, since the watcher must keep away from the environment.

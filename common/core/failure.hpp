@@ -9,11 +9,12 @@ void report_failure(std::string_view context) noexcept;
 
 /// Runs `work`. An exception costs a message, and never reaches the application.
 template <class Work>
-void contain_failure(Work work) noexcept {
+void contain_failure(
+    Work work, const char* context = "an event was lost, so the report may be wrong") noexcept {
   try {
     work();
   } catch (...) {
-    report_failure("an event was lost, so the report may be wrong");
+    report_failure(context);
   }
 }
 

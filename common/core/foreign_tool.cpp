@@ -28,11 +28,11 @@ void fence_on_request(std::uint32_t /*device*/) {
   const CallbackScope scope;  // The tool may ask from a thread of its own.
   if (scope.thread().must_not_fence) return;
   contain_failure([] {
-    Dispatcher* dispatcher = ToolsState::instance().newest_dispatcher();
-    while (dispatcher != nullptr && !dispatcher->fencer().has_function()) {
-      dispatcher = dispatcher->older();
-    }
-    if (dispatcher != nullptr) dispatcher->fencer().apply(FenceRule::always);
+    Fencer* fencer = nullptr;
+    ToolsState::instance().for_each_dispatcher([&](Dispatcher& dispatcher) {
+      if (fencer == nullptr && dispatcher.fencer().has_function()) fencer = &dispatcher.fencer();
+    });
+    if (fencer != nullptr) fencer->apply(FenceRule::always);
   });
 }
 

@@ -22,10 +22,7 @@ const void* library_of(const void* address) {
 
 /// A child has a copy of the record and of any lock, but the report is the parent's to write.
 void abandon_in_child() {
-  for (Dispatcher* dispatcher = ToolsState::instance().newest_dispatcher(); dispatcher != nullptr;
-       dispatcher = dispatcher->older()) {
-    dispatcher->abandon();
-  }
+  ToolsState::instance().for_each_dispatcher([](Dispatcher& dispatcher) { dispatcher.abandon(); });
 }
 
 /// Library destructors run after `atexit` handlers, which may still finalize Kokkos.
@@ -76,8 +73,7 @@ Dispatcher* ToolsState::activate(ToolDefinition& tool, const std::optional<Start
   activating_.push_back(&tool);  // It stays there if this fails, so that there is no second try.
   leave_run_mark();
   auto* dispatcher = new Dispatcher(tool, startup);
-  dispatcher->set_older(newest_dispatcher_);
-  newest_dispatcher_ = dispatcher;
+  newest_ = new Link{*dispatcher, newest_};
   dispatcher->publish();
   return dispatcher;
 }
@@ -87,20 +83,10 @@ bool ToolsState::claim(const std::string& key) {
   return claims_.insert(key).second;
 }
 
-void ToolsState::stop_device_timing() {
-  for (Dispatcher* dispatcher = newest_dispatcher_; dispatcher != nullptr;
-       dispatcher = dispatcher->older()) {
-    dispatcher->stop_device_timing();
-  }
-}
-
 void ToolsState::finish_at_exit() {
   const CallbackScope scope;
   exiting_ = true;
-  for (Dispatcher* dispatcher = newest_dispatcher_; dispatcher != nullptr;
-       dispatcher = dispatcher->older()) {
-    dispatcher->finish();
-  }
+  for_each_dispatcher([](Dispatcher& dispatcher) { dispatcher.finish(); });
 }
 
 }  // namespace kp

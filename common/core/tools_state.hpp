@@ -39,8 +39,11 @@ class KP_API ToolsState {
   /// `startup` if an event came first. Returns null while this very thread is doing that.
   Dispatcher* activate(ToolDefinition& tool, const std::optional<Startup>& startup);
 
-  /// The start of a list of all dispatchers. Most processes have one.
-  Dispatcher* newest_dispatcher() const { return newest_dispatcher_; }
+  /// Runs `work(Dispatcher&)` for each, newest first, with no lock. Most processes have one.
+  template <class Work>
+  void for_each_dispatcher(Work work) const {
+    for (const Link* link = newest_; link != nullptr; link = link->older) work(link->dispatcher);
+  }
 
   /// True for the first caller with that key: for what must happen once in a process.
   bool claim(const std::string& key);
@@ -49,14 +52,18 @@ class KP_API ToolsState {
   /// libraries have then run their destructors, and must not be called.
   bool is_exiting() const { return exiting_; }
   void finish_at_exit();
-  void stop_device_timing();
 
  private:
+  struct Link {
+    Dispatcher& dispatcher;
+    const Link* older;
+  };
+
   ToolsState();
 
   ReentrantMutex activation_mutex_;
   std::vector<const ToolDefinition*> activating_;
-  std::atomic<Dispatcher*> newest_dispatcher_{nullptr};
+  std::atomic<const Link*> newest_{nullptr};
   std::atomic<bool> exiting_{false};
 
   ReentrantMutex mutex_;  ///< Guards the rest. Never held while a library is being opened.

@@ -72,8 +72,10 @@ CallTree in_fixed_order(CallTree tree) {
       return std::tie(tree[a].label, tree[a].kind, tree[a].waste) <
              std::tie(tree[b].label, tree[b].kind, tree[b].waste);
     });
-    for (const std::size_t child : siblings) tree[child].parent = place;
-    order.insert(order.end(), siblings.begin(), siblings.end());
+    for (const std::size_t child : siblings) {
+      tree[child].parent = place;
+      order.push_back(child);
+    }
   }
   CallTree ordered;
   ordered.reserve(tree.size());

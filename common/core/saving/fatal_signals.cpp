@@ -48,10 +48,8 @@ CaughtSignal& caught_signal(int number) {
 }
 
 void save_all_dispatchers(int signal, bool is_fatal) {
-  for (Dispatcher* dispatcher = ToolsState::instance().newest_dispatcher(); dispatcher != nullptr;
-       dispatcher = dispatcher->older()) {
-    dispatcher->watcher().save_and_wait(signal, is_fatal);
-  }
+  ToolsState::instance().for_each_dispatcher(
+      [&](Dispatcher& dispatcher) { dispatcher.watcher().save_and_wait(signal, is_fatal); });
 }
 
 /// Some runtimes handle thousands of faults a second, so this saves the 1st, 2nd, 4th... time. The

@@ -18,14 +18,7 @@ using SteadyClock = std::chrono::steady_clock;
 std::atomic<int> running_watchers{0};
 thread_local bool is_watcher = false;
 
-template <class Task>
-void run_contained(Task task) noexcept {
-  try {
-    task();
-  } catch (...) {
-    report_failure("cannot save the run so far");
-  }
-}
+constexpr const char* cannot_save = "cannot save the run so far";
 
 }  // namespace
 
@@ -62,7 +55,7 @@ void Watcher::run() {
     serve_handlers();
     if (must_stop_ || SteadyClock::now() < next_second) continue;
     next_second = SteadyClock::now() + std::chrono::seconds(1);
-    run_contained(tasks_.every_second);
+    contain_failure(tasks_.every_second, cannot_save);
     is_stuck_ = false;
     if (main_has_left_only(running_watchers)) break;  // We would keep the process alive.
   }
@@ -73,7 +66,7 @@ void Watcher::run() {
 
 void Watcher::serve_handlers() {
   if (const int signal = signal_to_save_) {
-    run_contained([&] { tasks_.save(signal, is_dying_); });
+    contain_failure([&] { tasks_.save(signal, is_dying_); }, cannot_save);
     signal_to_save_ = 0;
   }
   if (const int task = last_task_) {
