@@ -232,23 +232,25 @@ bool measure(const Case& kernel) {
         [&, label = kernel.name + ", search " + std::to_string(search)] { kernel.tuned(label); });
     for (int launch = 0; launch < launches_to_settle; ++launch) launches.back()();
   }
-  launches.push_back(kernel.untuned);
+  // The default runs as often again, to show how far the worst of five is off by noise alone.
+  launches.insert(launches.end(), searches + 1, kernel.untuned);
   const double rounds = std::clamp(0.3 / race({kernel.untuned}, 3).front(), 61.0, 2001.0);
   std::vector<double> times = race(launches, static_cast<std::size_t>(rounds));
 
   const auto tuned = times.begin() + static_cast<std::ptrdiff_t>(finalists.size());
   std::sort(tuned, tuned + searches);
   const double worst = tuned[searches - 1];
+  const double worst_default = *std::max_element(tuned + searches, times.end() - 1);
   const auto best = std::min_element(times.begin(), tuned);
   const Tile& tile = finalists[static_cast<std::size_t>(best - times.begin())];
   std::string shape = std::to_string(tile[0]);
   for (std::size_t axis = 1; axis < tile.size() && tile[axis] > 0; ++axis) {
     shape += 'x' + std::to_string(tile[axis]);
   }
-  std::printf("| %s | %zu | %.1f | %.1f (%s) | %.1f | %.1f | %.3f | %.3f | %s |\n",
+  std::printf("| %s | %zu | %.1f | %.1f (%s) | %.1f | %.1f | %.3f | %.3f | %.3f | %s |\n",
               kernel.name.c_str(), tiles.size(), times.back() * 1e6, *best * 1e6, shape.c_str(),
               tuned[searches / 2] * 1e6, worst * 1e6, worst / *best, worst / times.back(),
-              is_right ? "equal" : "WRONG");
+              worst_default / times.back(), is_right ? "equal" : "WRONG");
   std::fflush(stdout);
   return is_right;
 }
@@ -260,7 +262,8 @@ bool measure_all() {
   std::printf(
       "%s, concurrency %d. Times are in microseconds; tuned ones are of %d searches.\n\n"
       "| Kernel | Candidates | Default | Exhaustive | Tuned, median | Tuned, worst "
-      "| Worst / exhaustive | Worst / default | Results |\n|---|---|---|---|---|---|---|---|---|\n",
+      "| Worst / exhaustive | Worst / default | Noise | Results "
+      "|\n|---|---|---|---|---|---|---|---|---|---|\n",
       Space::name(), Space().concurrency(), searches);
   double sum = 0;
   bool all_right = measure(square_case<Transposition>("transposition", side, 0));
