@@ -31,6 +31,13 @@ double tempered_mean(const std::vector<double>& values, double reach) {
   return middle + sum / static_cast<double>(values.size());
 }
 
+/// Of the two lowest. On a busy machine, most costs can be disturbed ones.
+double undisturbed(std::vector<double> costs) {
+  std::sort(costs.begin(), costs.end());
+  costs.resize(std::min<std::size_t>(2, costs.size()));
+  return median(costs);
+}
+
 }  // namespace
 
 Race::Race(Point start, double cost, double least_gain)
@@ -114,20 +121,22 @@ std::vector<Point> Race::challengers() const {
 
 Race::Result Race::result() const {
   const double start_cost = median(start_.costs);
-  if (challengers_.empty()) return {start_.point, start_cost, start_cost};
-  const Runner& leader = challengers_.front();
-  if (start_runs_) {
-    std::vector<double> gains(leader.costs.size());
-    std::transform(leader.costs.rbegin(), leader.costs.rend(), start_.costs.rbegin(), gains.begin(),
-                   [](double cost, double at_start) { return at_start - cost; });
-    const double deviation = 1.48 * noise();  // Of a gain, if the noise is normal.
-    const double error = deviation / std::sqrt(static_cast<double>(gains.size()));
-    if (tempered_mean(gains, 2 * deviation) <=
-        std::max({least_gain_, least_share * std::abs(start_cost), least_errors * error})) {
-      return {start_.point, start_cost, start_cost};
-    }
-  }
-  return {leader.point, median(leader.costs), start_cost};
+  if (challengers_.empty() || (start_runs_ && !clearly_beats_start(challengers_.front())))
+    return {start_.point, start_cost, start_cost};
+  return {challengers_.front().point, median(challengers_.front().costs), start_cost};
+}
+
+bool Race::clearly_beats_start(const Runner& leader) const {
+  const std::vector<double> beside(
+      start_.costs.end() - static_cast<std::ptrdiff_t>(leader.costs.size()), start_.costs.end());
+  std::vector<double> gains(beside.size());
+  std::transform(beside.begin(), beside.end(), leader.costs.begin(), gains.begin(), std::minus<>());
+  const double deviation = 1.48 * noise();  // Of a gain, if the noise is normal.
+  const double error = deviation / std::sqrt(static_cast<double>(gains.size()));
+  const double share = least_share * std::abs(median(start_.costs));
+  return tempered_mean(gains, 2 * deviation) >
+             std::max({least_gain_, share, least_errors * error}) &&
+         undisturbed(beside) - undisturbed(leader.costs) >= share;
 }
 
 const Race::Runner& Race::runner(std::size_t place) const {

@@ -22,7 +22,7 @@ class Race {
   /// `cost` is the start's, from before the race. No gain below `least_gain` is believed.
   Race(Point start, double cost, double least_gain);
 
-  /// This and the next four are only for between rounds.
+  /// This and the next six are only for between rounds.
   void enter(Point challenger, std::optional<double> earlier_cost = std::nullopt);
   /// Keeps the best `most` challengers, less those that the noise cannot excuse.
   void thin_out(std::size_t most);
@@ -30,6 +30,7 @@ class Race {
   /// Best first.
   std::vector<Point> challengers() const;
   std::size_t round_length() const { return challengers_.size() + (start_runs_ ? 1 : 0); }
+  bool start_runs() const { return start_runs_; }
   Result result() const;
 
   bool is_between_rounds() const { return waiting_.empty(); }
@@ -49,6 +50,7 @@ class Race {
   const Runner& runner(std::size_t place) const;
   Runner& runner(std::size_t place);
   void end_round();
+  bool clearly_beats_start(const Runner& leader) const;
   /// How much two equal runners of one round typically differ.
   double noise() const;
 

@@ -13,6 +13,8 @@ constexpr std::size_t exploring_end = 46;
 constexpr std::size_t strides_end = 60;  ///< From here on, a neighbor is one step away.
 /// After this, a newcomer to the race would have too few rounds to prove itself.
 constexpr std::size_t entries_end = 84;
+/// From here on, a start that still runs faces only the leader, who may owe its lead to luck.
+constexpr std::size_t duel_start = 80;
 
 constexpr std::size_t first_places = 14;
 constexpr std::size_t last_places = 3;
@@ -124,6 +126,7 @@ Race Search::first_field() const {
 bool Search::prepare_round(Race& race) {
   places_ =
       std::max(last_places, static_cast<std::size_t>(kept_places * static_cast<double>(places_)));
+  if (trials_.size() >= duel_start && race.start_runs()) places_ = 1;
   race.thin_out(places_);
   if (trials_.size() < entries_end) {
     std::vector<Point> good = race.challengers();

@@ -136,6 +136,27 @@ TEST(Search, TakesAModestGainButNoLossOnASharedHost) {
   EXPECT_LE(misses_on_shared_host(space, worse, 0.06, 1.03), 2U);
 }
 
+// Other jobs hold up a third of the launches, and a third of the tiles are 5 to 15% slower.
+TEST(Search, SeldomLeavesTheBestStartOnAnOverloadedHost) {
+  const Space space{{{12}, {12}}, {1, 11}};
+  const auto cost = [&](const Point& at) {
+    if (at == space.start) return 1.0;
+    return at[1] < 8 ? 2.0 : 1.05 + 0.02 * static_cast<double>((at[0] * 7 + at[1]) % 6);
+  };
+  unsigned left = 0;
+  for (unsigned seed = 0; seed < 400; ++seed) {
+    std::mt19937 random(seed);
+    Search search(space);
+    while (!search.result()) {
+      const double scatter = 1 + 0.2 * uniform(random);
+      const double hold_up = random() % 3 == 0 ? 1.5 * uniform(random) : 0;
+      search.record(cost(search.next()) * scatter + hold_up);
+    }
+    if (search.result().value_or(Search::Result{}).choice != space.start) ++left;
+  }
+  EXPECT_LE(left, 8U);
+}
+
 TEST(Search, KeepsTheStartAgainstAGainBelowTheLeast) {
   for (const double gain : {0.9, 1.1}) {
     Search search({{{2}}, {0}}, 1);
