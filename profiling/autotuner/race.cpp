@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <random>
+#include <utility>
 
 namespace kp::tuning {
 namespace {
@@ -64,6 +65,13 @@ void Race::thin_out(std::size_t most) {
   }
 }
 
+void Race::recall_start() {
+  if (std::exchange(has_recalled_start_, true)) return;
+  start_runs_ = true;
+  start_.scores.clear();
+  start_.earlier_cost.reset();
+}
+
 // The order changes, so that neither a slow forerunner nor work that varies in a cycle hits one
 // runner each time.
 void Race::begin_round() {
@@ -121,22 +129,25 @@ std::vector<Point> Race::challengers() const {
 
 Race::Result Race::result() const {
   const double start_cost = median(start_.costs);
-  if (challengers_.empty() || (start_runs_ && !clearly_beats_start(challengers_.front())))
+  const bool start_competes = start_runs_ && !start_.scores.empty();  // A recall can be too late.
+  if (challengers_.empty() || (start_competes && !clearly_beats_start(challengers_.front())))
     return {start_.point, start_cost, start_cost};
   return {challengers_.front().point, median(challengers_.front().costs), start_cost};
 }
 
 bool Race::clearly_beats_start(const Runner& leader) const {
-  const std::vector<double> beside(
-      start_.costs.end() - static_cast<std::ptrdiff_t>(leader.costs.size()), start_.costs.end());
-  std::vector<double> gains(beside.size());
-  std::transform(beside.begin(), beside.end(), leader.costs.begin(), gains.begin(), std::minus<>());
+  const auto rounds =
+      static_cast<std::ptrdiff_t>(std::min(leader.scores.size(), start_.scores.size()));
+  const std::vector<double> beside(start_.costs.end() - rounds, start_.costs.end());
+  const std::vector<double> own(leader.costs.end() - rounds, leader.costs.end());
+  std::vector<double> gains(own.size());
+  std::transform(beside.begin(), beside.end(), own.begin(), gains.begin(), std::minus<>());
   const double deviation = 1.48 * noise();  // Of a gain, if the noise is normal.
   const double error = deviation / std::sqrt(static_cast<double>(gains.size()));
   const double share = least_share * std::abs(median(start_.costs));
   return tempered_mean(gains, 2 * deviation) >
              std::max({least_gain_, share, least_errors * error}) &&
-         undisturbed(beside) - undisturbed(leader.costs) >= share;
+         undisturbed(beside) - undisturbed(own) >= share;
 }
 
 const Race::Runner& Race::runner(std::size_t place) const {

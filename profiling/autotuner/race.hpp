@@ -9,7 +9,7 @@ namespace kp::tuning {
 
 /// Tells good points apart on a machine whose pace drifts. They run in rounds, one trial each, and
 /// a cost counts only against the others of its round. The slowest drop out as the race goes on.
-/// The start runs too, until it is hopeless, and wins unless it is clearly beaten.
+/// The start runs too, unless it seems hopeless, and wins unless it is clearly beaten.
 class Race {
  public:
   /// The costs are medians.
@@ -22,10 +22,12 @@ class Race {
   /// `cost` is the start's, from before the race. No gain below `least_gain` is believed.
   Race(Point start, double cost, double least_gain);
 
-  /// This and the next six are only for between rounds.
+  /// This and the next seven are only for between rounds.
   void enter(Point challenger, std::optional<double> earlier_cost = std::nullopt);
   /// Keeps the best `most` challengers, less those that the noise cannot excuse.
   void thin_out(std::size_t most);
+  /// Lets a start that was given up run again, but only once: it may have met only slow spells.
+  void recall_start();
   void begin_round();
   /// Best first.
   std::vector<Point> challengers() const;
@@ -41,8 +43,8 @@ class Race {
   struct Runner {
     Point point;
     std::optional<double> earlier_cost;
-    std::vector<double> costs;   ///< One for each round since it entered.
-    std::vector<double> scores;  ///< The same, less the round's pace.
+    std::vector<double> costs;   ///< One for each round that it ran.
+    std::vector<double> scores;  ///< The same since it last entered, less the round's pace.
     double score = 0;            ///< Their average.
   };
 
@@ -57,6 +59,7 @@ class Race {
   Runner start_;
   double least_gain_;
   bool start_runs_ = true;
+  bool has_recalled_start_ = false;
   std::vector<Runner> challengers_;
   std::vector<std::size_t> waiting_;  ///< The places that have yet to run in this round.
   std::size_t rounds_ = 0;

@@ -126,9 +126,12 @@ Race Search::first_field() const {
 bool Search::prepare_round(Race& race) {
   places_ =
       std::max(last_places, static_cast<std::size_t>(kept_places * static_cast<double>(places_)));
-  if (trials_.size() >= duel_start && race.start_runs()) places_ = 1;
   race.thin_out(places_);
-  if (trials_.size() < entries_end) {
+  if (trials_.size() >= duel_start && race.start_runs()) {
+    race.thin_out(1);
+  } else if (trials_.size() >= entries_end) {
+    race.recall_start();
+  } else {
     std::vector<Point> good = race.challengers();
     const std::vector<Point> ranked = ranking();
     good.insert(good.end(), ranked.begin(), ranked.end());

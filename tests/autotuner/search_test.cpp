@@ -136,25 +136,52 @@ TEST(Search, TakesAModestGainButNoLossOnASharedHost) {
   EXPECT_LE(misses_on_shared_host(space, worse, 0.06, 1.03), 2U);
 }
 
-// Other jobs hold up a third of the launches, and a third of the tiles are 5 to 15% slower.
-TEST(Search, SeldomLeavesTheBestStartOnAnOverloadedHost) {
+/// Of 400 searches in which the start is best, and a third of the tiles are only 5 to 15% slower.
+unsigned false_switches(const std::function<double(std::mt19937&, double cost)>& disturb) {
   const Space space{{{12}, {12}}, {1, 11}};
   const auto cost = [&](const Point& at) {
     if (at == space.start) return 1.0;
     return at[1] < 8 ? 2.0 : 1.05 + 0.02 * static_cast<double>((at[0] * 7 + at[1]) % 6);
   };
-  unsigned left = 0;
+  unsigned count = 0;
   for (unsigned seed = 0; seed < 400; ++seed) {
     std::mt19937 random(seed);
     Search search(space);
     while (!search.result()) {
       const double scatter = 1 + 0.2 * uniform(random);
-      const double hold_up = random() % 3 == 0 ? 1.5 * uniform(random) : 0;
-      search.record(cost(search.next()) * scatter + hold_up);
+      search.record(disturb(random, cost(search.next()) * scatter));
     }
-    if (search.result().value_or(Search::Result{}).choice != space.start) ++left;
+    if (search.result().value_or(Search::Result{}).choice != space.start) ++count;
   }
-  EXPECT_LE(left, 8U);
+  return count;
+}
+
+TEST(Search, SeldomLeavesTheBestStartIfOtherJobsHoldUpLaunches) {
+  const auto hold_up = [](std::mt19937& random, double cost) {
+    return random() % 3 == 0 ? cost + 1.5 * uniform(random) : cost;
+  };
+  EXPECT_LE(false_switches(hold_up), 8U);
+}
+
+TEST(Search, SeldomLeavesTheBestStartIfTheMachineHasSlowSpells) {
+  bool is_slow = false;
+  const auto in_spells = [&](std::mt19937& random, double cost) {
+    if (random() % 12 == 0) is_slow = !is_slow;
+    return is_slow ? 2 * cost : cost;
+  };
+  EXPECT_LE(false_switches(in_spells), 8U);
+}
+
+TEST(Race, AHopelessStartThatIsRecalledTooLateToRunStillLoses) {
+  tuning::Race race({0}, 3, 0);
+  race.enter({1}, 1);
+  for (int round = 0; round < 2; ++round) {
+    for (race.begin_round(); !race.is_between_rounds();) race.record(race.next()[0] == 0 ? 3 : 1);
+  }
+  race.thin_out(1);
+  ASSERT_FALSE(race.start_runs());
+  race.recall_start();
+  EXPECT_EQ(race.result().choice, Point{1});
 }
 
 TEST(Search, KeepsTheStartAgainstAGainBelowTheLeast) {
