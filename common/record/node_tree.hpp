@@ -44,7 +44,7 @@ struct SpanKey {
 
 constexpr bool has_durations(Kind kind) { return kind != Kind::copy && kind != Kind::fence; }
 
-struct Totals {
+struct NodeTotals {
   Shared<std::uint64_t> calls;
   Shared<Ticks> ticks;
   Shared<double> squared_ticks;
@@ -57,7 +57,7 @@ struct Totals {
     squared_ticks += real * real;
   }
 
-  void add(const Totals& other) {
+  void add(const NodeTotals& other) {
     calls += other.calls;
     ticks += other.ticks;
     squared_ticks += other.squared_ticks;
@@ -75,7 +75,7 @@ struct Node {
   /// that this ran inside it, and not after it threw.
   bool is_provisional = false;
 
-  Totals totals;
+  NodeTotals totals;
   TickHistogram durations;     ///< Of kernels and regions, in a detailed profile.
   Shared<bool> was_abandoned;  ///< A span of this node was given up as a parent.
 

@@ -13,7 +13,7 @@ namespace kp {
 
 struct NodeImage {
   const Node* node = nullptr;
-  Totals totals;
+  NodeTotals totals;
   TickHistogram::Image durations;
 };
 

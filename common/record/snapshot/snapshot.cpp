@@ -63,7 +63,7 @@ class ProfileBuilder {
   }
 
   void add(const NodeImage& image) {
-    const Totals& totals = image.totals;
+    const NodeTotals& totals = image.totals;
     add(image.node,
         {totals.calls, static_cast<double>(totals.ticks) * seconds_per_tick_,
          totals.squared_ticks * seconds_per_tick_ * seconds_per_tick_,
