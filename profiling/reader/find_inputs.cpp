@@ -17,6 +17,21 @@ namespace fs = std::filesystem;
 
 bool has_profile_name(const fs::path& path) { return ends_with(path.native(), profile_extension); }
 
+/// A profile may have been renamed. A pipe can be read only once.
+bool is_profile(const fs::path& path) {
+  return has_profile_name(path) || (path.extension() == ".json" && fs::is_regular_file(path) &&
+                                    with_path_in_errors(path, [&] {
+                                      return contains(InputFile(path).head(), "\"kp-profile\"");
+                                    }));
+}
+
+/// It has the name of rank 0's files, but holds the other ranks too.
+bool is_merged_profile(const fs::path& path) {
+  return has_profile_name(path) && with_path_in_errors(path, [&] {
+           return contains(InputFile(path).contents(), "\"merged_ranks\":");
+         });
+}
+
 /// `name` without a final `-<number>`, or nothing if it has none.
 std::optional<std::string> without_number(const std::string& name) {
   const std::size_t dash = name.find_last_not_of("0123456789");
@@ -106,16 +121,18 @@ std::vector<fs::path> find_input_files(const std::vector<std::string>& paths, Pr
   }
 
   std::set<fs::path> all;
-  for (const fs::path& path : files) all.insert(path.lexically_normal());
+  for (const fs::path& path : files) all.insert(one_spelling(path));
   const auto has_better_twin = [&](const fs::path& path) {
     const std::vector<std::string> twins =
         with_path_in_errors(path, [&] { return better_twins(path, prefer); });
-    return std::any_of(twins.begin(), twins.end(), [&](const std::string& name) {
-      return all.count((path.parent_path() / name).lexically_normal()) > 0;
-    });
+    return std::any_of(twins.begin(), twins.end(),
+                       [&](const std::string& name) {
+                         return all.count(one_spelling(path.parent_path() / name)) > 0;
+                       }) &&
+           !is_merged_profile(path);
   };
   files.erase(std::remove_if(files.begin(), files.end(), has_better_twin), files.end());
-  std::stable_partition(files.begin(), files.end(), has_profile_name);
+  std::stable_partition(files.begin(), files.end(), is_profile);
   return files;
 }
 

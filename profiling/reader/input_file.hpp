@@ -38,4 +38,9 @@ auto with_path_in_errors(const std::filesystem::path& path, Work work) {
   }
 }
 
+/// The same for a path with or without `./`, `..` or the working directory.
+inline std::filesystem::path one_spelling(const std::filesystem::path& path) {
+  return std::filesystem::absolute(path).lexically_normal();
+}
+
 }  // namespace kp

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "model/profile.hpp"
+#include "reader/input_file.hpp"
 
 namespace kp {
 
@@ -11,16 +12,17 @@ namespace kp {
 class MergedProcesses {
  public:
   void add(const std::filesystem::path& file, const Profile& profile) {
-    if (!profile.merged || profile.merged->count() == 1) return;
+    if (!profile.merged) return;
+    const std::filesystem::path folder = one_spelling(file).parent_path();
     const MergedRanks& ranks = *profile.merged;
-    for (const RankRow& row : ranks.listed) processes_.insert(file.parent_path() / row.source);
-    if (ranks.listed.size() < ranks.count()) whole_folders_.insert(file.parent_path());
+    for (const RankRow& row : ranks.listed) processes_.insert(folder / row.source);
+    if (ranks.listed.size() < ranks.count()) whole_folders_.insert(folder);
   }
 
   /// For `<host>-<pid>.dat`, `<host>-<pid>.json` or `<host>-<pid>-<rank>.json`.
   bool wrote(const std::filesystem::path& timer_file) const {
     if (processes_.empty()) return false;
-    const std::filesystem::path folder = timer_file.parent_path();
+    const std::filesystem::path folder = one_spelling(timer_file).parent_path();
     const std::string stem = timer_file.stem();
     return whole_folders_.count(folder) > 0 || processes_.count(folder / stem) > 0 ||
            processes_.count(folder / stem.substr(0, stem.rfind('-'))) > 0;

@@ -212,6 +212,12 @@ TEST(Reader, CountsTheRanksOfAMergedProfileOnce) {
     folder.write(file, to_dat(flatten(profile)));
     EXPECT_EQ(calls(), 3U) << file;
   }
+  folder.write("job.json", folder.read("node-9.kp.json"));
+  for (const auto& [first, second] : {std::pair{"node-9.kp.json", "node-9.dat"},
+                                      {"./node-9.kp.json", "node-8.dat"},
+                                      {"node-8.dat", "job.json"}}) {
+    EXPECT_EQ(timer_rows(kp_reader({first, second}, folder).out).at("ParFor a").calls, 3U) << first;
+  }
 }
 
 TEST(Reader, FilesThatOnlyLookLikeOneProcesssBothCount) {
