@@ -19,6 +19,8 @@ struct OpenSpan {
   Shared<Node*> outer;  ///< Where its siblings are recorded. Null once it is detached.
   Shared<Node*> node;   ///< Null if no tool records it.
   Shared<Node*> inner;  ///< The provisional child of `outer`, once something is recorded there.
+  /// For an operation inside another: its node if that one ends. Set only by an allocation in it.
+  Shared<Node*> if_nested;
 
   SpanKey key() const { return {label, traits}; }
   Kind kind() const { return traits.get().kind; }

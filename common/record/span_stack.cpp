@@ -66,15 +66,16 @@ void SpanStack::count_region_call() {
   if (Node* node = innermost_region()->node) node->totals.calls += 1;
 }
 
-/// The path that the open regions will have if the lowest operation ends. Those above it are left
-/// out, since only the lowest has a node on which a throw would show.
+/// The path that the top will have if no operation below it has thrown.
 const Node& SpanStack::position_in_operation() {
   std::size_t index = 0;
   while (spans_[index].kind() == Kind::region) ++index;
   Node* node = &spans_[index].place();
-  for (; index < size_; ++index) {
-    const OpenSpan& span = spans_[index];
-    if (span.kind() == Kind::region && span.node != nullptr) node = &tree_.child(*node, span.key());
+  while (++index < size_) {
+    OpenSpan& span = spans_[index];
+    if (span.node == nullptr) continue;
+    node = &tree_.child(*node, span.key());
+    if (span.kind() != Kind::region) span.if_nested = node;
   }
   return *node;
 }
@@ -164,7 +165,9 @@ SpanStack::Operations SpanStack::take_operations_from(std::size_t lowest, Ticks 
   for (std::size_t number = operations.size(); number > 0; --number) {
     auto& [span, regions_between] = operations[number - 1];
     if (span.inner != nullptr) tree_.move_children(*span.inner, *span.outer);
-    if (span.node != nullptr) span.node.get()->was_abandoned = true;
+    for (Node* node : {span.node.get(), span.if_nested.get()}) {
+      if (node != nullptr) node->was_abandoned = true;
+    }
     if (span.superseded == 0) span.superseded = now;
     if (span.is_host_kernel) ++detached_host_kernels_;
     erase(lowest + regions_between + number - 1);

@@ -166,6 +166,7 @@ class SpanStack {
     span.outer = &outer;
     span.node = node;
     span.inner = nullptr;
+    span.if_nested = nullptr;
     host_kernels_ += is_host_kernel ? 1 : 0;
     span.begin = clock.now();
     size_ = height + 1;  // Last, so that a signal handler never sees half a span.

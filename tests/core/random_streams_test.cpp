@@ -72,9 +72,10 @@ void expect_children_within_parents(const RandomStream& stream, const Profile& p
     const CallNode& node = profile.tree[index];
     seconds_left[index] = node.timing.seconds;
     seconds_left[node.parent] -= node.timing.seconds;
-    // What allocates while nested in a kernel is also listed beside it, with no calls and no time.
+    // An allocation keeps the path of its moment, even if those spans later turn out to overlap.
     EXPECT_TRUE(node.timing.calls > 0 ||
-                (stream.allocates_in_kernels() && node.timing.seconds == 0));
+                (stream.shape() != Shape::balanced && stream.allocates_in_kernels() &&
+                 node.timing.seconds == 0));
   }
   constexpr double rounding = 1e-7;
   EXPECT_THAT(seconds_left, testing::Each(testing::Ge(-rounding)));

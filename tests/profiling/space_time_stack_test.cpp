@@ -70,23 +70,23 @@ TEST(SpaceTimeStack, ShowsKernelsRegionsCopiesAndMemory) {
   EXPECT_EQ(memory_block(run.out, "HOST").back(), "  100.0% my region/my view");
 }
 
-TEST(SpaceTimeStack, AllocationInARegionInAKernelHasThatPathUnlessTheKernelThrew) {
-  for (const bool ends : {true, false}) {
+TEST(SpaceTimeStack, AllocationInNestedKernelsHasThePathOfThoseThatDidNotThrow) {
+  for (const std::string ending : {"ab", "b", ""}) {
     const auto application = [&](MockKokkos& kokkos) {
       kokkos.region("step", [&] {
-        const std::uint64_t id = kokkos.begin_for("outer");
+        const std::uint64_t a = kokkos.begin_for("a");
+        const std::uint64_t b = kokkos.begin_for("b");
         kokkos.region("inner", [&] { kokkos.allocate("view", 0x1000, 1024); });
-        if (ends) kokkos.end_for(id);
+        if (!ending.empty()) kokkos.end_for(b);
+        if (ending == "ab") kokkos.end_for(a);
       });
     };
     const MockRun run(tool("space_time_stack"), application, {}, MockOptions::no_threshold());
-    const std::string outer = "step [region]/outer [for]";
-    EXPECT_EQ(calls_of(top_down_rows(run.out)),
-              (Calls{{"step [region]", 1},
-                     {outer, 1},
-                     {(ends ? outer : "step [region]") + "/inner [region]", 1}}));
-    EXPECT_EQ(memory_block(run.out, "HOST").back(),
-              ends ? "  100.0% step/outer/inner/view" : "  100.0% step/inner/view");
+    std::string path = "  100.0% step/";
+    for (const char kernel : ending) path += {kernel, '/'};
+    EXPECT_EQ(memory_block(run.out, "HOST").back(), path + "inner/view");
+    EXPECT_THAT(calls_of(top_down_rows(run.out)),
+                testing::AllOf(testing::SizeIs(4), testing::Each(testing::Pair(testing::_, 1))));
   }
 }
 

@@ -46,7 +46,7 @@ class ProfileBuilder {
 
  private:
   void add(const ThreadImage& thread) {
-    for (const OpenSpan& span : thread.open) still_open_.insert(span.node);
+    for (const OpenSpan& span : thread.open) still_open_.insert({span.node, span.if_nested});
     for (const auto& [span, end] : thread.ended_elsewhere)
       confirmed_parents_[span.inner] = span.node;
 
