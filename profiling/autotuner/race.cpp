@@ -56,8 +56,9 @@ void Race::thin_out(std::size_t most) {
     return *std::min_element(runner.scores.begin(), runner.scores.end());
   };
   challengers_.resize(std::min(most, challengers_.size()));
+  // Never the leader, whom rounding can put behind its own score.
   const auto is_beaten = [&](const Runner& runner) { return lowest(runner) > leader + reach; };
-  challengers_.erase(std::remove_if(challengers_.begin(), challengers_.end(), is_beaten),
+  challengers_.erase(std::remove_if(challengers_.begin() + 1, challengers_.end(), is_beaten),
                      challengers_.end());
   if (rounds_ >= 2 &&
       lowest(start_) > leader + std::max(hopeless_share * std::abs(leader), reach)) {

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cmath>
+#include <limits>
 #include <random>
 
 #include "autotuner/tile_limits.hpp"
@@ -20,13 +21,17 @@ constexpr unsigned seeds = 40;
 
 double uniform(std::mt19937& random) { return static_cast<double>(random()) / std::mt19937::max(); }
 
+double normal(std::mt19937& random) {
+  return 2 * (uniform(random) + uniform(random) + uniform(random) - 1.5);
+}
+
 /// Scatters each cost by `spread`, triples one in twenty, and starts with a slow warm-up.
 Search noisy_search(const Space& space, const Landscape& cost, double spread, unsigned seed) {
   std::mt19937 random(seed);
   Search search(space);
   for (double trial = 0; !search.result() && trial < 1000; ++trial) {
     EXPECT_TRUE(space.allows(search.next()));
-    double noise = 1 + 2 * spread * (uniform(random) + uniform(random) + uniform(random) - 1.5);
+    double noise = 1 + spread * normal(random);
     if (uniform(random) < 0.05) noise *= 3;
     search.record(cost(search.next()) * noise * (1 + 2 * std::exp(-trial / 3)));
   }
@@ -89,16 +94,13 @@ unsigned misses_on_shared_host(const Space& space, const Landscape& cost, double
   unsigned count = 0;
   for (unsigned seed = 0; seed < 200; ++seed) {
     std::mt19937 random(seed);
-    const auto normal = [&] {
-      return 2 * (uniform(random) + uniform(random) + uniform(random) - 1.5);
-    };
     Search search(space);
-    double pace = 1.3 * spread * normal();
+    double pace = 1.3 * spread * normal(random);
     double cold = 0;
     while (!search.result()) {
       const double own = cost(search.next());
-      search.record((own + cold) * std::exp(pace + spread * normal()));
-      pace = 0.93 * pace + 0.48 * spread * normal();
+      search.record((own + cold) * std::exp(pace + spread * normal(random)));
+      pace = 0.93 * pace + 0.48 * spread * normal(random);
       cold = std::max(0.72 * cold, own > 4 ? 0.6 : own > 2 ? 0.2 : 0);
     }
     if (cost(search.result().value_or(Search::Result{space.start}).choice) > limit) ++count;
@@ -170,6 +172,13 @@ TEST(Search, SeldomLeavesTheBestStartIfTheMachineHasSlowSpells) {
     return is_slow ? 2 * cost : cost;
   };
   EXPECT_LE(false_switches(in_spells), 8U);
+}
+
+TEST(Search, SettlesOnCostsThatHaveUnderflowed) {
+  Search search(Space{{{12}}, {0}});
+  while (!search.result())
+    search.record(search.next()[0] == 0 ? 1 : 3 * std::numeric_limits<double>::denorm_min());
+  EXPECT_NE(search.result().value_or(Search::Result{{0}}).choice, Point{0});
 }
 
 TEST(Race, AHopelessStartThatIsRecalledTooLateToRunStillLoses) {
