@@ -40,8 +40,8 @@ class Watcher {
 
   /// `is_fatal` says that the caller will never go back to what it was doing.
   void save_and_wait(int signal, bool is_fatal);
-  /// For a task that ends the run, or a part of it. False if the deadline passed.
   enum class LastTask : std::uint8_t { finish = 1, stop_devices };
+  /// For a task that ends the run, or a part of it. False if the deadline passed.
   bool run_and_wait(LastTask task);
 
  private:

@@ -1,4 +1,4 @@
-// All that differs between operating systems.
+// What the core asks of the process, which differs between operating systems.
 #pragma once
 
 #include <cstdint>

@@ -15,7 +15,7 @@ constexpr const char* usage =
     "  --work    only that work: kernel, threads, processes, few-views, many-views, growing, log,\n"
     "            memory, memory-long (which writes 3 GB to TMPDIR), load or kokkos\n"
     "  --tool    only the tools and peers whose name holds the text\n"
-    "  --rounds  how many processes measure each case (default 60)";
+    "  --rounds  how many processes measure each case (default 60), for at most 10 s";
 
 struct Options {
   std::vector<std::string> works;
