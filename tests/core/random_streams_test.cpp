@@ -72,7 +72,7 @@ void expect_children_within_parents(const RandomStream& stream, const Profile& p
     const CallNode& node = profile.tree[index];
     seconds_left[index] = node.timing.seconds;
     seconds_left[node.parent] -= node.timing.seconds;
-    // An allocation keeps the path of its moment, even if those spans later turn out to overlap.
+    // A kernel that has thrown once is left out of the paths of all its calls' allocations.
     EXPECT_TRUE(node.timing.calls > 0 ||
                 (stream.shape() != Shape::balanced && stream.allocates_in_kernels() &&
                  node.timing.seconds == 0));
