@@ -15,3 +15,12 @@ kp_add_builtin_tool(kp_autotuner
   value_question.cpp
   variable.cpp)
 target_link_libraries(kp_autotuner PRIVATE kp_tuning_search Threads::Threads ${CMAKE_DL_LIBS})
+
+# For kp/tuned.hpp, which needs no library of ours.
+add_library(kp_tuned INTERFACE)
+target_include_directories(kp_tuned INTERFACE
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/common/include>
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+set_target_properties(kp_tuned PROPERTIES EXPORT_NAME tuned)
+add_library(KokkosTools::tuned ALIAS kp_tuned)
+install(TARGETS kp_tuned EXPORT KokkosToolsTargets)

@@ -10,7 +10,7 @@ endif()
 # It links nothing of ours, and is as old a C++ as its Kokkos allows.
 add_executable(kp_tuned_app tuned_app.cpp)
 kp_use_kokkos(kp_tuned_app)
-target_include_directories(kp_tuned_app PRIVATE ${PROJECT_SOURCE_DIR}/common/include)
+target_link_libraries(kp_tuned_app PRIVATE KokkosTools::tuned)
 target_compile_options(kp_tuned_app PRIVATE -O0)
 set_target_properties(kp_tuned_app PROPERTIES CXX_STANDARD 14)
 
@@ -21,4 +21,4 @@ target_compile_definitions(kp_autotuner_tests PRIVATE
 if("TUNING" IN_LIST Kokkos_OPTIONS)
   target_compile_definitions(kp_autotuner_tests PRIVATE KP_KOKKOS_HAS_TUNING)
 endif()
-add_dependencies(kp_autotuner_tests kp_tuned_app)
+add_dependencies(kp_autotuner_tests kp_tuned_app kp)

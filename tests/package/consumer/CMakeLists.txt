@@ -8,7 +8,7 @@ endif()
 
 foreach(name kp_kernel_timer kp_kernel_timer_json kp_space_time_stack kp_memory_events
     kp_memory_usage kp_hwm kp_kernel_logger kp_kernel_filter kp_kokkos_sampler
-    kp_reader kp_json_writer kp_kernel_shared)
+    kp_reader kp_json_writer kp_kernel_shared tuned)
   if(NOT TARGET KokkosTools::${name})
     message(FATAL_ERROR "KokkosTools::${name} is missing")
   endif()
