@@ -42,7 +42,7 @@ TEST(Diff, SaysWhatChanged) {
           HasSubstr("New old new calls\n fresh - 250 ms 0 -> 1\n"),
           HasSubstr("Gone old new calls\n dropped 500 ms - 1 -> 0\n"),
           HasSubstr("Peak in Host 1.00 KiB 2.00 KiB +1.00 KiB +100.0%\n"),
-          HasSubstr("Deep copies 4 6 +2 +50.0%\n"), HasSubstr("Application's fences 0 3 +3\n"),
+          HasSubstr("Copies and fills 4 6 +2 +50.0%\n"), HasSubstr("Application's fences 0 3 +3\n"),
           Not(HasSubstr("steady"))));
   for (const std::string gate : {"--fail-memory-above", "--fail-count-above"}) {
     EXPECT_EQ(diff_of(before, after, gate + " 40%").status, 1) << gate;

@@ -92,7 +92,8 @@ class Comparer {
   std::vector<Change> traffic() const {
     std::vector<Change> changes{
         launches(), count("Allocations", [](const Totals& all) { return all.allocations; }),
-        count("Deep copies", [](const Totals& all) { return all.copies.calls + all.fills.calls; }),
+        count("Copies and fills",
+              [](const Totals& all) { return all.copies.calls + all.fills.calls; }),
         total("Bytes copied or filled", Unit::bytes, gates_.counts,
               [](const Totals& all) { return all.copied_or_filled_bytes(); })};
     if (hides_fences(before_) || hides_fences(after_)) return changes;
