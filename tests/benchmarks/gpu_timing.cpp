@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <exception>
+#include <filesystem>
 #include <regex>
 #include <stdexcept>
 #include <string>
@@ -78,9 +79,12 @@ void compare(const Workload& workload, const std::vector<Contender>& contenders)
 void run(const std::vector<std::string>& words) {
   const auto separator = std::find(words.begin(), words.end(), "--");
   std::vector<Contender> contenders{{"no tool", {}}};
-  for (auto peer = words.begin(); peer != separator; ++peer)
-    contenders.push_back(
-        {"peer " + peer->substr(peer->rfind('/') + 1), {{"KOKKOS_TOOLS_LIBS", *peer}}});
+  for (auto peer = words.begin(); peer != separator; ++peer) {
+    const std::filesystem::path library = std::filesystem::absolute(*peer);
+    if (!std::filesystem::is_regular_file(library))
+      throw std::runtime_error("there is no library " + *peer);
+    contenders.push_back({"peer " + library.filename().string(), {{"KOKKOS_TOOLS_LIBS", library}}});
+  }
   contenders.push_back({"timer, fenced", {{"KOKKOS_TOOLS_LIBS", tool("kernel_timer")}}});
   contenders.push_back(
       {"timer, no fences",
