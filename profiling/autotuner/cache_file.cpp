@@ -47,7 +47,9 @@ bool is_further(const TuningRecord& ours, const TuningRecord& theirs) {
 
 }  // namespace
 
-CacheFile::CacheFile() : path_(read_text(setting::output_dir).value_or("")) {
+CacheFile::CacheFile()
+    : path_(read_text(setting::tuner_cache_dir)
+                .value_or(read_text(setting::output_dir).value_or(""))) {
   path_ /= "kp-tuning.json";
   std::error_code error;
   // So that it is written where it was read, even if the application changes its directory.

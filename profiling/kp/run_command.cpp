@@ -68,7 +68,11 @@ void set_variables(const ToolList& tools, const RunFolder& folder,
   setenv(old_variable, tools.entries.c_str(), 1);
   setenv(new_variable, tools.entries.c_str(), 1);
   if (only_old || only_new) unsetenv(only_old ? new_variable : old_variable);
-  // Absolute, since the program may change its working directory.
+  // Absolute, since the program may change its working directory. A cache must outlast its run.
+  if (variable(setting::tuner_cache_dir.variable).empty()) {
+    const auto usual = std::filesystem::current_path() / variable(setting::output_dir.variable);
+    setenv(setting::tuner_cache_dir.variable, usual.c_str(), 1);
+  }
   setenv(setting::output_dir.variable, std::filesystem::absolute(folder.path()).c_str(), 1);
   setenv(run_mark_variable, std::filesystem::absolute(folder.mark()).c_str(), 1);
 }

@@ -45,6 +45,23 @@ TEST(TunedHeader, SettlesWithEveryResultRightAndStartsTunedNextTime) {
   EXPECT_EQ(lines_with(second.out, "in the source"), lines_with(first.out, "in the source"));
 }
 
+TEST(TunedHeader, StartsTunedInTheNextKpRunByAKeyThatKeepsItsWords) {
+  const Sandbox folder;
+  const auto cached = [&](Environment environment) {
+    environment.insert({{"OMP_PROC_BIND", "false"}, {"OMP_NUM_THREADS", "2"}});
+    const Outcome run = folder.run(
+        {program("kp"), "run", "-t", "autotuner", "--", KP_TUNED_APP, "header"}, environment);
+    return lines_with(run.out, "(from the cache)").size();
+  };
+  EXPECT_EQ(cached({}), 0U);
+  EXPECT_EQ(cached({}), 8U);
+  EXPECT_THAT(folder.read("kp-tuning.json"),
+              testing::ContainsRegex("\"tiles up to 70x70 and [0-9]+ points, in at most [0-9]+ "
+                                     "pieces; default [0-9]+x[0-9]+; (right|left) fastest\""));
+  EXPECT_EQ(cached({{"KOKKOS_TOOLS_TUNER_CACHE_DIR", "other"}}), 0U);
+  EXPECT_THAT(folder.read("other/kp-tuning.json"), HasSubstr("\"for 70x70\""));
+}
+
 TEST(TunedHeader, FindsTheTunerBehindAnotherTool) {
   const Outcome run = run_tuned_app(Sandbox(), "header", tools({"kernel_timer", "autotuner"}));
   EXPECT_THAT(lines_with(run.out, "in the source"), SizeIs(8));

@@ -78,7 +78,10 @@ constexpr Setting perfetto_output_file{
     "The trace's file. Ranks other than 0 put -<rank> before its extension"};
 
 constexpr Setting tuner_cache{"KOKKOS_TOOLS_TUNER_CACHE", "autotuner", "on",
-                              "Read and write kp-tuning.json in the output folder"};
+                              "Read and write the cache, kp-tuning.json"};
+constexpr Setting tuner_cache_dir{"KOKKOS_TOOLS_TUNER_CACHE_DIR", "autotuner",
+                                  "the output folder, but never the one that kp run makes",
+                                  "The cache's folder, created if it is missing"};
 constexpr Setting tuner_read_only{"KOKKOS_TOOLS_TUNER_READ_ONLY", "autotuner", "off",
                                   "Use the cache's choices, and neither search nor write"};
 constexpr Setting tuner_trust_tiles{
@@ -86,11 +89,32 @@ constexpr Setting tuner_trust_tiles{
     "Answer when Kokkos asks for tiles, which gives wrong results up to Kokkos 5.0 at least"};
 
 inline constexpr std::array all{
-    global_fences, device_timing,        cupti_library,   output_dir,       quiet,
-    merge,         merge_seconds,        catch_signals,   snapshot_seconds, timer_binary,
-    timer_json,    timer_delimiter,      stack_json,      filter_file,      sampler_probability,
-    sampler_skip,  random_seed,          sampler_verbose, cuda_library,     roctx_library,
-    papi_library,  perfetto_output_file, tuner_cache,     tuner_read_only,  tuner_trust_tiles,
+    global_fences,
+    device_timing,
+    cupti_library,
+    output_dir,
+    quiet,
+    merge,
+    merge_seconds,
+    catch_signals,
+    snapshot_seconds,
+    timer_binary,
+    timer_json,
+    timer_delimiter,
+    stack_json,
+    filter_file,
+    sampler_probability,
+    sampler_skip,
+    random_seed,
+    sampler_verbose,
+    cuda_library,
+    roctx_library,
+    papi_library,
+    perfetto_output_file,
+    tuner_cache,
+    tuner_cache_dir,
+    tuner_read_only,
+    tuner_trust_tiles,
 };
 
 }  // namespace setting
