@@ -61,6 +61,7 @@ TEST(TuningCache, TheNextRunStartsTunedButNotOnAnotherMachine) {
 
   const std::string name = "new/folder/kp-tuning.json";
   const std::string cache = folder.read(name);
+  EXPECT_THAT(cache, HasSubstr(R"("candidates":"block: 40 from 1 to 40; minimize cost")"));
   for (const auto& [from, to] : {std::pair{R"("threads":1)", R"("threads":2)"},
                                  std::pair{R"("hardware":")", R"("hardware":"other )"}}) {
     folder.write(name, replaced(cache, from, to));

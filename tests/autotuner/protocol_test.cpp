@@ -150,6 +150,9 @@ TEST(KokkosHooks, TeamsAndOccupancyGetValidAnswersAndSettleOutOfOtherToolsSight)
   EXPECT_EQ(run.status, 0);
   EXPECT_THAT(lines_with(run.out, "in the source"),
               ElementsAre(HasSubstr("int lanes = "), HasSubstr("DesiredOccupancy{")));
+  EXPECT_THAT(run.folder.read("kp-tuning.json"),
+              HasSubstr("\"vector_length fraction: 7 from 0.071 to 0.929; team_size fraction: 11 "
+                        "from 0.045 to 0.955\""));
   // Two for each trial. A search ends with the last whole round that fits into 99.
   EXPECT_THAT(run.tool_fences, testing::AllOf(testing::Ge(2 * 2 * 96), testing::Le(2 * 2 * 99)));
 
