@@ -29,6 +29,10 @@ function(kp_add_test name)
 endfunction()
 
 add_subdirectory(support)
+if(NOT KokkosTools_ENABLE_TESTS)
+  add_subdirectory(fuzz)
+  return()
+endif()
 
 kp_add_test(kp_common_tests
   formats/formats_test.cpp

@@ -20,7 +20,7 @@ cmake --build build-fuzz --target kp_fuzzer --parallel "${CMAKE_BUILD_PARALLEL_L
 
 for reader in "${readers[@]}"; do
   mkdir -p "build-fuzz/corpus/$reader"
-  build-fuzz/bin/kp_fuzzer --reader="$reader" -max_total_time="$seconds" -max_len=8192 -timeout=60 \
+  build-fuzz/tests/bin/kp_fuzzer --reader="$reader" -max_total_time="$seconds" -max_len=8192 -timeout=60 \
     -print_final_stats=1 -print_funcs=0 -artifact_prefix="build-fuzz/$reader-" \
     "build-fuzz/corpus/$reader" "tests/fuzz/inputs/$reader"
 done
