@@ -85,9 +85,10 @@ Item node_item(const CallTree& tree, std::size_t index) {
   if (node.waste != Waste::none)
     item["waste"] = waste_names.at(static_cast<std::size_t>(node.waste));
   add_timing(item, node.timing);
-  if (node.device.seconds > 0) item["gpu_seconds"] = to_nanoseconds(node.device.seconds);
-  if (node.device.launch_seconds > 0)
-    item["launch_seconds"] = to_nanoseconds(node.device.launch_seconds);
+  for (const auto& [key, seconds] : {std::pair{"gpu_seconds", node.device.seconds},
+                                     {"launch_seconds", node.device.launch_seconds}}) {
+    if (to_nanoseconds(seconds) > 0) item[key] = to_nanoseconds(seconds);
+  }
   return item;
 }
 
