@@ -22,7 +22,9 @@ namespace {
 void check_finite(std::string_view text, std::string_view names) {
   // The last is what rounding to an integer makes of a number that is too large.
   for (const std::string_view word : {"nan", "inf", "-9223372036854775808"}) {
-    if (contains(names, word)) continue;
+    // Beside an amount of that size, it is a true difference.
+    const bool is_difference = word[0] == '-' && contains(text, ' ' + std::string(word.substr(1)));
+    if (contains(names, word) || is_difference) continue;
     for (auto at = text.find(word); at != std::string_view::npos; at = text.find(word, at + 1)) {
       const std::size_t end = at + word.size();
       require(
