@@ -12,8 +12,8 @@
 namespace kp::test {
 namespace {
 
-std::vector<int> snapshot_times(double first_seconds, int run_seconds) {
-  SnapshotSchedule schedule(first_seconds);
+std::vector<int> snapshot_times(double first_seconds, int run_seconds, int rank = 0) {
+  SnapshotSchedule schedule(first_seconds, rank);
   std::vector<int> times;
   for (int second = 1; second <= run_seconds; ++second) {
     if (schedule.take_if_due(second)) times.push_back(second);
@@ -25,6 +25,18 @@ TEST(Snapshots, IntervalDoublesUpToHalfAnHour) {
   EXPECT_THAT(snapshot_times(60, 6000), ElementsAre(60, 180, 420, 900, 1860, 3660, 5460));
   EXPECT_THAT(snapshot_times(3600, 8000), ElementsAre(3600, 7200));
   EXPECT_THAT(snapshot_times(0, 6000), IsEmpty());
+}
+
+TEST(Snapshots, RanksOfALargeJobTakeTurns) {
+  constexpr int sampled_every = 100;
+  std::map<int, int> writers_in_second;
+  for (int rank = 0; rank < 100'000; rank += sampled_every) {
+    const std::vector<int> times = snapshot_times(60, 400, rank);
+    ASSERT_THAT(times, ElementsAre(testing::Lt(120), times.at(0) + 120));
+    for (const int second : times) writers_in_second[second] += sampled_every;
+  }
+  EXPECT_THAT(writers_in_second, testing::Each(testing::Pair(testing::Ge(60), testing::Le(2000))));
+  EXPECT_EQ(snapshot_times(60, 400, 999), snapshot_times(60, 400, 0));
 }
 
 TEST(Snapshots, BadSettingIsNamed) {

@@ -4,6 +4,7 @@
 #include "core/dispatcher.hpp"
 #include "core/merging/job_merge.hpp"
 #include "core/saving/fatal_signals.hpp"
+#include "core/setup/rank.hpp"
 #include "core/setup/settings.hpp"
 #include "core/system/file_io.hpp"
 #include "record/snapshot/open_work.hpp"
@@ -18,8 +19,8 @@ void Dispatcher::start_watcher() {
   output_folder();
   if (has_reporter(Saving::snapshots)) {
     constexpr double default_seconds = 60;
-    snapshots_ =
-        SnapshotSchedule(read_number(setting::snapshot_seconds, 0).value_or(default_seconds));
+    snapshots_ = SnapshotSchedule(
+        read_number(setting::snapshot_seconds, 0).value_or(default_seconds), launcher_rank());
   }
   must_catch_signals_ = (has_logs || has_reporter(Saving::signals)) &&
                         read_switch(setting::catch_signals).value_or(true);
