@@ -21,6 +21,7 @@ add_library(kp_model STATIC
   model/analysis/totals.cpp
   text/copy_route.cpp
   text/fence_label.cpp
+  text/kokkos_labels.cpp
   text/name_pattern.cpp
   text/names.cpp
   text/strings.cpp)

@@ -39,6 +39,7 @@ kp_add_test(kp_common_tests
   formats/profile_json_test.cpp
   model/call_tree_views_test.cpp
   model/findings_test.cpp
+  model/kokkos_labels_test.cpp
   model/merge_test.cpp
   model/names_test.cpp
   model/summary_test.cpp

@@ -1,6 +1,7 @@
 #include "core/fencer.hpp"
 
 #include "core/setup/settings.hpp"
+#include "text/kokkos_labels.hpp"
 #include "text/names.hpp"
 #include "text/strings.hpp"
 
@@ -87,9 +88,7 @@ TimingMethod Fencer::timing_under(FenceRule rule, bool with_device_times) const 
 }
 
 bool Fencer::is_made_for_tools(std::string_view label) const {
-  return !owns_fences_ &&
-         (label == "Kokkos::Tools::invoke_kokkosp_callback: Kokkos Profile Tool Fence" ||
-          label == "Kokkos::Tools::Experimental::Impl::tool_invoked_fence: Tool Requested Fence");
+  return !owns_fences_ && is_fence_for_tools(label);
 }
 
 }  // namespace kp

@@ -3,8 +3,8 @@
 #include "core/timeline.hpp"
 #include "core/tools_state.hpp"
 #include "text/copy_route.hpp"
+#include "text/kokkos_labels.hpp"
 #include "text/names.hpp"
-#include "text/strings.hpp"
 
 namespace kp {
 
@@ -79,12 +79,10 @@ std::uint64_t SpanDispatcher::begin_kernel(ThreadState& thread, Kind kind, const
     attend(thread);
     const OpenSpan* around = thread.spans.top();
     const bool inside_copy = around != nullptr && around->kind() == Kind::copy;
-    thread.waste.see_kernel(*kernel.key.label, inside_copy);
-    // With these, the Views may be strided, and then addresses and size say little of what moves.
-    if (inside_copy &&
-        (starts_with(label, "Kokkos::ViewCopy") || starts_with(label, "Kokkos::ViewFill"))) {
-      thread.spans.clear_waste_of_top();
-    }
+    const bool is_part_of_outer = around != nullptr && is_kernel(around->kind()) &&
+                                  is_part_of_kernel(label, around->label.get()->text);
+    thread.waste.see_kernel(*kernel.key.label, inside_copy || is_part_of_outer);
+    if (inside_copy && copies_entry_by_entry(label)) thread.spans.clear_waste_of_top();
   }
   if (last_stage_ > 0) kernel.key.traits.reach = reach_of(thread, kernel);
   return open(thread, kernel);

@@ -2,6 +2,7 @@
 
 #include "model/byte_sum.hpp"
 #include "text/copy_route.hpp"
+#include "text/kokkos_labels.hpp"
 #include "text/names.hpp"
 
 namespace kp {
@@ -38,7 +39,10 @@ FenceOrigin fence_origin(const CallTree& tree, std::size_t fence) {
   std::size_t around = tree[fence].parent;
   while (is_kernel(tree[around].kind)) around = tree[around].parent;
   if (tree[around].kind == Kind::copy) return FenceOrigin::copy;
-  return fence_origin(FenceName::decode(tree[fence].label).label);
+  const std::string_view label = FenceName::decode(tree[fence].label).label;
+  const FenceOrigin origin = fence_origin(label);
+  const bool is_back_ends = is_kernel(tree[tree[fence].parent].kind) && has_kokkos_prefix(label);
+  return origin == FenceOrigin::application && is_back_ends ? FenceOrigin::kokkos : origin;
 }
 
 std::string frame_name(const CallNode& node) {

@@ -70,7 +70,8 @@ using CallTree = std::vector<CallNode>;
 /// For each node, the indices of its children.
 std::vector<std::vector<std::size_t>> children_of(const CallTree& tree);
 
-/// A fence inside a deep copy is that copy's, whatever its label.
+/// A fence inside a deep copy is that copy's, whatever its label. An unnamed one inside a kernel
+/// is the back end's.
 FenceOrigin fence_origin(const CallTree& tree, std::size_t fence);
 
 /// A node's label as space-time-stack shows it. A copy's is `"to"="from" (TO_SPACE->FROM_SPACE)`.

@@ -5,8 +5,8 @@
 #include <tuple>
 
 #include "model/ratio.hpp"
+#include "text/kokkos_labels.hpp"
 #include "text/names.hpp"
-#include "text/strings.hpp"
 
 namespace kp {
 namespace {
@@ -14,7 +14,7 @@ namespace {
 class Flattener {
  public:
   explicit Flattener(const CallTree& tree) : tree_(tree), children_(children_of(tree)) {
-    visit_children(0, false);
+    visit_children(0, nullptr);
   }
 
   std::vector<KernelRow> rows() && {
@@ -44,21 +44,23 @@ class Flattener {
 
   static Key key_of(const CallNode& node) { return {name_or_unnamed(node.label), node.kind}; }
 
-  void visit_children(std::size_t index, bool in_kernel) {
-    for (const std::size_t child : children_[index]) visit(child, in_kernel);
+  /// `outer_kernel` is the innermost one on the path, or null.
+  void visit_children(std::size_t index, const CallNode* outer_kernel) {
+    for (const std::size_t child : children_[index]) visit(child, outer_kernel);
   }
 
-  void visit(std::size_t index, bool in_kernel) {
+  void visit(std::size_t index, const CallNode* outer_kernel) {
     const CallNode& node = tree_[index];
     const bool kernel = is_kernel(node.kind);
-    const bool nested_by_kokkos = in_kernel && starts_with(node.label, "Kokkos::Impl::");
+    const bool nested_by_kokkos =
+        outer_kernel != nullptr && is_part_of_kernel(node.label, outer_kernel->label);
     if (kernel ? nested_by_kokkos : node.kind != Kind::region) {
-      visit_children(index, in_kernel);
+      visit_children(index, outer_kernel);
       return;
     }
     const auto [entry, is_outermost] = open_.insert(key_of(node));
     parts_.push_back({&node, !is_outermost});
-    visit_children(index, in_kernel || kernel);
+    visit_children(index, kernel ? &node : outer_kernel);
     if (is_outermost) open_.erase(entry);
   }
 

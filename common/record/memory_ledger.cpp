@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "text/kokkos_labels.hpp"
 #include "text/names.hpp"
 
 namespace kp {

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "text/strings.hpp"
+#include "text/kokkos_labels.hpp"
 
 namespace kp {
 
@@ -88,7 +88,7 @@ LaunchOrigin SpanStack::origin_of_launch() {
   if (span == nullptr || !launches(*span)) return {&position(), 0, {}};
   // What is open in an operation has only a provisional node, in case that has thrown. This takes a
   // host kernel for running, and Kokkos's own kernels for inside a copy. As in the timer's rows,
-  // one of `Kokkos::Impl::` in a kernel is part of that kernel.
+  // one that Kokkos nests in a kernel is part of that kernel.
   const OpenSpan* around = size_ > 1 ? span - 1 : nullptr;
   Node* node = span->node;
   if (around != nullptr && around->is_host_kernel) {
@@ -96,8 +96,9 @@ LaunchOrigin SpanStack::origin_of_launch() {
   } else if (around != nullptr && launches(*around)) {
     const std::string& label = span->label.get()->text;
     if (around->kind() != Kind::copy) {
-      if (starts_with(label, "Kokkos::Impl::")) return {around->node, around->id, around->key()};
-    } else if (starts_with(label, "Kokkos::") && node != nullptr && around->node != nullptr) {
+      if (is_part_of_kernel(label, around->label.get()->text))
+        return {around->node, around->id, around->key()};
+    } else if (has_kokkos_prefix(label) && node != nullptr && around->node != nullptr) {
       node = &tree_.child(*around->node, span->key());
     }
   }

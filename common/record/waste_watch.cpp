@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "record/device.hpp"
+#include "text/kokkos_labels.hpp"
 #include "text/names.hpp"
-#include "text/strings.hpp"
 
 namespace kp {
 namespace {
@@ -41,7 +41,7 @@ void WasteWatch::see_kernel_beside_new_views(std::string_view label) {
   if (const auto kernel = ViewKernel::parse(label)) {
     NewView& newest = new_views_.back();
     if (!kernel->destroys && kernel->view == newest.label->text) newest.is_initialized = true;
-  } else if (!starts_with(label, "Kokkos::Impl::hostspace_parallel_zeromemset")) {
+  } else {
     new_views_.clear();
   }
 }

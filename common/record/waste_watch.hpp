@@ -19,10 +19,11 @@ class WasteWatch {
   /// The kernels and copies so far. Any thread may ask.
   std::uint64_t work() const { return work_; }
 
-  void see_kernel(const Label& label, bool inside_copy) {
+  /// `is_helper` if Kokkos launched it to do the work of the copy or kernel around it.
+  void see_kernel(const Label& label, bool is_helper) {
     work_ += 1;
     last_kernel_ = &label;
-    if (!new_views_.empty() && !inside_copy) see_kernel_beside_new_views(label.text);
+    if (!new_views_.empty() && !is_helper) see_kernel_beside_new_views(label.text);
   }
 
   void see_memory(const MemoryEvent& event, const Label* label);

@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "text/kokkos_labels.hpp"
+
 namespace kp {
 
 /// What tells one deep copy from another. Encoded, it serves as the copy's label: the four fields
@@ -14,8 +16,7 @@ struct CopyRoute {
   std::string_view to;
   std::string_view from;
 
-  /// Kokkos calls the source of a fill `Scalar`.
-  bool is_fill() const { return from == "Scalar"; }
+  bool is_fill() const { return is_scalar_side(from); }
 
   /// Replaces the contents of `label`, whose capacity is reused.
   void encode(std::string& label) const;

@@ -11,9 +11,6 @@ enum class FenceOrigin : std::uint8_t { application, copy, free, view, reduction
 
 std::string_view origin_name(FenceOrigin origin);
 
-/// Known from Kokkos's labels.
-FenceOrigin fence_origin(std::string_view label);
-
 /// A fence's label and, if it waits for a reduction's result, the label of that kernel. Encoded,
 /// they are joined by a NUL byte.
 struct FenceName {

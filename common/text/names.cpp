@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <memory>
 
+#include "text/kokkos_labels.hpp"
 #include "text/strings.hpp"
 
 namespace kp {
@@ -69,21 +70,6 @@ std::string function_name(std::string_view symbol) {
   return demangled_if(starts_with(symbol, "_Z"), symbol);
 }
 
-std::optional<ViewKernel> ViewKernel::parse(std::string_view label) {
-  constexpr std::string_view initialization = "Kokkos::View::initialization [";
-  constexpr std::string_view destruction = "Kokkos::View::destruction [";
-  const bool destroys = starts_with(label, destruction);
-  const std::size_t end = label.rfind(']');
-  if ((!destroys && !starts_with(label, initialization)) || end == std::string_view::npos)
-    return std::nullopt;
-  const std::size_t start = destroys ? destruction.size() : initialization.size();
-  const std::string_view view = label.substr(start, end - start);
-  // Kokkos 3.7 puts a whole label, with an empty name, where the name should be.
-  if (view == "Kokkos::View::initialization []") return ViewKernel{{}, false};
-  if (view == "Kokkos::View::destruction []") return ViewKernel{{}, true};
-  return ViewKernel{view, destroys};
-}
-
 bool is_type_name(std::string_view label) {
   if (label.empty() || ViewKernel::parse(label)) return false;
   if (display_name(label) != label) return true;
@@ -109,17 +95,6 @@ std::string_view space_family(std::string_view space) {
     if (starts_with(space, family)) return family;
   }
   return space;
-}
-
-bool is_kokkos_scratch(std::string_view label) {
-  return starts_with(label, "Kokkos::") &&
-         (contains(label, "scratch") || contains(label, "Scratch") ||
-          contains(label, "UniqueToken"));
-}
-
-bool is_kokkos_own(std::string_view label) {
-  return starts_with(label, "Kokkos::") || starts_with(label, "UnorderedMap - ") ||
-         label == "DualView::modified_flags" || label == unlabelled_allocation;
 }
 
 }  // namespace kp

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -24,30 +23,11 @@ std::string function_name(std::string_view symbol);
 /// for an unlabelled kernel. When in doubt, a label is the user's.
 bool is_type_name(std::string_view label);
 
-/// A kernel with which Kokkos initializes or destroys a View.
-struct ViewKernel {
-  std::string_view view;
-  bool destroys = false;
-
-  /// Nothing for any other kernel.
-  static std::optional<ViewKernel> parse(std::string_view label);
-};
-
 /// The families that space-time-stack always lists, in its order.
 constexpr std::array<std::string_view, 5> standard_space_families{"HOST", "CUDA", "HIP", "SYCL",
                                                                   "OpenMPTarget"};
 
 /// The standard family of a memory space, such as `CUDA` for `CudaUVM`, or else its own name.
 std::string_view space_family(std::string_view space);
-
-/// Whether an allocation of that label is the runtime's working memory. Kokkos makes some before a
-/// tool starts and frees it after the tool has finished.
-bool is_kokkos_scratch(std::string_view label);
-
-/// What Kokkos calls a raw allocation, and often its own scratch memory when it frees that.
-constexpr std::string_view unlabelled_allocation = "[unlabeled]";
-
-/// Whether a kernel or View of that label is made inside Kokkos, out of the application's reach.
-bool is_kokkos_own(std::string_view label);
 
 }  // namespace kp

@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "kp/runs.hpp"
 #include "kp/terminal.hpp"
 #include "support/demo.hpp"
@@ -216,6 +218,54 @@ TEST(Report, NarrowTerminalKeepsTheSlowestRank) {
   const std::string text = run_kp(folder, {"report", "run"}, {{"COLUMNS", "60"}}).out;
   EXPECT_EQ(row_with(text, "Whole run"), "Whole run 11.0 s 12.0 s rank 1");
   EXPECT_EQ(lines_of(text).back(), "Next: kp report run --tree");
+}
+
+TEST(Report, AScalarsCopyIsAFillAndACopyOntoItselfMovesNoBytes) {
+  const Sandbox folder;
+  MadeRun made(10);
+  made.add_copy("v", "(none)", 1, 8000);
+  made.add_copy("x", "x", 2, 4096);
+  made.tree.back().waste = Waste::copy_onto_itself;
+  made.add_copy("x", "x", 1, 1024);
+  made.save(folder, "run");
+  const std::string text = run_kp(folder, {"report", "--all", "run"}).out;
+  EXPECT_EQ(row_with(text, "Fills"), "Fills 1.2% 125 ms 1 7.81 KiB");
+  EXPECT_EQ(row_with(text, "v (Cuda)"), "v (Cuda) <- a fill 1.2% 125 ms 1 7.81 KiB");
+  EXPECT_EQ(row_with(text, "Deep copies"), "Deep copies 3.8% 375 ms 3 1.00 KiB");
+  EXPECT_EQ(json_report(folder, "run")["copies"][0]["bytes"], 1024);
+}
+
+/// Adds to `lost` the path of each value in `old` that `now` does not have.
+void find_lost_values(const json& old, const json& now, const std::string& path, Lines& lost) {
+  if (old.is_structured() && old.type() == now.type()) {
+    for (const auto& item : old.items()) {
+      const json::json_pointer child = json::json_pointer() / item.key();
+      if (now.contains(child)) {
+        find_lost_values(item.value(), now.at(child), path + child.to_string(), lost);
+      } else {
+        lost.push_back(path + child.to_string());
+      }
+    }
+    return;
+  }
+  // A percentile goes through exp2, whose last digit differs between C libraries.
+  const bool is_close =
+      old.is_number_float() && now.is_number() &&
+      std::abs(now.get<double>() - old.get<double>()) <= 1e-12 * old.get<double>();
+  if (old != now && !is_close) lost.push_back(path + " is " + now.dump() + ", not " + old.dump());
+}
+
+// Users' scripts read these keys, so later releases may only add to them.
+TEST(Report, JsonKeepsEveryKeyAndValueOfTheFirstRelease) {
+  for (const std::string name : {"version-1", "version-1-merged", "version-1-gpu-interrupted"}) {
+    const std::string sample = source_path("tests/data/formats/" + name);
+    const Sandbox folder;
+    folder.write(name + ".kp.json", read_file(sample + ".kp.json"));
+    Lines lost;
+    find_lost_values(json::parse(read_file(sample + ".report.json")),
+                     json_report(folder, name + ".kp.json"), "", lost);
+    EXPECT_THAT(lost, IsEmpty()) << name;
+  }
 }
 
 }  // namespace

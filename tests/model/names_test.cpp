@@ -49,13 +49,6 @@ TEST(Names, InDoubtALabelIsTheUsers) {
   }
 }
 
-TEST(Names, ViewKernelsNameTheirView) {
-  EXPECT_EQ(ViewKernel::parse("Kokkos::View::initialization [a[0]] via memset")->view, "a[0]");
-  EXPECT_TRUE(
-      ViewKernel::parse("Kokkos::View::initialization [Kokkos::View::destruction []]")->destroys);
-  EXPECT_FALSE(ViewKernel::parse("Kokkos::View::initialization ["));
-}
-
 TEST(ShortNames, KeepWhatAPersonLooksFor) {
   EXPECT_THAT(short_names({"fits::as<it, is>",
                            "Kokkos::View::initialization [Neighbor2D::new_maxneighs] via memset",

@@ -356,5 +356,27 @@ TEST(ProfileReplay, Sparta) {
     EXPECT_NE(row.origin, FenceOrigin::application) << row.name;
 }
 
+TEST(Profile, TheBackEndsOwnWorkIsNotTheApplications) {
+  const Profiled run([](MockKokkos& kokkos) {
+    kokkos.allocate("Kokkos::SYCL::USMObjectMem", 0x8000, 64);
+    kokkos.allocate("a", 0x1000, 800);
+    kokkos.parallel_for("Kokkos::View::initialization [a] via memset",
+                        [&] { kokkos.parallel_for("Kokkos::ZeroMemset via parallel_for"); });
+    copy_between(kokkos, "a", 0x1080, "x", 0x9000, 800);
+    kokkos.parallel_for("work", [&] {
+      instance_fence(kokkos, "Kokkos::ThreadsInternal::fence: Unnamed Instance Fence");
+    });
+    instance_fence(kokkos, "mine");
+    kokkos.free("a", 0x1000, 800);
+  });
+  EXPECT_THAT(run.host().leaked, IsEmpty());
+  EXPECT_EQ(run.summary.kernels.size(), 3U);  // The initialization, the copy's, and the work.
+  EXPECT_EQ(run.summary.views.at("a").overwritten, 1U);
+  EXPECT_EQ(run.fence_calls(),
+            (Calls{{"application: mine", 1},
+                   {"kokkos: Kokkos::ThreadsInternal::fence: Unnamed Instance Fence", 1}}));
+  EXPECT_THAT(run.fence_calls(&FenceRow::idle), IsEmpty());
+}
+
 }  // namespace
 }  // namespace kp::test

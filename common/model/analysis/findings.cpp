@@ -6,7 +6,7 @@
 
 #include "model/ratio.hpp"
 #include "model/units.hpp"
-#include "text/names.hpp"
+#include "text/kokkos_labels.hpp"
 
 namespace kp {
 namespace {
@@ -123,7 +123,7 @@ class Adviser {
   void check_copy(const CopyRow& copy) {
     if (is_kokkos_own(copy.to) || is_kokkos_own(copy.from)) return;
     // A copy to a plain variable is known by its source.
-    const std::string& view = copy.to == "Scalar" ? copy.from : copy.to;
+    const std::string& view = is_scalar_side(copy.to) ? copy.from : copy.to;
     const Tally useless = copy.useless();
     if (matters(summary_.per_rank(useless.seconds))) {
       findings_.push_back({"useless-copy", view,
@@ -138,8 +138,7 @@ class Adviser {
 
     const std::uint64_t calls = copy.all.calls - useless.calls;
     const double seconds = summary_.per_rank(copy.all.seconds - useless.seconds);
-    const double bytes_each = ratio(static_cast<double>(copy.bytes),
-                                    static_cast<double>(copy.all.calls - copy.empty.calls));
+    const double bytes_each = ratio(static_cast<double>(copy.bytes), static_cast<double>(calls));
     if (summary_.per_rank(calls) < least_small_copies || bytes_each > small_copy_bytes ||
         !matters(seconds))
       return;

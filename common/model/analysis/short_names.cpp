@@ -5,7 +5,7 @@
 #include <set>
 #include <utility>
 
-#include "text/names.hpp"
+#include "text/kokkos_labels.hpp"
 #include "text/strings.hpp"
 
 namespace kp {

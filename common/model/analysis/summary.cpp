@@ -110,7 +110,9 @@ class Summarizer {
     row.name = name_or_unnamed(name.label);
     row.origin = origin;
     row.all += tally_of(node);
-    if (node.waste == Waste::idle_fence) row.idle += tally_of(node);
+    // A stored profile can have the mark on a fence that was then taken for the application's.
+    if (node.waste == Waste::idle_fence && origin == FenceOrigin::application)
+      row.idle += tally_of(node);
     if (name.kernel.empty()) return;
     // One reduction can raise several fences, each with its own label, and that is one wait.
     Tally& waits = summary_.reduction_waits[display_name(name.kernel)];
@@ -171,6 +173,12 @@ class Summarizer {
 
 }  // namespace
 
-Summary summary_of_merged(const Profile& profile) { return Summarizer(profile).summarize(); }
+Summary summary_of_merged(Profile profile) {
+  // Kokkos reports the View's size for such a copy, and then returns without moving anything.
+  for (CallNode& node : profile.tree) {
+    if (node.waste == Waste::copy_onto_itself) node.bytes = 0;
+  }
+  return Summarizer(profile).summarize();
+}
 
 }  // namespace kp

@@ -45,7 +45,7 @@ struct CopyRow {
   std::string to_space;
   std::string from_space;
   bool fill = false;
-  std::uint64_t bytes = 0;
+  std::uint64_t bytes = 0;  ///< Those that moved, so none for a copy onto itself.
   Tally all;
   Tally empty;                ///< Part of `all`, as is the next.
   Tally onto_itself;          ///< And not empty.
@@ -126,6 +126,6 @@ struct Summary {
 };
 
 /// Of the result of a `ProfileSum`. Says nothing of mixed runs, or missing or interrupted ranks.
-Summary summary_of_merged(const Profile& profile);
+Summary summary_of_merged(Profile profile);
 
 }  // namespace kp

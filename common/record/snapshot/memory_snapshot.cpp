@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "text/kokkos_labels.hpp"
 #include "text/names.hpp"
 #include "text/strings.hpp"
 
