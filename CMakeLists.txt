@@ -6,6 +6,7 @@ option(KokkosTools_ENABLE_SINGLE "Build libkokkostools, for programs that link t
 option(KokkosTools_ENABLE_EXAMPLES "Build kp_example, if Kokkos is found" ${PROJECT_IS_TOP_LEVEL})
 option(KokkosTools_ENABLE_MPI "Require MPI, and let space-time-stack merge ranks by default" OFF)
 option(KokkosTools_ENABLE_TESTS "Build the tests and benchmarks" OFF)
+option(KokkosTools_ENABLE_BENCHMARKS "Build the benchmarks along with the tests" ON)
 option(KokkosTools_ENABLE_FUZZING "Instrument all code for libFuzzer, as tests/fuzz/run.sh does" OFF)
 option(KokkosTools_WARNINGS_AS_ERRORS "Treat compiler warnings as errors" OFF)
 option(KokkosTools_REQUIRE_ALL "Fail instead of leaving out a part whose dependency is missing" OFF)

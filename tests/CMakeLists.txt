@@ -18,7 +18,7 @@ if(CMAKE_CROSSCOMPILING_EMULATOR)
   endforeach()
 endif()
 
-# kp_add_test(<name> <source>...): one program of GoogleTest tests.
+# kp_add_test(<name> <source>...): one program of GoogleTest tests. LabelTests.cmake says how to label one.
 function(kp_add_test name)
   add_executable(${name} ${ARGN})
   target_link_libraries(${name} PRIVATE kp_test_support kp_formats GTest::gmock_main)
@@ -26,6 +26,11 @@ function(kp_add_test name)
   # Most of a test source's time goes into GoogleTest's headers, so the sources are joined.
   set_target_properties(${name} PROPERTIES UNITY_BUILD ON)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
+
+  set(labelling ${CMAKE_CURRENT_BINARY_DIR}/${name}_labels.cmake)
+  file(GENERATE OUTPUT ${labelling} CONTENT "include([[${CMAKE_CURRENT_FUNCTION_LIST_DIR}/LabelTests.cmake]])
+kp_label_tests(\"\${${name}_TESTS}\" [[${CMAKE_CURRENT_SOURCE_DIR}]] [[$<TARGET_PROPERTY:${name},SOURCES>]])\n")
+  set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${labelling})
 endfunction()
 
 add_subdirectory(support)
@@ -84,6 +89,6 @@ add_subdirectory(html)
 add_subdirectory(timelines)
 add_subdirectory(kp)
 add_subdirectory(mpi)
-if(NOT KokkosTools_SANITIZERS)
+if(KokkosTools_ENABLE_BENCHMARKS AND NOT KokkosTools_SANITIZERS)
   add_subdirectory(benchmarks)
 endif()

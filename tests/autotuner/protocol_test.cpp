@@ -217,6 +217,7 @@ TEST(ExplicitTiles, WithoutAFenceNothingIsTriedOrReportedAsATime) {
   }
 }
 
+// Label: threads
 TEST(ExplicitTiles, ThreadsShareOneSearch) {
   const MockRun run(tool("autotuner"), [](MockKokkos& kokkos) {
     std::thread other([&] { tile_launches(300, "Serial")(kokkos); });

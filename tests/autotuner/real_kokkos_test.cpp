@@ -1,3 +1,4 @@
+// Label of every test: kokkos
 #include <gmock/gmock.h>
 
 #include "support/reports.hpp"

@@ -19,6 +19,7 @@ class Focus : public testing::TestWithParam<const char*> {
   }
 };
 
+// Label: threads
 TEST_P(Focus, StaysOnUntilTheLastOfOverlappingKernelsEnds) {
   EXPECT_EQ(calls([](MockKokkos& kokkos) {
               const std::uint64_t first = kokkos.begin_for("a");
@@ -124,6 +125,7 @@ TEST(VtuneFocused, EveryEventArrivesWhereTheManualSays) {
   EXPECT_EQ(run.err, "");
 }
 
+// Label: threads
 TEST(Vtune, OneKernelOnTwoThreadsAtOnceIsOneFrame) {
   const VendorRun run("vtune", [](MockKokkos& kokkos) {
     kokkos.parallel_for("work", [&] { on_another_thread([&] { kokkos.parallel_for("work"); }); });

@@ -114,6 +114,7 @@ TEST_F(Papi, KernelsThatThrewDoNotUseUpItsLevels) {
   EXPECT_EQ(run.tree().size(), 26U);
 }
 
+// Label: threads
 TEST_F(Papi, WhatAThreadLeavesOpenOrHandsOverIsStillWritten) {
   const PapiRun run([](MockKokkos& kokkos) {
     const std::uint64_t id = kokkos.begin_for("handed over");
@@ -135,6 +136,7 @@ TEST_F(Papi, ExitInsideARegionStillWritesTheCounts) {
   EXPECT_THAT(run.short_tree(), ElementsAre("open", ">work"));
 }
 
+// Label: threads
 TEST_F(Papi, OutputThatARunningThreadPreventsIsReported) {
   const PapiRun run([](MockKokkos& kokkos) {
     std::promise<void> inside;

@@ -17,6 +17,7 @@ INSTANTIATE_TEST_SUITE_P(Nvtx, RandomRanges, testing::Values("nvtx", "nvtx_focus
 INSTANTIATE_TEST_SUITE_P(Vtune, RandomRanges, testing::Values("vtune", "vtune_focused"));
 #endif
 
+// Label: threads
 TEST_P(RandomRanges, VendorIsNeverToldToEndWhatIsNotOpen) {
   for (unsigned seed = 0; seed < 9; ++seed) {
     SCOPED_TRACE("seed " + std::to_string(seed));

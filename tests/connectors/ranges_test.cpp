@@ -89,6 +89,7 @@ TEST_P(Ranges, RegionsThatOutliveAKernelGoOnInTheirOrder) {
                                         "pop work", "push a", "push b", "pop b", "pop a"));
 }
 
+// Label: threads
 TEST_P(Ranges, KernelThatEndsOnAnotherThreadIsPoppedByItsOwn) {
   const VendorRun run(GetParam(), [](MockKokkos& kokkos) {
     const std::uint64_t id = kokkos.begin_for("handed over");
@@ -99,6 +100,7 @@ TEST_P(Ranges, KernelThatEndsOnAnotherThreadIsPoppedByItsOwn) {
                                         "pop handed over", "push next", "pop next"));
 }
 
+// Label: threads
 TEST_P(Ranges, SurplusPopAndAnotherThreadsOpenRegionPopNothing) {
   const VendorRun run(GetParam(), [](MockKokkos& kokkos) {
     kokkos.pop();
@@ -108,6 +110,7 @@ TEST_P(Ranges, SurplusPopAndAnotherThreadsOpenRegionPopNothing) {
   EXPECT_THAT(run.ranges(), ElementsAre("push abandoned"));
 }
 
+// Label: threads
 TEST_P(Ranges, ThreadsThatRunAtOncePopOnlyTheirOwn) {
   const VendorRun run(GetParam(), [](MockKokkos& kokkos) {
     std::vector<std::thread> threads(4);
@@ -130,6 +133,7 @@ TEST_P(Ranges, ThreadsThatRunAtOncePopOnlyTheirOwn) {
                 {"push step", 200}, {"push work", 200}, {"pop work", 200}, {"pop step", 200}}));
 }
 
+// Label: threads
 TEST_P(Ranges, SectionsOverlapAndStopOnAnyThread) {
   const VendorRun run(GetParam(), [](MockKokkos& kokkos) {
     const std::uint32_t first = kokkos.start_section("first");

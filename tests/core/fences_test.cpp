@@ -146,6 +146,7 @@ TEST(Fences, AreSkippedAndCountedInsideAHostKernel) {
   EXPECT_THAT(run.err, HasSubstr("(4 in all)"));
 }
 
+// Label: threads
 TEST(Fences, AreSkippedWhileAHostKernelWaitsForThisThread) {
   const MockRun run(
       tool("kernel_timer"),
@@ -183,6 +184,7 @@ TEST(Fences, ResumeAfterTheRegionOfAHostKernelThatThrew) {
   EXPECT_EQ(run.tool_fences, 22);
 }
 
+// Label: threads
 TEST(Fences, ResumeAfterAHostKernelEndedOnAnotherThread) {
   const MockRun run(
       tool("kernel_timer"),
@@ -198,6 +200,7 @@ TEST(Fences, ResumeAfterAHostKernelEndedOnAnotherThread) {
   EXPECT_EQ(run.err, "");
 }
 
+// Label: threads
 TEST(Fences, ResumeOnceTheThreadOfAHostKernelThatThrewHasEnded) {
   const MockRun run(
       tool("kernel_timer"),

@@ -223,6 +223,7 @@ TEST(ImperfectInput, EndsOfNothingAreIgnored) {
   EXPECT_THAT(run.warnings, ElementsAre(HasSubstr("(3 in all)")));
 }
 
+// Label: threads
 TEST(ImperfectInput, LaunchesFromSeveralThreadsAreAllCounted) {
   const AllReports run([](MockKokkos& kokkos) {
     for (int wave = 0; wave < 2; ++wave) {
@@ -245,6 +246,7 @@ TEST(ImperfectInput, LaunchesFromSeveralThreadsAreAllCounted) {
   EXPECT_THAT(run.warnings, IsEmpty());
 }
 
+// Label: threads
 TEST(ImperfectInput, KernelAndCopyMayEndOnAnotherThread) {
   for (const bool owner_goes_on : {false, true}) {
     const AllReports run([&](MockKokkos& kokkos) {
@@ -265,6 +267,7 @@ TEST(ImperfectInput, KernelAndCopyMayEndOnAnotherThread) {
   }
 }
 
+// Label: threads
 TEST(ImperfectInput, KernelMayOutliveTheThreadThatBeganIt) {
   const AllReports run([](MockKokkos& kokkos) {
     std::uint64_t id = 0;

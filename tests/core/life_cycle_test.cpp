@@ -122,6 +122,7 @@ TEST(LifeCycle, ToolThatIsOnlyLoadedDoesNothing) {
   EXPECT_THAT(folder.files(), IsEmpty());
 }
 
+// Label: threads
 TEST(LifeCycle, FinalizeWhileAnotherThreadLaunchesSeesOneInstant) {
   const MockRun run(tool("kernel_timer"), [](MockKokkos& kokkos) {
     std::atomic<int> steps{0};

@@ -1,3 +1,4 @@
+// Label of every test: threads
 // Which call path a GPU's records go to.
 #include <gmock/gmock.h>
 

@@ -70,6 +70,7 @@ TEST(Handlers, IgnoredSignalStaysIgnoredEvenInAProgramThatIsStartedLater) {
   expect_complete(run, 3);
 }
 
+// Label: threads
 TEST(Handlers, SignalThatIsBlockedForSigwaitNeverGoesToOurThread) {
   const auto in_kernel = [] {
     sigset_t signals;

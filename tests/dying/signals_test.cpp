@@ -77,6 +77,7 @@ TEST(Signals, StackOverflow) {
   expect_saved(run, "SIGSEGV");
 }
 
+// Label: threads
 TEST(Signals, ManyThreadsThatCrashAtOnce) {
   const MockRun run(saving_tools(), dying_by([] {
                       for (int thread = 0; thread < 8; ++thread) std::thread(segfault).detach();
@@ -86,6 +87,7 @@ TEST(Signals, ManyThreadsThatCrashAtOnce) {
   expect_saved(run, "SIGSEGV");
 }
 
+// Label: threads
 TEST(Signals, ManyThreadsThatCrashAtOnceIntoAHandlerThatEndsTheProcess) {
   const MockRun run(tool("profile"), [](MockKokkos& kokkos) {
     handle(SIGSEGV, [](int /*signal*/) { _exit(5); });
@@ -107,6 +109,7 @@ TEST(Signals, ARunningSectionCountsUpToThem) {
   EXPECT_GT(profile_in(run.folder).sections.at("phase").seconds, 0.019);
 }
 
+// Label: threads
 TEST(Signals, MainCannotOvertakeAThreadThatHasCrashed) {
   const MockRun run(tool("profile"), [](MockKokkos& kokkos) {
     use_default_signals();

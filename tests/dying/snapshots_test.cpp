@@ -1,3 +1,4 @@
+// Label of every test: threads
 // What kp's own thread does while the application runs, and output that fails meanwhile.
 #include <fcntl.h>
 #include <sched.h>

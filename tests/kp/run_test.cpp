@@ -228,6 +228,7 @@ TEST(Run, FindsItsToolsThroughALinkToAMovedTree) {
 }
 
 #ifdef KP_SCENARIOS
+// Label: kokkos
 TEST(Run, RealKokkosNeedsNoFlag) {
   for (const std::string start : {"$KOKKOS", "env A=1 $KOKKOS", "sh script"}) {
     const Sandbox folder;

@@ -168,6 +168,7 @@ TEST_P(Timelines, BeginsNeedNoTimeOfTheirOwn) {
             (Durations{{main_track + "outer", 4000}, {main_track + "outer/inner", 140}}));
 }
 
+// Label: threads
 TEST_P(Timelines, KernelsThatOverlapMoveToLanesAndRegionsStay) {
   const MockRun run(library(), [](MockKokkos& kokkos) {
     kokkos.push("launch");
@@ -225,6 +226,7 @@ TEST_P(Timelines, ThousandsOfThrownKernelsAndSectionsNeedFewLanes) {
   EXPECT_LE(occurrences("not nested"), 8U);
 }
 
+// Label: threads
 TEST_P(Timelines, EachThreadHasItsOwnTrack) {
   const MockRun run(library(), [](MockKokkos& kokkos) {
     kokkos.parallel_for("main");
