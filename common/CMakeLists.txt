@@ -11,7 +11,9 @@ add_library(kp_model STATIC
   model/units.cpp
   model/analysis/comparison.cpp
   model/analysis/findings.cpp
+  model/analysis/functor_name.cpp
   model/analysis/interrupted_ranks.cpp
+  model/analysis/kernel_names.cpp
   model/analysis/noise.cpp
   model/analysis/run_check.cpp
   model/analysis/short_names.cpp

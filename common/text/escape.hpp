@@ -12,6 +12,9 @@ std::string printable(std::string_view text);
 /// Whether `text` is all printable ASCII. Many times cheaper than `printable`, which keeps that.
 bool is_plain_ascii(std::string_view text);
 
+/// How many columns of a terminal printable text takes. A Japanese character takes two.
+std::size_t display_width(std::string_view text);
+
 /// A JSON string, with its quotes. Bytes that are not UTF-8 become U+FFFD.
 std::string json_string(std::string_view text);
 

@@ -32,4 +32,10 @@ std::string printable(std::string_view text) {
   return result;
 }
 
+// fmt pads by display width. No text is wider than it has bytes, so the padding shows the
+// difference.
+std::size_t display_width(std::string_view text) {
+  return 2 * text.size() - fmt::formatted_size("{:{}}", text, text.size());
+}
+
 }  // namespace kp

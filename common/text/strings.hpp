@@ -25,6 +25,12 @@ constexpr bool is_word_byte(char byte) {
          (byte >= '0' && byte <= '9') || byte == '_';
 }
 
+/// 1 for a bracket that opens in a C++ name, -1 for one that closes, and else 0.
+constexpr int nesting_change(char byte) {
+  if (byte == '<' || byte == '(') return 1;
+  return byte == '>' || byte == ')' ? -1 : 0;
+}
+
 /// In UTF-8.
 constexpr bool starts_character(char byte) { return (static_cast<unsigned char>(byte) >> 6U) != 2; }
 

@@ -268,5 +268,45 @@ TEST(Report, JsonKeepsEveryKeyAndValueOfTheFirstRelease) {
   }
 }
 
+TEST(Report, AnUnlabelledKernelHasOneNameInEveryView) {
+  const auto lambda_in = [](const std::string& function) {
+    return "__nv_dl_wrapper_t<__nv_dl_tag<void (*)(State&), &" + function +
+           ", 2u>, View<double*> >";
+  };
+  const std::string layout = "Kokkos::LayoutLeft, Kokkos::CudaSpace, Kokkos::MemoryTraits<0u> >";
+  const Sandbox folder;
+  MadeRun made(10);
+  const std::size_t step = made.add("step", 9, 1, 0, Kind::region);
+  made.add(lambda_in("app::diffuse<float, " + layout), 5, 1, step);
+  made.add(lambda_in("app::diffuse<double, " + layout), 1e-6);  // Most views leave its row out.
+  made.save(folder, "run");
+  const std::string name = "diffuse<...>::{lambda#2} [float]";
+  for (const std::string words :
+       {"report", "report --all", "report --tree", "report --match float", "diff --all run"}) {
+    EXPECT_THAT(run_kp(folder, words_of(words + " run")).out, HasSubstr(' ' + name + "  "))
+        << words;
+  }
+  EXPECT_THAT(run_kp(folder, {"report", "run"}).out, HasSubstr("unlabelled-kernels: " + name));
+  run_kp(folder, {"report", "--html", "page.html", "run"});
+  EXPECT_THAT(folder.read("page.html"), HasSubstr("::{lambda#2} [float]\""));
+  EXPECT_THAT(run_kp(folder, {"report", "--full-names", "run"}).out, Not(HasSubstr("{lambda#2}")));
+}
+
+TEST(Report, WideCharactersKeepTheColumnsAligned) {
+  const Sandbox folder;
+  std::string fits;  // 72 bytes, but only 48 columns.
+  for (int repeat = 0; repeat < 8; ++repeat) fits += "熱伝導";
+  MadeRun made(10);
+  made.add("plain", 3);
+  made.add("熱伝導 step", 2);
+  made.add(fits, 1);
+  made.save(folder, "run");
+  const std::string text = run_kp(folder, {"report", "run"}).out;
+  EXPECT_THAT(text, HasSubstr(fits));
+  const std::string as_columns = replaced(text, "熱伝導", "WWWWWW");
+  const std::size_t width = lines_with(as_columns, "plain").at(0).size();
+  EXPECT_THAT(lines_with(as_columns, "WW"), ElementsAre(SizeIs(width), SizeIs(width)));
+}
+
 }  // namespace
 }  // namespace kp::test

@@ -70,6 +70,41 @@ TEST(ShortNames, InLittleRoomKeepTheTagAndTheViewsOwnName) {
       testing::ElementsAre("Updat.../TagUpdateMove<3, 0>", "View init [locks]"));
 }
 
+// The first forms are those of nvcc 13.0, demangled and as Kokkos 4.5 and later read them.
+TEST(ShortNames, GiveTheUsersFunctionAndTheLambdasNumber) {
+  const std::string launch = "void Kokkos::Impl::cuda_parallel_launch_local_memory<Kokkos::Impl::";
+  const std::string policy = "Kokkos::RangePolicy<Kokkos::Cuda, Kokkos::Impl::IsGraphKernelTag>";
+  const std::string diffuse =
+      "__nv_hdl_wrapper_t<false, false, false, __nv_dl_tag<void (*)(app::State&), &app::diffuse, "
+      "2u>, void (int), Kokkos::View<double*> >";
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {diffuse, "app::diffuse::{lambda#2}"},
+      {"__nv_dl_wrapper_t<__nv_dl_trailing_return_tag<void (*)(app::State&), app::diffuse, int, 3> "
+       ">",
+       "app::diffuse::{lambda#3}"},
+      {"__nv_dl_wrapper_t<__nv_dl_tag<void (*)(double, int), &(void app::fill<double>(double, "
+       "int)), 1u>>",
+       "app::fill<double>::{lambda#1}"},
+      {"__nv_dl_wrapper_t<__nv_dl_tag<void (app::Mesh<int>::*)() const, &(app::Mesh<int>::step() "
+       "const), 1u>>",
+       "app::Mesh<int>::step::{lambda#1}"},
+      {"__nv_dl_wrapper_t<__nv_dl_tag<void (*)(), &(anonymous namespace)::hidden, 1u>>",
+       "(anonymous namespace)::hidden::{lambda#1}"},
+      {"__nv_dl_wrapper_t<__nv_dl_tag<void (*)(), &a_long_namespace::and_another::advance, 12u>>",
+       "advance::{lambda#12}"},
+      {"CombinedFunctorReducer<" + diffuse + ", Reducer, void>", "app::diffuse::{lambda#2}"},
+      {launch + "ParallelFor<main::{lambda(int)#3}, " + policy + "> >(Driver)",
+       "main::{lambda(int)#3}"},
+      {launch + "ParallelReduce<Kokkos::Impl::CombinedFunctorReducer<" + diffuse + ", R, void>, " +
+           policy + ">, 128u, 1u>(Driver)",
+       "app::diffuse::{lambda#2}"},
+      {"app::advance(app::State&, app::Parameters const&, double)::{lambda(int)#2}",
+       "advance(...)::{lambda(...)#2}"},
+      {"void cub::radix_sort::DeviceRadixSortOnesweepKernel<cub::Policy1000, int>(int*, int*)",
+       "DeviceRadixSortOnesweepKernel<...>(...)"}};
+  for (const auto& [name, expected] : cases) EXPECT_EQ(short_names({name}, 42).front(), expected);
+}
+
 TEST(ShortNames, DifferentNamesStayDifferentAndFit) {
   const std::string padding(200, 'p');
   std::vector<std::string> names{"Apply<" + padding + ", float>", "Apply<" + padding + ", double>",
@@ -85,7 +120,7 @@ TEST(ShortNames, DifferentNamesStayDifferentAndFit) {
   for (const std::size_t width : {24U, 41U}) {
     const std::vector<std::string> shown = short_names(names, width);
     EXPECT_EQ(std::set(shown.begin(), shown.end()).size(), names.size());
-    EXPECT_THAT(shown[0], testing::HasSubstr("float"));
+    EXPECT_THAT(shown[0], testing::EndsWith(" [float]"));
     EXPECT_EQ(shown[2], "Apply<...>");
     for (const std::string& name : shown) {
       EXPECT_LE(name.size(), width) << name;

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <unordered_map>
 
+#include "model/analysis/kernel_names.hpp"
 #include "model/analysis/short_names.hpp"
 #include "model/analysis/stacks.hpp"
 #include "model/analysis/totals.hpp"
@@ -29,16 +30,20 @@ class NameTable {
  public:
   std::size_t index_of(const std::string& name) {
     const auto [entry, is_new] = indices_.try_emplace(name, names_.size());
-    if (is_new) names_.push_back(printable(name));
+    if (is_new) names_.push_back(name);
     return entry->second;
   }
 
-  json entries() const {
-    const std::vector<std::string> shortened = short_names(names_, short_name_bytes);
+  json entries(const KernelNames& kernel_names) const {
+    std::vector<std::string> shortened;
+    shortened.reserve(names_.size());
+    for (const std::string& name : names_) shortened.push_back(printable(kernel_names.of(name)));
+    shortened = short_names(shortened, short_name_bytes);
     json list = json::array();
     for (std::size_t index = 0; index < names_.size(); ++index) {
+      const std::string full = printable(names_[index]);
       json& forms = list.emplace_back(json::array({shortened[index]}));
-      if (shortened[index] != names_[index]) forms.push_back(names_[index]);
+      if (shortened[index] != full) forms.push_back(full);
     }
     return list;
   }
@@ -77,7 +82,7 @@ class PageData {
     data["dualViews"] = list(summary.dual_views);
     data["memory"] = list(summary.memory);
     data["bucketsPerDoubling"] = Durations::buckets_per_doubling;
-    data["names"] = names_.entries();
+    data["names"] = names_.entries({&summary});
     return data;
   }
 

@@ -66,7 +66,7 @@ std::vector<TableRow> span_rows(const Comparison& comparison, Verdict verdict) {
 }  // namespace
 
 std::string to_diff_text(const Comparison& comparison, bool all, const TextStyle& style) {
-  TextPage page(style);
+  TextPage page(style, &comparison.kernel_names);
   for (const std::string& warning : comparison.warnings) {
     page.paragraph("Warning: ", warning, Ink::yellow);
   }

@@ -7,6 +7,7 @@
 #include "formats/reports/report_devices.hpp"
 #include "formats/reports/report_parts.hpp"
 #include "formats/reports/report_tree.hpp"
+#include "model/analysis/kernel_names.hpp"
 
 namespace kp {
 namespace {
@@ -51,10 +52,10 @@ bool tighten(PartLimits& limits) {
 }
 
 std::string one_screen(const Summary& summary, const std::vector<Finding>& findings,
-                       const TextStyle& style) {
+                       const TextStyle& style, const KernelNames& names) {
   const ReportView view;
   for (PartLimits limits = loosest_limits();;) {
-    TextPage page(style);
+    TextPage page(style, &names);
     ReportParts parts(page, summary, view, limits);
     parts.heading();
     parts.time();
@@ -72,8 +73,9 @@ std::string one_screen(const Summary& summary, const std::vector<Finding>& findi
 
 std::string to_report_text(const Summary& summary, const std::vector<Finding>& findings,
                            const ReportView& view, const TextStyle& style) {
-  if (!view.tree && !view.all && !view.match) return one_screen(summary, findings, style);
-  TextPage page(style);
+  const KernelNames names{&summary};
+  if (!view.tree && !view.all && !view.match) return one_screen(summary, findings, style, names);
+  TextPage page(style, &names);
   ReportParts parts(page, summary, view, {});
   parts.heading();
   parts.time();

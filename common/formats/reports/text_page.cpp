@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <map>
 
+#include "model/analysis/kernel_names.hpp"
 #include "model/analysis/short_names.hpp"
 #include "text/escape.hpp"
 #include "text/strings.hpp"
@@ -16,12 +17,8 @@ constexpr std::size_t least_name_room = 24;  // What `short_names` needs.
 constexpr std::size_t usual_name_width = 40;
 constexpr std::size_t column_gap = 2;
 
-std::size_t characters_in(std::string_view text) {
-  return static_cast<std::size_t>(std::count_if(text.begin(), text.end(), starts_character));
-}
-
 std::string padding(std::string_view text, std::size_t width) {
-  return std::string(width - std::min(width, characters_in(text)), ' ');
+  return std::string(width - std::min(width, display_width(text)), ' ');
 }
 
 /// Where to end a line of at most `room` bytes: at a blank, or else between two characters.
@@ -77,7 +74,7 @@ void TextPage::line(std::string_view before, const std::string& name, std::strin
   const std::string end = printable(after);
   const std::size_t room = style_.width - std::min(style_.width, start.size() + end.size());
   const std::string fitted = fitted_names({{name, {}}}, room).front();
-  if (style_.full_names || fitted.size() <= room) return add(start + fitted + end, ink);
+  if (style_.full_names || display_width(fitted) <= room) return add(start + fitted + end, ink);
   add(start + fitted, ink);
   paragraph(padding("", start.size()), trimmed(after), ink);
 }
@@ -101,22 +98,28 @@ void TextPage::paragraph(std::string_view lead, std::string_view text, Ink ink,
 
 std::vector<std::string> TextPage::fitted_names(const std::vector<TableRow>& rows,
                                                 std::size_t room) const {
+  const auto room_after = [&](std::size_t indent) {
+    return std::max(room, least_name_room + indent) - indent;
+  };
   std::vector<std::string> names;
   std::map<std::size_t, std::vector<std::size_t>> rows_by_indent;
   for (const TableRow& row : rows) {
-    rows_by_indent[row.indent.size()].push_back(names.size());
-    names.push_back(printable(row.name));
+    std::string name = printable(kernel_names_ != nullptr ? kernel_names_->of(row.name) : row.name);
+    // `short_names` counts bytes, and would cut a name that is not ASCII although it fits.
+    const bool fits_only_in_columns = display_width(name) <= room_after(row.indent.size()) &&
+                                      name.size() > room_after(row.indent.size());
+    if (!style_.full_names && !fits_only_in_columns)
+      rows_by_indent[row.indent.size()].push_back(names.size());
+    names.push_back(std::move(name));
   }
   for (const auto& [indent, indices] : rows_by_indent) {
     std::vector<std::string> group;
     for (const std::size_t index : indices) group.push_back(names[index]);
-    if (!style_.full_names) {
-      group = short_names(group, std::max(room, least_name_room + indent) - indent);
-    }
-    for (std::size_t place = 0; place < group.size(); ++place) {
-      names[indices[place]] = rows[indices[place]].indent + group[place];
-    }
+    group = short_names(group, room_after(indent));
+    for (std::size_t place = 0; place < group.size(); ++place) names[indices[place]] = group[place];
   }
+  for (std::size_t index = 0; index < rows.size(); ++index)
+    names[index].insert(0, rows[index].indent);
   return names;
 }
 
@@ -136,7 +139,7 @@ void TextPage::table(const TableRow& head, const std::vector<TableRow>& rows) {
   // Numbers stay near short names, and in the same place from table to table.
   std::size_t name_width = std::max(head.name.size(), std::min(room, usual_name_width));
   for (const std::string& name : names) {
-    name_width = std::max(name_width, column_gap + characters_in(name));
+    name_width = std::max(name_width, column_gap + display_width(name));
   }
   const auto add_row = [&](const TableRow& row, const std::string& name, Ink ink) {
     const std::string cells = aligned(row, widths);

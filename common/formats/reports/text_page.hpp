@@ -7,6 +7,8 @@
 
 namespace kp {
 
+class KernelNames;
+
 struct TextStyle {
   std::size_t width = 100;  ///< In columns; 60 or more.
   bool colour = false;
@@ -25,7 +27,9 @@ struct TableRow {
 /// Text for a terminal. All that it is given is escaped here, so no caller can let a label through.
 class TextPage {
  public:
-  explicit TextPage(const TextStyle& style) : style_(style) {}
+  /// `kernel_names`, if not null, outlives the page.
+  explicit TextPage(const TextStyle& style, const KernelNames* kernel_names = nullptr)
+      : style_(style), kernel_names_(style.full_names ? nullptr : kernel_names) {}
 
   /// An empty line, unless the page is empty or ends in one.
   void gap();
@@ -52,6 +56,7 @@ class TextPage {
   std::vector<std::string> fitted_names(const std::vector<TableRow>& rows, std::size_t room) const;
 
   TextStyle style_;
+  const KernelNames* kernel_names_;
   std::string text_;
   std::size_t lines_ = 0;
 };

@@ -199,7 +199,8 @@ Comparison compare(const Summary& before, const Summary& after, const Gates& gat
           detailed ? comparer.memory() : std::vector<Change>{},
           detailed ? comparer.traffic() : std::vector{comparer.launches()},
           gates.any(),
-          caveats(before, after)};
+          caveats(before, after),
+          {&before, &after}};
 }
 
 }  // namespace kp

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "model/analysis/kernel_names.hpp"
 #include "model/analysis/summary.hpp"
 
 namespace kp {
@@ -46,6 +47,7 @@ struct Comparison {
   bool is_gated = false;
   /// Why the two may not be comparable, and then the warnings of each.
   std::vector<std::string> warnings;
+  KernelNames kernel_names;
 
   std::vector<Change> failures() const;
 };

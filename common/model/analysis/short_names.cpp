@@ -5,6 +5,7 @@
 #include <set>
 #include <utility>
 
+#include "model/analysis/functor_name.hpp"
 #include "text/kokkos_labels.hpp"
 #include "text/strings.hpp"
 
@@ -12,11 +13,6 @@ namespace kp {
 namespace {
 
 constexpr std::string_view ellipsis = "...";
-
-int nesting_change(char byte) {
-  if (byte == '<' || byte == '(') return 1;
-  return byte == '>' || byte == ')' ? -1 : 0;
-}
 
 /// With what is nested deeper than `kept` levels of brackets replaced by an ellipsis.
 std::string without_deep_arguments(std::string_view name, int kept) {
@@ -31,30 +27,13 @@ std::string without_deep_arguments(std::string_view name, int kept) {
   return result;
 }
 
-/// A reduction's label names Kokkos's wrapper, whose first argument is the user's functor.
-std::string without_wrappers(std::string name) {
-  for (const std::string_view wrapper :
-       {"CombinedFunctorReducer<", "CombinedReductionFunctorWrapper<"}) {
-    const std::size_t start = name.find(wrapper);
-    if (start == std::string::npos) continue;
-    const std::size_t functor = start + wrapper.size();
-    std::size_t functor_end = std::string::npos;
-    std::size_t end = functor;
-    for (int depth = 1; end < name.size() && depth > 0; depth += nesting_change(name[end++])) {
-      if (depth == 1 && (name[end] == ',' || name[end] == '>'))
-        functor_end = std::min(functor_end, end);
-    }
-    if (functor_end != std::string::npos)
-      name = name.substr(functor, functor_end - functor) + name.substr(end);
-  }
-  return name;
-}
-
-/// Without each `word::`. A function that holds a lambda ends in a bracket, and so stays.
+/// Without each `word::`. The function that holds a lambda stays.
 std::string without_namespaces(std::string_view name) {
   std::string result;
   for (std::size_t index = 0; index < name.size(); ++index) {
-    if (result.empty() || !is_word_byte(result.back()) || !starts_with(name.substr(index), "::")) {
+    const std::string_view rest = name.substr(index);
+    if (result.empty() || !is_word_byte(result.back()) || !starts_with(rest, "::") ||
+        starts_with(rest, "::{lambda")) {
       result += name[index];
       continue;
     }
@@ -93,7 +72,11 @@ std::string without_kokkos_words(const std::string& name) {
 
 std::string shortened(const std::string& name, std::size_t width) {
   if (name.size() <= width) return name;
-  std::string text = without_wrappers(without_kokkos_words(name));
+  std::string text = functor_name(without_kokkos_words(name));
+  const bool has_arguments = contains(name, "<") || contains(name, "{lambda(");
+  constexpr std::string_view kernels_return_type = "void ";
+  if (starts_with(text, kernels_return_type) && ends_with(text, ")"))
+    text.erase(0, kernels_return_type.size());
   if (text.size() > width) text = without_namespaces(text);
   // A work tag says more than its functor, of which there are fewer.
   const std::size_t slash = text.rfind('/');
@@ -103,7 +86,7 @@ std::string shortened(const std::string& name, std::size_t width) {
         .append(ellipsis)
         .append(text, slash);
   }
-  for (int kept = 2; contains(name, "<") && kept >= 0 && text.size() > width; --kept) {
+  for (int kept = 2; has_arguments && kept >= 0 && text.size() > width; --kept) {
     text = without_deep_arguments(text, kept);
   }
   return without_middle(text, width);
@@ -120,11 +103,12 @@ std::string told_apart(const std::vector<std::string_view>& group, std::size_t i
   };
   std::size_t start = std::max(index > 0 ? same_bytes(group[index - 1]) : 0,
                                index + 1 < group.size() ? same_bytes(group[index + 1]) : 0);
+  const std::size_t end = name.find_first_of(",<>()", start + 1);  // Of the argument that differs.
   const std::size_t room = width / 3;
   const std::size_t earliest = start - std::min(start, room / 2);
   while (start > earliest && is_word_byte(name[start - 1])) --start;
-  const std::string hint =
-      " [" + std::string(head_of(name.substr(character_start(name, start, -1)), room)) + ']';
+  const std::string_view part = name.substr(0, end).substr(character_start(name, start, -1));
+  const std::string hint = " [" + std::string(head_of(part, room)) + ']';
   return shortened(std::string(name), width - hint.size()) + hint;
 }
 
