@@ -13,6 +13,7 @@ add_library(kp_model STATIC
   model/analysis/findings.cpp
   model/analysis/functor_name.cpp
   model/analysis/interrupted_ranks.cpp
+  model/analysis/interruption_warning.cpp
   model/analysis/kernel_names.cpp
   model/analysis/noise.cpp
   model/analysis/run_check.cpp

@@ -131,7 +131,7 @@ void check_reports(const Summary& summary, const Summary& baseline, std::string_
   check_json(to_speedscope(summary));
 
   check_text(to_diff_text(compare(baseline, summary, {}), names.size() % 2 == 0, style), names);
-  if (!summary.complete) return;
+  if (summary.why_not_whole()) return;
   const Gates strictest = summary.detailed ? Gates{0.0, 0.0, 0.0} : Gates{0.0, {}, {}};
   require(compare(summary, summary, strictest).failures().empty(), "a run equals itself");
 }

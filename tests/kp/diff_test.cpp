@@ -117,6 +117,32 @@ TEST(Diff, ARunThatWasCutShortPassesNoGateAndHasNoLeaks) {
   EXPECT_THAT(diff_of(MadeRun(1), crashed, "--all").out, Not(HasSubstr("Never freed")));
 }
 
+TEST(Diff, AGateRefusesAnyRunThatIsNotWholeOnEitherSide) {
+  const Sandbox folder;
+  MadeRun(10).save(folder, "whole");
+  MadeRun exited(1);
+  exited.run.finalized = false;
+  exited.save(folder, "exited");
+  MadeRun(1, 0, 2).save(folder, "half");
+  MadeRun(1, 1, 0).save(folder, "half of a job of unknown size");
+  MadeRun(1, 0, 1).save(folder, "mixed");
+  MadeRun(1, 1, 2).save(folder, "mixed");
+  for (const auto& [path, reason] : {std::pair{"exited", "exited without Kokkos::finalize"},
+                                     {"half", "lacks some of its ranks"},
+                                     {"half of a job of unknown size", "lacks some of its ranks"},
+                                     {"mixed", "mixes the files of different runs"}}) {
+    const Outcome as_new = run_kp(folder, {"diff", "whole", path, "--fail-above", "5%"});
+    EXPECT_EQ(as_new.status, 2) << path;
+    EXPECT_THAT(as_new.err, HasSubstr(std::string("the new one ") + reason));
+    const Outcome as_old = run_kp(folder, {"diff", path, "whole", "--fail-count-above", "5%"});
+    EXPECT_EQ(as_old.status, 2) << path;
+    EXPECT_THAT(as_old.err, HasSubstr(std::string("the old one ") + reason));
+    const Outcome ungated = run_kp(folder, {"diff", "whole", path});
+    EXPECT_EQ(ungated.status, 0) << path;
+    EXPECT_THAT(ungated.out, HasSubstr("Warning: New run: ")) << path;
+  }
+}
+
 TEST(Diff, SaysWhenTheSidesAreUnlike) {
   const Sandbox folder;
   save_two_ranks(folder);

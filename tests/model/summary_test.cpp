@@ -47,7 +47,7 @@ TEST(Summary, SumsRowsButNeverTheRunTime) {
   EXPECT_EQ(tied(summary.kernels.at(1).rank_seconds), std::tuple(0, 0.25, 0.5, 7));
   EXPECT_EQ(summary.seconds_outside_kernels.mean, 1);  // The nested kernel counts once.
   EXPECT_EQ(summary.memory.at(0).rank, 7);
-  EXPECT_THAT(summary.warnings, ElementsAre());
+  EXPECT_THAT(summary.warnings, ElementsAre("This covers 2 of the job's 8 or more ranks."));
 }
 
 TEST(Summary, SaysWhenFilesAreNotOneWholeRun) {
@@ -72,8 +72,63 @@ TEST(Summary, SaysWhenFilesAreNotOneWholeRun) {
   alone.complete = false;
   alone.interruption.cause = "SIGTERM";
   alone.run.rank = 0;
-  EXPECT_THAT(summary_of({alone}).warnings.at(1),
-              testing::ContainsRegex("Rank 0 got SIGTERM.*Rank 1 left no profile"));
+  EXPECT_THAT(summary_of({alone}).warnings.at(1), HasSubstr("Rank 0 got SIGTERM"));
+}
+
+/// A rank that a launcher's SIGTERM found after 5 s, in the region `step` > `region`.
+Profile stopped_in(int rank, const std::string& region) {
+  Profile profile = rank_profile(rank, 4);
+  profile.complete = profile.run.finalized = false;
+  profile.interruption = {"SIGTERM", {{0, Kind::region, "step", 2}, {0, Kind::region, region, 1}}};
+  return profile;
+}
+
+TEST(Summary, ARankThatLeftNoProfileIsNamedButNotBlamed) {
+  Profile second = stopped_in(1, "wait");
+  second.run.job_ranks = 2;
+  EXPECT_THAT(summary_of({second}).warnings.at(1),
+              testing::EndsWith(R"("step" > "wait". Rank 0 left no profile.)"));
+  second.run.job_ranks = 4;
+  EXPECT_THAT(summary_of({second}).warnings.at(1),
+              testing::EndsWith("Rank 0 and 2 more left no profile."));
+}
+
+TEST(Summary, ARankThatExitedWithoutFinalizingIsNamed) {
+  Profile exited = rank_profile(0, 1);
+  exited.run.finalized = false;
+  EXPECT_THAT(summary_of({exited}).warnings,
+              ElementsAre(HasSubstr("The program exited without Kokkos::finalize")));
+  exited.run.rank = 1;
+  EXPECT_THAT(summary_of({stopped_in(0, "wait"), exited}).warnings,
+              ElementsAre(HasSubstr("Rank 1 exited without Kokkos::finalize"),
+                          HasSubstr("Rank 0 got SIGTERM")));
+}
+
+TEST(Summary, RanksOfAHungJobAreGroupedByWhereTheyStandAndTheFewestComeFirst) {
+  std::vector<Profile> ranks;
+  for (const int rank : {5, 4, 3, 2, 1, 0})
+    ranks.push_back(stopped_in(rank, rank == 2 ? "rebalance" : "allreduce"));
+  EXPECT_THAT(summary_of(ranks).warnings,
+              ElementsAre("The run had not ended when this profile was taken. "
+                          R"(Rank 2 got SIGTERM after 5.00 s, in the region "step" > "rebalance". )"
+                          R"(5 other ranks got SIGTERM, in the region "step" > "allreduce" )"
+                          "(ranks 0, 1, 3 and 2 more)."));
+
+  ranks[0].interruption.cause = ranks[1].interruption.cause = "SIGSEGV";
+  ranks[0].seconds = 7;
+  EXPECT_THAT(summary_of(ranks).warnings.at(0),
+              testing::ContainsRegex("taken. 2 ranks got SIGSEGV after up to 7.00 s.*Rank 2 got"));
+}
+
+TEST(Summary, OfManyPlacesOnlyTheRarestAndTheCommonestAreTold) {
+  std::vector<Profile> ranks;
+  ranks.reserve(100);
+  for (int rank = 0; rank < 100; ++rank)
+    ranks.push_back(stopped_in(rank, rank < 50 ? std::to_string(rank) : "barrier"));
+  EXPECT_THAT(
+      summary_of(ranks).warnings.at(0),
+      testing::EndsWith(R"(> "2". 50 other ranks got SIGTERM, in the region "step" > "barrier" )"
+                        "(ranks 50, 51, 52 and 47 more). 47 more ranks stood elsewhere."));
 }
 
 TEST(Summary, TimerFilesGiveRowsOfUnknownTiming) {

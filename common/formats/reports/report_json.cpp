@@ -128,11 +128,13 @@ Json finding(const Finding& row) {
 
 Json document(const Summary& summary, const std::vector<Finding>& findings) {
   return {{"complete", summary.complete},
+          {"finalized", summary.finalized},
           {"interrupted", array_of(summary.interrupted, interrupted_rank)},
           {"ranks", summary.rank_count()},
           {"seconds", summary.seconds},
           {"timing", method_name(summary.timing)},
           {"mixes_runs", summary.mixes_runs},
+          {"lacks_ranks", summary.lacks_ranks},
           {"warnings", summary.warnings},
           {"command", summary.command},
           {"metadata", summary.metadata},

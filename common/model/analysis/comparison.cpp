@@ -189,9 +189,11 @@ Comparison compare(const Summary& before, const Summary& after, const Gates& gat
     throw std::runtime_error(
         "a gate on memory needs profiles on both sides: timer files hold none");
   }
-  if (gates.any() && !(before.complete && after.complete)) {
-    throw std::runtime_error(std::string("a gate needs two whole runs, and the ") +
-                             (after.complete ? "old" : "new") + " one was cut short");
+  for (const auto& [side, run] : {std::pair{"old", &before}, {"new", &after}}) {
+    const auto reason = run->why_not_whole();
+    if (!gates.any() || !reason) continue;
+    throw std::runtime_error(std::string("a gate needs two whole runs, and the ") + side + " one " +
+                             std::string(*reason));
   }
   const Comparer comparer(before, after, gates);
   return {comparer.run(),

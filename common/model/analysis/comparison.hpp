@@ -52,7 +52,7 @@ struct Comparison {
   std::vector<Change> failures() const;
 };
 
-/// Throws if a gate needs what a side does not record, since it would pass unchecked.
+/// Throws if a gate would pass unchecked: a side does not record what it needs, or is not whole.
 Comparison compare(const Summary& before, const Summary& after, const Gates& gates);
 
 }  // namespace kp

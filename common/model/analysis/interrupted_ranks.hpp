@@ -26,9 +26,4 @@ struct InterruptedRank {
   std::uint64_t live_bytes = 0;
 };
 
-/// A few sentences on the rank that most likely ended the job, and a count of the others.
-/// `interrupted` are among `all_ranks`.
-std::string interruption_warning(const std::vector<InterruptedRank>& interrupted,
-                                 std::size_t all_ranks);
-
 }  // namespace kp

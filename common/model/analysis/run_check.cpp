@@ -2,7 +2,17 @@
 
 #include <algorithm>
 
+#include "model/units.hpp"
+
 namespace kp {
+namespace {
+
+std::string lowest_and_more(const SomeRanks& ranks) {
+  const std::string lowest = "Rank " + std::to_string(ranks.lowest);
+  return ranks.count > 1 ? lowest + " and " + count_text(ranks.count - 1) + " more" : lowest;
+}
+
+}  // namespace
 
 void RunCheck::add(const Profile& profile) {
   const RunInfo& run = profile.run;
@@ -14,6 +24,10 @@ void RunCheck::add(const Profile& profile) {
   job_sizes_.insert(run.job_ranks);
   last_start_ = std::max(last_start_, run.started);
   if (profile.complete) first_end_ = std::min(first_end_, run.started + ranks.run.max);
+  if (profile.complete && !run.finalized) {
+    has_exit_without_finalize_ = true;
+    if (ranks.count() == 1) exited_ += {1, run.rank};
+  }
 }
 
 // Command lines prove nothing, since the ranks of one job may run different programs.
@@ -36,12 +50,31 @@ std::optional<std::string> RunCheck::mixed_runs() const {
   return "These files mix different runs: " + sign + ". Each still counts as one rank.";
 }
 
+std::size_t RunCheck::least_job_size() const {
+  if (job_size() > 0 || listed_ranks_.empty()) return job_size();
+  return static_cast<std::size_t>(*listed_ranks_.rbegin()) + 1;
+}
+
 std::optional<std::string> RunCheck::missing_ranks() const {
-  if (profiled_ranks_ == 0 || mixed_runs() || job_size() <= profiled_ranks_) {
-    return std::nullopt;
-  }
+  if (mixed_runs() || least_job_size() <= profiled_ranks_) return std::nullopt;
   return "This covers " + std::to_string(profiled_ranks_) + " of the job's " +
-         std::to_string(job_size()) + " ranks.";
+         std::to_string(least_job_size()) + (job_size() > 0 ? "" : " or more") + " ranks.";
+}
+
+// Nothing shows why a profile is missing. Such a rank may have ended the job, but the launcher may
+// as well have killed it before it could save, so it is not blamed.
+std::optional<std::string> RunCheck::ranks_without_profile() const {
+  if (!missing_ranks() || listed_ranks_.size() != profiled_ranks_) return std::nullopt;
+  SomeRanks missing{least_job_size() - profiled_ranks_, 0};
+  while (listed_ranks_.count(missing.lowest) > 0) ++missing.lowest;
+  return lowest_and_more(missing) + " left no profile.";
+}
+
+std::optional<std::string> RunCheck::exit_without_finalize() const {
+  if (!has_exit_without_finalize_) return std::nullopt;
+  std::string who = exited_.count > 0 ? lowest_and_more(exited_) : "A rank";
+  if (std::max(least_job_size(), profiled_ranks_) == 1) who = "The program";
+  return who + " exited without Kokkos::finalize, so the run may have stopped early.";
 }
 
 }  // namespace kp

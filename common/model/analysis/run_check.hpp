@@ -22,17 +22,25 @@ class RunCheck {
   /// Each is a sentence, if it applies.
   std::optional<std::string> mixed_runs() const;
   std::optional<std::string> missing_ranks() const;
+  std::optional<std::string> exit_without_finalize() const;
 
+  /// Where no launcher gave the job's size, the highest rank's number shows how large it must be.
+  std::size_t least_job_size() const;
+  /// A sentence that names the lowest missing rank, if the files show which that is.
+  std::optional<std::string> ranks_without_profile() const;
+
+ private:
   /// 0 if no launcher said.
   std::size_t job_size() const {
     return job_sizes_.empty() ? 0 : static_cast<std::size_t>(*job_sizes_.begin());
   }
 
- private:
   bool has_timer_files_ = false;
   std::size_t profiled_ranks_ = 0;
   std::set<int> listed_ranks_;
   std::optional<int> repeated_rank_;
+  bool has_exit_without_finalize_ = false;
+  SomeRanks exited_;  ///< A merged profile does not say which of its ranks did.
   std::set<int> job_sizes_;
   double last_start_ = 0;
   double first_end_ = std::numeric_limits<double>::infinity();

@@ -173,6 +173,14 @@ class Summarizer {
 
 }  // namespace
 
+std::optional<std::string_view> Summary::why_not_whole() const {
+  if (!complete) return "was cut short";
+  if (!finalized) return "exited without Kokkos::finalize";
+  if (mixes_runs) return "mixes the files of different runs";
+  if (lacks_ranks) return "lacks some of its ranks";
+  return std::nullopt;
+}
+
 Summary summary_of_merged(Profile profile) {
   // Kokkos reports the View's size for such a copy, and then returns without moving anything.
   for (CallNode& node : profile.tree) {

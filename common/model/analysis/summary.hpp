@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -112,11 +113,15 @@ struct Summary {
   std::map<std::string, DualViewUse> dual_views;
 
   bool mixes_runs = false;
-  /// Sentences that must be shown with the numbers: mixed runs, missing ranks, launch times, an
-  /// incomplete run, each kind of repair, and overflow.
+  bool lacks_ranks = false;
+  /// Sentences that must be shown with the numbers: why the run is not whole, how the timing falls
+  /// short, each kind of repair, and overflow.
   std::vector<std::string> warnings;
 
   std::size_t rank_count() const { return ranks.size() + unlisted_ranks; }
+
+  /// Nothing if this is all of one run. Else the end of a sentence, such as `was cut short`.
+  std::optional<std::string_view> why_not_whole() const;
 
   /// The average rank's part of `sum`.
   template <class Number>

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/analysis/interruption_warning.hpp"
 #include "model/analysis/totals.hpp"
 
 namespace kp {
@@ -46,20 +47,7 @@ void SummaryBuilder::add_with_free_ranks(Profile part) {
   renumber(part.run.rank);
   part.merged.value().for_each_rank(renumber);
   if (!part.complete) interrupted_.emplace_back(part, part.run.rank);
-  if (part.complete && !part.run.finalized && !rank_that_exited_) rank_that_exited_ = part.run.rank;
   sum_.add(part);
-}
-
-/// A rank that ends the job by `MPI_Abort`, `exit` or SIGKILL leaves no interrupted profile.
-std::string SummaryBuilder::rank_that_may_have_ended_the_job() const {
-  if (run_check_.missing_ranks()) {
-    int missing = 0;
-    while (taken_ranks_.count(missing) > 0) ++missing;
-    return " Rank " + std::to_string(missing) + " left no profile, and may have ended the job.";
-  }
-  if (!rank_that_exited_) return "";
-  return " Rank " + std::to_string(*rank_that_exited_) +
-         " exited without Kokkos::finalize, and may have ended the job.";
 }
 
 Summary SummaryBuilder::finish() && {
@@ -67,17 +55,16 @@ Summary SummaryBuilder::finish() && {
   summary.detailed = !run_check_.has_timer_files();
   if (!summary.detailed) forget_durations(summary);
   summary.interrupted = std::move(interrupted_);
-  if (!summary.complete) {
-    summary.warnings.insert(
-        summary.warnings.begin(),
-        interruption_warning(summary.interrupted,
-                             std::max(summary.rank_count(), run_check_.job_size())) +
-            rank_that_may_have_ended_the_job());
-  }
   const std::optional<std::string> mixed = run_check_.mixed_runs();
+  const std::optional<std::string> missing = run_check_.missing_ranks();
   summary.mixes_runs = mixed.has_value();
-  if (const auto warning = mixed ? mixed : run_check_.missing_ranks())
-    summary.warnings.insert(summary.warnings.begin(), *warning);
+  summary.lacks_ranks = missing.has_value();
+  std::vector<std::string> first;
+  for (const auto& warning : {mixed, missing, run_check_.exit_without_finalize()}) {
+    if (warning) first.push_back(*warning);
+  }
+  if (!summary.complete) first.push_back(interruption_warning(summary, run_check_));
+  summary.warnings.insert(summary.warnings.begin(), first.begin(), first.end());
   if (has_overflowed_bytes(summary)) {
     summary.warnings.emplace_back(
         "Some sums of bytes stopped at 16,384 PiB, the most that kp counts. They are too low, and "

@@ -22,9 +22,6 @@ class SummaryBuilder {
  private:
   void add_with_free_ranks(Profile part);
 
-  std::string rank_that_may_have_ended_the_job() const;
-
-  std::optional<int> rank_that_exited_;
   ProfileSum sum_;
   std::vector<InterruptedRank> interrupted_;
   RunCheck run_check_;
