@@ -4,6 +4,7 @@
 
 #include "formats/device_json.hpp"
 #include "formats/interruption_json.hpp"
+#include "formats/timing_json.hpp"
 #include "model/nanoseconds.hpp"
 #include "text/copy_route.hpp"
 #include "text/fence_label.hpp"
@@ -166,9 +167,12 @@ void write_span_sums(ProfileWriter& writer, std::string_view key, const SpanSums
 }
 
 void write_merged_ranks(ProfileWriter& writer, const MergedRanks& ranks) {
-  writer.member("merged", {{"run", spread_item(ranks.run)},
-                           {"in_kernels", spread_item(ranks.in_kernels)},
-                           {"outside_kernels", spread_item(ranks.outside_kernels)}});
+  Item merged{{"run", spread_item(ranks.run)},
+              {"in_kernels", spread_item(ranks.in_kernels)},
+              {"outside_kernels", spread_item(ranks.outside_kernels)}};
+  if (ranks.process_peak_rank) merged["process_peak_rank"] = *ranks.process_peak_rank;
+  if (ranks.timed.size() > 1) merged["timings"] = timing_items(ranks.timed);
+  writer.member("merged", merged);
   writer.array("merged_ranks", [&] {
     for (const RankRow& row : ranks.listed) {
       writer.row({{"rank", row.rank},

@@ -168,11 +168,20 @@ SpanSums read_span_sums(const Json::array_t& items) {
   return sums;
 }
 
+SomeRanks read_some_ranks(const Json& item) {
+  return {static_cast<std::size_t>(rank_at(item, "ranks")), rank_at(item, "rank")};
+}
+
+TimingMethod read_method(const Json& object) {
+  return enum_named(text_at(object, "timing"), TimingMethod::unknown, method_name);
+}
+
 MergedRanks read_merged_ranks(const Json& document) {
+  const Json& merged = document.at("merged");
   MergedRanks ranks;
-  ranks.run = read_spread(document.at("merged").at("run"));
-  ranks.in_kernels = read_spread(document.at("merged").at("in_kernels"));
-  ranks.outside_kernels = read_spread(document.at("merged").at("outside_kernels"));
+  ranks.run = read_spread(merged.at("run"));
+  ranks.in_kernels = read_spread(merged.at("in_kernels"));
+  ranks.outside_kernels = read_spread(merged.at("outside_kernels"));
   for (const Json& item : array_at(document, "merged_ranks")) {
     ranks.listed.push_back({rank_at(item, "rank"), text_at(item, "process"),
                             seconds_at(item, "seconds"), seconds_at(item, "kernel_seconds")});
@@ -185,9 +194,15 @@ MergedRanks read_merged_ranks(const Json& document) {
     ranks.leaks[text_at(item, "name")] += {count_at(item, "allocations"), count_at(item, "bytes")};
   for (const Json& item : array_at(document, "memory"))
     ranks.peak_ranks[text_at(item, "space")] = rank_at(item, "rank");
-  for (const Json& item : array_at(document, "repairs")) {
-    ranks.repaired[text_at(item, "id")] = {static_cast<std::size_t>(rank_at(item, "ranks")),
-                                           rank_at(item, "rank")};
+  for (const Json& item : array_at(document, "repairs"))
+    ranks.repaired[text_at(item, "id")] = read_some_ranks(item);
+  if (merged.contains("process_peak_rank"))
+    ranks.process_peak_rank = rank_at(merged, "process_peak_rank");
+  if (merged.contains("timings")) {
+    for (const Json& item : array_at(merged, "timings"))
+      ranks.timed[read_method(item)] = read_some_ranks(item);
+  } else {
+    ranks.timed[read_method(document)] = {ranks.count(), rank_at(document.at("run"), "rank")};
   }
   return ranks;
 }
@@ -206,7 +221,7 @@ std::optional<Profile> read_profile_document(const Json& document) {
   if (document.contains("interruption"))
     profile.interruption = read_interruption(document.at("interruption"));
   profile.seconds = seconds_at(document, "seconds");
-  profile.timing = enum_named(text_at(document, "timing"), TimingMethod::unknown, method_name);
+  profile.timing = read_method(document);
   profile.process_peak_kb = count_at(document, "process_peak_kb");
   profile.run = read_run(document.at("run"));
   profile.tree = read_tree(array_at(document, "tree"));

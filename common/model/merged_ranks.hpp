@@ -1,10 +1,12 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "model/call_tree.hpp"
+#include "model/timing_method.hpp"
 
 namespace kp {
 
@@ -71,6 +73,8 @@ struct MergedRanks {
   std::map<std::string, int> peak_ranks;      ///< By memory space.
   std::map<std::string, Leak> leaks;          ///< By View.
   std::map<std::string, SomeRanks> repaired;  ///< By the repair's id.
+  std::map<TimingMethod, SomeRanks> timed;
+  std::optional<int> process_peak_rank;  ///< Not in timer files, or older merged profiles.
 
   std::size_t count() const { return run.ranks; }
 
@@ -87,6 +91,8 @@ struct MergedRanks {
     }
     for (auto& [space, rank] : peak_ranks) visit(rank);
     for (auto& [id, ranks] : repaired) visit(ranks.lowest);
+    for (auto& [method, ranks] : timed) visit(ranks.lowest);
+    if (process_peak_rank) visit(*process_peak_rank);
   }
 };
 

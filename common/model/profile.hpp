@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -12,6 +11,7 @@
 #include "model/device_use.hpp"
 #include "model/interruption.hpp"
 #include "model/merged_ranks.hpp"
+#include "model/timing_method.hpp"
 
 namespace kp {
 
@@ -91,20 +91,6 @@ struct RepairNote {
   std::uint64_t count = 0;
   std::string message;
 };
-
-/// How kernel times were taken.
-enum class TimingMethod : std::uint8_t {
-  host,     ///< All back ends are synchronous.
-  fenced,   ///< Between fences.
-  device,   ///< By the device itself.
-  launch,   ///< Asynchronous and unfenced: these are not kernel times.
-  unknown,  ///< The file does not say.
-};
-
-constexpr std::string_view method_name(TimingMethod method) {
-  constexpr std::array<std::string_view, 5> names{"host", "fenced", "device", "launch", "unknown"};
-  return names.at(static_cast<std::size_t>(method));
-}
 
 struct RunInfo {
   std::string host;

@@ -1,6 +1,7 @@
 #include "model/profile_sum.hpp"
 
 #include <algorithm>
+#include <climits>
 #include <tuple>
 
 #include "model/device_trees.hpp"
@@ -120,6 +121,8 @@ Profile as_merged(Profile profile, const std::string& source) {
       ranks.leaks[leak.name] += {leak.allocations, leak.bytes};
   }
   for (const RepairNote& repair : profile.repairs) ranks.repaired[repair.id] = {1, rank};
+  ranks.timed[profile.timing] = {1, rank};
+  ranks.process_peak_rank = rank;
   profile.merged = std::move(ranks);
   return profile;
 }
@@ -142,13 +145,13 @@ void ProfileSum::add(const Profile& part) {
   sum_.complete = sum_.complete && part.complete;
   sum_.timing = is_first ? part.timing : less_trustworthy(sum_.timing, part.timing);
   sum_.seconds += part.seconds;
-  sum_.process_peak_kb = std::max(sum_.process_peak_kb, part.process_peak_kb);
   sum_.devices += part.devices;
   add_by_key(sum_.sections, part.sections);
   add_by_key(sum_.views, part.views);
   add_by_key(sum_.dual_views, part.dual_views);
   add_tree(part.tree);
   add_memory(part);
+  add_process_peak(part);
   add_repairs(part);
   add_ranks(part.merged.value());
 }
@@ -175,6 +178,15 @@ void ProfileSum::add_memory(const Profile& part) {
   }
 }
 
+void ProfileSum::add_process_peak(const Profile& part) {
+  const std::optional<int>& rank = part.merged.value().process_peak_rank;
+  if (std::pair(part.process_peak_kb, ranks_.process_peak_rank.value_or(INT_MAX)) >
+      std::pair(sum_.process_peak_kb, rank.value_or(INT_MAX))) {
+    sum_.process_peak_kb = part.process_peak_kb;
+    ranks_.process_peak_rank = rank;
+  }
+}
+
 void ProfileSum::add_repairs(const Profile& part) {
   for (const RepairNote& repair : part.repairs) {
     const SomeRanks& ranks = part.merged.value().repaired.at(repair.id);
@@ -191,6 +203,7 @@ void ProfileSum::add_ranks(const MergedRanks& part) {
   add_by_key(ranks_.sections, part.sections);
   add_by_key(ranks_.leaks, part.leaks);
   add_by_key(ranks_.repaired, part.repaired);
+  add_by_key(ranks_.timed, part.timed);
 }
 
 Profile ProfileSum::finish() && {

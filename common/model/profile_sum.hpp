@@ -26,6 +26,7 @@ class ProfileSum {
  private:
   void add_tree(const CallTree& tree);
   void add_memory(const Profile& part);
+  void add_process_peak(const Profile& part);
   void add_repairs(const Profile& part);
   void add_ranks(const MergedRanks& part);
 

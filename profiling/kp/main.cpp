@@ -68,7 +68,9 @@ CLI::App* add_diff(CLI::App& app, DiffOptions& options) {
   add_gate(*diff, "--fail-above", options.gates.time,
            "Exit 1 if the run, or a kernel that matters, is slower by more");
   add_gate(*diff, "--fail-memory-above", options.gates.memory,
-           "Exit 1 if a peak, or what is never freed, grew by more");
+           "Exit 1 if a peak of the Views, or what is never freed, grew by more");
+  add_gate(*diff, "--fail-process-memory-above", options.gates.process_memory,
+           "Exit 1 if the process's peak of resident memory grew by more");
   add_gate(*diff, "--fail-count-above", options.gates.counts,
            "Exit 1 if launches, allocations, copies or fences grew by more");
   return diff;

@@ -49,8 +49,9 @@ void check_report_json(std::string_view text, std::string_view names) {
   check_text(text, names);
   for (const std::string_view line : split(text, '\n')) {
     if (!ends_with(line, " null") && !ends_with(line, " null,")) continue;
-    require(contains(R"("min": "p50": "p99": "max":)", split(line, ' ').front()),
-            "only durations are unknown", line);
+    require(
+        contains(R"("min": "p50": "p99": "max": "process_peak_rank":)", split(line, ' ').front()),
+        "only durations and a rank are unknown", line);
   }
 }
 
@@ -132,7 +133,7 @@ void check_reports(const Summary& summary, const Summary& baseline, std::string_
 
   check_text(to_diff_text(compare(baseline, summary, {}), names.size() % 2 == 0, style), names);
   if (summary.why_not_whole()) return;
-  const Gates strictest = summary.detailed ? Gates{0.0, 0.0, 0.0} : Gates{0.0, {}, {}};
+  const Gates strictest = summary.detailed ? Gates{0.0, 0.0, 0.0, {}} : Gates{0.0, {}, {}, {}};
   require(compare(summary, summary, strictest).failures().empty(), "a run equals itself");
 }
 

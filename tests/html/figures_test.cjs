@@ -174,6 +174,7 @@ suite("several ranks", () => {
       "In kernels | 8.00 s | mean rank\n72.7% of the run",
       "Outside kernels | 3.00 s | mean rank\n27.3% of the run",
       "Peak memory | 4.00 MiB | in Host\nhighest rank (1)",
+      "Peak of the process | 64.0 MiB | resident\nhighest rank (3)",
     ]);
     deepEqual(await linesOf(page, ".frame"), [
       "Mean rank | 11.0 s",
@@ -185,6 +186,15 @@ suite("several ranks", () => {
       "even | 5.00 s | 45.5% | 5.00 s | 20 | 1.00 s | 1.00 s | 1.00 s | for",
       "uneven | 3.00 s | 27.3% | 6.00 s | 4 | 3.00 s | 2.00 s | 6.00 s | for",
     ]);
+  });
+
+  pageTest("that were timed differently give one figure", "gpu-and-host", async (page) => {
+    match(await textOf(page, ".warnings li"), /timed differently/);
+    equal(
+      (await linesOf(page, ".figures > div"))[1],
+      "In kernels | 8.00 s | mean rank\n80.0% of the run",
+    );
+    deepEqual(await linesOf(page, ".frame"), ["Mean rank | 10.0 s", "work | 8.00 s"]);
   });
 
   pageTest("show which is slow, and which leaks", "4-ranks", async (page) => {

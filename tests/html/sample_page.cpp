@@ -69,7 +69,8 @@ void add_every_part(SummaryBuilder& builder) {
   builder.add(profile, "node-1.kp.json");
 }
 
-/// Rank 2 is the slowest, rank 1 has the highest peak, and only rank 3 leaks.
+/// Rank 2 is the slowest, rank 1 has the highest peak, and only rank 3 leaks and is a large
+/// process.
 void add_ranks(SummaryBuilder& builder, int ranks) {
   for (int rank = 0; rank < ranks; ++rank) {
     Profile profile = run_of(rank == 2 ? 14 : 10, rank);
@@ -77,7 +78,20 @@ void add_ranks(SummaryBuilder& builder, int ranks) {
     add(profile, 0, Kind::parallel_for, "uneven", calls_of(1, rank == 2 ? 6 : 2));
     const std::uint64_t peak = rank == 1 ? 4 * mib : mib;
     profile.memory.push_back({"Host", peak, 1, {}, {{"x", 1, peak}}, {}, {{1, peak}}});
+    profile.process_peak_kb = rank == 3 ? 65536 : 8192;
     if (rank == 3) profile.memory[0].leaked = {{"x", 1, mib}};
+    builder.add(profile, "node-" + std::to_string(rank) + ".kp.json");
+  }
+}
+
+void add_gpu_rank_and_host_rank(SummaryBuilder& builder) {
+  for (const int rank : {0, 1}) {
+    Profile profile = run_of(10, rank);
+    add(profile, 0, Kind::parallel_for, "work", calls_of(1, 8));
+    if (rank == 0) {
+      profile.timing = TimingMethod::device;
+      profile.devices.busy_seconds = profile.tree.back().device.seconds = 8;
+    }
     builder.add(profile, "node-" + std::to_string(rank) + ".kp.json");
   }
 }
@@ -144,6 +158,7 @@ const std::map<std::string, void (*)(SummaryBuilder&)> samples{
     {"every-part", add_every_part},
     {"4-ranks", [](SummaryBuilder& builder) { add_ranks(builder, 4); }},
     {"4096-ranks", [](SummaryBuilder& builder) { add_ranks(builder, 4096); }},
+    {"gpu-and-host", add_gpu_rank_and_host_rank},
     {"threads-and-depth", add_threads_and_depth},
     {"unfinished-launches", add_unfinished_launches},
     {"many-kernels", add_many_kernels},

@@ -160,5 +160,27 @@ TEST(Diff, SaysWhenTheSidesAreUnlike) {
   }
 }
 
+TEST(Diff, TheProcesssPeakHasAGateOfItsOwn) {
+  const auto with_peak = [](std::uint64_t mib) {
+    MadeRun made(1);
+    made.add_peak("Host", "u", 800'000);
+    made.process_peak_kb = mib * 1024;
+    return made;
+  };
+  const Outcome leak = diff_of(with_peak(8), with_peak(464), "--fail-memory-above 5%");
+  EXPECT_EQ(leak.status, 0);
+  EXPECT_EQ(row_with(leak.out, "process"),
+            "Peak of the process (resident) 8.00 MiB 464 MiB +456 MiB +5700%");
+  const auto status = [&](std::uint64_t before, std::uint64_t after, const std::string& gate) {
+    return diff_of(with_peak(before), with_peak(after), "--fail-process-memory-above " + gate)
+        .status;
+  };
+  EXPECT_EQ(status(8, 464, "5%"), 1);
+  EXPECT_EQ(status(400, 440, "10%"), 0);
+  EXPECT_EQ(status(400, 412, "2%"), 1);
+  EXPECT_EQ(status(8, 10, "5%"), 0);  // One huge page is noise.
+  EXPECT_EQ(status(0, 464, "5%"), 2);
+}
+
 }  // namespace
 }  // namespace kp::test

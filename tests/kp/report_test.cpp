@@ -2,6 +2,7 @@
 
 #include "kp/runs.hpp"
 #include "kp/terminal.hpp"
+#include "model/profile_sum.hpp"
 #include "support/demo.hpp"
 
 namespace kp::test {
@@ -306,6 +307,65 @@ TEST(Report, WideCharactersKeepTheColumnsAligned) {
   const std::string as_columns = replaced(text, "熱伝導", "WWWWWW");
   const std::size_t width = lines_with(as_columns, "plain").at(0).size();
   EXPECT_THAT(lines_with(as_columns, "WW"), ElementsAre(SizeIs(width), SizeIs(width)));
+}
+
+TEST(Report, AGpuRankBesideAHostRankGivesOneFigureEverywhere) {
+  const Sandbox folder;
+  ProfileSum sum;
+  for (const int rank : {0, 1}) {
+    MadeRun made(10, rank, 2);
+    made.add("work", 8);
+    if (rank == 0) {
+      made.timing = TimingMethod::device;
+      made.tree.back().device = {8, 0.001};
+      made.devices = {8, {{0, {1, 8, {{7, {1, 8}}}}}}};
+    }
+    made.save(folder, "ranks");
+    sum.add(as_merged(made, "node"));
+  }
+  folder.write("merged/job.kp.json", to_profile_json(std::move(sum).finish()));
+  for (const char* path : {"ranks", "merged"}) {
+    const std::string all = run_kp(folder, {"report", "--all", path}).out;
+    EXPECT_THAT(all,
+                AllOf(HasSubstr("timed differently: 1 on the host (rank 1), 1 by the GPU (rank 0)"),
+                      Not(HasSubstr("GPU busy"))));
+    EXPECT_THAT(row_with(all, "In kernels"), HasSubstr("In kernels 80.0%"));
+    EXPECT_THAT(row_with(all, "work"), HasSubstr("work 80.0%"));
+    EXPECT_THAT(row_with(run_kp(folder, {"report", "--tree", path}).out, "work"),
+                HasSubstr("work 80.0%"));
+    EXPECT_THAT(run_kp(folder, {"export", "-f", "folded", path}).out,
+                HasSubstr("work 8000000000\n"));
+    EXPECT_EQ(json_report(folder, path)["timings"][1],
+              json::parse(R"({"timing": "device", "ranks": 1, "rank": 0})"));
+  }
+}
+
+TEST(Report, TheProcesssPeakStandsBesideTheViews) {
+  const Sandbox folder;
+  for (const int rank : {0, 1}) {
+    MadeRun made(10, rank, 2);
+    made.add_peak("Host", "u", 1024);
+    made.process_peak_kb = rank == 1 ? 464 * 1024 : 6 * 1024;
+    made.save(folder, "run");
+  }
+  EXPECT_EQ(row_with(run_kp(folder, {"report", "run"}).out, "Whole process"),
+            "Whole process (resident) 464 MiB 1");
+  const json report = json_report(folder, "run");
+  EXPECT_EQ(report.value("process_peak_bytes", 0), 464 << 20);
+  EXPECT_EQ(report.value("process_peak_rank", 0), 1);
+}
+
+TEST(Report, TheViewsAtThePeakAddUpToIt) {
+  const Sandbox folder;
+  MadeRun made(10);
+  made.add_peak("Host", "large", 90'000'000);
+  for (int index = 0; index < 1000; ++index)
+    made.memory[0].at_peak.push_back({"small " + std::to_string(index), 1, 10'000});
+  made.memory[0].peak_bytes = 100'000'000;
+  made.save(folder, "run");
+  EXPECT_EQ(row_with(run_kp(folder, {"report", "run"}).out, "others"),
+            "(998 others) 10.0% 9.52 MiB");
+  EXPECT_THAT(run_kp(folder, {"report", "--all", "run"}).out, Not(HasSubstr("others")));
 }
 
 }  // namespace

@@ -59,11 +59,14 @@ class PageData {
     json data;
     data["complete"] = summary.complete;
     data["detailed"] = summary.detailed;
-    data["timing"] = method_name(summary.timing);
+    // Launch times on any rank must not pass for kernel times.
+    const bool is_mixed = summary.mixes_timing() && summary.timing != TimingMethod::launch;
+    data["timing"] = is_mixed ? "mixed" : method_name(summary.timing);
     data["warnings"] = list(summary.warnings);
     data["command"] = list(summary.command);
     data["metadata"] = list(with_readable_device(summary.metadata));
-    data["processPeakBytes"] = summary.process_peak_kb * 1024;
+    data["processPeakBytes"] = summary.process_peak_bytes;
+    if (summary.process_peak_rank) data["processPeakRank"] = *summary.process_peak_rank;
     data["run"] = item(summary.run_seconds);
     data["inKernels"] = item(summary.kernel_seconds);
     data["outsideKernels"] = item(summary.seconds_outside_kernels);

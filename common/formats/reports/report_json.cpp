@@ -4,6 +4,7 @@
 
 #include "formats/device_json.hpp"
 #include "formats/interruption_json.hpp"
+#include "formats/timing_json.hpp"
 #include "model/analysis/totals.hpp"
 
 namespace kp {
@@ -127,12 +128,14 @@ Json finding(const Finding& row) {
 }
 
 Json document(const Summary& summary, const std::vector<Finding>& findings) {
+  const std::optional<int>& peak_rank = summary.process_peak_rank;
   return {{"complete", summary.complete},
           {"finalized", summary.finalized},
           {"interrupted", array_of(summary.interrupted, interrupted_rank)},
           {"ranks", summary.rank_count()},
           {"seconds", summary.seconds},
           {"timing", method_name(summary.timing)},
+          {"timings", timing_items(summary.ranks_by_timing)},
           {"mixes_runs", summary.mixes_runs},
           {"lacks_ranks", summary.lacks_ranks},
           {"warnings", summary.warnings},
@@ -148,6 +151,8 @@ Json document(const Summary& summary, const std::vector<Finding>& findings) {
           {"sections", spans(summary, summary.sections)},
           {"copies", array_of(summary.copies, copy)},
           {"fences", array_of(summary.fences, fence)},
+          {"process_peak_bytes", summary.process_peak_bytes},
+          {"process_peak_rank", peak_rank ? Json(*peak_rank) : Json()},
           {"memory", array_of(summary.memory, space)},
           {"views", array_of(summary.views, view)},
           {"dual_views", array_of(summary.dual_views, dual_view)},

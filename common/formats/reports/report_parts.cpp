@@ -16,11 +16,12 @@ namespace {
 constexpr double slight_percent = 0.1;
 constexpr std::size_t fewest_rows = 5;
 
-std::string_view timing_words(TimingMethod method) {
+std::string_view timing_words(const Summary& summary) {
+  if (summary.mixes_timing()) return "timed in different ways";
   constexpr std::array<std::string_view, 5> words{"timed on the host", "timed between fences",
                                                   "timed by the GPU", "launch times only",
                                                   "timing method unknown"};
-  return words.at(static_cast<std::size_t>(method));
+  return words.at(static_cast<std::size_t>(summary.timing));
 }
 
 std::string command_text(const std::vector<std::string>& command) {
@@ -45,7 +46,7 @@ void ReportParts::heading() {
     if (entry == summary_.metadata.end()) continue;
     facts += lead + display_name(entry->second).substr(0, 30);  // Older releases mangle it.
   }
-  page_.paragraph("", facts.append(", ").append(timing_words(summary_.timing)), Ink::faint);
+  page_.paragraph("", facts.append(", ").append(timing_words(summary_)), Ink::faint);
   if (has_ranks()) {
     page_.paragraph("", "Times are per rank. Calls and copied bytes are sums.", Ink::faint);
   }
@@ -61,7 +62,7 @@ void ReportParts::heading() {
 }
 
 void ReportParts::time() {
-  const bool by_gpu = is_device_timed();
+  const bool by_gpu = summary_.is_device_timed();
   page_.table(
       time_head("Time"),
       {time_row("Whole run", summary_.run_seconds),
@@ -98,6 +99,13 @@ void ReportParts::memory() {
   std::vector<TableRow> rows;
   const std::size_t spaces = std::min(limits_.spaces, summary_.memory.size());
   for (std::size_t index = 0; index < spaces; ++index) add_space(summary_.memory[index], rows);
+  const std::string process = "Whole process (resident)";
+  if (summary_.process_peak_bytes > 0 && view_.accepts(process)) {
+    const std::optional<int>& rank = summary_.process_peak_rank;
+    rows.push_back({process,
+                    {"", bytes_text(summary_.process_peak_bytes), "", "",
+                     has_ranks() && rank ? std::to_string(*rank) : ""}});
+  }
   page_.table({titled("Peak memory", spaces, summary_.memory.size()),
                {"of peak", "size", unfreed_heading(), "reached at", "on rank"}},
               rows);
@@ -171,7 +179,8 @@ void ReportParts::ranks() {
                     {std::to_string(rank.rank), seconds_text(rank.seconds),
                      seconds_text(rank.kernel_seconds)}});
   }
-  page_.table({"Ranks", {"rank", "run", is_device_timed() ? "GPU busy" : "in kernels"}}, rows);
+  page_.table({"Ranks", {"rank", "run", summary_.is_device_timed() ? "GPU busy" : "in kernels"}},
+              rows);
 }
 
 void ReportParts::findings(const std::vector<Finding>& findings) {
@@ -255,13 +264,25 @@ TableRow ReportParts::tally_row(const std::string& name, const Tally& tally,
 void ReportParts::add_space(const MemoryRow& row, std::vector<TableRow>& rows) const {
   const MemorySpace& space = row.space;
   std::vector<TableRow> views;
+  const auto add_view = [&](const std::string& name, std::uint64_t bytes, Ink ink) {
+    const double share = percent(static_cast<double>(bytes), static_cast<double>(space.peak_bytes));
+    views.push_back({name, {percent_text(share), bytes_text(bytes)}, ink, "  "});
+  };
+  // The last row is for the others, unless there is room for only one.
+  const bool has_others = space.at_peak.size() > limits_.views && limits_.views > 1;
+  const std::size_t named = limits_.views - (has_others ? 1 : 0);
+  std::size_t others = 0;
+  std::uint64_t others_bytes = 0;
   for (const ViewBytes& view : space.at_peak) {
-    if (views.size() == limits_.views) break;
     if (!view_.accepts(view.name)) continue;
-    const double share =
-        percent(static_cast<double>(view.bytes), static_cast<double>(space.peak_bytes));
-    views.push_back({view.name, {percent_text(share), bytes_text(view.bytes)}, Ink::plain, "  "});
+    if (views.size() < named) {
+      add_view(view.name, view.bytes, Ink::plain);
+    } else {
+      ++others;
+      others_bytes = byte_sum(others_bytes, view.bytes);
+    }
   }
+  if (has_others) add_view('(' + count_text(others) + " others)", others_bytes, Ink::faint);
   if (views.empty() && !view_.accepts(space.name)) return;
   std::uint64_t leaked = 0;
   for (const ViewBytes& leak : space.leaked) leaked += leak.bytes;

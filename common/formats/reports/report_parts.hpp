@@ -16,7 +16,7 @@ struct PartLimits {
   std::size_t kernels = no_limit;
   std::size_t regions = no_limit;
   std::size_t spaces = no_limit;
-  std::size_t views = no_limit;  ///< For each space.
+  std::size_t views = no_limit;  ///< The rows for each space.
   std::size_t findings = no_limit;
   std::size_t prose_lines = no_limit;  ///< For each warning, and each piece of advice.
   std::size_t traffic_tables = 1;
@@ -43,7 +43,6 @@ class ReportParts {
 
  private:
   bool has_ranks() const { return summary_.rank_count() > 1; }
-  bool is_device_timed() const { return summary_.timing == TimingMethod::device; }
   const char* unfreed_heading() const;
   std::string titled(const std::string& title, std::size_t shown, std::size_t all) const;
   std::string share_of_run(double seconds) const;

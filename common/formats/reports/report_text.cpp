@@ -19,7 +19,7 @@ PartLimits loosest_limits() {
   limits.kernels = 12;
   limits.regions = 4;
   limits.spaces = 4;
-  limits.views = 3;
+  limits.views = 4;
   limits.findings = 5;
   limits.prose_lines = 4;
   return limits;

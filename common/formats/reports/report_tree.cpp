@@ -19,12 +19,20 @@ std::string indent_for(std::size_t depth) {
   return depth > deepest_drawn ? indent + '(' + std::to_string(depth + 1) + ") " : indent;
 }
 
+/// The time that gives a node its share of the run. A kernel's is that of its row in the table of
+/// kernels, which adds up its calls on the GPU and on the host.
+double weight_of(const CallNode& node, double seconds_on_gpu) {
+  if (is_kernel(node.kind)) return node.timing.seconds;
+  return std::max(host_seconds(node), seconds_on_gpu);
+}
+
 std::vector<bool> shown_nodes(const CallTree& tree, const std::vector<double>& weights,
                               const ReportView& view) {
   std::vector<bool> shown(tree.size());
   for (std::size_t index = tree.size() - 1; index > 0; --index) {
     const CallNode& node = tree[index];
-    const bool is_large = percent(weights[index], tree[0].timing.seconds) >= least_tree_percent;
+    const bool is_large = percent(std::max(weights[index], host_seconds(node)),
+                                  tree[0].timing.seconds) >= least_tree_percent;
     if (shown[index] || (view.match ? view.match(node.label) : view.all || is_large)) {
       shown[index] = shown[node.parent] = true;
     }
@@ -39,7 +47,7 @@ void add_call_tree(TextPage& page, const Summary& summary, const ReportView& vie
   const std::vector<double> on_gpu = device_seconds_within(tree);
   std::vector<double> weights(tree.size());
   for (std::size_t index = 0; index < tree.size(); ++index)
-    weights[index] = std::max(host_seconds(tree[index]), on_gpu[index]);
+    weights[index] = weight_of(tree[index], on_gpu[index]);
   const std::vector<bool> shown = shown_nodes(tree, weights, view);
   auto children = children_of(tree);
   std::vector<TableRow> rows;
@@ -65,14 +73,17 @@ void add_call_tree(TextPage& page, const Summary& summary, const ReportView& vie
     }
   };
   add_children(0, 0);
+  const bool has_gpu_times = on_gpu[0] > 0;
   const char* time = summary.rank_count() > 1 ? "mean" : "time";
-  page.table({"Call tree",
-              {"of run", "on GPU", summary.timing == TimingMethod::device ? "on host" : time, "own",
-               "calls", "kind"}},
-             rows);
-  if (summary.timing == TimingMethod::device && !rows.empty())
-    page.paragraph("  ", "The share of the run is that of the longer time, on the GPU or the host.",
+  page.table(
+      {"Call tree", {"of run", "on GPU", has_gpu_times ? "on host" : time, "own", "calls", "kind"}},
+      rows);
+  if (has_gpu_times && !rows.empty()) {
+    page.paragraph("  ",
+                   "A kernel's share of the run leaves out its launches. Other rows have that of "
+                   "their longer time.",
                    Ink::faint);
+  }
   const std::size_t hidden = tree.size() - 1 - rows.size();
   if (hidden > 0 && !view.match) {
     page.paragraph("  ",

@@ -20,6 +20,10 @@ bool hides_fences(const Summary& run) {
   return version != run.metadata.end() && starts_with(version->second, "3.4.");
 }
 
+bool both_have_process_peak(const Summary& before, const Summary& after) {
+  return before.process_peak_bytes > 0 && after.process_peak_bytes > 0;
+}
+
 Verdict direction_of(const Change& change) {
   return change.after > change.before ? Verdict::more : Verdict::less;
 }
@@ -74,11 +78,12 @@ class Comparer {
       peaks[row.space.name].second = static_cast<double>(row.space.peak_bytes);
     }
     std::vector<Change> changes;
-    changes.reserve(peaks.size() + 1);
+    changes.reserve(peaks.size() + 2);
     for (const auto& [space, peak] : peaks) {
       changes.push_back(
           exact_change("Peak in " + space, Unit::bytes, peak.first, peak.second, gates_.memory));
     }
+    if (both_have_process_peak(before_, after_)) changes.push_back(process_peak());
     if (!before_.complete || !after_.complete) return changes;  // Live Views are no leaks.
     changes.push_back(total("Never freed", Unit::bytes, gates_.memory,
                             [](const Totals& all) { return all.leaked_bytes; }));
@@ -106,6 +111,16 @@ class Comparer {
 
  private:
   using Part = std::uint64_t (*)(const Totals&);
+
+  Change process_peak() const {
+    Change change{"Peak of the process (resident)", Unit::bytes,
+                  static_cast<double>(before_.process_peak_bytes),
+                  static_cast<double>(after_.process_peak_bytes)};
+    if (is_process_peak_noise(change.before, change.after, gates_.process_memory)) return change;
+    change.verdict = direction_of(change);
+    change.fails = grew_beyond(change, gates_.process_memory);
+    return change;
+  }
 
   Change total(const char* name, Unit unit, std::optional<double> gate, Part part) const {
     return exact_change(name, unit, before_.per_rank(part(totals_before_)),
@@ -185,10 +200,12 @@ std::vector<Change> Comparison::failures() const {
 
 Comparison compare(const Summary& before, const Summary& after, const Gates& gates) {
   const bool detailed = before.detailed && after.detailed;
-  if (gates.memory && !detailed) {
+  if ((gates.memory || gates.process_memory) && !detailed) {
     throw std::runtime_error(
         "a gate on memory needs profiles on both sides: timer files hold none");
   }
+  if (gates.process_memory && !both_have_process_peak(before, after))
+    throw std::runtime_error("a gate on the process's peak needs profiles that recorded it");
   for (const auto& [side, run] : {std::pair{"old", &before}, {"new", &after}}) {
     const auto reason = run->why_not_whole();
     if (!gates.any() || !reason) continue;

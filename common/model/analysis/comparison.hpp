@@ -15,8 +15,9 @@ struct Gates {
   std::optional<double> time;
   std::optional<double> memory;
   std::optional<double> counts;
+  std::optional<double> process_memory;
 
-  bool any() const { return time || memory || counts; }
+  bool any() const { return time || memory || counts || process_memory; }
 };
 
 enum class Unit : std::uint8_t { seconds, bytes, count };

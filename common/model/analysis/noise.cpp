@@ -75,4 +75,11 @@ bool NoiseRule::is_scatter(const SpanRow& before, const SpanRow& after) const {
   return std::abs(difference) < least_standard_errors * error;
 }
 
+bool is_process_peak_noise(double before_bytes, double after_bytes, std::optional<double> gate) {
+  constexpr double huge_page_bytes = 2 << 20;
+  const double relative_noise = std::min(least_relative_change, gate.value_or(1));
+  return std::abs(after_bytes - before_bytes) <=
+         std::max(huge_page_bytes, relative_noise * before_bytes);
+}
+
 }  // namespace kp

@@ -25,4 +25,7 @@ class NoiseRule {
   double relative_noise_;
 };
 
+/// Unlike the bytes in Views, a process's resident memory differs a little from run to run.
+bool is_process_peak_noise(double before_bytes, double after_bytes, std::optional<double> gate);
+
 }  // namespace kp

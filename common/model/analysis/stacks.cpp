@@ -5,7 +5,7 @@
 namespace kp {
 
 CallTree flame_tree(const Summary& summary) {
-  return summary.timing == TimingMethod::device ? by_device_time(summary.tree) : summary.tree;
+  return summary.is_device_timed() ? by_device_time(summary.tree) : summary.tree;
 }
 
 void for_each_stack(const Summary& summary,

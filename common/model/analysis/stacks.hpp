@@ -11,7 +11,7 @@ namespace kp {
 /// The frame that holds the time for which no span was open.
 constexpr std::string_view outside_frame = "(outside kernels and regions)";
 
-/// The tree that a flame graph draws. Where the GPU timed the kernels it has the GPU's times, since
+/// The tree that a flame graph draws. Where the GPU timed every rank it has the GPU's times, since
 /// on the host a kernel is only its launch.
 CallTree flame_tree(const Summary& summary);
 

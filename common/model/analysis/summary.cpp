@@ -1,9 +1,11 @@
 #include "model/analysis/summary.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "model/call_tree_builder.hpp"
 #include "model/device_trees.hpp"
+#include "model/units.hpp"
 #include "text/copy_route.hpp"
 #include "text/names.hpp"
 
@@ -26,6 +28,19 @@ auto longest_first(Map& rows) {
   for (auto& [key, row] : rows) sorted.push_back(std::move(row));
   sort_largest_first(sorted, [](const auto& row) { return row.all.seconds; });
   return sorted;
+}
+
+std::string mixed_timing_warning(const std::map<TimingMethod, SomeRanks>& timed) {
+  constexpr std::array<const char*, 5> ways{"on the host", "between fences", "by the GPU",
+                                            "by launches only", "in an unknown way"};
+  std::string list;
+  for (const auto& [method, ranks] : timed) {
+    list += (list.empty() ? "" : ", ") + count_text(ranks.count) + ' ' +
+            ways.at(static_cast<std::size_t>(method)) + " (rank " + std::to_string(ranks.lowest) +
+            (ranks.count > 1 ? " and others)" : ")");
+  }
+  return "The ranks were timed differently: " + list +
+         ". A kernel's figures combine these times, which may not be comparable.";
 }
 
 class Summarizer {
@@ -55,13 +70,16 @@ class Summarizer {
     summary_.complete = profile_.complete;
     summary_.finalized = profile_.run.finalized;
     summary_.timing = profile_.timing;
+    summary_.ranks_by_timing = ranks_.timed;
     summary_.seconds = ranks_.run.max;
     summary_.ranks = ranks_.listed;
     summary_.unlisted_ranks = ranks_.count() - ranks_.listed.size();
     summary_.run_seconds = over_all_ranks(ranks_.run);
     summary_.kernel_seconds = over_all_ranks(ranks_.in_kernels);
     summary_.seconds_outside_kernels = over_all_ranks(ranks_.outside_kernels);
-    summary_.process_peak_kb = profile_.process_peak_kb;
+    summary_.process_peak_bytes =
+        std::min(profile_.process_peak_kb, highest_byte_sum / 1024) * 1024;
+    if (summary_.process_peak_bytes > 0) summary_.process_peak_rank = ranks_.process_peak_rank;
     summary_.devices = profile_.devices;
     summary_.command = profile_.run.command;
     summary_.metadata = profile_.run.metadata;
@@ -150,6 +168,7 @@ class Summarizer {
           "These are launch times, not kernel times: the back end is asynchronous and was not "
           "fenced (see KOKKOS_TOOLS_GLOBALFENCES).");
     }
+    if (summary_.mixes_timing()) warnings.push_back(mixed_timing_warning(ranks_.timed));
     const std::string all = std::to_string(ranks_.count());
     for (const RepairNote& repair : profile_.repairs) {
       const std::string where = "On " + std::to_string(ranks_.repaired.at(repair.id).count) +

@@ -86,16 +86,18 @@ struct Summary {
   std::vector<InterruptedRank> interrupted;  ///< Those that are not complete.
   /// Whether every input was a profile. Timer files give only kernels and regions.
   bool detailed = true;
-  TimingMethod timing = TimingMethod::unknown;  ///< The least trustworthy of the ranks'.
-  double seconds = 0;                           ///< The longest rank's.
+  TimingMethod timing = TimingMethod::unknown;        ///< The least trustworthy of the ranks'.
+  std::map<TimingMethod, SomeRanks> ranks_by_timing;  ///< Without the timer files.
+  double seconds = 0;                                 ///< The longest rank's.
   /// A rank has its own number, unless an earlier file took that. For their count, `rank_count`.
   std::vector<RankRow> ranks;
   std::size_t unlisted_ranks = 0;  ///< Those that a merged profile has only in its sums.
   RankSpread run_seconds;
   RankSpread kernel_seconds;
   RankSpread seconds_outside_kernels;
-  std::uint64_t process_peak_kb = 0;  ///< The highest rank's.
-  std::vector<std::string> command;   ///< Like `metadata`, of the lowest rank.
+  std::uint64_t process_peak_bytes = 0;  ///< Of resident memory, on the highest rank; 0 if unknown.
+  std::optional<int> process_peak_rank;
+  std::vector<std::string> command;  ///< Like `metadata`, of the lowest rank.
   std::map<std::string, std::string> metadata;
 
   /// Labelled by `report_name`, and without marks of waste. The root has the sum of the run times.
@@ -119,6 +121,10 @@ struct Summary {
   std::vector<std::string> warnings;
 
   std::size_t rank_count() const { return ranks.size() + unlisted_ranks; }
+
+  bool mixes_timing() const { return ranks_by_timing.size() > 1; }
+  /// Whether the GPU timed every rank, so that its busy time can stand for the time in kernels.
+  bool is_device_timed() const { return timing == TimingMethod::device && !mixes_timing(); }
 
   /// Nothing if this is all of one run. Else the end of a sentence, such as `was cut short`.
   std::optional<std::string_view> why_not_whole() const;

@@ -25,11 +25,12 @@
  * @typedef {object} Report
  * @property {boolean} complete
  * @property {boolean} detailed
- * @property {"host" | "fenced" | "device" | "launch" | "unknown"} timing
+ * @property {"host" | "fenced" | "device" | "launch" | "unknown" | "mixed"} timing
  * @property {string[]} warnings
  * @property {string[]} command
  * @property {[string, string][]} metadata
- * @property {number} processPeakBytes
+ * @property {number} processPeakBytes 0 if unknown.
+ * @property {number} [processPeakRank]
  * @property {Spread} run
  * @property {Spread} inKernels
  * @property {Spread} outsideKernels

@@ -62,6 +62,11 @@ function figures() {
     const where = hasRanks ? `in ${space}\nhighest rank (${rank})` : `in ${space}`;
     entries.push(["Peak memory", bytesText(peakBytes), where]);
   }
+  if (report.processPeakBytes > 0) {
+    const rank = report.processPeakRank === undefined ? "" : ` (${report.processPeakRank})`;
+    const where = hasRanks ? `resident\nhighest rank${rank}` : "resident";
+    entries.push(["Peak of the process", bytesText(report.processPeakBytes), where]);
+  }
   if (copies.length > 0) entries.push(traffic("Copies and fills", copies));
   if (fences.length > 0) entries.push(traffic("Fences", fences));
   return definitions("figures", entries);

@@ -1,7 +1,7 @@
 // What was run and how it was measured.
 import { hasRanks, report } from "./data.js";
 import { definitions, element } from "./dom.js";
-import { bytesText, counted } from "./units.js";
+import { counted } from "./units.js";
 
 const timingMeanings = {
   host: "On the host; every back end was synchronous",
@@ -9,6 +9,7 @@ const timingMeanings = {
   device: "By the device",
   launch: "Only the launches, which are not kernel times",
   unknown: "The files do not say",
+  mixed: "Differently from rank to rank",
 };
 
 /**
@@ -20,19 +21,13 @@ const shellWord = (word) =>
 
 /** @returns {import("./dom.js").Part} */
 export function runPart() {
-  const { command, metadata, processPeakBytes } = report;
+  const { command, metadata } = report;
   /** @type {import("./dom.js").Content[][]} */
   const facts = [];
   if (command.length > 0)
     facts.push(["Command", element("code", {}, command.map(shellWord).join(" "))]);
   if (!hasRanks) facts.push(["File", report.ranks[0].source]);
   facts.push(["How kernels were timed", timingMeanings[report.timing]]);
-  if (processPeakBytes > 0) {
-    facts.push([
-      "Peak of the process",
-      bytesText(processPeakBytes) + (hasRanks ? " on the highest rank" : ""),
-    ]);
-  }
   const summary = element(
     "summary",
     {},

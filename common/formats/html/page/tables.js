@@ -8,15 +8,7 @@ import {
   timeColumn,
   totalColumn,
 } from "./columns.js";
-import {
-  fullName,
-  hasRanks,
-  isDeviceTimed,
-  ratio,
-  report,
-  searchableName,
-  shortName,
-} from "./data.js";
+import { fullName, hasRanks, ratio, report, searchableName, shortName } from "./data.js";
 import { definitions, element, nameLabel, tabs } from "./dom.js";
 import { histogram } from "./histogram.js";
 import { table } from "./table.js";
@@ -112,7 +104,7 @@ const copyTable = () =>
       runShareColumn,
       callsColumn,
       totalColumn("Bytes", (row) => row.bytes, bytesText),
-      ...(isDeviceTimed ? gpuCopyColumns : []),
+      ...(report.streams.length > 0 ? gpuCopyColumns : []),
       totalColumn(
         "Useless",
         (row) => row.useless,
