@@ -9,6 +9,7 @@ add_executable(kp
   read_summary.cpp
   run_command.cpp
   run_folder.cpp
+  signal_relay.cpp
   split_runs.cpp
   tools_command.cpp)
 target_link_libraries(kp
