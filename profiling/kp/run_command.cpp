@@ -23,7 +23,10 @@ constexpr const char* old_variable = "KOKKOS_PROFILE_LIBRARY";
 struct ToolList {
   std::string entries;
   bool has_profile = false;
-  bool starts_with_ours = false;  ///< Only then is the core there to mark that it was loaded.
+  std::filesystem::path first;
+
+  /// Only then is the core there to mark that it was loaded. It reads the library.
+  bool starts_with_ours() const { return is_kp_tool(first); }
 };
 
 ToolList tool_list(std::vector<std::string> tools) {
@@ -34,7 +37,7 @@ ToolList tool_list(std::vector<std::string> tools) {
     if (contains(library.native(), ";")) {
       throw std::runtime_error(library.string() + ": Kokkos cannot load a path that holds a ;");
     }
-    if (list.entries.empty()) list.starts_with_ours = is_kp_tool(library);
+    if (list.entries.empty()) list.first = library;
     list.has_profile = list.has_profile || contains(library.stem().native(), "kp_profile");
     list.entries += (list.entries.empty() ? "" : ";") + library.string();
   }
@@ -48,7 +51,7 @@ void announce_run(const ToolList& tools, const RunFolder& folder, const std::str
     if (variable(name).empty() || variable(name) == tools.entries) continue;
     tell(name + ('=' + variable(name)) + " is replaced for this run (--tool adds a library)");
   }
-  if (!tools.starts_with_ours && contains(tools.entries, ";")) {
+  if (contains(tools.entries, ";") && !tools.starts_with_ours()) {
     tell("Kokkos loads only the first tool. Name one of kp's first, and it loads the others.");
   }
   const std::string path = shell_word(folder.path());
@@ -59,19 +62,30 @@ void announce_run(const ToolList& tools, const RunFolder& folder, const std::str
   if (!launch.is_alone()) tell("when all ranks have ended: kp report " + path);
 }
 
+/// Kokkos before 3.7 reads only the old variable. Later ones warn of it, and abort if the two
+/// differ, as they would if a script set one and we the other.
+std::string variable_to_set(const std::vector<std::string>& command) {
+  if (assigns(command, new_variable)) return new_variable;
+  if (assigns(command, old_variable)) return old_variable;
+  return reads_new_variable(command) ? new_variable : "both";
+}
+
 void set_variables(const ToolList& tools, const RunFolder& folder,
                    const std::vector<std::string>& command) {
-  // Kokkos before 3.7 reads only the old one. Later ones warn of it, and abort if the two differ,
-  // as they would if a script set one and we the other.
-  const bool only_old = assigns(command, old_variable) && !assigns(command, new_variable);
-  const bool only_new = assigns(command, new_variable) || reads_new_variable(command);
+  std::string command_line;
+  for (const std::string& word : command) command_line += shell_word(word) + ' ';
+  const std::string only =
+      folder.share_answer(command_line, [&] { return variable_to_set(command); });
   setenv(old_variable, tools.entries.c_str(), 1);
   setenv(new_variable, tools.entries.c_str(), 1);
-  if (only_old || only_new) unsetenv(only_old ? new_variable : old_variable);
+  if (only == old_variable) unsetenv(new_variable);
+  if (only == new_variable) unsetenv(old_variable);
   // Absolute, since the program may change its working directory. A cache must outlast its run.
   if (variable(setting::tuner_cache_dir.variable).empty()) {
-    const auto usual = std::filesystem::current_path() / variable(setting::output_dir.variable);
-    setenv(setting::tuner_cache_dir.variable, usual.c_str(), 1);
+    std::error_code deleted;  // If the working directory is, the cache goes to the run's folder.
+    const auto cache =
+        std::filesystem::current_path(deleted) / variable(setting::output_dir.variable);
+    if (cache.is_absolute()) setenv(setting::tuner_cache_dir.variable, cache.c_str(), 1);
   }
   setenv(setting::output_dir.variable, std::filesystem::absolute(folder.path()).c_str(), 1);
   setenv(run_mark_variable, std::filesystem::absolute(folder.mark()).c_str(), 1);
@@ -99,25 +113,35 @@ void tell_parts(const std::vector<std::filesystem::path>& parts) {
 
 void conclude(const ToolList& tools, const RunFolder& folder, const Ending& ending) {
   const std::vector<RunMark> marks = read_run_marks(folder.mark());
+  const bool has_inputs = !input_files_in(folder.path()).empty();
+  // On a full disk, the core can leave neither a profile nor its mark.
+  const bool lacks_output = marks.empty() || (tools.has_profile && !has_inputs);
+  const std::error_code write_error = lacks_output ? folder.try_writing() : std::error_code();
   const bool has_files = folder.close();
   if (!ending.started) return;
   if (ending.signal != 0) tell(std::string("the program was killed: ") + strsignal(ending.signal));
   if (has_files) {
     if (const auto parts = split_runs(folder.path(), marks); !parts.empty())
       return tell_parts(parts);
-    if (!input_files_in(folder.path()).empty()) {
+    if (has_inputs) {
       const Summary summary = read_summary({folder.path()});
       show("\n");
       return show_report(summary, {{folder.path()}});
     }
   }
-  if (!tools.starts_with_ours) {
+  if (write_error) {
+    return tell("there is no report, since files cannot be written to " +
+                shell_word(folder.path()) + ": " + write_error.message() +
+                " (-o DIR picks another folder)");
+  }
+  if (!tools.starts_with_ours()) {
     tell("the first tool is not one of kp's, so kp cannot tell whether Kokkos loaded it");
   } else if (marks.empty()) {
     return tell_never_loaded();
   } else if (tools.has_profile) {
     return tell(
-        "the tools were loaded, but left no profile. The program ended before the first snapshot, "
+        "the tools were loaded, but left no profile. Unless a message above says why, the program "
+        "ended before the first snapshot, "
         "in a way that kp does not catch, such as SIGKILL, SIGHUP or MPI_Abort. Lower "
         "KOKKOS_TOOLS_SNAPSHOT_SECONDS to have one sooner.");
   }

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <csignal>
+#include <fstream>
+#include <thread>
 
 #include "kp/output.hpp"
 #include "text/strings.hpp"
@@ -11,6 +14,8 @@ namespace {
 
 constexpr const char* claim_name = ".kp-run";
 constexpr const char* closed_name = "closed";
+constexpr const char* marks_name = "loaded";
+constexpr const char* answer_name = "answer";
 
 template <class Test>
 bool holds(const std::filesystem::path& folder, Test test) {
@@ -57,8 +62,11 @@ RunFolder::RunFolder(const std::filesystem::path& wanted, Launch launch)
 
 std::filesystem::path RunFolder::job_folder() const { return path_ / claim_name / launch_.job; }
 
+std::filesystem::path RunFolder::mark() const { return job_folder() / marks_name; }
+
 bool RunFolder::take(const std::filesystem::path& folder) {
   path_ = folder;
+  made_claim_ = false;
   std::filesystem::create_directories(folder);
   // Files from faster ranks of our own job do no harm: their claim was there before them.
   const bool is_closed = std::filesystem::exists(folder / claim_name / closed_name);
@@ -68,9 +76,12 @@ bool RunFolder::take(const std::filesystem::path& folder) {
     if (is_closed) std::filesystem::remove(folder / claim_name / closed_name);
     const std::filesystem::path draft =
         folder / (claim_name + ('.' + process_name()) + '.' + std::to_string(launch_.rank));
-    std::filesystem::create_directories(draft / launch_.job);
+    std::filesystem::create_directories(draft / launch_.job / marks_name);
+    // NFS remembers for half a minute that a file is missing, but reads it afresh at each `open`.
+    if (!launch_.is_alone()) std::ofstream(draft / launch_.job / answer_name).close();
     std::error_code lost;  // A folder cannot replace one that is not empty, so one claim wins.
     std::filesystem::rename(draft, folder / claim_name, lost);
+    made_claim_ = !lost;
     std::filesystem::remove_all(draft);
     if (lost && lost != std::errc::directory_not_empty && lost != std::errc::file_exists) {
       throw std::filesystem::filesystem_error("", lost);
@@ -88,14 +99,49 @@ bool RunFolder::take(const std::filesystem::path& folder) {
   return seated;
 }
 
+std::string RunFolder::share_answer(const std::string& question,
+                                    const std::function<std::string()>& work_out) const {
+  if (launch_.is_alone()) return work_out();
+  const std::size_t asked = std::hash<std::string>()(question);
+  if (made_claim_) {
+    std::string answer = work_out();
+    std::ofstream(job_folder() / answer_name) << asked << ' ' << answer << '\n';
+    return answer;
+  }
+  // The pauses double, so that a rank looks nine times at most, and gives up after five seconds.
+  constexpr std::chrono::milliseconds longest_pause(3000);
+  for (std::chrono::milliseconds pause(20);; pause *= 2) {
+    std::ifstream file(job_folder() / answer_name);
+    std::size_t answered = 0;
+    std::string answer;
+    if (file >> answered >> answer && file.get() == '\n')
+      return answered == asked ? answer : work_out();
+    if (pause > longest_pause) return work_out();
+    std::this_thread::sleep_for(pause);
+  }
+}
+
+std::error_code RunFolder::try_writing() const {
+  constexpr std::size_t bytes = std::size_t{1} << 20U;
+  std::signal(SIGXFSZ, SIG_IGN);
+  std::ofstream file(job_folder() / "trial");
+  file << std::string(bytes, 'x');
+  file.close();
+  return {file ? 0 : errno, std::generic_category()};
+}
+
 // Ranks meet in pairs, then pairs of pairs, and so on. The first to come to a meeting leaves, and
-// the second goes on for both. So thousands of ranks need not each list thousands of files.
+// the second clears the place and goes on for both. So thousands of ranks need not each list
+// thousands of files.
 bool RunFolder::leave() const {
   for (long long size = 1; size < launch_.ranks; size *= 2) {
     const long long first = launch_.rank - launch_.rank % (2 * size);
-    const std::string meeting = "ended-" + std::to_string(first) + '-' + std::to_string(size);
-    const bool has_other_half = first + size < launch_.ranks;
-    if (has_other_half && std::filesystem::create_directory(job_folder() / meeting)) return false;
+    if (first + size >= launch_.ranks) continue;  // There is no other half.
+    const std::filesystem::path meeting =
+        job_folder() / ("ended-" + std::to_string(first) + '-' + std::to_string(size));
+    if (std::filesystem::create_directory(meeting)) return false;
+    std::error_code ignored;
+    std::filesystem::remove(meeting, ignored);
   }
   return launch_.ranks > 0;
 }

@@ -1,19 +1,23 @@
 #include "kp/split_runs.hpp"
 
 #include <map>
+#include <tuple>
 
 namespace kp::cli {
 namespace {
 
 /// Numbers the runs in the order in which they started.
 std::map<std::string, std::size_t> run_of_each_process(const std::vector<RunMark>& marks) {
-  // Among jobs of one size, the nth process to have had a rank belongs to the nth job.
-  std::map<std::pair<int, int>, int> times_seen;
-  std::map<std::pair<int, int>, std::size_t> run_of_job;
+  // Some launchers give their jobs no id, and a job's ranks may each run several programs. So
+  // within one id and size, the nth process to have had a rank belongs to the nth run.
+  using JobAndNumber = std::tuple<std::size_t, int, int>;
+  std::map<JobAndNumber, int> times_rank_seen;
+  std::map<JobAndNumber, std::size_t> run_numbers;
   std::map<std::string, std::size_t> runs;
   for (const RunMark& mark : marks) {
-    const std::pair job{mark.job_ranks, times_seen[{mark.job_ranks, mark.rank}]++};
-    runs[mark.process] = run_of_job.try_emplace(job, run_of_job.size()).first->second;
+    const int repeat = times_rank_seen[{mark.job, mark.job_ranks, mark.rank}]++;
+    const JobAndNumber run{mark.job, mark.job_ranks, repeat};
+    runs[mark.process] = run_numbers.try_emplace(run, run_numbers.size()).first->second;
   }
   return runs;
 }

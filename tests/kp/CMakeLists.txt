@@ -10,7 +10,8 @@ elseif(KokkosTools_REQUIRE_ALL)
 endif()
 get_directory_property(speedscope DIRECTORY ../timelines DEFINITION speedscope)
 
-kp_add_test(kp_command_tests diff_test.cpp export_test.cpp report_test.cpp run_test.cpp)
+kp_add_test(kp_command_tests
+  diff_test.cpp export_test.cpp launchers_test.cpp report_test.cpp run_test.cpp signals_test.cpp)
 target_link_libraries(kp_command_tests PRIVATE nlohmann_json::nlohmann_json)
 target_compile_definitions(kp_command_tests PRIVATE
   KP_MOCK_APP="${kp_test_programs}/kp_mock_app" KP_MPIRUN="${mpirun}"

@@ -1,4 +1,5 @@
-// kp_mock_app [launches | kill | signals]: a program on the mock Kokkos, for kp run to start.
+// kp_mock_app [launches | kill | signals | signals-apart]: a program on the mock Kokkos, for kp run
+// to start.
 #include <unistd.h>
 
 #include <csignal>
@@ -14,8 +15,6 @@ int log_signals() {
   sigemptyset(&signals);
   for (const int signal : {SIGINT, SIGUSR1, SIGTERM}) sigaddset(&signals, signal);
   sigprocmask(SIG_BLOCK, &signals, nullptr);
-  // Out of the terminal's reach, a SIGINT can only be one that kp passed on.
-  setpgid(0, 0);
   std::ofstream seen("seen");
   seen << 'r' << std::flush;
   for (int signal = 0; signal != SIGTERM;) {
@@ -29,7 +28,8 @@ int log_signals() {
 
 int main(int argc, char** argv) {
   const std::string mode = argc > 1 ? argv[1] : "3";
-  if (mode == "signals") return log_signals();
+  if (mode == "signals-apart") setpgid(0, 0);
+  if (mode == "signals" || mode == "signals-apart") return log_signals();
   kp::test::MockKokkos kokkos;
   kokkos.initialize();
   if (mode == "kill") std::raise(SIGKILL);

@@ -1,30 +1,9 @@
-#include <csignal>
 #include <filesystem>
 
-#include "kp/runs.hpp"
-#include "kp/terminal.hpp"
-#include "support/mock_kokkos.hpp"
+#include "kp/run_script.hpp"
 
 namespace kp::test {
 namespace {
-
-/// Runs `script` with the command as `$KP` and the mock program as `$APP`.
-Outcome run_script(const Sandbox& folder, const std::string& script, Environment environment = {}) {
-  environment.insert({{"KP", program("kp")},
-                      {"APP", KP_MOCK_APP},
-                      {"MPIRUN", KP_MPIRUN " --oversubscribe --bind-to none"},
-                      {"TERM", "xterm"},
-                      {"OMPI_ALLOW_RUN_AS_ROOT", "1"},
-                      {"OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1"}});
-  return folder.run({"sh", "-c", script}, environment);
-}
-
-void expect_run(const Sandbox& folder, const std::string& path, int ranks, int launches) {
-  const json report = json_report(folder, path);
-  EXPECT_EQ(report["ranks"].get<int>(), ranks) << path;
-  EXPECT_EQ(report["kernels"][0]["calls"].get<int>(), launches) << path;
-  EXPECT_THAT(report["warnings"].get<Lines>(), IsEmpty()) << path;
-}
 
 TEST(Run, ReportsAndSaysWhatToTypeNext) {
   const Sandbox folder;
@@ -59,46 +38,6 @@ TEST(Run, LeavesArgumentsStdinAndStatusAlone) {
   EXPECT_EQ(missing.err, "kp: cannot run ./missing: No such file or directory\n");
 }
 
-TEST(Run, LeavesAnIgnoredSignalIgnored) {
-  if (is_emulated()) GTEST_SKIP() << "qemu does not pass on the ignored signals that it inherits";
-  const Sandbox folder;
-  EXPECT_EQ(run_script(folder, "trap '' HUP; $KP run -- sh -c 'kill -HUP $$; exit 6'").status, 6);
-}
-
-TEST(Run, DiesByTheProgramsSignal) {
-  const Outcome run = Sandbox().fork({}, [] {
-    const Terminal terminal(80, {program("kp"), "run", KP_MOCK_APP, "kill"});
-    std::cout << terminal.output();
-    int status = 0;
-    waitpid(terminal.pid(), &status, 0);
-    std::exit(WIFSIGNALED(status) ? WTERMSIG(status) : 0);
-  });
-  EXPECT_EQ(run.status, SIGKILL);
-  EXPECT_THAT(run.out, HasSubstr("loaded, but left no profile"));
-}
-
-TEST(Run, PassesOnSignalsButNotTheTerminals) {
-  const Sandbox folder;
-  folder.write("seen", "");
-  const Outcome run = folder.fork({}, [] {
-    const auto await = [](char last) {
-      while (read_file("seen").find(last) == std::string::npos) sleep_ms(1);
-    };
-    const Terminal terminal(80, {program("kp"), "run", KP_MOCK_APP, "signals"});
-    await('r');
-    terminal.press_ctrl_c();
-    kill(terminal.pid(), SIGUSR1);
-    await('u');
-    kill(terminal.pid(), SIGINT);
-    await('i');
-    kill(terminal.pid(), SIGTERM);
-    terminal.output();
-    std::exit(terminal.exit_status());
-  });
-  EXPECT_EQ(folder.read("seen"), "rui");
-  EXPECT_EQ(run.status, 42);
-}
-
 TEST(Run, SaysWhetherKokkosLoadedUs) {
   const Sandbox folder;
   for (const std::string tool : {"profile", "hwm"}) {
@@ -112,6 +51,22 @@ TEST(Run, SaysWhetherKokkosLoadedUs) {
       run_kp(folder, {"run", "--tool", test_tool("foreign_probe_a"), "--", KP_MOCK_APP}).err,
       HasSubstr("cannot tell"));
   EXPECT_FALSE(std::filesystem::exists(folder.path("kp-run-1")));
+}
+
+TEST(Run, NamesAFullDiskAsTheCauseOfAMissingProfile) {
+  // The limit would hold for files that took the output, but not for a pipe.
+  const Outcome run = run_script(Sandbox(), "(ulimit -f 0; $KP run -o out -- $APP) 2>&1 | cat");
+  EXPECT_THAT(run.out, AllOf(HasSubstr("files cannot be written to out: File too large"),
+                             Not(HasSubstr("first snapshot"))));
+}
+
+TEST(Run, WorksInADeletedWorkingDirectory) {
+  const Sandbox folder;
+  const Outcome run =
+      run_script(folder, "mkdir gone && cd gone && rmdir ../gone && $KP run -o $OUT -- $APP 2",
+                 {{"OUT", folder.path("out")}});
+  EXPECT_EQ(run.status, 0) << run.err;
+  expect_run(folder, "out", 1, 2);
 }
 
 TEST(Run, ToolsGoByNameOrPathAndReplaceTheVariables) {

@@ -35,11 +35,14 @@ class Terminal {
 
   pid_t pid() const { return pid_; }
 
+  void type(const std::string& keys) const {
+    if (write(master_, keys.data(), keys.size()) < 0) throw std::runtime_error("cannot type");
+  }
+
   /// Returns once the terminal has echoed it, by when it has sent its signal.
   void press_ctrl_c() const {
-    char byte = '\3';
-    if (write(master_, &byte, 1) != 1) throw std::runtime_error("cannot type");
-    while (read(master_, &byte, 1) == 1 && byte != 'C') continue;
+    type("\3");
+    for (char byte = 0; read(master_, &byte, 1) == 1 && byte != 'C';) continue;
   }
 
   /// All that it prints until it ends.

@@ -24,7 +24,8 @@ namespace fs = std::filesystem;
 void clear_settings() {
   std::vector<std::string> names;
   for (char** entry = environ; *entry != nullptr; ++entry) {
-    for (const char* prefix : {"KOKKOS", "OMPI_COMM", "PMI", "PALS_", "FLUX_", "SLURM_"}) {
+    for (const char* prefix : {"KOKKOS", "OMPI_COMM", "PMI", "PALS_", "FLUX_", "SLURM_", "MV2_COMM",
+                               "MVP_COMM", "JSM_", "ALPS_"}) {
       if (starts_with(*entry, prefix)) names.emplace_back(split(*entry, '=').front());
     }
   }

@@ -17,6 +17,7 @@ struct RunMark {
   std::int64_t started_us = 0;
   int rank = 0;
   int job_ranks = 0;
+  std::size_t job = 0;  ///< A hash of `launcher_job`.
   std::string process;  ///< `<host>-<pid>`
 };
 
