@@ -1,14 +1,46 @@
 // It calls `PMPI_` names: by `MPI_Finalize`'s callbacks, an MPI profiler has already shut down.
+#include <dlfcn.h>
 #include <mpi.h>
 
 #include <climits>
 #include <list>
+#include <stdexcept>
+#include <string_view>
 #include <thread>
 
 #include "core/merging/rank_link.hpp"
 
 namespace kp {
 namespace {
+
+#ifdef MPI_ABI_VERSION
+constexpr bool is_built_for_standard_abi = true;
+#else
+constexpr bool is_built_for_standard_abi = false;
+#endif
+
+bool runs_standard_abi() {
+  if (void* function = dlsym(RTLD_DEFAULT, "PMPI_Abi_get_version")) {
+    int major = -1;
+    int minor = -1;
+    reinterpret_cast<int (*)(int*, int*)>(function)(&major, &minor);
+    return major >= 0;
+  }
+  // MPICH 4.3 has the library, but not yet the function.
+  Dl_info library{};
+  return dladdr(dlsym(RTLD_DEFAULT, "PMPI_Get_library_version"), &library) != 0 &&
+         std::string_view(library.dli_fname).find("libmpi_abi.") != std::string_view::npos;
+}
+
+/// An MPI can come as two libraries: with its own ABI, and with the standard one of MPI 5. Both
+/// give the same version, but the handles of one crash the other.
+void check_abi() {
+  if (runs_standard_abi() == is_built_for_standard_abi) return;
+  throw std::runtime_error(
+      is_built_for_standard_abi
+          ? "kp was built for MPI's standard ABI (libmpi_abi), and the program does not use it"
+          : "the program uses MPI's standard ABI (libmpi_abi), and kp was not built for it");
+}
 
 /// Calls `test(int* done)`, an MPI function, until it is done.
 template <class Test>
@@ -115,6 +147,7 @@ class MpiLink final : public RankLink {
 extern "C" [[gnu::visibility("default")]] kp::LinkRanks kp_link_ranks;
 
 kp::RankLink* kp_link_ranks(void (*at_finalize)() noexcept) {
+  kp::check_abi();
   int is_main = 0;
   int level = MPI_THREAD_SINGLE;
   PMPI_Is_thread_main(&is_main);

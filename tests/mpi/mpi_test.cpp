@@ -122,9 +122,26 @@ TEST_P(MpiJob, WithoutMpiEachReports) {
   EXPECT_THAT(job.warnings(), SizeIs(ranks > 1 ? 1 : 0));
 }
 
+/// For `$MPIRUN`: the real MPI, made to look like another `kind` of `other_mpi.cpp`'s.
+std::string app_on_other_mpi(const std::string& kind,
+                             const std::string& library = test_tool("other_mpi")) {
+  return " env OTHER_MPI=" + kind + " LD_PRELOAD=" + library + " $APP " + kokkos_ends_first;
+}
+
+TEST(Mpi, WithTheStandardAbiOfTheSameMpiEachReports) {
+  for (const std::string& app : {app_on_other_mpi("abi"), app_on_other_mpi("", KP_EARLY_ABI_MPI)}) {
+    const Job job("$MPIRUN -np 2" + app);
+    expect_each_on_its_own(job, 2);
+    EXPECT_THAT(job.warnings(), ElementsAre(HasSubstr("uses MPI's standard ABI")));
+  }
+}
+
+TEST(Mpi, MergesWhateverTheBlanksInTheVersion) {
+  expect_merged(Job("$MPIRUN -np 2" + app_on_other_mpi("layout")), 2);
+}
+
 TEST_P(MpiJob, WithAnotherMpiEachReports) {
-  const Job job("$MPIRUN -np " + std::to_string(ranks) +
-                " env LD_PRELOAD=" + test_tool("other_mpi") + " $APP " + kokkos_ends_first);
+  const Job job("$MPIRUN -np " + std::to_string(ranks) + app_on_other_mpi("vendor"));
   expect_each_on_its_own(job, ranks);
   EXPECT_THAT(lines_with(job.err, "the program runs Other MPI 12"), SizeIs(ranks > 1 ? 1 : 0));
 }
@@ -192,9 +209,11 @@ TEST(Mpi, WhenARankNeverRunsKokkosTheOthersReport) {
 }
 
 TEST(Mpi, WhenARankComesTooLateEachReports) {
-  expect_each_on_its_own(
-      Job(2, "mpi kokkos work end-kokkos 1:late end-mpi", {{"KOKKOS_TOOLS_MERGE_SECONDS", "1"}}),
-      2);
+  const Job job(2, "mpi kokkos work end-kokkos 1:late end-mpi",
+                {{"KOKKOS_TOOLS_MERGE_SECONDS", "1"}});
+  expect_each_on_its_own(job, 2);
+  EXPECT_THAT(job.warnings(), SizeIs(2));
+  EXPECT_THAT(job.warnings(), Each(HasSubstr("not all ranks came to merge within 1 s")));
 }
 
 TEST(Mpi, WhenRanksHaveDifferentToolsEachReports) {
@@ -211,6 +230,7 @@ TEST(Mpi, WhenRank0CannotWriteTheOthersKeepTheirProfiles) {
   EXPECT_EQ(job.status, 0);
   EXPECT_THAT(job.folder.files(".kp.json"), SizeIs(2));
   EXPECT_EQ(timer_rows(job.out).at("ParFor axpy").calls, 1U);
+  EXPECT_THAT(job.err, HasSubstr("rank 0 could not write"));
 }
 
 TEST(Mpi, MergesFromAtexitWithoutKokkossEndAndNotInAChild) {

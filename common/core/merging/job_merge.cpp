@@ -175,32 +175,40 @@ class JobMerge {
         names += ' ' + member.loaded.name;
       }
     }
-    if (!link_->connect(std::chrono::steady_clock::now() + limit_)) {
+    // A late rank can still connect, to ranks that have given up and wait in `MPI_Finalize`.
+    const Reduction roll_call =
+        link_->connect(std::chrono::steady_clock::now() + limit_)
+            ? reduce_over_ranks(*link_, limit_, [&] { return std::make_unique<RollCall>(names); })
+            : Reduction::failed;
+    if (roll_call == Reduction::failed) {
       return tell_failure("not all ranks came to merge within " + std::to_string(limit_.count()) +
                           " s (see " + setting::merge_seconds.variable + " and " +
                           setting::merge.variable + ')');
     }
-    if (!reduce_over_ranks(*link_, limit_, [&] { return std::make_unique<RollCall>(names); }))
+    if (roll_call == Reduction::declined)
       return tell_failure("not all ranks came with the same tools to merge");
     for (Member* member : members) {
-      if (!merge(*member)) return tell_failure("merging failed, or took too long");
+      const Reduction result = merge(*member);
+      if (result == Reduction::declined)
+        return tell_failure("rank 0 could not write the job's report");
+      if (result == Reduction::failed) return tell_failure("merging failed, or took too long");
     }
   }
 
-  bool merge(Member& member) {
+  Reduction merge(Member& member) {
     double kernel_seconds = 0;
-    const bool merged = reduce_over_ranks(*link_, limit_, [&] {
+    const Reduction result = reduce_over_ranks(*link_, limit_, [&] {
       const Profile profile = profile_of(member);
       kernel_seconds = seconds_of_kernels(profile);
       return member.tool.start_sum(profile);
     });
-    if (!merged) return false;
+    if (result != Reduction::reported) return result;
     const std::lock_guard lock(mutex_);
     member.state = State::merged;
     member.final_profile = nullptr;
     member.merged_kernel_seconds = kernel_seconds;
     member.tool.notice_merge();
-    return true;
+    return result;
   }
 
   Profile profile_of(const Member& member) {

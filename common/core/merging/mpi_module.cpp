@@ -25,6 +25,14 @@ bool mpi_says(const char* question) {
   return answer != 0;
 }
 
+/// One release of an MPI lays out its version with a tab, and the next with blanks.
+std::string with_single_blanks(std::string text) {
+  std::replace(text.begin(), text.end(), '\t', ' ');
+  const auto both_blank = [](char left, char right) { return left == ' ' && right == ' '; };
+  text.erase(std::unique(text.begin(), text.end(), both_blank), text.end());
+  return text;
+}
+
 /// Its description of itself, up to the end of the major version.
 std::string running_mpi() {
   constexpr const char* digits = "0123456789";
@@ -38,11 +46,11 @@ std::string running_mpi() {
 }  // namespace
 
 RankLink& link_ranks(void (*at_finalize)() noexcept) {
-  const std::string built_for(std::string_view(KP_MPI_BUILT_FOR));
+  const std::string built_for = with_single_blanks(KP_MPI_BUILT_FOR);
   if (!mpi_says("PMPI_Initialized") || mpi_says("PMPI_Finalized"))
     throw std::runtime_error("MPI was not running when Kokkos started");
   if (built_for.empty()) throw std::runtime_error("kp was built without MPI");
-  if (const std::string running = running_mpi(); running != built_for)
+  if (const std::string running = with_single_blanks(running_mpi()); running != built_for)
     throw std::runtime_error("kp was built for " + built_for + ", and the program runs " + running);
 
   void* function = module_function("mpi", link_ranks_symbol);

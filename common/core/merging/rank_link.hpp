@@ -26,7 +26,7 @@ class RankLink {
 };
 
 /// The module's one export. Communicates nothing, and has `at_finalize` called at the start of
-/// `MPI_Finalize`. Null if this thread may not call MPI.
+/// `MPI_Finalize`. Null if this thread may not call MPI. Throws if the MPI has another ABI.
 using LinkRanks = RankLink*(void (*at_finalize)() noexcept);
 constexpr const char* link_ranks_symbol = "kp_link_ranks";
 

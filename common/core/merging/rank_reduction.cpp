@@ -21,8 +21,8 @@ std::vector<int> child_ranks(int rank, int ranks) {
 }  // namespace
 
 // In both directions, an empty message means failure.
-bool reduce_over_ranks(RankLink& link, std::chrono::seconds limit,
-                       const std::function<std::unique_ptr<RankSum>()>& start_sum) {
+Reduction reduce_over_ranks(RankLink& link, std::chrono::seconds limit,
+                            const std::function<std::unique_ptr<RankSum>()>& start_sum) {
   // Rank 0 reports only what came by the first, which leaves it time to tell all by the second.
   const Deadline up = std::chrono::steady_clock::now() + limit;
   const Deadline down = up + limit;
@@ -39,7 +39,7 @@ bool reduce_over_ranks(RankLink& link, std::chrono::seconds limit,
       if (is_whole) sum->add(part);
     }
     if (is_whole && link.rank() > 0) message = sum->message();
-    if (is_whole && link.rank() == 0 && sum->report()) message = "reported";
+    if (is_whole && link.rank() == 0) message = sum->report() ? "reported" : "declined";
   } catch (...) {
     report_failure("the ranks cannot be merged");
   }
@@ -53,7 +53,8 @@ bool reduce_over_ranks(RankLink& link, std::chrono::seconds limit,
   }
   for (auto child = children.rbegin(); child != children.rend(); ++child)
     link.send(*child, message, down);
-  return !message.empty();
+  if (message.empty()) return Reduction::failed;
+  return message == "reported" ? Reduction::reported : Reduction::declined;
 }
 
 }  // namespace kp
