@@ -10,6 +10,7 @@
 #include "core/setup/settings.hpp"
 #include "core/tools_state.hpp"
 #include "kp/output.hpp"
+#include "model/units.hpp"
 
 namespace kp {
 namespace {
@@ -61,24 +62,25 @@ bool DeviceDispatcher::start(std::uint32_t back_end, std::optional<bool> fences)
 }
 
 void DeviceDispatcher::fall_back(const std::string& cause) {
-  fallback_ = "the GPU cannot time its kernels (" + cause + "), so " +
-              (fences_ ? "their times are launch times" : "they are timed between fences");
+  fallback_ = {"no-device-timing", 1,
+               "the GPU cannot time its kernels (" + cause + "), so " +
+                   (fences_ ? "their times are launch times" : "they are timed between fences")};
   has_fallen_back_ = true;
   // Fenced times are still right, so one line is enough for a job of thousands.
-  if (fences_ || launcher_rank() == 0) warn(fallback_);
+  if (fences_ || launcher_rank() == 0) warn(fallback_.message);
 }
 
 std::optional<RepairNote> DeviceDispatcher::fallback_note() const {
   if (!has_fallen_back_) return std::nullopt;
-  return RepairNote{"no-device-timing", 1, fallback_};
+  return fallback_;
 }
 
 void DeviceDispatcher::collect() {
-  if (is_running()) monitor_.get()->collect();
+  if (is_running() && !has_failed_) monitor_.get()->collect();
 }
 
 void DeviceDispatcher::collect_for_good() {
-  if (has_started() && !has_stopped_.exchange(true)) monitor_.get()->stop();
+  if (has_started() && !has_stopped_.exchange(true) && !has_failed_) monitor_.get()->stop();
 }
 
 void DeviceDispatcher::stop() {
@@ -137,6 +139,21 @@ void DeviceDispatcher::finished(std::vector<DeviceRecord>& records) noexcept {
 
 void DeviceDispatcher::dropped(std::uint64_t records) noexcept {
   contain_failure([&] { recorder_.repairs.note(Repair::dropped_gpu_record, {}, records); });
+}
+
+void DeviceDispatcher::failed(std::string_view error, std::string_view details) noexcept {
+  if (has_failed_.exchange(true)) return;
+  contain_failure([&] {
+    const std::string cause =
+        std::string(error).append(details.empty() ? "" : ": ").append(details);
+    fallback_ = {"device-timing-failed", 1,
+                 "the GPU stopped timing its kernels " +
+                     seconds_text(static_cast<double>(clock_.now_ns()) * 1e-9) + " into the run (" +
+                     cause + "), so later kernels count with no time. Set " +
+                     setting::global_fences.variable + "=on to time them between fences"};
+    has_fallen_back_ = true;
+    warn(fallback_.message);
+  });
 }
 
 }  // namespace kp

@@ -26,7 +26,7 @@ class DeviceDispatcher final : DeviceSink {
   bool is_running() const { return has_started() && !has_stopped_; }
   /// Whether the tool is to be given the GPU's times.
   bool serves(const LoadedTool& loaded) const { return has_started() && is_wanted_by(loaded); }
-  /// For the profile, if GPU timing was wanted and not to be had.
+  /// For the profile, if GPU timing was wanted and not to be had, or failed in mid-run.
   std::optional<RepairNote> fallback_note() const;
 
   /// Takes in the records that are ready.
@@ -49,6 +49,7 @@ class DeviceDispatcher final : DeviceSink {
   std::uint64_t now_ns() const noexcept override { return clock_.now_ns(); }
   void finished(std::vector<DeviceRecord>& records) noexcept override;
   void dropped(std::uint64_t records) noexcept override;
+  void failed(std::string_view error, std::string_view details) noexcept override;
 
   bool is_wanted_by(const LoadedTool& loaded) const;
   void fall_back(const std::string& cause);
@@ -60,10 +61,11 @@ class DeviceDispatcher final : DeviceSink {
   const Clock& clock_;
   std::optional<bool> fences_;
   std::vector<LoadedTool*> listeners_;
-  std::string fallback_;
+  RepairNote fallback_;
   Shared<bool> has_fallen_back_;
   Shared<DeviceMonitor*> monitor_;
   std::atomic<bool> has_stopped_{false};
+  std::atomic<bool> has_failed_{false};
 
   /// The application's threads take only this lock, which no one holds for long.
   ReentrantMutex launches_mutex_;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 #include <vector>
 
 #include "record/device_record.hpp"
@@ -20,6 +21,8 @@ class DeviceSink {
   virtual void finished(std::vector<DeviceRecord>& records) noexcept = 0;
   /// Work ran of which there is no record, or one without times.
   virtual void dropped(std::uint64_t records) noexcept = 0;
+  /// The vendor's library has given up, and no more launches or records will come.
+  virtual void failed(std::string_view error, std::string_view details) noexcept = 0;
 
  protected:
   ~DeviceSink() = default;

@@ -22,7 +22,7 @@ bool queues_gpu_work(std::string_view function) {
 class CuptiMonitor final : public DeviceMonitor {
  public:
   explicit CuptiMonitor(DeviceSink& sink) : sink_(sink) {
-    cupti_.check(cupti_.subscribe(&subscriber_, on_driver_call, this), "cuptiSubscribe");
+    cupti_.check(cupti_.subscribe(&subscriber_, on_callback, this), "cuptiSubscribe");
   }
 
   /// The monitor must outlive a failure here, since CUPTI has no way to forget buffer functions.
@@ -30,6 +30,7 @@ class CuptiMonitor final : public DeviceMonitor {
     attached = this;
     try {
       watch_launches();
+      watch_fatal_errors();
       cupti_.check(cupti_.set_clock(now_ns), "cuptiActivityRegisterTimestampCallback");
       cupti_.check(cupti_.set_buffer_functions(lend_buffer, take_buffer),
                    "cuptiActivityRegisterCallbacks");
@@ -68,12 +69,32 @@ class CuptiMonitor final : public DeviceMonitor {
     cupti_.unsubscribe(subscriber_);
   }
 
-  static void on_driver_call(void* monitor, CUpti_CallbackDomain domain, CUpti_CallbackId /*id*/,
-                             const void* data) {
+  static void on_callback(void* monitor, CUpti_CallbackDomain domain, CUpti_CallbackId id,
+                          const void* data) {
+    auto& self = *static_cast<CuptiMonitor*>(monitor);
+    if (domain != CUPTI_CB_DOMAIN_DRIVER_API) return self.on_state(domain, id, data);
     const auto* call = static_cast<const CUpti_CallbackData*>(data);
-    if (domain == CUPTI_CB_DOMAIN_DRIVER_API && call->callbackSite == CUPTI_API_ENTER)
-      static_cast<CuptiMonitor*>(monitor)->sink_.launching(call->correlationId);
+    if (call->callbackSite == CUPTI_API_ENTER) self.sink_.launching(call->correlationId);
   }
+
+#if CUPTI_API_VERSION >= 20  // CUDA 12.2
+  /// After one, CUPTI shuts itself down in silence. An older library refuses this, and still works.
+  void watch_fatal_errors() {
+    cupti_.enable_callback(1, subscriber_, CUPTI_CB_DOMAIN_STATE, CUPTI_CBID_STATE_FATAL_ERROR);
+  }
+
+  void on_state(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data) {
+    if (domain != CUPTI_CB_DOMAIN_STATE || id != CUPTI_CBID_STATE_FATAL_ERROR) return;
+    const auto& error = static_cast<const CUpti_StateData*>(data)->notification;
+    const char* name = nullptr;
+    cupti_.result_string(error.result, &name);
+    sink_.failed(name != nullptr ? name : "an error in CUPTI",
+                 error.message != nullptr ? error.message : "");
+  }
+#else
+  void watch_fatal_errors() {}
+  void on_state(CUpti_CallbackDomain /*domain*/, CUpti_CallbackId /*id*/, const void* /*data*/) {}
+#endif
 
   /// CUPTI's own clock is the time of day, which can jump.
   static std::uint64_t now_ns() { return attached->sink_.now_ns(); }

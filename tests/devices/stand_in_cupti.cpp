@@ -37,6 +37,7 @@ struct State {
   CUpti_CallbackFunc subscriber = nullptr;
   void* subscriber_data = nullptr;
   std::set<CUpti_CallbackId> callbacks;
+  bool tells_of_errors = false;
   std::set<CUpti_ActivityKind> kinds;
   std::uint64_t origin_ns = 0;
   CUpti_BuffersCallbackRequestFunc request = nullptr;
@@ -121,6 +122,22 @@ std::uint32_t call(const char* function) {
   return data.correlationId;
 }
 
+#if CUPTI_API_VERSION >= 20
+void fail(const char* message) {
+  CUpti_StateData data{};
+  data.notification = {CUPTI_ERROR_NOT_INITIALIZED, message};
+  if (state.tells_of_errors) {
+    state.subscriber(state.subscriber_data, CUPTI_CB_DOMAIN_STATE, CUPTI_CBID_STATE_FATAL_ERROR,
+                     &data);
+  }
+  cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+  state.callbacks.clear();
+  state.kinds.clear();
+}
+#else
+constexpr auto fail = nullptr;
+#endif
+
 }  // namespace
 
 // NOLINTBEGIN(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
@@ -128,9 +145,12 @@ extern "C" {
 
 extern const kp::test::StandInGpu stand_in_gpu;
 const kp::test::StandInGpu stand_in_gpu{
-    call, record, [](std::uint64_t records) { state.dropped += records; },
+    call,
+    record,
+    [](std::uint64_t records) { state.dropped += records; },
     [](std::uint32_t id) { state.next_id = id; },
-    [] { return state.subscriber != nullptr || !state.kinds.empty(); }};
+    [] { return state.subscriber != nullptr || !state.kinds.empty(); },
+    fail};
 
 CUptiResult cuptiGetVersion(std::uint32_t* version) {
   const char* chosen = std::getenv("STAND_IN_VERSION");
@@ -168,6 +188,7 @@ CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain /*domain*/, std::uint32_t 
 CUptiResult cuptiEnableCallback(std::uint32_t enable, CUpti_SubscriberHandle /*handle*/,
                                 CUpti_CallbackDomain domain, CUpti_CallbackId id) {
   if (enable != 0 && domain == CUPTI_CB_DOMAIN_DRIVER_API) state.callbacks.insert(id);
+  if (enable != 0 && domain != CUPTI_CB_DOMAIN_DRIVER_API) state.tells_of_errors = true;
   return result_of(__func__, CUPTI_ERROR_NOT_INITIALIZED);
 }
 

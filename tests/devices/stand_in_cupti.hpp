@@ -28,6 +28,8 @@ struct StandInGpu {
   void (*set_next_id)(std::uint32_t id);
   /// Whether there is a subscriber, or any kind of record is enabled.
   bool (*is_attached)();
+  /// A fatal error, after which CUPTI has shut down. Null if the headers know of none.
+  void (*fail)(const char* message);
 };
 
 }  // namespace kp::test

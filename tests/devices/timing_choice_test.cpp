@@ -6,6 +6,7 @@
 
 #include "devices/gpu_run.hpp"
 #include "support/reports.hpp"
+#include "support/text.hpp"
 
 namespace kp::test {
 namespace {
@@ -124,6 +125,27 @@ TEST(TimingChoice, FallsBackIfCuptiRefuses) {
   for (const std::string call : {"cuptiEnableCallback", "cuptiActivityRegisterTimestampCallback",
                                  "cuptiActivityRegisterCallbacks", "cuptiActivityEnable"}) {
     expect_fallback({{"STAND_IN_FAILS", call}}, call + " failed with CUPTI_ERROR_NOT_INITIALIZED");
+  }
+}
+
+TEST(TimingChoice, AFatalErrorInCuptiCostsOneMessageThatTheProfileKeeps) {
+  if (gpu().fail == nullptr) GTEST_SKIP() << "needs the headers of CUDA 12.2 or later";
+  for (const char* details : {"out of buffers", static_cast<const char*>(nullptr)}) {
+    const auto application = [&](MockKokkos& kokkos) {
+      long_kernel(kokkos);
+      gpu().fail(details);
+      launch(kokkos, "later", lasting(5));
+    };
+    const GpuRun run(tool("profile"), application, {{"PMIX_RANK", "3"}});
+    const auto tells_cause =
+        AllOf(HasSubstr(details != nullptr ? "(CUPTI_ERROR_NOT_INITIALIZED: out of buffers)"
+                                           : "(CUPTI_ERROR_NOT_INITIALIZED)"),
+              HasSubstr("later kernels count with no time"));
+    EXPECT_THAT(lines_of(run.err), testing::ElementsAre(tells_cause));
+    EXPECT_THAT(run.profile().repairs,
+                testing::ElementsAre(testing::Field(&RepairNote::message, tells_cause)));
+    EXPECT_EQ(by_path(run.profile().tree).at("long").timing.seconds, 1000);
+    EXPECT_EQ(by_path(run.profile().tree).at("later").timing.calls, 1U);
   }
 }
 
