@@ -29,6 +29,7 @@ class Autotuner : public Tool {
   void start(const Startup& startup) override { position_ = startup.position; }
   void metadata(std::string_view key, std::string_view value) override {
     machine.notice(key, value);
+    if (key == "Kokkos Version") notice_kokkos_version(value);
   }
   void begin(const Span& span) override { hooks.begin_kernel(span); }
   void end(const Span& span) override { hooks.end_kernel(span); }

@@ -1,5 +1,7 @@
 #include "autotuner/tile_guard.hpp"
 
+#include <array>
+#include <atomic>
 #include <cstdio>
 #include <cstdlib>
 
@@ -9,10 +11,27 @@
 #include "text/strings.hpp"
 
 namespace kp::tuning {
+namespace {
 
-// No release is known from its source to be free of the fault, so the version is not looked at.
+/// The first release whose `MDRangePolicy` is known to count tiles anew when they change.
+constexpr std::array<long long, 3> first_sound_version{5, 2, 2};
+
+/// A process can hold several copies of Kokkos, and a request does not say whose it is.
+std::atomic<bool> has_sound_kokkos{false};
+std::atomic<bool> has_faulty_kokkos{false};
+
+}  // namespace
+
+void notice_kokkos_version(std::string_view version) {
+  const std::vector<std::string_view> parts = split(version, '.');
+  std::array<long long, 3> numbers{};
+  for (std::size_t index = 0; index < std::min(parts.size(), numbers.size()); ++index)
+    numbers[index] = parse_integer(parts[index]).value_or(0);
+  (numbers >= first_sound_version ? has_sound_kokkos : has_faulty_kokkos) = true;
+}
+
 void stop_if_tiles_are_unsafe(const char* name, const abi::VariableInfo& info) noexcept {
-  if (!ends_with(name, "_tile_size_0")) return;
+  if (!ends_with(name, "_tile_size_0") || (has_sound_kokkos && !has_faulty_kokkos)) return;
   try {
     const Variable variable = Variable::output(name, info);
     if (variable.role != Variable::Role::tile_size) return;
@@ -24,7 +43,8 @@ void stop_if_tiles_are_unsafe(const char* name, const abi::VariableInfo& info) n
     warn(
         "either run without --kokkos-tune-internals and KOKKOS_TUNE_INTERNALS, or give this "
         "policy all its tile sizes, or launch it with kp::tuned_for or kp::tuned_reduce from "
-        "kp/tuned.hpp. If you know that your Kokkos has the fault fixed, set " +
+        "kp/tuned.hpp, or use Kokkos 5.2.2 or later. If you know that your Kokkos has the fault "
+        "fixed, set " +
         std::string(setting::tuner_trust_tiles.variable) + "=on.");
   } catch (...) {
     std::fputs("kp: stopping, because Kokkos would miscount the tiles that it asks for\n", stderr);

@@ -187,6 +187,26 @@ TEST(KokkosHooks, TilesAreTunedOnlyOnTrustAndALookalikeStopsNothing) {
               HasSubstr("my_tile_size_0 = 24;"));
 }
 
+TEST(KokkosHooks, TilesAreTunedIfEveryKokkosInTheProcessCountsThemRight) {
+  const auto with_versions = [](const std::vector<const char*>& versions) {
+    MockOptions options;
+    options.initializes_tool = false;  // The mock would declare a version of its own.
+    const auto application = [&](MockKokkos& kokkos) {
+      kokkos.tool.init_library(0, 20240906, 0, nullptr);
+      for (const char* version : versions) kokkos.tool.declare_metadata("Kokkos Version", version);
+      ask_for_tiles(kokkos);
+    };
+    const MockRun run(tool("autotuner"), application, {}, options);
+    return run.status == 0 ? lines_with(run.out, "tile_size_1 fraction = ").size() : 0;
+  };
+  for (const char* sound : {"5.2.2", "5.10.0", "6.0.0"})
+    EXPECT_EQ(with_versions({sound}), 1U) << sound;
+  for (const char* faulty : {"5.2.1", "5.1.99", "4.7.3", "unknown"})
+    EXPECT_EQ(with_versions({faulty}), 0U) << faulty;
+  EXPECT_EQ(with_versions({}), 0U);
+  EXPECT_EQ(with_versions({"5.0.2", "5.2.2"}), 0U);
+}
+
 TEST(ExplicitTiles, FencesEndOnceSettledAndNeverComeOnAHost) {
   const MockRun settled(tool("autotuner"), tile_launches(100), {}, MockOptions::gpu());
   const MockRun longer(tool("autotuner"), tile_launches(300), {}, MockOptions::gpu());

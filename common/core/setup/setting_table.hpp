@@ -84,9 +84,9 @@ constexpr Setting tuner_cache_dir{"KOKKOS_TOOLS_TUNER_CACHE_DIR", "autotuner",
                                   "The cache's folder, created if it is missing"};
 constexpr Setting tuner_read_only{"KOKKOS_TOOLS_TUNER_READ_ONLY", "autotuner", "off",
                                   "Use the cache's choices, and neither search nor write"};
-constexpr Setting tuner_trust_tiles{
-    "KOKKOS_TOOLS_TUNER_TRUST_TILES", "autotuner", "off",
-    "Answer when Kokkos asks for tiles, which gives wrong results up to Kokkos 5.0 at least"};
+constexpr Setting tuner_trust_tiles{"KOKKOS_TOOLS_TUNER_TRUST_TILES", "autotuner", "off",
+                                    "Answer when a Kokkos before 5.2.2 asks for tiles, which gives "
+                                    "wrong results up to 5.0 at least"};
 
 inline constexpr std::array all{
     global_fences,
