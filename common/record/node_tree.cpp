@@ -5,10 +5,23 @@ namespace {
 
 /// In it or below it: a region that is still open has none of its own yet.
 bool has_calls(const Node& node) {
-  const Node* child = node.first_child;
+  const Node* child = node.first_used_child;
   if (node.totals.calls > 0) return true;
-  while (child != nullptr && !has_calls(*child)) child = child->next_sibling;
+  while (child != nullptr && !has_calls(*child)) child = child->next_used_sibling;
   return child != nullptr;
+}
+
+/// Null if there is none left.
+Node* take_used_child(Node& parent) {
+  Node* child = parent.first_used_child;
+  if (child == nullptr) return nullptr;
+  parent.first_used_child = child->next_used_sibling;
+  child->is_used = false;
+  return child;
+}
+
+void mark_unused_below(Node& node) {
+  while (Node* child = take_used_child(node)) mark_unused_below(*child);
 }
 
 }  // namespace
@@ -24,6 +37,7 @@ NodeTree::NodeTree(Recorder& recorder)
 Node& NodeTree::child(Node& parent, SpanKey key) {
   const Edge edge{&parent, key};
   if (const auto known = child_by_edge_.find(edge); known != child_by_edge_.end()) {
+    mark_used(*known->second);
     return *known->second;
   }
   if (Node* stand_in = stand_in_for(parent, key)) {
@@ -36,8 +50,7 @@ Node& NodeTree::child(Node& parent, SpanKey key) {
   }
   ++recorder_.call_paths;
   Node& node = append(&parent, key, false);
-  node.next_sibling = parent.first_child;
-  parent.first_child = &node;
+  mark_used(node);
   child_by_edge_.emplace(edge, &node);
   return node;
 }
@@ -63,9 +76,20 @@ Node& NodeTree::provisional_child(Node& parent) {
   return *parent.provisional;
 }
 
+void NodeTree::mark_used(Node& node) {
+  if (node.is_used || node.is_provisional || node.parent == nullptr) return;
+  node.is_used = true;
+  node.next_used_sibling = node.parent->first_used_child;
+  node.parent->first_used_child = &node;
+  mark_used(*node.parent);
+}
+
 void NodeTree::move_children(Node& from, Node& to) {
-  for (Node* source = from.first_child; source != nullptr; source = source->next_sibling) {
-    if (!has_calls(*source)) continue;
+  while (Node* source = take_used_child(from)) {
+    if (!has_calls(*source)) {
+      mark_unused_below(*source);
+      continue;
+    }
     Node& target = child(to, source->key);
     target.totals.add(source->totals);
     source->totals = {};

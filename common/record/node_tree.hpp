@@ -80,10 +80,13 @@ struct Node {
   Shared<bool> was_abandoned;  ///< A span of this node was given up as a parent.
 
   // For the owning thread alone.
+  bool is_used = false;  ///< It is in its parent's list of used children.
   Node* successor = nullptr;
   Node* provisional = nullptr;
-  Node* first_child = nullptr;
-  Node* next_sibling = nullptr;
+  /// The children that were used since `move_children` last emptied this node. A provisional node
+  /// collects the children of all kernels beside it, and each kernel's end must visit only its own.
+  Node* first_used_child = nullptr;
+  Node* next_used_sibling = nullptr;
 };
 
 /// One thread's call tree. Only that thread changes it; any thread may walk it from `newest`.
@@ -100,11 +103,13 @@ class NodeTree {
     if (node == nullptr || node->parent != &parent || !(node->key == key)) {
       node = previous_->successor = &child(parent, key);
     }
+    if (!node->is_used) mark_used(*node);
     previous_ = node;
     return *node;
   }
 
   /// The node that `next` would try first, if it is that child of `parent`, and else null.
+  /// `parent` is neither provisional nor below such a node.
   Node* repeat(const Node* parent, SpanTraits traits, const char* label) {
     Node* node = previous_->successor;
     if (node == nullptr || node->parent != parent || !(node->key.traits == traits) ||
@@ -118,6 +123,9 @@ class NodeTree {
   Node& child(Node& parent, SpanKey key);
 
   Node& provisional_child(Node& parent);
+
+  /// Lets `move_children` find the node. `next` and `child` do this for the node that they return.
+  static void mark_used(Node& node);
 
   /// `bytes` counts for a copy.
   void add_call(Node& node, Ticks duration, const Shared<std::uint64_t>& bytes) const {

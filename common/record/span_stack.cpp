@@ -130,6 +130,7 @@ void SpanStack::close(std::uint64_t id, Ticks end) {
   const auto span = std::find_if(detached_.begin(), detached_.end(),
                                  [&](const OpenSpan& detached) { return detached.id == id; });
   if (span == detached_.end()) return;
+  if (Node* node = span->node) NodeTree::mark_used(*node);
   record(*span, end);
   if (span->is_host_kernel) forget_detached_host_kernels();
   detached_.erase(span);
