@@ -79,6 +79,7 @@ add_library(kp_core SHARED
   core/failure.cpp
   core/fencer.cpp
   core/foreign_tool.cpp
+  core/lanes.cpp
   core/memory_dispatcher.cpp
   core/output.cpp
   core/own_exports.cpp

@@ -81,20 +81,15 @@ TrackLayout::Thread& TrackLayout::thread_numbered(std::uint32_t number) {
                   span.end_ns);
 }
 
-Slice TrackLayout::place_in(std::vector<Lane>& lanes, const std::string& name,
-                            std::uint64_t begin_ns, std::uint64_t end_ns) {
+Slice TrackLayout::place_in(LaneGroup& group, const std::string& name, std::uint64_t begin_ns,
+                            std::uint64_t end_ns) {
   end_ns = std::max(end_ns, begin_ns + gap_ns);
-  // A lane grows at both ends, since what is open at finalize is closed newest first.
-  auto lane = std::find_if(lanes.begin(), lanes.end(), [&](const Lane& used) {
-    return begin_ns >= used.last_ns + gap_ns || end_ns + gap_ns <= used.first_ns;
-  });
-  if (lane == lanes.end()) {
-    lane = lanes.insert(lanes.end(), {next_track_++, begin_ns, end_ns});
-    new_tracks_.push_back({Track::Type::lane, lane->track, name});
+  const std::size_t lane = group.lanes.place(begin_ns, end_ns + gap_ns);
+  if (lane == group.track_by_lane.size()) {
+    group.track_by_lane.push_back(next_track_);
+    new_tracks_.push_back({Track::Type::lane, next_track_++, name});
   }
-  lane->first_ns = std::min(lane->first_ns, begin_ns);
-  lane->last_ns = std::max(lane->last_ns, end_ns);
-  return {lane->track, begin_ns, end_ns};
+  return {group.track_by_lane[lane], begin_ns, end_ns};
 }
 
 }  // namespace kp

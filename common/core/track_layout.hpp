@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "core/lanes.hpp"
 #include "formats/streams/trace_format.hpp"
 
 namespace kp {
@@ -50,10 +51,9 @@ class TrackLayout {
   }
 
  private:
-  struct Lane {
-    std::uint32_t track;
-    std::uint64_t first_ns;
-    std::uint64_t last_ns;
+  struct LaneGroup {
+    Lanes lanes;
+    std::vector<std::uint32_t> track_by_lane;
   };
 
   struct Begun {
@@ -68,22 +68,22 @@ class TrackLayout {
     std::uint64_t latest_ns = 0;
     std::uint64_t last_kernel = 0;  ///< The id of the one that ended last.
     std::vector<Begun> open;        ///< By rising id.
-    std::vector<Lane> lanes;
+    LaneGroup lanes;
   };
 
   struct Stream {
     std::string name;
-    std::vector<Lane> lanes;
+    LaneGroup lanes;
   };
 
   Thread& thread_numbered(std::uint32_t number);
   void add_thread(std::uint32_t number);
   Slice place_beside(std::uint32_t thread, const Span& span);
-  Slice place_in(std::vector<Lane>& lanes, const std::string& name, std::uint64_t begin_ns,
+  Slice place_in(LaneGroup& group, const std::string& name, std::uint64_t begin_ns,
                  std::uint64_t end_ns);
 
   std::vector<Thread> threads_;
-  std::vector<Lane> section_lanes_;
+  LaneGroup section_lanes_;
   std::map<std::pair<std::uint32_t, std::uint32_t>, Stream> streams_;
   std::map<std::string, Track, std::less<>> counter_by_space_;
   std::uint32_t next_track_ = 1'000'000;  ///< Above any thread's number.
