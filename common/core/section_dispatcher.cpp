@@ -1,5 +1,7 @@
 #include "core/section_dispatcher.hpp"
 
+#include <algorithm>
+
 #include "text/names.hpp"
 
 namespace kp {
@@ -56,7 +58,8 @@ void SectionDispatcher::stop_out_of_turn(std::uint32_t id, Section& section) {
 
 void SectionDispatcher::tell(std::uint32_t thread, Action action, std::uint32_t id,
                              Section& section) {
-  const Moment now{clock_.now_ns(), thread};
+  // The clock of this core may be a little behind that of the core on which the section started.
+  const Moment now{std::max(clock_.now_ns(), section.start.ns), thread};
   section.is_running = action == Action::start;
   if (section.is_running) section.start = now;
   const SectionEvent event{action, id, section.label, now, section.start.ns};

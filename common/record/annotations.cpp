@@ -1,5 +1,6 @@
 #include "record/annotations.hpp"
 
+#include "record/clock.hpp"
 #include "text/names.hpp"
 
 namespace kp {
@@ -17,7 +18,7 @@ void Annotations::add(const SectionEvent& event) {
   if (event.action != SectionEvent::Action::stop) return;
   const std::lock_guard lock(mutex_);
   image_.sections[name_for(event.label)] +=
-      Timing::of_call(static_cast<double>(event.when.ns - event.start_ns) * 1e-9);
+      Timing::of_call(static_cast<double>(ticks_between(event.start_ns, event.when.ns)) * 1e-9);
 }
 
 void Annotations::add(const DualViewEvent& event) {
