@@ -74,6 +74,7 @@ RangeStacks::Stack& RangeStacks::own_stack() {
   if (void* known = pthread_getspecific(thread_key_)) return *static_cast<Stack*>(known);
   const std::lock_guard all(stacks_mutex_);
   Stack& stack = stacks_.emplace_back(*this);
+  stack.place_in_owner = std::prev(stacks_.end());
   pthread_setspecific(thread_key_, &stack);
   return stack;
 }
@@ -84,7 +85,7 @@ void RangeStacks::release(void* stack) {
   try {
     if (owner.rules_.pops_at_thread_exit) owner.pop_all(*ended);
     const std::lock_guard all(owner.stacks_mutex_);
-    owner.stacks_.remove_if([&](const Stack& other) { return &other == ended; });
+    owner.stacks_.erase(ended->place_in_owner);
   } catch (const std::exception&) {
     // The stack stays in the list, which is better than ending the application.
   }

@@ -77,6 +77,7 @@ class RangeStacks {
     Range* find(Key key);
 
     RangeStacks& owner;
+    std::list<Stack>::iterator place_in_owner;
     /// Contended only by an end from another thread.
     ReentrantMutex mutex;
     std::vector<Range> ranges;
