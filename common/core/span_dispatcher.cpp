@@ -1,5 +1,7 @@
 #include "core/span_dispatcher.hpp"
 
+#include <utility>
+
 #include "core/timeline.hpp"
 #include "core/tools_state.hpp"
 #include "text/copy_route.hpp"
@@ -93,17 +95,13 @@ std::uint64_t SpanDispatcher::begin_fence(ThreadState& thread, const char* label
   fencer_.notice_device(device);
   if (!is_tracked(topic::fences) || fencer_.is_made_for_tools(label)) return 0;
   SpanKey key{&thread.labels.next(label), {Kind::fence, last_stage_}};
-  if (recorder_.detailed) {
-    std::uint64_t all_work = 0;
-    for (const ThreadState* any = threads_.newest(); any != nullptr; any = any->older)
-      all_work += any->waste.work();
-    thread.waste.see_fence(key, device, thread.last_id, all_work);
-  }
+  if (recorder_.detailed) thread.waste.see_fence(key, device, thread.last_id);
   return open(thread, {key, label, device});
 }
 
 void SpanDispatcher::push_region(ThreadState& thread, const char* label) {
   if (!is_tracked(topic::regions)) return;
+  attend(thread);
   const std::size_t depth = thread.spans.region_depth();
   if (depth >= limits::region_depth) {
     recorder_.repairs.note(Repair::too_deep, name_or_unnamed(label));
@@ -111,7 +109,6 @@ void SpanDispatcher::push_region(ThreadState& thread, const char* label) {
   }
   if (depth > limits::region_depth) {
     ++thread.regions_past_limit;
-    attend(thread);
     thread.spans.count_region_call();
     return;
   }
@@ -120,13 +117,36 @@ void SpanDispatcher::push_region(ThreadState& thread, const char* label) {
 
 void SpanDispatcher::pop_region(ThreadState& thread) {
   if (!is_tracked(topic::regions)) return;
+  attend(thread);
   if (thread.regions_past_limit > 0) {
     --thread.regions_past_limit;
   } else if (const OpenSpan* region = thread.spans.innermost_region()) {
+    thread.last_popped = region->label;
     close(thread, {region->id});
-  } else {
-    recorder_.repairs.note(Repair::surplus_pop);
+  } else if (!pop_region_of_another_thread(thread)) {
+    const Label* last = thread.last_popped;
+    recorder_.repairs.note(Repair::surplus_pop, last != nullptr ? name_or_unnamed(last->text) : "");
   }
+}
+
+/// A task can move to another thread between its push and its pop. A pop does not say which region
+/// it means, so it is matched only if just one thread has regions open.
+bool SpanDispatcher::pop_region_of_another_thread(ThreadState& thread) {
+  ThreadState* owner = nullptr;
+  OpenSpan region;
+  for (ThreadState* other = threads_.newest(); other != nullptr; other = other->older) {
+    if (other == &thread || other->spans.is_empty()) continue;
+    const std::optional<OpenSpan> innermost = other->spans.find({std::nullopt, Kind::region});
+    if (!innermost) continue;
+    if (std::exchange(owner, other) != nullptr) return false;
+    region = *innermost;
+  }
+  // The folded region stands for many, which only its own thread counts.
+  if (owner == nullptr || region.key().label->text == limits::folded_regions_label) return false;
+  if (!close_in(*owner, thread, {region.id})) return false;
+  thread.last_popped = region.label;
+  threads_.reuse_if_ended(*owner);
+  return true;
 }
 
 void SpanDispatcher::begin_copy(ThreadState& thread, const Copy& copy) {

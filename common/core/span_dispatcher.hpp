@@ -118,6 +118,7 @@ class SpanDispatcher {
   static Span describe(const Opening& opening, Moment begin);
   static Span describe(const OpenSpan& open);
   void close_out_of_order(ThreadState& thread, const SpanStack::Query& query);
+  bool pop_region_of_another_thread(ThreadState& thread);
   bool close_in(ThreadState& owner, const ThreadState& caller, const SpanStack::Query& query);
   void attend_slowly(ThreadState& thread);
   std::uint8_t reach_of(const ThreadState& thread, const Opening& kernel);

@@ -24,6 +24,7 @@ ThreadState& ThreadRegistry::this_thread() {
   ThreadState* state = unused_.back();
   unused_.pop_back();
   state->writer = pthread_self();
+  state->last_popped = nullptr;
   pthread_setspecific(key_, state);
   return *state;
 }
@@ -33,12 +34,22 @@ void ThreadRegistry::release(void* state) {
   ToolsState::this_thread().tool = nullptr;
   contain_failure([&] {
     if (!ended->registry.is_usable_) return;
-    ended->spans.detach_for_good(ended->registry.clock_->now());
-    if (ended->spans.top() != nullptr)
-      return;  // Another thread's work must not nest in its regions.
     const std::lock_guard lock(ended->registry.mutex_);
-    ended->registry.unused_.push_back(ended);
+    ended->registry.put_back(*ended);
   });
+}
+
+void ThreadRegistry::reuse_if_ended(ThreadState& state) {
+  const std::lock_guard lock(mutex_);
+  if (state.ended_in_a_region) put_back(state);
+}
+
+/// The caller holds the mutex.
+void ThreadRegistry::put_back(ThreadState& ended) {
+  ended.spans.detach_for_good(clock_->now());
+  // Another thread's work must not nest in its regions.
+  ended.ended_in_a_region = !ended.spans.is_empty();
+  if (!ended.ended_in_a_region) unused_.push_back(&ended);
 }
 
 }  // namespace kp

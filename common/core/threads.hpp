@@ -25,6 +25,7 @@ struct ThreadState {
         older(previous),
         labels(recorder.labels),
         view_labels(recorder.labels),
+        waste(labels, recorder.work),
         spans(recorder) {}
 
   /// Never 0, which stands for a span that was dropped.
@@ -42,10 +43,12 @@ struct ThreadState {
   bool is_busy = false;
   std::uint64_t last_id = std::uint64_t{index + 1} << index_shift;
   std::uint64_t regions_past_limit = 0;
+  const Label* last_popped = nullptr;  ///< For the message on a pop too many.
+  bool ended_in_a_region = false;      ///< Guarded by the registry's mutex.
   std::string copy_label;
   LabelCache labels;
   LabelCache view_labels;  ///< Allocations repeat in an order of their own.
-  WasteWatch waste{labels};
+  WasteWatch waste;
   SpanStack spans;
 };
 
@@ -62,6 +65,10 @@ class ThreadRegistry {
   /// Null if this thread has raised no event.
   ThreadState* known_thread() const { return static_cast<ThreadState*>(pthread_getspecific(key_)); }
 
+  /// After one of its regions was popped by another thread. If its own thread has ended, nobody
+  /// else would take that end from the mailbox.
+  void reuse_if_ended(ThreadState& state);
+
   /// For the child of a `fork`, where a lock may be held by a thread that does not exist.
   void abandon() { is_usable_ = false; }
 
@@ -70,6 +77,7 @@ class ThreadRegistry {
 
  private:
   static void release(void* state);
+  void put_back(ThreadState& ended);
 
   Recorder& recorder_;
   const Clock* clock_ = nullptr;

@@ -89,7 +89,9 @@ std::vector<RepairNote> Repairs::notes() const {
     if (tally.count == 0) continue;
     auto [id, message] = describe(static_cast<Repair>(index));
     message += " (" + std::to_string(tally.count) + " in all)";
-    const char* separator = ": \"";
+    // A pop has no name, so its subject is the region that the pop before it ended.
+    const bool is_of_pops = static_cast<Repair>(index) == Repair::surplus_pop;
+    const char* separator = is_of_pops ? "; the last region to end was \"" : ": \"";
     for (const std::string& subject : tally.first_subjects) {
       message.append(separator).append(subject) += '"';
       separator = ", \"";

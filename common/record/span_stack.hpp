@@ -34,13 +34,13 @@ struct ThreadImage {
 /// read under a sequence counter, and post ends to a mailbox.
 class SpanStack {
  public:
-  /// Picks a span: by its id, or else the newest open copy, since a copy's end has no id.
+  /// Picks a span: by its id, or else the newest of a kind, since the end of a copy or region has
+  /// no id.
   struct Query {
     std::optional<std::uint64_t> id;
+    Kind kind = Kind::copy;
 
-    bool matches(const OpenSpan& span) const {
-      return id ? span.id == *id : span.kind() == Kind::copy;
-    }
+    bool matches(const OpenSpan& span) const { return id ? span.id == *id : span.kind() == kind; }
   };
 
   explicit SpanStack(Recorder& recorder) : tree_(recorder) {}
@@ -130,6 +130,8 @@ class SpanStack {
 
   // For any thread.
 
+  /// Whether nothing is open that other spans could nest in. This takes no lock.
+  bool is_empty() const { return size_ == 0; }
   std::optional<OpenSpan> find(const Query& query);
   /// False if the span is no longer open.
   bool post_end(std::uint64_t id, Ticks end);

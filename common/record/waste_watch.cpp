@@ -47,7 +47,7 @@ void WasteWatch::see_kernel_beside_new_views(std::string_view label) {
 }
 
 Waste WasteWatch::see_copy(const Copy& copy) {
-  work_ += 1;
+  work_.note_work();
   if (copy.bytes == 0) return Waste::empty_copy;
   if (copy.to.pointer == copy.from.pointer && copy.to.pointer != nullptr)
     return Waste::copy_onto_itself;
@@ -62,8 +62,7 @@ Waste WasteWatch::see_copy(const Copy& copy) {
   return overwrites ? Waste::overwrites_new_view : Waste::none;
 }
 
-void WasteWatch::see_fence(SpanKey& key, std::uint32_t device, std::uint64_t span_number,
-                           std::uint64_t all_work) {
+void WasteWatch::see_fence(SpanKey& key, std::uint32_t device, std::uint64_t span_number) {
   const Label& label = *key.label;
   const std::uint64_t back_end =
       is_global_fence(device) ? std::uint64_t{1} << (device_type(device) % 64) : 0;
@@ -80,8 +79,7 @@ void WasteWatch::see_fence(SpanKey& key, std::uint32_t device, std::uint64_t spa
   }
 
   const FenceOrigin origin = origin_of(label);
-  if (origin == FenceOrigin::application && is_idle(device, all_work))
-    key.traits.waste = Waste::idle_fence;
+  if (origin == FenceOrigin::application && is_idle(device)) key.traits.waste = Waste::idle_fence;
   if (origin == FenceOrigin::reduction && last_kernel_ != nullptr) {
     FenceName{label.text, name_or_unnamed(last_kernel_->text)}.encode(encoded_name_);
     key.label = &labels_.find(encoded_name_);
@@ -95,12 +93,13 @@ FenceOrigin WasteWatch::origin_of(const Label& label) {
   return entry->second;
 }
 
-bool WasteWatch::is_idle(std::uint32_t device, std::uint64_t all_work) {
+bool WasteWatch::is_idle(std::uint32_t device) {
+  const std::uint64_t epoch = work_.at_fence();
   const auto& last = last_application_fence_;
-  if (last && last->all_work == all_work &&
+  if (last && last->work_epoch == epoch &&
       (is_global_fence(last->device) || last->device == device))
     return true;
-  last_application_fence_ = {device, all_work};
+  last_application_fence_ = {device, epoch};
   return false;
 }
 

@@ -14,14 +14,11 @@ namespace kp {
 /// waste, which reduction a fence waits for, and which fence events are parts of one fence.
 class WasteWatch {
  public:
-  explicit WasteWatch(LabelCache& labels) : labels_(labels) {}
-
-  /// The kernels and copies so far. Any thread may ask.
-  std::uint64_t work() const { return work_; }
+  WasteWatch(LabelCache& labels, WorkEpoch& work) : labels_(labels), work_(work) {}
 
   /// `is_helper` if Kokkos launched it to do the work of the copy or kernel around it.
   void see_kernel(const Label& label, bool is_helper) {
-    work_ += 1;
+    work_.note_work();
     last_kernel_ = &label;
     if (!new_views_.empty() && !is_helper) see_kernel_beside_new_views(label.text);
   }
@@ -29,10 +26,8 @@ class WasteWatch {
   void see_memory(const MemoryEvent& event, const Label* label);
   Waste see_copy(const Copy& copy);
 
-  /// Refines the key of a fence. `span_number` counts this thread's spans, and `all_work` is the
-  /// sum of all threads' `work`.
-  void see_fence(SpanKey& key, std::uint32_t device, std::uint64_t span_number,
-                 std::uint64_t all_work);
+  /// Refines the key of a fence. `span_number` counts this thread's spans.
+  void see_fence(SpanKey& key, std::uint32_t device, std::uint64_t span_number);
 
  private:
   /// A View that no kernel can have used yet.
@@ -54,15 +49,15 @@ class WasteWatch {
 
   struct LastApplicationFence {
     std::uint32_t device = 0;
-    std::uint64_t all_work = 0;
+    std::uint64_t work_epoch = 0;
   };
 
   void see_kernel_beside_new_views(std::string_view label);
   FenceOrigin origin_of(const Label& label);
-  bool is_idle(std::uint32_t device, std::uint64_t all_work);
+  bool is_idle(std::uint32_t device);
 
   LabelCache& labels_;
-  Shared<std::uint64_t> work_;
+  WorkEpoch& work_;
   const Label* last_kernel_ = nullptr;
   std::vector<NewView> new_views_;
   LastFence last_fence_;

@@ -66,6 +66,80 @@ TEST(ImperfectInput, SurplusPopsAreIgnored) {
   EXPECT_THAT(lines_with(run.folder.read(".mem_events"), "PopRegion"), SizeIs(1));
 }
 
+TEST(ImperfectInput, PopTooManyNamesTheLastRegionThatEnded) {
+  const AllReports run([](MockKokkos& kokkos) {
+    kokkos.region("set up");
+    kokkos.region("solve", [&] { kokkos.region("sweep"); });
+    kokkos.pop();
+  });
+  EXPECT_THAT(run.warnings,
+              ElementsAre(testing::EndsWith(R"((1 in all); the last region to end was "solve")")));
+}
+
+// Label: threads
+TEST(ImperfectInput, RegionMayBePoppedOnAnotherThread) {
+  const AllReports run([](MockKokkos& kokkos) {
+    for (int task = 0; task < 3; ++task) {
+      kokkos.push("task");
+      kokkos.push("part");
+      std::thread([&] {
+        kokkos.region("its own");
+        kokkos.pop();
+      }).join();
+      kokkos.parallel_for("in the task");
+      std::thread([&] { kokkos.pop(); }).join();
+      kokkos.parallel_for("between tasks");
+    }
+    kokkos.push("last");
+    std::thread([&] { kokkos.pop(); }).join();
+    sleep_ms(20);
+  });
+  EXPECT_EQ(calls_of(run.tree), (Calls{{"task [region]", 3},
+                                       {"task [region]/part [region]", 3},
+                                       {"task [region]/in the task [for]", 3},
+                                       {"its own [region]", 3},
+                                       {"between tasks [for]", 3},
+                                       {"last [region]", 1}}));
+  const double run_seconds = std::stod(words_of(lines_with(run.out, "TOTAL TIME").at(0)).at(2));
+  EXPECT_LE(run.timer.at("Region task").seconds + run.timer.at("Region last").seconds,
+            run_seconds - 0.019);
+  EXPECT_THAT(lines_with(run.out, "Exiting profiling region"), SizeIs(10));
+  EXPECT_THAT(run.warnings, IsEmpty());
+}
+
+// Label: threads
+TEST(ImperfectInput, RegionMayBePoppedAfterItsThreadHasEnded) {
+  const AllReports run([](MockKokkos& kokkos) {
+    for (int task = 0; task < 3; ++task) {
+      std::thread([&] { kokkos.push("task"); }).join();
+      std::thread([&] { kokkos.parallel_for("elsewhere"); }).join();
+      kokkos.pop();
+    }
+  });
+  EXPECT_EQ(calls_of(run.tree), (Calls{{"task [region]", 3}, {"elsewhere [for]", 3}}));
+  EXPECT_THAT(run.warnings, IsEmpty());
+}
+
+// Label: threads
+TEST(ImperfectInput, PopIsIgnoredIfSeveralOtherThreadsHaveRegionsOpen) {
+  const AllReports run([](MockKokkos& kokkos) {
+    kokkos.region("first", [&] {
+      std::thread([&] {
+        kokkos.region("second", [&] {
+          std::thread([&] { kokkos.pop(); }).join();
+          kokkos.parallel_for("work");
+        });
+      }).join();
+      kokkos.parallel_for("work");
+    });
+  });
+  EXPECT_EQ(calls_of(run.tree), (Calls{{"first [region]", 1},
+                                       {"first [region]/work [for]", 1},
+                                       {"second [region]", 1},
+                                       {"second [region]/work [for]", 1}}));
+  EXPECT_THAT(run.warnings, ElementsAre(AllOf(HasSubstr("popRegion"), HasSubstr("(1 in all)"))));
+}
+
 TEST(ImperfectInput, RegionInItselfCountsEveryCallAndTheOutermostTime) {
   const AllReports run([](MockKokkos& kokkos) {
     kokkos.region("recurse", [&] {
