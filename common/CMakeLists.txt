@@ -82,8 +82,10 @@ add_library(kp_core SHARED
   core/lanes.cpp
   core/memory_dispatcher.cpp
   core/output.cpp
+  core/output_files.cpp
   core/own_exports.cpp
   core/roles.cpp
+  core/runtimes.cpp
   core/section_dispatcher.cpp
   core/space_usage_log.cpp
   core/span_dispatcher.cpp
@@ -108,6 +110,9 @@ add_library(kp_core SHARED
   core/setup/tool_list.cpp
   core/setup/vendor_library.cpp
   core/system/file_io.cpp
+  core/system/guarded_call.cpp
+  core/system/interrupted_code.cpp
+  core/system/signal_timer.cpp
   core/system/system.cpp
   core/system/system_threads.cpp)
 target_include_directories(kp_core PUBLIC

@@ -11,7 +11,7 @@ if(CMAKE_CROSSCOMPILING_EMULATOR)
   set(kp_test_programs ${PROJECT_BINARY_DIR}/tests/emulated)
   list(JOIN CMAKE_CROSSCOMPILING_EMULATOR "' '" emulator)
   foreach(name kp kp_reader kp_json_writer kp_example
-      kp_every_event kp_mock_app kp_sample_page kp_scenarios kp_thread_exit_app kp_tuned_app)
+      kp_awkward_app kp_every_event kp_mock_app kp_sample_page kp_scenarios kp_thread_exit_app kp_tuned_app)
     file(GENERATE OUTPUT ${kp_test_programs}/${name}
       CONTENT "#!/bin/sh\nexec '${emulator}' '$<TARGET_FILE:${name}>' \"$@\"\n"
       CONDITION $<TARGET_EXISTS:${name}> FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
@@ -60,7 +60,9 @@ kp_add_test(kp_core_tests
   core/imperfect_input_test.cpp
   core/libraries_test.cpp
   core/life_cycle_test.cpp
+  core/output_files_test.cpp
   core/random_streams_test.cpp
+  core/several_runtimes_test.cpp
   core/tool_list_test.cpp)
 target_link_libraries(kp_core_tests PRIVATE nlohmann_json::nlohmann_json)
 
@@ -85,6 +87,7 @@ add_subdirectory(connectors)
 add_subdirectory(devices)
 add_subdirectory(dying)
 add_subdirectory(fuzz)
+add_subdirectory(harmless)
 add_subdirectory(html)
 add_subdirectory(timelines)
 add_subdirectory(kp)

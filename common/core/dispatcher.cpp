@@ -2,14 +2,14 @@
 
 #include <unistd.h>
 
-#include <cstdio>
 #include <utility>
 
 #include "core/merging/job_merge.hpp"
+#include "core/output_files.hpp"
 #include "core/saving/fatal_signals.hpp"
 #include "core/setup/rank.hpp"
 #include "core/setup/settings.hpp"
-#include "core/system/file_io.hpp"
+#include "core/system/interrupted_code.hpp"
 #include "core/system/system.hpp"
 #include "core/tools_state.hpp"
 #include "kp/output.hpp"
@@ -60,11 +60,63 @@ ToolChain& Dispatcher::started_chain(const std::optional<Startup>& startup) {
 }
 
 void Dispatcher::publish() {
+  output_folder();
   start_watcher();
   for (const LoadedTool& loaded : chain_.tools()) {
     if (loaded.definition != nullptr) loaded.definition->dispatcher = this;
   }
   entry_.dispatcher = this;  // It is not in the chain if it could not start.
+}
+
+void Dispatcher::add_runtime() {
+  runtimes_.add();
+  if (state_ == State::finished && !ToolsState::instance().is_exiting()) resume();
+}
+
+void Dispatcher::add_fence_function(abi::FenceFunction function) {
+  runtimes_.add_fence_function(function);
+  fencer_.set_function(function);
+}
+
+void Dispatcher::remove_runtime() {
+  const Runtimes::Remaining remaining = runtimes_.remove_caller();
+  if (!remaining.any) finish();
+  fencer_.set_function(remaining.fence);
+}
+
+/// The record goes on, so the next reports hold all calls since the first start.
+void Dispatcher::resume() {
+  const NoCancellation no_cancellation;
+  start_watcher();  // Before the lock, for which its old thread may be waiting.
+  const std::lock_guard lock(finish_mutex_);
+  if (state_ != State::finished) return;
+  keep_written_files();
+  chain_.resume();
+  memory_.resume();
+  sections_.resume();
+  close_spans_left_open();
+  if (devices_.has_started()) time_gpus_between_fences();
+  finished_tools_ = 0;
+  started_ = false;
+  state_ = State::running;
+}
+
+/// The tools were told that these ended when the last copy of Kokkos did.
+void Dispatcher::close_spans_left_open() {
+  for (ThreadState* thread = threads_.newest(); thread != nullptr; thread = thread->older) {
+    for (const OpenSpan& span : thread->spans.image(thread->writer == pthread_self()).open)
+      thread->spans.post_end(span.id, span.assumed_end(finished_at_));
+  }
+}
+
+/// A monitor that has let go of the GPUs cannot start again.
+void Dispatcher::time_gpus_between_fences() {
+  fencer_.end_device_timing();
+  for (LoadedTool& loaded : chain_.tools()) {
+    if (!devices_.serves(loaded)) continue;
+    loaded.call([&](Tool& /*tool*/) { loaded.device_timed->device_times_start(no_back_end); });
+  }
+  warn("Kokkos has started again, and from here on GPU kernels are timed between fences");
 }
 
 void Dispatcher::start(const Startup& startup) {
@@ -100,14 +152,9 @@ void Dispatcher::print_help(char* program) {
 
 void Dispatcher::finish() {
   if (state_ == State::abandoned) return;
+  const NoCancellation no_cancellation;
   give_way_to_fatal_signal();
-  if (!is_running() || !watcher_may_finish() || !is_in_signal_handler())
-    return finish_on_this_thread();
-  // The signal may have landed inside `malloc`, and the watcher has a heap of its own.
-  std::fflush(stdout);
-  if (watcher_.run_and_wait(Watcher::LastTask::finish)) return;
-  state_ = State::abandoned;
-  write_all(STDERR_FILENO, "kp: the reports could not be finished from a signal handler\n");
+  is_running() && is_in_signal_handler() ? finish_in_signal_handler() : finish_on_this_thread();
 }
 
 void Dispatcher::stop_device_timing() {
@@ -123,13 +170,14 @@ void Dispatcher::finish_on_this_thread() {
     return;
 
   const bool is_exiting = ToolsState::instance().is_exiting();
-  if (!is_exiting && !Watcher::is_this_thread()) fencer_.wait_for_last_work();
+  if (!is_exiting && !Watcher::is_at_work()) fencer_.wait_for_last_work();
   devices_.stop();
   memory_.stop();
   sections_.stop_all();
   release_memory_if_large();
   Snapshot last = snapshot();
   last.run.finalized = !is_exiting;
+  finished_at_ = last.end.ticks;
   for (const ThreadImage& thread : last.threads) {
     for (const OpenSpan& span : thread.open) spans_.report_unfinished(span, last.end.ticks);
   }

@@ -6,9 +6,11 @@
 
 #include "core/device_dispatcher.hpp"
 #include "core/memory_dispatcher.hpp"
+#include "core/runtimes.hpp"
 #include "core/saving/snapshot_schedule.hpp"
 #include "core/saving/watcher.hpp"
 #include "core/section_dispatcher.hpp"
+#include "core/setup/settings.hpp"
 #include "core/span_dispatcher.hpp"
 #include "record/reentrant_mutex.hpp"
 #include "record/snapshot/snapshot.hpp"
@@ -16,7 +18,8 @@
 namespace kp {
 
 /// One stream of events from Kokkos, the tools that it feeds, and their life cycle. It is made at
-/// init or by the first event, finishes once, and is never destroyed.
+/// init or by the first event, and never destroyed. It finishes when the last copy of Kokkos ends,
+/// and resumes if another starts after that.
 class Dispatcher {
  public:
   Dispatcher(ToolDefinition& entry, const std::optional<Startup>& startup);
@@ -27,12 +30,14 @@ class Dispatcher {
   /// For each kernel, region and allocation off the usual path. Signals are caught from the first
   /// on, and not from init: Open MPI and others install no handler where they find one.
   void notice_work() {
-    if (must_catch_signals_) start_catching_signals();
+    if (awaits_work_) take_first_work();
   }
+  bool awaits_work() const { return awaits_work_; }
 
   /// Whether events that come through `tool` count now. Only those through the first tool do: a
   /// foreign tool may drive the later ones as well, which would count each event twice.
-  bool accepts(const ToolDefinition& tool) const { return &tool == &entry_ && is_running(); }
+  bool accepts(const ToolDefinition& tool) const { return has_entry(tool) && is_running(); }
+  bool has_entry(const ToolDefinition& tool) const { return &tool == &entry_; }
   bool is_running() const { return state_.load(std::memory_order_relaxed) == State::running; }
 
   ThreadRegistry& threads() { return threads_; }
@@ -47,11 +52,16 @@ class Dispatcher {
   void declare_metadata(std::string_view key, std::string_view value);
   void take(const DualViewEvent& event);
 
-  /// For an init that comes after the first event. Does nothing the second time.
+  /// A copy of Kokkos starts, provides its fence function, or ends.
+  void add_runtime();
+  void add_fence_function(abi::FenceFunction function);
+  void remove_runtime();
+
+  /// Does nothing if the tools have started since they last finished.
   void start(const Startup& startup);
   /// Kokkos exits after this, so no tool of ours reports.
   void print_help(char* program);
-  /// Closes what is open, and lets each tool report. Does nothing the second time.
+  /// Closes what is open, and lets each tool report. Does nothing unless it is running.
   void finish();
   /// For an exit without `Kokkos::finalize`, while the GPU's runtime is still there.
   void stop_device_timing();
@@ -76,11 +86,18 @@ class Dispatcher {
   Profiles profiles_of(Snapshot&& snapshot, Reporter::Saving least);
   void release_memory_if_large() const;
   void finish_on_this_thread();
+  void resume();
+  void close_spans_left_open();
+  void time_gpus_between_fences();
   void report(const Profiles& profiles);
 
   // In dispatcher_saving.cpp.
+  Watcher::Tasks watcher_tasks();
   void start_watcher();
-  [[gnu::noinline]] void start_catching_signals();
+  void add_watcher_thread_if_needed();
+  [[gnu::noinline]] void take_first_work();
+  void finish_in_signal_handler();
+  bool has_logs();
   bool has_reporter(Reporter::Saving least);
   bool watcher_may_finish();
   void every_second();
@@ -93,22 +110,26 @@ class Dispatcher {
   std::atomic<State> state_{State::running};
   bool started_ = false;
   bool printed_help_ = false;
+  const bool is_passive_ = read_switch(setting::passive).value_or(false);
+  Runtimes runtimes_;
   RunInfo run_;  ///< Read once, since the watcher must keep away from the environment.
   /// Held while reporters write. The watcher never waits for another lock with it, since the holder
   /// of that one may be finishing from a signal handler.
   ReentrantMutex finish_mutex_;
   Shared<std::size_t> finished_tools_;  ///< Counted from the start of the chain.
+  Ticks finished_at_ = 0;
 
-  Watcher watcher_;
+  Watcher watcher_{watcher_tasks()};
   SnapshotSchedule snapshots_{0};
   Reporter::Saving saved_in_snapshots_ = Reporter::Saving::snapshots;
-  Shared<bool> must_catch_signals_;
+  std::atomic<bool> awaits_work_{false};
 
   Recorder recorder_;
   ThreadRegistry threads_{recorder_};
   Fencer fencer_{threads_, recorder_.repairs,
                  [this](std::uint32_t back_end, std::optional<bool> fences) {
-                   return devices_.start(back_end, fences);
+                   // CUPTI starts threads of its own.
+                   return !is_passive_ && devices_.start(back_end, fences);
                  }};
   ToolChain chain_;
   SpanDispatcher spans_;

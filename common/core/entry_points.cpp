@@ -106,7 +106,8 @@ bool try_quickly(const ToolDefinition& tool, Work work) noexcept {
                                                           const char* label, std::uint32_t device,
                                                           std::uint64_t* id) noexcept {
   const auto begin = [&](SpanDispatcher& spans, ThreadState& thread) {
-    return spans.begin_traced_kernel(thread, kind, label, device, *id);
+    return !ToolsState::this_thread().dispatcher->awaits_work() &&
+           spans.begin_traced_kernel(thread, kind, label, device, *id);
   };
   if (!try_quickly(tool, begin)) begin_any_kernel(tool, kind, label, device, id);
 }
@@ -165,7 +166,10 @@ void EntryPoint::init_library(int position, std::uint64_t version, std::uint32_t
                               void* /*devices*/) const noexcept {
   const CallbackScope scope;
   const Startup startup{position, version};
-  contain_failure([&] { ToolsState::instance().activate(tool_, startup); });
+  contain_failure([&] {
+    Dispatcher* dispatcher = ToolsState::instance().activate(tool_, startup);
+    if (dispatcher != nullptr && dispatcher->has_entry(tool_)) dispatcher->add_runtime();
+  });
   dispatch_in(scope, tool_,
               [&](Dispatcher& dispatcher, ThreadState&) { dispatcher.start(startup); });
 }
@@ -175,7 +179,7 @@ void EntryPoint::finalize_library() const noexcept {
   const CallbackScope scope;
   contain_failure([&] {
     Dispatcher* dispatcher = ToolsState::instance().activate(tool_, std::nullopt);
-    if (dispatcher != nullptr && dispatcher->accepts(tool_)) dispatcher->finish();
+    if (dispatcher != nullptr && dispatcher->accepts(tool_)) dispatcher->remove_runtime();
   });
 }
 
@@ -190,7 +194,7 @@ void EntryPoint::provide_tool_programming_interface(
     std::uint32_t count, abi::ToolProgrammingInterface actions) const noexcept {
   if (count == 0) return;
   dispatch(tool_, [&](Dispatcher& dispatcher, ThreadState&) {
-    dispatcher.fencer().set_function(actions.fence);
+    dispatcher.add_fence_function(actions.fence);
   });
 }
 

@@ -1,7 +1,5 @@
 #include "core/failure.hpp"
 
-#include <unistd.h>
-
 #include <atomic>
 #include <exception>
 #include <string>
@@ -31,7 +29,7 @@ std::string current_cause() {
     warn(std::string(context) + ": " + current_cause());
   } catch (...) {
     static std::atomic<bool> said{false};
-    if (!said.exchange(true)) write_all(STDERR_FILENO, "kp: out of memory\n");
+    if (!said.exchange(true)) write_all(stderr, "kp: out of memory\n");
   }
 }
 

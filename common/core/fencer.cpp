@@ -26,6 +26,7 @@ void Fencer::notice_default_device(std::string_view name) {
 
 /// Another thread's first kernel waits here until the choice of timing is made.
 void Fencer::notice_back_end(std::uint32_t device) {
+  const NoCancellation no_cancellation;
   const std::lock_guard lock(back_ends_mutex_);
   if (knows(device)) return;
   if (!is_host_device(device)) {
@@ -34,6 +35,12 @@ void Fencer::notice_back_end(std::uint32_t device) {
     least_due_ = is_timed ? FenceRule::if_asynchronous : FenceRule::unless_device_timed;
   }
   known_back_ends_ = known_back_ends_ | bit_of(device);
+}
+
+void Fencer::end_device_timing() {
+  const std::lock_guard lock(back_ends_mutex_);
+  timed_back_end_ = no_back_end;
+  least_due_ = FenceRule::unless_device_timed;
 }
 
 FenceRule Fencer::rule(ToolChain& chain, Topics topic, std::size_t reach) const {
@@ -70,6 +77,7 @@ bool Fencer::fence(const OpenSpan* ending) {
       has_launch_times_ = true;
     return false;
   }
+  const NoCancellation no_cancellation;
   try {
     function(0);
     return true;

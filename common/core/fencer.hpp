@@ -39,6 +39,9 @@ class Fencer {
     return device_type(device) == timed_back_end_ ? Extent::launch : Extent::whole;
   }
 
+  /// The GPU has timed its kernels so far, and from now on they need fences.
+  void end_device_timing();
+
   /// For the spans of `topic` that pass `reach` selectors.
   FenceRule rule(ToolChain& chain, Topics topic, std::size_t reach) const;
 

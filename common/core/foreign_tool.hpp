@@ -3,6 +3,7 @@
 #include <optional>
 #include <unordered_map>
 
+#include "core/roles.hpp"
 #include "kp/abi.hpp"
 #include "kp/tool.hpp"
 #include "record/reentrant_mutex.hpp"
@@ -11,7 +12,7 @@ namespace kp {
 
 /// Drives another project's tool through the C interface, as Kokkos would: with its own position,
 /// ids and fence setting. It gets the repaired events, and none of profiling's own fences.
-class ForeignTool : public Tool {
+class ForeignTool : public Tool, public Resumable {
  public:
   explicit ForeignTool(void* library);
 
@@ -33,6 +34,7 @@ class ForeignTool : public Tool {
   void mark(const Mark& mark) override;
   void dual_view(const DualViewEvent& event) override;
   void finish() override;
+  void resume() override { started_ = false; }
 
  private:
   struct SpanCallbacks {

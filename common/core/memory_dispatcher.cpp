@@ -42,6 +42,11 @@ void MemoryDispatcher::stop() {
   stopped_ = true;
 }
 
+void MemoryDispatcher::resume() {
+  const std::lock_guard lock(mutex_);
+  stopped_ = false;
+}
+
 MemoryLedger::Image MemoryDispatcher::image() {
   if (!recorded_) return {};
   const std::lock_guard lock(mutex_);

@@ -19,6 +19,7 @@ class MemoryDispatcher {
 
   /// Waits for the event in progress, and lets no listener hear of a later one.
   void stop();
+  void resume();
 
   MemoryLedger::Image image();
 

@@ -1,15 +1,19 @@
 #include "kp/output.hpp"
 
-#include <unistd.h>
-
 #include <climits>
 #include <cstdio>
+#include <iostream>
 
+#ifdef __GLIBCXX__
+#include <ext/stdio_sync_filebuf.h>
+#endif
+
+#include "core/cout_output.hpp"
 #include "core/saving/watcher.hpp"
 #include "core/setup/settings.hpp"
 #include "core/system/file_io.hpp"
-#include "core/system/system.hpp"
 #include "core/tools_state.hpp"
+#include "record/no_cancellation.hpp"
 #include "text/escape.hpp"
 #include "text/names.hpp"
 
@@ -26,17 +30,41 @@ std::string_view first_piece(std::string_view text) {
   return text.substr(0, newline == std::string_view::npos ? PIPE_BUF : newline + 1);
 }
 
+/// Whether `std::cout` hands each byte straight to `stdout`, as it does unless it was changed.
+bool is_cout_plain() {
+#ifdef __GLIBCXX__
+  using PlainBuffer = __gnu_cxx::stdio_sync_filebuf<char>;
+  return std::cout.good() && dynamic_cast<PlainBuffer*>(std::cout.rdbuf()) != nullptr;
+#else
+  return false;
+#endif
+}
+
 }  // namespace
 
 void print(std::string_view text) {
   // The watcher prints for a signal handler, which has flushed and may hold the stream's lock.
-  if (!Watcher::is_this_thread()) std::fflush(stdout);
+  if (!Watcher::is_at_work()) flush_stdout();
   while (!text.empty()) {
     const std::string_view piece = first_piece(text);
-    if (const std::error_code error = write_all(fileno(stdout), piece)) {
+    if (const std::error_code error = write_all(stdout, piece)) {
       return warn_cannot_write("to stdout", error);
     }
     text.remove_prefix(piece.size());
+  }
+}
+
+void print_to_cout(std::string_view text) {
+  // At exit, the application's buffer may have been destroyed. In a handler, it may be half
+  // changed.
+  if (ToolsState::instance().is_exiting() || Watcher::is_at_work() || !is_open_for_us(stdout) ||
+      is_cout_plain())
+    return print(text);
+  const NoCancellation no_cancellation;
+  const NoWriteSignals no_signals;
+  for (std::string_view piece; !text.empty(); text.remove_prefix(piece.size())) {
+    piece = first_piece(text);
+    std::cout.write(piece.data(), static_cast<std::streamsize>(piece.size())).flush();
   }
 }
 
@@ -46,25 +74,9 @@ void print_banner(std::string_view text) {
 
 void warn(std::string_view message) {
   const std::string line = "kp: " + printable(message) + '\n';
-  if (ToolsState::instance().claim(line)) write_all(fileno(stderr), line);
+  if (ToolsState::instance().claim(line)) write_all(stderr, line);
 }
 
 std::string printable_label(std::string_view label) { return printable(display_name(label)); }
-
-std::string process_name() { return host_name() + '-' + std::to_string(getpid()); }
-
-std::optional<std::string> write_file(std::string_view name, std::string_view contents) {
-  OutputFile draft(std::string(name) + '.' + process_name() + ".tmp");
-  draft.write(contents);
-  draft.close();
-
-  const std::filesystem::path path = draft.path().parent_path() / name;
-  std::error_code error = draft.error();
-  if (!error) std::filesystem::rename(draft.path(), path, error);
-  if (!error) return path.string();
-  warn_cannot_write(path, error);
-  std::filesystem::remove(draft.path(), error);
-  return std::nullopt;
-}
 
 }  // namespace kp

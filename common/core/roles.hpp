@@ -20,10 +20,10 @@ class KP_API Reporter : public Tool {
   /// When `save` is called. Each includes those before it.
   enum class Saving : std::uint8_t { never, signals, snapshots };
   virtual Saving saving() const { return Saving::never; }
-  /// Writes the files of a run that has not ended, and prints nothing. Called on kp's own thread.
+  /// Writes the files of a run that has not ended, and prints nothing. Called by the `Watcher`.
   virtual void save(const Profile& /*profile*/) {}
 
-  /// Called once, just before `finish`.
+  /// Called just before `finish`, with all that has been recorded since the first `start`.
   virtual void report(const Profile& profile) = 0;
 };
 
@@ -51,6 +51,16 @@ class KP_API DeviceTimed {
   virtual void device_times_start(std::uint32_t /*back_end*/) {}
   /// Comes late, in no order, and on any thread.
   virtual void device_span(const DeviceSpan& /*span*/) {}
+};
+
+/// A second base, for a listener that goes on with its files when another copy of Kokkos starts
+/// after `finish`. Reporters and selectors go on too. Any other tool is replaced by a new object.
+class KP_API Resumable {
+ public:
+  virtual ~Resumable();
+
+  /// Comes before the next `start`.
+  virtual void resume() = 0;
 };
 
 /// A tool that chooses the kernels which the tools after it see. As a listener, it too hears only

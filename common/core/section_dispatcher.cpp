@@ -50,6 +50,11 @@ void SectionDispatcher::stop_all() {
   for (auto& [id, section] : sections_) stop_out_of_turn(id, section);
 }
 
+void SectionDispatcher::resume() {
+  const std::lock_guard lock(mutex_);
+  stopped_ = false;
+}
+
 void SectionDispatcher::stop_out_of_turn(std::uint32_t id, Section& section) {
   if (!section.is_running) return;
   recorder_.repairs.note(Repair::unbalanced_section, name_or_unnamed(section.label));

@@ -25,6 +25,7 @@ class SectionDispatcher {
 
   /// Stops the sections that still run, and ignores all later events.
   void stop_all();
+  void resume();
 
  private:
   struct Section {

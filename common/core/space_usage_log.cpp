@@ -33,6 +33,10 @@ void SpaceUsageLog::close() {
   for (auto& [space, file] : files_) file.close();
 }
 
+void SpaceUsageLog::reopen() {
+  for (auto& [space, file] : files_) file.reopen();
+}
+
 void SpaceUsageLog::flush() {
   const std::lock_guard lock(new_file_mutex_);
   for (auto& [space, file] : files_) file.flush();

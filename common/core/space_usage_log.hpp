@@ -17,6 +17,7 @@ class KP_API SpaceUsageLog {
   /// Calls must come one at a time, as `Tool::memory` does.
   void add(const MemoryEvent& event);
   void close();
+  void reopen();
   /// From any thread.
   void flush();
 

@@ -1,7 +1,8 @@
 #include "core/stream_file.hpp"
 
+#include "core/output_files.hpp"
 #include "core/system/blocked_signals.hpp"
-#include "core/system/file_io.hpp"
+#include "record/no_cancellation.hpp"
 
 namespace kp {
 
@@ -22,7 +23,8 @@ void StreamFile::flush() {
   if (closed_ || (file_ && buffer_.empty())) return;
   // A handler that finalized between the write and the clearing of the buffer would write it again.
   const BlockedSignals blocked(all_signals());
-  if (!file_) file_ = std::make_unique<OutputFile>(name_());
+  const NoCancellation no_cancellation;
+  if (!file_) file_ = create_output_file(name_());
   file_->write(buffer_);
   buffer_.clear();
   whole_bytes_ = 0;
@@ -38,6 +40,15 @@ void StreamFile::close(std::string_view footer) {
   file_->close();
   stop_on_error();
   closed_ = true;
+  footer_bytes_ = footer.size();
+}
+
+void StreamFile::reopen() {
+  const std::lock_guard lock(mutex_);
+  if (!closed_ || has_failed()) return;
+  closed_ = false;
+  file_->drop_last(footer_bytes_);
+  stop_on_error();
 }
 
 bool StreamFile::has_failed() const {

@@ -41,6 +41,8 @@ class KP_API StreamFile {
   [[gnu::noinline]] void flush();
   /// Nothing can come after `footer`, even from a thread that still runs.
   void close(std::string_view footer = {});
+  /// Takes the footer back, and goes on with the same file.
+  void reopen();
   bool has_failed() const;
 
  private:
@@ -60,6 +62,7 @@ class KP_API StreamFile {
   std::unique_ptr<OutputFile> file_;
   std::uint64_t next_flush_ns_ = 0;
   bool closed_ = false;
+  std::size_t footer_bytes_ = 0;
 };
 
 }  // namespace kp

@@ -15,7 +15,7 @@ namespace kp {
 
 /// The base of the tools that stream every event to a trace file. A span is written when it ends,
 /// since only then is it known whether it nests.
-class KP_API Timeline : public Tool, public DeviceTimed {
+class KP_API Timeline : public Tool, public DeviceTimed, public Resumable {
  public:
   /// `file_name` is called once, at the first event, when all tools of the list exist.
   Timeline(std::unique_ptr<const TraceFormat> format, std::function<std::string()> file_name);
@@ -34,6 +34,7 @@ class KP_API Timeline : public Tool, public DeviceTimed {
   void device_times_start(std::uint32_t back_end) override { timed_back_end_ = back_end; }
   void device_span(const DeviceSpan& work) override;
   void finish() override;
+  void resume() override { file_.reopen(); }
   void flush() override { file_.flush(); }
 
  private:

@@ -103,6 +103,16 @@ LoadedTool& ToolChain::add(Tool* tool, std::string name, int position) {
   return loaded;
 }
 
+void ToolChain::resume() {
+  for (LoadedTool& loaded : tools_) {
+    if (loaded.reporter != nullptr || loaded.only_selects) continue;
+    loaded.call([&](Tool& tool) {
+      if (auto* resumable = dynamic_cast<Resumable*>(&tool)) return resumable->resume();
+      loaded.tool = loaded.definition->create();  // A tool may count on one `finish` in its life.
+    });
+  }
+}
+
 std::vector<LoadedTool*> ToolChain::listeners(Topics topic, std::size_t reach) {
   std::vector<LoadedTool*> listeners;
   for (LoadedTool& loaded : tools_) {

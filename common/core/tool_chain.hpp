@@ -8,6 +8,7 @@
 #include "core/foreign_tool.hpp"
 #include "core/roles.hpp"
 #include "kp/define_tool.hpp"
+#include "record/no_cancellation.hpp"
 #include "record/shared.hpp"
 
 namespace kp {
@@ -39,6 +40,8 @@ struct LoadedTool {
   template <class Work>
   void call(Work work) {
     if (has_failed) return;
+    // A timeline is called for every kernel, and does its own I/O under this guard.
+    const NoCancellation no_cancellation(timeline == nullptr);
     try {
       work(*tool);
     } catch (...) {
@@ -62,6 +65,9 @@ class ToolChain {
   /// Whether a reporter wants `topic` recorded.
   bool records(Topics topic, std::size_t reach) const;
   bool wants_details() const;
+
+  /// Makes the tools, which have finished, ready for another `start`.
+  void resume();
 
   template <class Work>
   void call_all(Work work) {

@@ -1,6 +1,5 @@
 #include "core/tools_state.hpp"
 
-#include <dlfcn.h>
 #include <pthread.h>
 
 #include <algorithm>
@@ -8,6 +7,9 @@
 #include "core/dispatcher.hpp"
 #include "core/failure.hpp"
 #include "core/setup/run_mark.hpp"
+#include "core/system/system.hpp"
+#include "kp/output.hpp"
+#include "record/no_cancellation.hpp"
 
 namespace kp {
 namespace {
@@ -15,10 +17,9 @@ namespace {
 // Trivial, so that it needs no set-up and outlives the thread's destructors.
 thread_local ToolsState::Thread thread_part{};
 
-const void* library_of(const void* address) {
-  Dl_info library{};
-  return dladdr(address, &library) != 0 ? library.dli_fbase : nullptr;
-}
+/// In a static program no tool runs, so all threads can share this one.
+const bool lacks_thread_locals = is_static_program();
+ToolsState::Thread part_of_all_threads{};
 
 /// A child has a copy of the record and of any lock, but the report is the parent's to write.
 void abandon_in_child() {
@@ -40,6 +41,7 @@ ToolsState& ToolsState::instance() {
 }
 
 ToolsState::Thread& ToolsState::this_thread() noexcept {
+  if (lacks_thread_locals) return part_of_all_threads;
   Thread* thread = &thread_part;
   asm("" : "+r"(thread));  // Else compilers ask the loader for the address again at every use.
   return *thread;
@@ -66,11 +68,18 @@ ToolDefinition* ToolsState::tool_at(const void* address) {
 }
 
 Dispatcher* ToolsState::activate(ToolDefinition& tool, const std::optional<Startup>& startup) {
+  const NoCancellation no_cancellation;
   const std::lock_guard lock(activation_mutex_);
   if (tool.dispatcher != nullptr || std::count(activating_.begin(), activating_.end(), &tool) > 0) {
     return tool.dispatcher;
   }
   activating_.push_back(&tool);  // It stays there if this fails, so that there is no second try.
+  if (lacks_thread_locals) {
+    warn(
+        "nothing is recorded: kp cannot run in a program that is linked with -static. Link the C "
+        "library dynamically; Kokkos and the C++ library may stay static");
+    return nullptr;
+  }
   leave_run_mark();
   auto* dispatcher = new Dispatcher(tool, startup);
   newest_ = new Link{*dispatcher, newest_};

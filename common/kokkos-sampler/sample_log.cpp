@@ -1,6 +1,6 @@
 #include "kokkos-sampler/sample_log.hpp"
 
-#include "kp/output.hpp"
+#include "core/cout_output.hpp"
 
 namespace kp {
 
@@ -31,13 +31,13 @@ void SampleLog::end(const Span& sample) {
 
 void SampleLog::say(const Span& sample, const char* what) {
   const std::lock_guard lock(mutex_);
-  print("KokkosP: sample " + std::to_string(number_by_id_[sample.id]) + ' ' + what + '\n');
+  print_to_cout("KokkosP: sample " + std::to_string(number_by_id_[sample.id]) + ' ' + what + '\n');
 }
 
 void SampleLog::say_if_fenced(const Span& sample) const {
   if (verbosity_ < 2 || !sample.fenced) return;
   // The misspelling is upstream's, and scripts may look for it.
-  print("KokkosP: Sampler utility sucessfully invoked tool-induced fence on device 0.\n");
+  print_to_cout("KokkosP: Sampler utility sucessfully invoked tool-induced fence on device 0.\n");
 }
 
 }  // namespace kp

@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "record/held_up_thread.hpp"
+#include "record/no_cancellation.hpp"
 #include "record/shared.hpp"
 
 namespace kp {
@@ -47,6 +48,7 @@ class ReentrantMutex {
       if (tries < 100) {
         std::this_thread::yield();
       } else {
+        const NoCancellation no_cancellation;
         std::this_thread::sleep_for(std::chrono::microseconds(50));
       }
     }

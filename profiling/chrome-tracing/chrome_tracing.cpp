@@ -8,17 +8,19 @@
 namespace kp {
 namespace {
 
-std::string chrome_file_name() {
-  std::string usual = ranked_process_name() + ".json";
+std::string chrome_file_name(const std::string& stem) {
+  std::string usual = stem + ".json";
   if (ToolsState::instance().claim(usual)) return usual;
-  std::string other = ranked_process_name() + ".trace.json";
+  std::string other = stem + ".trace.json";
   warn("kernel-timer-json writes " + usual + ", so the Chrome trace is in " + other);
   return other;
 }
 
 class ChromeTracing : public Timeline {
  public:
-  ChromeTracing() : Timeline(std::make_unique<ChromeTrace>(launcher_rank()), chrome_file_name) {}
+  ChromeTracing()
+      : Timeline(std::make_unique<ChromeTrace>(launcher_rank()),
+                 [stem = ranked_process_name()] { return chrome_file_name(stem); }) {}
 };
 
 }  // namespace

@@ -31,18 +31,26 @@ class KernelTimer : public Reporter, public DeviceTimed {
     // Files come first: they must not depend on a pipe that may have closed.
     const std::string written = write_files(table);
     // With no file to show for the run, the table is all that can be saved of it.
-    if (!(binary_ || json_) || written.empty()) {
-      print(to_timer_text(for_display(std::move(table)), TimerLayout::end_of_run, delimiter_));
+    if (!(is_on(setting::timer_binary) || is_on(setting::timer_json)) || written.empty()) {
+      const char delimiter = read_text(setting::timer_delimiter).value_or(" ").front();
+      print(to_timer_text(for_display(std::move(table)), TimerLayout::end_of_run, delimiter));
     }
     print(written);
   }
 
  private:
+  /// Like upstream, this reads its settings at the end, since a program may set them itself.
+  static bool is_on(const Setting& setting) { return read_switch(setting).value_or(false); }
+
   /// Both return a line that says so for each file that was written.
   std::string write_files(const KernelTable& table) {
     std::string written;
-    if (binary_ || !json_) written += write(dat_file_, to_dat(table));
-    if (json_) written += write(json_file_, to_timer_json(table));
+    const bool json = is_on(setting::timer_json);
+    const bool binary = is_on(setting::timer_binary) || !json;
+    if (binary) written += write(dat_file_, to_dat(table));
+    if (json) written += write(json_file_, to_timer_json(table));
+    // A file of the other kind is from before the setting changed, and has fewer calls.
+    if (binary != json && !written.empty()) (binary ? json_file_ : dat_file_).remove();
     return written;
   }
   static std::string write(SavedFile& file, std::string_view contents) {
@@ -52,9 +60,6 @@ class KernelTimer : public Reporter, public DeviceTimed {
 
   SavedFile dat_file_{process_name() + ".dat"};
   SavedFile json_file_{process_name() + ".json"};
-  bool binary_ = read_switch(setting::timer_binary).value_or(false);
-  bool json_ = read_switch(setting::timer_json).value_or(false);
-  char delimiter_ = read_text(setting::timer_delimiter).value_or(" ").front();
 };
 
 }  // namespace

@@ -1,3 +1,4 @@
+#include "core/roles.hpp"
 #include "core/space_usage_log.hpp"
 #include "core/stream_file.hpp"
 #include "formats/streams/memory_logs.hpp"
@@ -7,7 +8,7 @@
 namespace kp {
 namespace {
 
-class MemoryEvents : public Tool {
+class MemoryEvents : public Tool, public Resumable {
  public:
   Topics topics() const override { return topic::regions | topic::memory | topic::flushes; }
   Topics fenced() const override { return topic::regions; }
@@ -38,6 +39,11 @@ class MemoryEvents : public Tool {
   void finish() override {
     events_.close();
     usage_.close();
+  }
+
+  void resume() override {
+    events_.reopen();
+    usage_.reopen();
   }
 
   void flush() override {

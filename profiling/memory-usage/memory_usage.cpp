@@ -1,14 +1,16 @@
+#include "core/roles.hpp"
 #include "core/space_usage_log.hpp"
 #include "kp/define_tool.hpp"
 
 namespace kp {
 namespace {
 
-class MemoryUsage : public Tool {
+class MemoryUsage : public Tool, public Resumable {
  public:
   Topics topics() const override { return topic::memory | topic::flushes; }
   void memory(const MemoryEvent& event) override { usage_.add(event); }
   void finish() override { usage_.close(); }
+  void resume() override { usage_.reopen(); }
   void flush() override { usage_.flush(); }
 
  private:

@@ -25,7 +25,8 @@ std::string perfetto_file_name() {
 class PerfettoConnector : public Timeline {
  public:
   PerfettoConnector()
-      : Timeline(std::make_unique<PerfettoTrace>(launcher_rank()), perfetto_file_name) {}
+      : Timeline(std::make_unique<PerfettoTrace>(launcher_rank()),
+                 [name = perfetto_file_name()] { return name; }) {}
 
   void start(const Startup& startup) override {
     print_banner(between_rules(greeting("Perfetto Connector", startup)));

@@ -1,5 +1,6 @@
 #include <cstdlib>
 
+#include "core/cout_output.hpp"
 #include "core/merging/merging_reporter.hpp"
 #include "core/setup/rank.hpp"
 #include "core/setup/settings.hpp"
@@ -19,16 +20,16 @@ void warn_of_launch_times(const Profile& profile) {
 
 struct StackOutput {
   double threshold = 0.1;
-  bool json = is_set(setting::stack_json);
 
   void write(const TimeTrees& trees, const std::string& json_name) const {
     // If the file cannot be written, the text is all that can be saved of the run.
-    if (json && write_file(json_name, to_stack_json(trees, threshold))) return;
+    if (is_set(setting::stack_json) && write_file(json_name, to_stack_json(trees, threshold)))
+      return;
     if (trees.bottom_up_levels != TimeTrees::all_levels) {
       warn("a rank has too many call paths to merge the whole bottom-up tree; it stops at level " +
            std::to_string(trees.bottom_up_levels));
     }
-    print(to_stack_text(trees, threshold));
+    print_to_cout(to_stack_text(trees, threshold));
   }
 };
 

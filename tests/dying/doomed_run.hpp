@@ -67,13 +67,6 @@ inline volatile char* forbidden_page() {
 
 inline void segfault() { *forbidden_page() = 1; }
 
-/// For a run that `segfault` or the like has ended.
-inline void expect_status_after_fault(const Outcome& run, int status = 128 + SIGSEGV) {
-  if (is_emulated() && run.status == 127)
-    GTEST_SKIP() << "Only the exit status: qemu fails when a fault is sent again with its address";
-  EXPECT_EQ(run.status, status);
-}
-
 /// Raises `signal` while this thread holds the lock of its heap, as glibc's `malloc_stats` does
 /// when it prints. A sanitizer has its own heap, and then the signal comes afterwards.
 inline void raise_inside_malloc(int signal) {

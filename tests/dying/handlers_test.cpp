@@ -48,7 +48,7 @@ TEST(Handlers, OneShotHandlerLikeOpenMpisGetsItsAddressAndMaskOnce) {
   const MockRun run(saving_tools(),
                     with_handlers([&] { handle_with_info(SIGSEGV, handler, SA_RESETHAND); },
                                   [] { *(page = forbidden_page()) = 1; }));
-  expect_status_after_fault(run);
+  EXPECT_EQ(run.status, 128 + SIGSEGV);
   EXPECT_THAT(lines_with(run.out, "handled"), SizeIs(1));
   expect_saved(run, "SIGSEGV");
 }

@@ -3,9 +3,11 @@
 #include <sys/wait.h>
 
 #include <atomic>
+#include <fstream>
 #include <thread>
 #include <utility>
 
+#include "core/system/blocked_signals.hpp"
 #include "dying/doomed_run.hpp"
 
 namespace kp::test {
@@ -57,7 +59,7 @@ TEST(Signals, SegfaultEndsAsWithoutUsEvenUnderASanitizer) {
   const MockRun run(saving_tools(), application);
   const MockRun plain(saving_tools(), application, {{"KOKKOS_TOOLS_CATCH_SIGNALS", "0"}});
   EXPECT_NE(run.status, 0);
-  expect_status_after_fault(run, plain.status);
+  EXPECT_EQ(run.status, plain.status);
   EXPECT_EQ(lines_with(run.err, "==ERROR").size(), lines_with(plain.err, "==ERROR").size());
   expect_saved(run, "SIGSEGV");
 }
@@ -73,7 +75,7 @@ TEST(Signals, StackOverflow) {
                       setrlimit(RLIMIT_STACK, &small);
                       recurse("");
                     }));
-  expect_status_after_fault(run);
+  EXPECT_EQ(run.status, 128 + SIGSEGV);
   expect_saved(run, "SIGSEGV");
 }
 
@@ -83,7 +85,7 @@ TEST(Signals, ManyThreadsThatCrashAtOnce) {
                       for (int thread = 0; thread < 8; ++thread) std::thread(segfault).detach();
                       sleep_ms(60'000);
                     }));
-  expect_status_after_fault(run);
+  EXPECT_EQ(run.status, 128 + SIGSEGV);
   expect_saved(run, "SIGSEGV");
 }
 
@@ -196,6 +198,44 @@ TEST(Signals, TheJsonTimerSavesItsFileToo) {
   EXPECT_THAT(run.folder.read(".json"), HasSubstr(R"("last")"));
 }
 
+TEST(Signals, TraceAloneCatchesThemIfAFenceCameBeforeItsFirstKernel) {
+  const MockRun run(tool("chrome_tracing"), [](MockKokkos& kokkos) {
+    use_default_signals();
+    kokkos.fence("first");
+    for (int launch = 0; launch < 100; ++launch) kokkos.parallel_for("work");
+    std::raise(SIGTERM);
+  });
+  EXPECT_THAT(lines_with(run.folder.read("-0.json"), R"("name": "work")"), SizeIs(100));
+}
+
+/// As Open MPI's `mpirun` ends a job: SIGTERM to all, and SIGKILL to the rest when one has died.
+/// The slow rank holds the signal back until the quick one has saved its profile.
+TEST(Signals, RankThatHasSavedLetsTheOthersSave) {
+  const Sandbox folder;
+  folder.fork({{"KOKKOS_TOOLS_LIBS", tool("profile")}, {"PMI_SIZE", "2"}}, [] {
+    std::array<pid_t, 2> ranks{};
+    for (std::size_t rank = 0; rank < ranks.size(); ++rank) {
+      if ((ranks.at(rank) = fork()) != 0) continue;
+      setenv("PMI_RANK", std::to_string(rank).c_str(), 1);
+      MockKokkos kokkos;
+      kokkos.initialize();
+      dying_by([&] {
+        const BlockedSignals held_back(signal_set({rank == 0 ? SIGTERM : SIGUSR1}));
+        std::ofstream("ready-" + std::to_string(rank)).close();
+        if (rank == 1) sleep_ms(60'000);
+        wait_for_snapshot();
+        sleep_ms(50);
+      })(kokkos);
+    }
+    wait_until([] { return !own_file("ready-0").empty() && !own_file("ready-1").empty(); });
+    for (const pid_t rank : ranks) kill(rank, SIGTERM);
+    const pid_t first = wait(nullptr);
+    kill(first == ranks[0] ? ranks[1] : ranks[0], SIGKILL);
+    wait(nullptr);
+  });
+  EXPECT_THAT(folder.files(".kp.json"), SizeIs(2));
+}
+
 TEST(Signals, ChildOfAForkDiesAtOnceAndSavesNothing) {
   const MockRun run(saving_tools(), dying_by([] {
                       const pid_t child = fork();
@@ -219,6 +259,7 @@ TEST(Signals, NoneIsCaughtIfTheSettingIsOffOrNoToolHasAnythingToSave) {
   EXPECT_EQ(MockRun(saving_tools(), application).status, 1);
   EXPECT_EQ(MockRun(saving_tools(), application, {{"KOKKOS_TOOLS_CATCH_SIGNALS", "off"}}).status,
             0);
+  EXPECT_EQ(MockRun(saving_tools(), application, {{"KOKKOS_TOOLS_PASSIVE", "on"}}).status, 0);
   EXPECT_EQ(MockRun(tool("space_time_stack"), application).status, 0);
 }
 

@@ -176,6 +176,33 @@ TEST(OwnThread, IsNotStartedForAToolThatHasNoUseForIt) {
   EXPECT_EQ(MockRun(tool("profile"), application).status, 1);
 }
 
+TEST(OwnThread, IsNotStartedWhenPassiveAndTheReportsAreWholeAllTheSame) {
+  const auto application = [](MockKokkos& kokkos) {
+    work_until(kokkos, [] {
+      if (!kp_thread().empty()) _exit(1);
+    });
+  };
+  const MockRun run(saving_tools(), application, {{"KOKKOS_TOOLS_PASSIVE", "on"}});
+  EXPECT_EQ(run.status, 0);
+  expect_complete(run, 3);
+}
+
+/// `getenv` walks `environ`, which a `setenv` on the application's thread may just have freed.
+TEST(OwnThread, NeverReadsTheEnvironment) {
+  const auto application = [](MockKokkos& /*kokkos*/) {
+    environ = reinterpret_cast<char**>(const_cast<char*>(forbidden_page()));
+    wait_until([] {
+      return !own_file(".kp.json").empty() && !own_file("-0.json").empty() &&
+             !own_file(".pftrace").empty();
+    });
+    _exit(0);
+  };
+  EXPECT_EQ(
+      MockRun(saving_tools() + ';' + tool("perfetto_connector"), application, early_snapshots())
+          .status,
+      0);
+}
+
 TEST(OwnThread, DoesNotKeepAProcessWhoseLastThreadHasEnded) {
   if (has_sanitizer) GTEST_SKIP() << "A sanitizer can have a thread of its own";
   if (is_emulated()) GTEST_SKIP() << "qemu has a thread of its own, and makes up /proc/self/exe";

@@ -17,6 +17,12 @@ foreach(name a b)
   target_link_libraries(kp_foreign_probe_${name} PRIVATE kp_model)
 endforeach()
 
+# Two libraries that each hold a copy of the mock Kokkos.
+foreach(name a b)
+  add_library(kp_plug_in_${name} SHARED plug_in.cpp)
+  target_link_libraries(kp_plug_in_${name} PRIVATE kp_test_support)
+endforeach()
+
 add_library(kp_foreign_filter SHARED foreign_filter.cpp)
 target_link_libraries(kp_foreign_filter PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(kp_foreign_filter PROPERTIES OUTPUT_NAME kp_kernel_filter)

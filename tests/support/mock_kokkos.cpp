@@ -42,7 +42,8 @@ void tool_invoked_fence(std::uint32_t /*device*/) {
 
 template <class... Parameters>
 void look_up(void* library, const char* symbol, void (*&callback)(Parameters...)) {
-  callback = reinterpret_cast<void (*)(Parameters...)>(dlsym(library, symbol));
+  callback = library != nullptr ? reinterpret_cast<void (*)(Parameters...)>(dlsym(library, symbol))
+                                : nullptr;
   if (callback == nullptr) callback = [](Parameters...) {};
 }
 
@@ -54,8 +55,8 @@ MockKokkos::MockKokkos(MockOptions options) : options_(std::move(options)) {
   if (list == nullptr) list = std::getenv("KOKKOS_PROFILE_LIBRARY");
   if (list == nullptr) die("no tool is set");
   const std::string first(list, std::strcspn(list, ";"));
-  void* library = dlopen(first.c_str(), RTLD_NOW | RTLD_GLOBAL);
-  if (library == nullptr) die(dlerror());
+  void* library = first.empty() ? nullptr : dlopen(first.c_str(), RTLD_NOW | RTLD_GLOBAL);
+  if (library == nullptr && !first.empty()) die(dlerror());
 #define KP_MOCK_LOOK_UP(name, parameters, arguments) look_up(library, "kokkosp_" #name, tool.name);
   KP_ABI_CALLBACKS(KP_MOCK_LOOK_UP)
 #undef KP_MOCK_LOOK_UP

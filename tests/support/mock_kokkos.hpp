@@ -37,7 +37,7 @@ class MockKokkos {
  public:
   using Body = std::function<void()>;
 
-  /// Opens the first entry of the list in the environment.
+  /// Opens the first entry of the list in the environment. With an empty list, it has no tool.
   explicit MockKokkos(MockOptions options = {});
 
   void initialize();

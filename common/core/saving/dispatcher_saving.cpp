@@ -7,32 +7,65 @@
 #include "core/setup/rank.hpp"
 #include "core/setup/settings.hpp"
 #include "core/system/file_io.hpp"
+#include "core/system/interrupted_code.hpp"
 #include "record/snapshot/open_work.hpp"
 
 namespace kp {
 
 using Saving = Reporter::Saving;
 
+Watcher::Tasks Dispatcher::watcher_tasks() {
+  return {[this] { every_second(); },
+          [this](int signal, bool is_fatal) { save_for_signal(signal, is_fatal); },
+          [this] { finish_on_this_thread(); }, [this] { devices_.stop(); }};
+}
+
 void Dispatcher::start_watcher() {
-  const bool has_logs = !chain_.listeners(topic::flushes, chain_.selectors().size()).empty();
-  if (!has_logs && !has_reporter(Saving::never)) return;
-  output_folder();
-  if (has_reporter(Saving::snapshots)) {
+  if (is_passive_ || (!has_logs() && !has_reporter(Saving::never))) return;
+  watcher_.start();
+  if (has_reporter(Saving::snapshots) && is_running()) {
     constexpr double default_seconds = 60;
     snapshots_ = SnapshotSchedule(
         read_number(setting::snapshot_seconds, 0).value_or(default_seconds), launcher_rank());
   }
-  must_catch_signals_ = (has_logs || has_reporter(Saving::signals)) &&
-                        read_switch(setting::catch_signals).value_or(true);
-
-  watcher_.start({[this] { every_second(); },
-                  [this](int signal, bool is_fatal) { save_for_signal(signal, is_fatal); },
-                  [this] { finish_on_this_thread(); }, [this] { devices_.stop(); }});
+  add_watcher_thread_if_needed();
+  awaits_work_ = true;
 }
 
-void Dispatcher::start_catching_signals() {
-  must_catch_signals_ = false;
-  catch_fatal_signals();
+/// A first extra thread makes glibc lock its heap. A signal handler that allocates or exits, which
+/// many programs get away with, can then hang. So a process with one thread keeps it that way,
+/// unless there is work for every second.
+void Dispatcher::add_watcher_thread_if_needed() {
+  if (has_logs() || has_reporter(Saving::snapshots) || KP_CAN_SAVE_INSIDE_HANDLER == 0 ||
+      !has_only_one_thread())
+    watcher_.add_thread();
+}
+
+void Dispatcher::take_first_work() {
+  if (!awaits_work_.exchange(false)) return;
+  add_watcher_thread_if_needed();  // MPI or a GPU's runtime may have started some by now.
+  if ((has_logs() || has_reporter(Saving::signals)) &&
+      read_switch(setting::catch_signals).value_or(true))
+    catch_fatal_signals();
+}
+
+/// The signal may have landed inside `malloc`. Without a tool, or with upstream's, `exit` in a
+/// handler needs no memory, so it must not come to harm from our reports.
+void Dispatcher::finish_in_signal_handler() {
+  const bool is_exiting = ToolsState::instance().is_exiting();
+  const bool may_move = watcher_may_finish();
+  if (!is_exiting && !may_move) return finish_on_this_thread();
+  if (!is_passive_) {
+    flush_stdout();
+    const auto where = may_move ? Watcher::Where::any_thread : Watcher::Where::this_thread;
+    if (watcher_.run_and_wait(Watcher::LastTask::finish, where)) return;
+  }
+  state_ = State::abandoned;
+  write_all(stderr, "kp: the reports could not be finished from a signal handler\n");
+}
+
+bool Dispatcher::has_logs() {
+  return !chain_.listeners(topic::flushes, chain_.selectors().size()).empty();
 }
 
 bool Dispatcher::has_reporter(Saving least) {

@@ -9,8 +9,13 @@
 #include <thread>
 
 #include "core/dispatcher.hpp"
+#include "core/saving/postponed_signal.hpp"
+#include "core/setup/rank.hpp"
 #include "core/system/blocked_signals.hpp"
+#include "core/system/guarded_call.hpp"
+#include "core/system/interrupted_code.hpp"
 #include "core/tools_state.hpp"
+#include "record/no_cancellation.hpp"
 
 namespace kp {
 namespace {
@@ -23,6 +28,7 @@ struct CaughtSignal {
   std::atomic<bool> was_handled{false};
   std::atomic<std::uint64_t> times_survivable{0};
   std::atomic<std::uint64_t> next_time_to_save{1};
+  PostponedSignal postponed{};
 
   /// A one-shot handler counts once. We reset it ourselves, since the kernel would remove ours too.
   bool takes_previous_handler() {
@@ -41,32 +47,65 @@ std::array<CaughtSignal, 8> caught_signals{{{SIGTERM, "SIGTERM", false},
                                             {SIGILL, "SIGILL", true}}};
 
 std::atomic<pid_t> dying_process{0};
+bool has_other_ranks = false;
 
 CaughtSignal& caught_signal(int number) {
   return *std::find_if(caught_signals.begin(), caught_signals.end(),
                        [&](const CaughtSignal& caught) { return caught.number == number; });
 }
 
-void save_all_dispatchers(int signal, bool is_fatal) {
+bool has_anything_to_save() {
+  bool any = false;
   ToolsState::instance().for_each_dispatcher(
-      [&](Dispatcher& dispatcher) { dispatcher.watcher().save_and_wait(signal, is_fatal); });
+      [&](Dispatcher& dispatcher) { any = any || dispatcher.watcher().is_running(); });
+  return any;
 }
 
 /// Some runtimes handle thousands of faults a second, so this saves the 1st, 2nd, 4th... time. The
 /// mark moves only afterwards, so that threads which crash at once all wait for the save.
-void save_in_case(CaughtSignal& caught) {
+void save_in_case(CaughtSignal& caught, bool is_bad_moment) {
   const std::uint64_t times = ++caught.times_survivable;
   if (times < caught.next_time_to_save) return;
-  save_all_dispatchers(caught.number, false);
+  ToolsState::instance().for_each_dispatcher([&](Dispatcher& dispatcher) {
+    // Allocating on a thread that is inside `malloc` would damage the heap of a run that goes on.
+    if (!is_bad_moment || dispatcher.watcher().has_thread())
+      dispatcher.watcher().save_and_wait(caught.number, false);
+  });
   caught.next_time_to_save = 2 * times;
 }
 
-/// The signal stays blocked until the handler returns, so a core file shows where it first landed.
-void die_by(int signal, siginfo_t* info, bool is_certain) {
+/// A launcher that ends a job kills the remaining ranks as soon as the first has died, and that is
+/// the rank with the least to save. Otherwise, Open MPI's `mpirun` waits for a second.
+void let_other_ranks_save(std::chrono::steady_clock::time_point arrival) {
+  const NoCancellation no_cancellation;
+  std::this_thread::sleep_until(arrival + std::chrono::milliseconds(900));
+}
+
+/// `info` is null if another handler has called ours, or did not ask for it.
+void die_by(const CaughtSignal& caught, siginfo_t* info, bool is_certain) {
+  const int signal = caught.number;
+  const auto arrival = std::chrono::steady_clock::now();
+  const bool is_from_launcher = has_other_ranks && has_anything_to_save() && !caught.is_fault &&
+                                info != nullptr && info->si_pid != getpid();
   if (is_certain) dying_process = getpid();
-  save_all_dispatchers(signal, is_certain);
+  ToolsState::instance().for_each_dispatcher(
+      [&](Dispatcher& dispatcher) { dispatcher.watcher().save_and_wait(signal, is_certain); });
+  if (is_from_launcher) let_other_ranks_save(arrival);
+  // The signal stays blocked until the handler returns, so a core file shows where it first landed.
   std::signal(signal, SIG_DFL);
-  raise_again(signal, info);
+  // A faulting instruction runs again and faults again, with its own address. Valgrind takes a
+  // fault that is sent to it for one of its own. The timer is for the few that do not come again.
+  static SignalTimer last_resort;
+  const bool will_fault_again = caught.is_fault && info != nullptr && info->si_code > 0;
+  if (!will_fault_again ||
+      !last_resort.start(signal, std::chrono::seconds(1), SignalTimer::Target::process))
+    raise_again(signal, info);
+}
+
+/// Whether the thread has brought the signal on itself, and so cannot go on before it is handled.
+bool is_synchronous(const CaughtSignal& caught, const siginfo_t* info) {
+  return caught.is_fault ||
+         (caught.number == SIGABRT && (info == nullptr || info->si_pid == getpid()));
 }
 
 void on_fatal_signal(int signal, siginfo_t* info, void* context) {
@@ -75,18 +114,27 @@ void on_fatal_signal(int signal, siginfo_t* info, void* context) {
   sigaction(signal, nullptr, &current);
   // Else a later handler calls us as its predecessor, and perhaps with only one argument.
   const bool is_from_kernel = current.sa_sigaction == on_fatal_signal;
+  siginfo_t* known_info = is_from_kernel && (current.sa_flags & SA_SIGINFO) != 0 ? info : nullptr;
+
+  const bool is_bad_moment =
+      !is_synchronous(caught, known_info) && has_anything_to_save() &&
+      may_have_interrupted_heap_or_record(known_info != nullptr ? context : nullptr);
+  if (known_info != nullptr) {
+    const BlockedSignals blocked(all_signals());
+    if (caught.postponed.postpone(*known_info, is_bad_moment)) return;
+  }
 
   if (caught.takes_previous_handler()) {
-    save_in_case(caught);
+    save_in_case(caught, is_bad_moment);
     if ((caught.previous.sa_flags & SA_SIGINFO) != 0)
       return caught.previous.sa_sigaction(signal, info, context);
     return caught.previous.sa_handler(signal);
   }
   // Without us, that later handler would have found nothing to call. And a container's first
   // process does not die of a signal that is sent to it.
-  if (!caught.is_fault && (!is_from_kernel || getpid() == 1)) return save_in_case(caught);
-  const bool has_info = is_from_kernel && (current.sa_flags & SA_SIGINFO) != 0;
-  die_by(signal, has_info ? info : nullptr, is_from_kernel);
+  if (!caught.is_fault && (!is_from_kernel || getpid() == 1))
+    return save_in_case(caught, is_bad_moment);
+  die_by(caught, known_info, is_from_kernel);
 }
 
 void put_handler_in_front(CaughtSignal& caught) {
@@ -100,13 +148,13 @@ void put_handler_in_front(CaughtSignal& caught) {
   sigaction(caught.number, &ours, nullptr);
 }
 
-/// After a stack overflow, a handler can run only on a spare stack. It is as large as a usual one,
-/// for the application's handlers, and costs no memory until then.
-void give_this_thread_a_spare_stack() {
+/// After a stack overflow, a handler can run only on a `sigaltstack`. It is as large as a usual
+/// stack, for the application's handlers, and costs no memory until then.
+void give_this_thread_a_signal_stack() {
   stack_t stack{};
   if (sigaltstack(nullptr, &stack) != 0 || (stack.ss_flags & SS_DISABLE) == 0) return;
   stack.ss_flags = 0;
-  stack.ss_size = std::size_t{8} << 20U;
+  stack.ss_size = own_stack_bytes;
   stack.ss_sp =
       mmap(nullptr, stack.ss_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (stack.ss_sp != MAP_FAILED) sigaltstack(&stack, nullptr);
@@ -116,7 +164,9 @@ void give_this_thread_a_spare_stack() {
 
 void catch_fatal_signals() {
   if (!ToolsState::instance().claim("fatal signals")) return;
-  give_this_thread_a_spare_stack();
+  locate_runtime_libraries();
+  has_other_ranks = has_launcher() && launcher_ranks() != 1;
+  give_this_thread_a_signal_stack();
   for (CaughtSignal& caught : caught_signals) put_handler_in_front(caught);
 }
 

@@ -3,12 +3,12 @@
 #include <filesystem>
 #include <utility>
 
-#include "kp/output.hpp"
+#include "core/output_files.hpp"
 
 namespace kp {
 
 std::optional<std::string> SavedFile::write(std::string_view contents) {
-  std::optional<std::string> path = write_file(name_, contents);
+  std::optional<std::string> path = write_whole_file(name_, contents, last_path_);
   if (!path) return path;
   std::error_code error;
   if (!last_path_.empty() && !std::filesystem::equivalent(last_path_, *path, error) && !error)

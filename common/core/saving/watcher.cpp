@@ -3,65 +3,77 @@
 #include <poll.h>
 #include <unistd.h>
 
-#include <thread>
-
 #include "core/failure.hpp"
+#include "core/setup/settings.hpp"
 #include "core/system/blocked_signals.hpp"
+#include "core/system/guarded_call.hpp"
 #include "core/tools_state.hpp"
 #include "record/held_up_thread.hpp"
+#include "record/no_cancellation.hpp"
 
 namespace kp {
 namespace {
 
 using SteadyClock = std::chrono::steady_clock;
 
-std::atomic<int> running_watchers{0};
+std::atomic<int> watcher_threads{0};
 thread_local bool is_watcher = false;
 
 constexpr const char* cannot_save = "cannot save the run so far";
 
 }  // namespace
 
-void Watcher::start(Tasks tasks) {
-  tasks_ = std::move(tasks);
+void Watcher::start() {
+  while (must_stop_ && has_thread_) poll(nullptr, 0, 1);
+  remember_settings();
+  reserve_heap_for_guarded_call();
+  must_stop_ = false;
+  process_ = getpid();
+}
+
+void Watcher::add_thread() {
+  if (!is_running() || has_thread_) return;
   // The thread inherits this mask. A fault that is blocked would kill without any handler.
   const BlockedSignals blocked(all_signals_but({SIGSEGV, SIGBUS, SIGFPE, SIGILL}));
-  try {
-    std::thread thread([this] { run(); });
-    thread_ = thread.native_handle();
-    set_apart(thread_, "kp");
-    thread.detach();
-    process_ = getpid();
-  } catch (...) {
-    report_failure("cannot start a thread, so a run that dies will leave no report");
-  }
+  const auto run_thread = [](void* self) -> void* {
+    static_cast<Watcher*>(self)->run();
+    return nullptr;
+  };
+  contain_failure(
+      [&] {
+        thread_ = start_own_thread(run_thread, this);
+        has_thread_ = true;
+      },
+      "cannot start a thread, so there will be no snapshots, and logs may lag behind");
 }
 
 void Watcher::stop() {
   must_stop_ = true;
-  wake_up_.post();
+  if (has_thread_) return wake_up_.post();
+  process_ = 0;
 }
 
 bool Watcher::is_running() const { return process_ == getpid(); }
 
-bool Watcher::is_this_thread() { return is_watcher; }
+bool Watcher::is_at_work() { return is_watcher; }
 
 void Watcher::run() {
   const CallbackScope scope;
   is_watcher = true;
-  ++running_watchers;
+  ++watcher_threads;
   for (auto next_second = SteadyClock::now() + std::chrono::seconds(1); !must_stop_;) {
     wake_up_.wait_for(next_second - SteadyClock::now());
     serve_handlers();
     if (must_stop_ || SteadyClock::now() < next_second) continue;
     next_second = SteadyClock::now() + std::chrono::seconds(1);
-    contain_failure(tasks_.every_second, cannot_save);
+    contain_failure(std::cref(tasks_.every_second), cannot_save);
     is_stuck_ = false;
-    if (main_has_left_only(running_watchers)) break;  // We would keep the process alive.
+    if (main_has_left_only(watcher_threads)) break;  // We would keep the process alive.
   }
-  process_ = 0;
-  --running_watchers;
+  --watcher_threads;
   is_watcher = false;  // The last thread to end runs `exit`.
+  process_ = 0;
+  has_thread_ = false;  // Last: `start` waits for this.
 }
 
 void Watcher::serve_handlers() {
@@ -70,16 +82,35 @@ void Watcher::serve_handlers() {
     signal_to_save_ = 0;
   }
   if (const int task = last_task_) {
-    contain_failure(task == static_cast<int>(LastTask::finish) ? tasks_.finish
-                                                               : tasks_.stop_devices);
+    serve(static_cast<LastTask>(task));
     last_task_ = 0;
   }
+}
+
+void Watcher::serve(LastTask task) const {
+  contain_failure(std::cref(task == LastTask::finish ? tasks_.finish : tasks_.stop_devices));
+}
+
+void Watcher::run_here(const std::function<void()>& work) {
+  if (is_stuck_) return;
+  // A thread's first use of thread-local storage allocates, so that too is under the guard.
+  int* depth = nullptr;
+  const auto as_watcher = [&work, &depth] {
+    is_watcher = true;
+    depth = &++ToolsState::this_thread().callback_depth;
+    work();
+  };
+  if (!call_guarded(as_watcher, deadline)) is_stuck_ = true;
+  if (depth == nullptr) return;
+  --*depth;
+  is_watcher = false;
 }
 
 void Watcher::save_and_wait(int signal, bool is_fatal) {
   if (!is_running()) return;
   const BlockedSignals blocked(all_signals());
-  if (pthread_self() == thread_) {
+  const NoCancellation no_cancellation;
+  if (has_thread_ && pthread_self() == thread_) {
     // We crashed, perhaps on a heap that the application broke. If its thread is waiting, that
     // thread's signal must be the one to end the process.
     is_stuck_ = true;
@@ -87,21 +118,26 @@ void Watcher::save_and_wait(int signal, bool is_fatal) {
     return;
   }
   if (is_fatal) is_dying_ = true;
-  // All threads of a kernel tend to crash at once, and one save serves them all.
-  if (int none = 0; signal_to_save_.compare_exchange_strong(none, signal)) wake_up_.post();
-  wait_for(signal_to_save_, is_fatal);
-  if (is_fatal) stop();  // A further save would be cut off, and leave its draft behind.
+  ask_and_wait(signal_to_save_, signal, is_fatal);
+  if (is_fatal) stop();  // A further save would be cut off, and leave its temporary file behind.
 }
 
-bool Watcher::run_and_wait(LastTask task) {
+bool Watcher::run_and_wait(LastTask task, Where where) {
   const BlockedSignals blocked(all_signals());
-  last_task_ = static_cast<int>(task);
-  wake_up_.post();
-  return wait_for(last_task_, true);
+  if (where == Where::any_thread && has_thread())
+    return ask_and_wait(last_task_, static_cast<int>(task), true);
+  remember_settings();
+  run_here([this, task] { serve(task); });
+  return !is_stuck_;
 }
 
-bool Watcher::wait_for(const std::atomic<int>& request, bool lends_locks) {
-  const HeldUpThread held_up(thread_, lends_locks);
+bool Watcher::ask_and_wait(std::atomic<int>& request, int value, bool lends_locks) {
+  remember_settings();
+  // Before the thread wakes, or it would wait for this one to finish a change to its record.
+  const HeldUpThread held_up(has_thread_ ? thread_ : pthread_self(), lends_locks);
+  // All threads of a kernel tend to crash at once, and one save serves them all.
+  if (int none = 0; request.compare_exchange_strong(none, value))
+    has_thread_ ? wake_up_.post() : run_here([this] { serve_handlers(); });
   const auto end = SteadyClock::now() + deadline;
   while (request != 0 && is_running() && !is_stuck_ && !held_up.is_in_the_way()) {
     if (SteadyClock::now() > end) is_stuck_ = true;

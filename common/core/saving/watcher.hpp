@@ -10,9 +10,12 @@
 
 namespace kp {
 
-/// A dispatcher's own thread. It has a task for every second, and does the work of signal handlers,
-/// which must not allocate or lock. They wait for it, but never past `deadline`: a crash may have
-/// left it unable to go on. It takes none of the application's signals, and is never destroyed.
+/// Does the work of signal handlers, which must not allocate or lock, and a task for every second.
+///
+/// With a thread, it serves the handlers there, on a heap of its own. They wait for it, but never
+/// past `deadline`: a crash may have left it unable to go on. The thread takes none of the
+/// application's signals. Without one, a handler does its own work under `call_guarded`, and there
+/// is no task for every second. A watcher is never destroyed.
 class Watcher {
  public:
   static constexpr std::chrono::seconds deadline{10};
@@ -24,39 +27,49 @@ class Watcher {
     std::function<void()> stop_devices;
   };
 
-  void start(Tasks tasks);
+  explicit Watcher(Tasks tasks) : tasks_(std::move(tasks)) {}
+
+  /// After `stop`, this first waits for the old thread to end.
+  void start();
+  /// Does nothing unless it is running without one.
+  void add_thread();
   /// Does not wait for a task in progress.
   void stop();
-  /// False in the child of a `fork`, too.
+  /// Both are false in the child of a `fork`, too.
   bool is_running() const;
+  bool has_thread() const { return is_running() && has_thread_; }
 
   /// Whether a signal handler waits for it, perhaps with a heap's lock held.
   bool is_awaited() const { return signal_to_save_ != 0 || last_task_ != 0; }
 
-  /// Not for a signal handler.
-  static bool is_this_thread();
+  /// Whether the caller is inside a task. Not for a signal handler.
+  static bool is_at_work();
 
   // For signal handlers.
 
   /// `is_fatal` says that the caller will never go back to what it was doing.
   void save_and_wait(int signal, bool is_fatal);
   enum class LastTask : std::uint8_t { finish = 1, stop_devices };
-  /// For a task that ends the run, or a part of it. False if the deadline passed.
-  bool run_and_wait(LastTask task);
+  enum class Where : std::uint8_t { any_thread, this_thread };
+  /// For a task that ends the run, or a part of it. False if it crashed, or the deadline passed.
+  bool run_and_wait(LastTask task, Where where = Where::any_thread);
 
  private:
   void run();
   void serve_handlers();
+  void serve(LastTask task) const;
+  void run_here(const std::function<void()>& work);
   /// Returns whether `request` was served.
-  bool wait_for(const std::atomic<int>& request, bool lends_locks);
+  bool ask_and_wait(std::atomic<int>& request, int value, bool lends_locks);
 
-  Tasks tasks_;
+  const Tasks tasks_;
   Semaphore wake_up_;
   pthread_t thread_{};
-  std::atomic<pid_t> process_{0};  ///< In which the thread runs; 0 before and after.
+  std::atomic<bool> has_thread_{false};
+  std::atomic<pid_t> process_{0};  ///< In which it runs; 0 before and after.
   std::atomic<bool> must_stop_{false};
   std::atomic<bool> is_stuck_{false};  ///< It has missed a deadline, so nobody waits for another.
-  /// Requests are not 0, and the thread clears each when it is served.
+  /// Requests are not 0, and each is cleared when it is served.
   std::atomic<int> signal_to_save_{0};
   std::atomic<bool> is_dying_{false};
   std::atomic<int> last_task_{0};

@@ -1,6 +1,7 @@
 #include "core/setup/run_mark.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <chrono>
 #include <cstdlib>
 #include <sstream>
@@ -11,19 +12,32 @@
 
 namespace kp {
 
+namespace {
+
+/// All of this process's mark but its name.
+std::atomic<const std::string*> mark_prefix{nullptr};
+
+}  // namespace
+
 // A mark is an empty folder whose name says it all, so it is never seen half-written.
 void leave_run_mark() {
   const char* folder = std::getenv(run_mark_variable);
   if (folder == nullptr || !ToolsState::instance().claim(run_mark_variable)) return;
   const auto now = std::chrono::duration_cast<std::chrono::microseconds>(
       std::chrono::system_clock::now().time_since_epoch());
-  const std::string name = std::to_string(now.count()) + ' ' + std::to_string(launcher_rank()) +
-                           ' ' + std::to_string(launcher_ranks()) + ' ' +
-                           std::to_string(std::hash<std::string>()(launcher_job())) + ' ' +
-                           process_name();
+  mark_prefix =
+      new std::string(std::string(folder) + '/' + std::to_string(now.count()) + ' ' +
+                      std::to_string(launcher_rank()) + ' ' + std::to_string(launcher_ranks()) +
+                      ' ' + std::to_string(std::hash<std::string>()(launcher_job())) + ' ');
   // Not its parents: they are gone if `kp run` has ended.
   std::error_code ignored;
-  std::filesystem::create_directory(std::filesystem::path(folder) / name, ignored);
+  std::filesystem::create_directory(*mark_prefix + process_name(), ignored);
+}
+
+void rename_run_mark(const std::string& old_process_name) {
+  std::error_code ignored;
+  if (const std::string* prefix = mark_prefix)
+    std::filesystem::rename(*prefix + old_process_name, *prefix + process_name(), ignored);
 }
 
 std::vector<RunMark> read_run_marks(const std::filesystem::path& folder) {

@@ -23,6 +23,8 @@ struct RunMark {
 
 /// Does nothing outside `kp run`.
 void leave_run_mark();
+/// For a process whose name turned out to be taken.
+void rename_run_mark(const std::string& old_process_name);
 
 /// Earliest first.
 KP_API std::vector<RunMark> read_run_marks(const std::filesystem::path& folder);

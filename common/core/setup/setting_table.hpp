@@ -32,6 +32,9 @@ constexpr Setting merge{
     "Let the profile, space-time-stack and hwm-mpi give one report for a whole MPI job"};
 constexpr Setting merge_seconds{"KOKKOS_TOOLS_MERGE_SECONDS", "", "60",
                                 "How long a rank waits for the others, in each step of a merge"};
+constexpr Setting passive{"KOKKOS_TOOLS_PASSIVE", "", "off",
+                          "Start no thread, install no signal handler and leave CUPTI alone; a run "
+                          "that dies is not saved"};
 constexpr Setting catch_signals{"KOKKOS_TOOLS_CATCH_SIGNALS", "", "on",
                                 "Save the run so far when a signal is about to end it"};
 
@@ -96,6 +99,7 @@ inline constexpr std::array all{
     quiet,
     merge,
     merge_seconds,
+    passive,
     catch_signals,
     snapshot_seconds,
     timer_binary,

@@ -3,13 +3,27 @@
 #include <fmt/format.h>
 #include <strings.h>
 
+#include <atomic>
 #include <cstdlib>
 
+#include "core/saving/watcher.hpp"
 #include "kp/output.hpp"
 #include "text/strings.hpp"
 
 namespace kp {
 namespace {
+
+/// In the order of `setting::all`. The C library never frees a value that `setenv` has replaced.
+std::array<std::atomic<const char*>, setting::all.size()> remembered_values{};
+
+const char* value_of(const Setting& setting) {
+  if (!Watcher::is_at_work()) return std::getenv(setting.variable);
+  for (std::size_t index = 0; index < setting::all.size(); ++index) {
+    if (std::string_view(setting::all[index].variable) == setting.variable)
+      return remembered_values[index];
+  }
+  return nullptr;
+}
 
 std::nullopt_t reject(const Setting& setting, std::string_view value, std::string_view expected) {
   warn(fmt::format("{}={} is not {}; using the default ({})", setting.variable, value, expected,
@@ -24,10 +38,15 @@ std::string read_word(const Setting& setting) {
 
 }  // namespace
 
-bool is_set(const Setting& setting) { return std::getenv(setting.variable) != nullptr; }
+void remember_settings() {
+  for (std::size_t index = 0; index < setting::all.size(); ++index)
+    remembered_values[index] = std::getenv(setting::all[index].variable);
+}
+
+bool is_set(const Setting& setting) { return value_of(setting) != nullptr; }
 
 std::optional<std::string> read_text(const Setting& setting) {
-  const char* value = std::getenv(setting.variable);
+  const char* value = value_of(setting);
   if (value == nullptr || *value == '\0') return std::nullopt;
   return value;
 }

@@ -12,6 +12,11 @@
 
 namespace kp {
 
+/// `getenv` on kp's thread would race with the application's `setenv`. So the `Watcher` sees the
+/// settings as they were when one of the application's threads last called this. It does not
+/// allocate, and a signal handler may call it.
+void remember_settings();
+
 /// Even to an empty value.
 KP_API bool is_set(const Setting& setting);
 

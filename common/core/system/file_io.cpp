@@ -7,25 +7,52 @@
 
 #include <cerrno>
 #include <csignal>
+#include <utility>
 
-#include "core/setup/settings.hpp"
-#include "core/system/blocked_signals.hpp"
 #include "kp/output.hpp"
+#include "record/no_cancellation.hpp"
 
 namespace kp {
 namespace {
 
 std::error_code last_error() { return {errno, std::generic_category()}; }
 
-/// Keeps the signal that a failed write has raised, and that is blocked, from the application.
-void discard_signal_of(std::error_code error) {
-  if (error != std::errc::broken_pipe && error != std::errc::file_too_large) return;
-  int raised = error == std::errc::broken_pipe ? SIGPIPE : SIGXFSZ;
-  sigset_t signals;
-  sigpending(&signals);
-  if (sigismember(&signals, raised) != 1) return;
-  signals = signal_set({raised});
-  sigwait(&signals, &raised);
+/// A descriptor that closes on `exec` was not inherited, nor put there by `dup2`.
+bool is_inherited(int descriptor) {
+  const int flags = fcntl(descriptor, F_GETFD);
+  return flags >= 0 && (flags & FD_CLOEXEC) == 0;
+}
+
+const bool had_stdout = is_inherited(STDOUT_FILENO);
+const bool had_stderr = is_inherited(STDERR_FILENO);
+
+std::error_code write_to(int descriptor, std::string_view bytes) {
+  const NoCancellation no_cancellation;
+  const NoWriteSignals no_signals;
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(descriptor, bytes.data(), bytes.size());
+    if (written >= 0) {
+      bytes.remove_prefix(static_cast<std::size_t>(written));
+    } else if (errno == EAGAIN) {
+      pollfd writable{descriptor, POLLOUT, 0};  // Launchers can leave stdout non-blocking.
+      poll(&writable, 1, -1);
+    } else if (errno != EINTR) {
+      return last_error();
+    }
+  }
+  return {};
+}
+
+/// The application's next file gets the lowest free number, which may even be that of a closed
+/// stdout. Past 63 the kernel must grow its table, which stalls a threaded process.
+int moved_out_of_the_way(int descriptor) {
+  for (const int lowest : {48, STDERR_FILENO + 1}) {
+    const int moved = descriptor < lowest ? fcntl(descriptor, F_DUPFD_CLOEXEC, lowest) : descriptor;
+    if (moved < 0) continue;
+    if (moved != descriptor) ::close(descriptor);
+    return moved;
+  }
+  return descriptor;
 }
 
 /// Writes to a file succeed even after it has been deleted.
@@ -36,53 +63,81 @@ bool was_deleted(int descriptor, const std::filesystem::path& path) {
 
 }  // namespace
 
-std::error_code write_all(int descriptor, std::string_view bytes) {
-  const BlockedSignals blocked(signal_set({SIGPIPE, SIGXFSZ}));
-  while (!bytes.empty()) {
-    const ssize_t written = ::write(descriptor, bytes.data(), bytes.size());
-    if (written >= 0) {
-      bytes.remove_prefix(static_cast<std::size_t>(written));
-    } else if (errno == EAGAIN) {
-      pollfd writable{descriptor, POLLOUT, 0};  // Launchers can leave stdout non-blocking.
-      poll(&writable, 1, -1);
-    } else if (errno != EINTR) {
-      const std::error_code error = last_error();
-      discard_signal_of(error);
-      return error;
-    }
+NoWriteSignals::NoWriteSignals() { errno = 0; }
+
+NoWriteSignals::~NoWriteSignals() {
+  if (errno != EPIPE && errno != EFBIG) return;
+  int raised = errno == EPIPE ? SIGPIPE : SIGXFSZ;
+  sigset_t signals;
+  sigpending(&signals);
+  if (sigismember(&signals, raised) != 1) return;
+  signals = signal_set({raised});
+  sigwait(&signals, &raised);
+}
+
+bool is_open_for_us(std::FILE* stream) {
+  const int descriptor = fileno(stream);
+  if (descriptor == STDOUT_FILENO) return had_stdout;
+  return descriptor == STDERR_FILENO ? had_stderr : descriptor >= 0;
+}
+
+std::error_code write_all(std::FILE* stream, std::string_view bytes) {
+  if (!is_open_for_us(stream)) return std::make_error_code(std::errc::bad_file_descriptor);
+  return write_to(fileno(stream), bytes);
+}
+
+void flush_stdout() {
+  const NoCancellation no_cancellation;
+  if (is_open_for_us(stdout)) std::fflush(stdout);
+}
+
+OutputFile::OutputFile(std::filesystem::path path, IfExists if_exists) : path_(std::move(path)) {
+  open(O_CREAT | (if_exists == IfExists::replace ? O_TRUNC : O_EXCL));
+}
+
+void OutputFile::open(int flags) {
+  const int opened = ::open(path_.c_str(), flags | O_WRONLY | O_APPEND | O_CLOEXEC, 0666);
+  if (opened < 0) {
+    error_ = last_error();
+    descriptor_ = -1;
+    return;
   }
-  return {};
+  descriptor_ = moved_out_of_the_way(opened);
+  struct stat file {};
+  fstat(descriptor_, &file);
+  device_ = file.st_dev;
+  inode_ = file.st_ino;
 }
 
-const std::filesystem::path& output_folder() {
-  static const auto* const folder =
-      new std::filesystem::path(read_text(setting::output_dir).value_or(""));
-  return *folder;
+bool OutputFile::holds_descriptor() const {
+  struct stat file {};
+  return descriptor_ >= 0 && fstat(descriptor_, &file) == 0 && file.st_dev == device_ &&
+         file.st_ino == inode_;
 }
 
-OutputFile::OutputFile(std::string_view name) {
-  namespace fs = std::filesystem;
-  const fs::path& folder = output_folder();
-  path_ = folder / name;
-  if (!folder.empty()) fs::create_directories(folder, error_);
-  if (error_) return;
-  const fs::path absolute = fs::absolute(path_, error_);
-  if (error_) return;
-  path_ = absolute;
-  descriptor_ = open(path_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-  if (descriptor_ < 0) error_ = last_error();
+bool OutputFile::is_ready() {
+  if (!error_ && !holds_descriptor()) open(O_NONBLOCK);  // A named pipe may have lost its reader.
+  return !error_;
 }
 
 void OutputFile::write(std::string_view bytes) {
-  if (!error_) error_ = write_all(descriptor_, bytes);
+  if (is_ready()) error_ = write_to(descriptor_, bytes);
+  size_ += bytes.size();
+}
+
+void OutputFile::drop_last(std::size_t bytes) {
+  size_ -= bytes;
+  if (bytes > 0 && is_ready() && ftruncate(descriptor_, static_cast<off_t>(size_)) != 0)
+    error_ = last_error();
 }
 
 void OutputFile::close() {
-  if (descriptor_ < 0) return;
-  if (!error_ && was_deleted(descriptor_, path_))
-    error_ = std::make_error_code(std::errc::no_such_file_or_directory);
-  // Network file systems report a full quota only here.
-  if (::close(descriptor_) != 0 && !error_) error_ = last_error();
+  if (holds_descriptor()) {
+    if (!error_ && was_deleted(descriptor_, path_))
+      error_ = std::make_error_code(std::errc::no_such_file_or_directory);
+    // Network file systems report a full quota only here.
+    if (::close(descriptor_) != 0 && !error_) error_ = last_error();
+  }
   descriptor_ = -1;
 }
 

@@ -1,37 +1,68 @@
 // The one place where bytes leave the process.
 #pragma once
 
+#include <sys/types.h>
+
+#include <cstdio>
 #include <filesystem>
 #include <string_view>
 #include <system_error>
 
+#include "core/system/blocked_signals.hpp"
+
 namespace kp {
 
-/// Writes all of `bytes`. A closed pipe or a file size limit gives an error, never a signal.
-std::error_code write_all(int descriptor, std::string_view bytes);
+/// Keeps SIGPIPE and SIGXFSZ, which a failed write raises, from the application while it lives.
+class NoWriteSignals {
+ public:
+  NoWriteSignals();
+  ~NoWriteSignals();
 
-/// As set when this was first called: `getenv` on our thread could meet the application's `setenv`.
-const std::filesystem::path& output_folder();
+ private:
+  const BlockedSignals blocked_{signal_set({SIGPIPE, SIGXFSZ})};
+};
 
-/// A file in the output folder that is being written.
+/// Whether `stream` is still stdout or stderr. A program that was started with one of them closed
+/// gets that descriptor for the next file that it opens.
+bool is_open_for_us(std::FILE* stream);
+
+/// Writes all of `bytes` to stdout or stderr, past the stream's buffer and its lock. A closed pipe
+/// or a file size limit gives an error, never a signal.
+std::error_code write_all(std::FILE* stream, std::string_view bytes);
+
+/// So that what the application has printed comes before what we print.
+void flush_stdout();
+
+/// A file that is being written. The application may close its descriptor, as `closefrom` does, and
+/// get the same number for a file of its own. So every use checks it, and opens the file again.
 class OutputFile {
  public:
-  /// Creates the folder if it is missing. Errors show in `error`.
-  explicit OutputFile(std::string_view name);
+  enum class IfExists : bool { replace, fail };
+
+  /// Errors show in `error`.
+  OutputFile(std::filesystem::path path, IfExists if_exists);
   ~OutputFile() { close(); }
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
 
-  /// Both do nothing more after an error.
+  /// These do nothing more after an error. Writing may go on after `close`.
   void write(std::string_view bytes);
+  void drop_last(std::size_t bytes);
   void close();
 
   const std::filesystem::path& path() const { return path_; }
   std::error_code error() const { return error_; }
 
  private:
+  void open(int flags);
+  bool holds_descriptor() const;
+  bool is_ready();
+
   std::filesystem::path path_;
   int descriptor_ = -1;
+  dev_t device_ = 0;
+  ino_t inode_ = 0;
+  std::size_t size_ = 0;
   std::error_code error_;
 };
 

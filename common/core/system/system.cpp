@@ -1,17 +1,21 @@
 #include "core/system/system.hpp"
 
+#include <dlfcn.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include <array>
+#include <atomic>
 #include <cstring>
 #include <fstream>
+#include <optional>
 #include <sstream>
 
 #ifdef __APPLE__
 #include <sys/sysctl.h>
 #endif
 #ifdef __GLIBC__
+#include <link.h>
 #include <malloc.h>
 #endif
 
@@ -22,6 +26,16 @@ std::vector<std::string> read_words(std::istream& stream) {
   std::vector<std::string> words;
   for (std::string word; std::getline(stream, word, '\0');) words.push_back(word);
   return words;
+}
+
+std::optional<std::uint64_t> status_peak_kb() {
+  std::ifstream status("/proc/self/status");
+  status.imbue(std::locale::classic());
+  std::uint64_t kb = 0;
+  for (std::string word; status >> word;) {
+    if (word == "VmHWM:" && status >> kb) return kb;
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -69,10 +83,38 @@ std::string host_name() {
   return host.data();
 }
 
+const void* library_of(const void* address) {
+  Dl_info library{};
+  return dladdr(address, &library) != 0 ? library.dli_fbase : nullptr;
+}
+
+bool is_static_program() {
+#ifdef __GLIBC__
+  return _r_debug.r_version == 0;  // We were given a copy of the dynamic loader that never ran.
+#else
+  return false;
+#endif
+}
+
+// On Linux, `ru_maxrss` starts at the peak of whatever ran before `exec`, such as a large Python
+// driver. `VmHWM` does not, but is far slower to read. So it is read only while it is the lower of
+// the two, and only after a page fault, without which a process hardly grows.
 std::uint64_t process_peak_kb() {
+  static std::atomic<bool> is_inherited{true};
+  static std::atomic<long> faults_at_reading{-1};
+  static std::atomic<std::uint64_t> own_kb{0};
+
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
-  return static_cast<std::uint64_t>(usage.ru_maxrss) / max_rss_units_per_kb;
+  const std::uint64_t kb = static_cast<std::uint64_t>(usage.ru_maxrss) / max_rss_units_per_kb;
+  if (!is_inherited) return kb;
+  const long faults = usage.ru_minflt + usage.ru_majflt;
+  if (faults != faults_at_reading) {
+    own_kb = status_peak_kb().value_or(kb);
+    faults_at_reading = faults;
+    is_inherited = own_kb < kb;
+  }
+  return own_kb;
 }
 
 }  // namespace kp

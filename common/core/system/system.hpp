@@ -9,13 +9,20 @@
 
 namespace kp {
 
-/// The most physical memory that this process has held, in units of 1024 bytes.
+/// The most physical memory that this program has held, in units of 1024 bytes.
 KP_API std::uint64_t process_peak_kb();
 
 /// Gives the system the pages that have been freed on any thread's heap, where that is possible.
 void release_free_memory();
 
 std::string host_name();
+
+/// The start of the library or program that holds `address`, or null.
+const void* library_of(const void* address);
+
+/// Whether the program was linked with `-static`. It can still open a library, but glibc then gives
+/// that no thread-local storage, and so no exceptions either.
+bool is_static_program();
 
 /// As the process was started, before Kokkos removed its flags. Empty if it cannot be read.
 std::vector<std::string> command_line();

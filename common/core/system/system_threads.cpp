@@ -2,9 +2,11 @@
 
 #include <sys/stat.h>
 #include <unistd.h>
-#include <unwind.h>
 
 #include <cstring>
+#include <system_error>
+
+#include "core/system/guarded_call.hpp"
 
 #ifdef __linux__
 #include <sched.h>
@@ -40,21 +42,33 @@ void Semaphore::wait_for(std::chrono::nanoseconds longest) {
 
 #ifdef __linux__
 
-void set_apart(pthread_t thread, const char* name) {
-  pthread_setname_np(thread, name);
+namespace {
+
+void set_apart(pthread_t thread) {
+  pthread_setname_np(thread, "kp");
   cpu_set_t cores;
   std::memset(&cores, 0xff, sizeof cores);  // The kernel keeps those of the job's control group.
   pthread_setaffinity_np(thread, sizeof cores, &cores);
 }
 
+/// 0 without /proc.
+int thread_count() {
+  constexpr int links_of_an_empty_folder = 2;
+  struct stat folder {};
+  if (stat("/proc/self/task", &folder) != 0) return 0;
+  return static_cast<int>(folder.st_nlink) - links_of_an_empty_folder;
+}
+
+}  // namespace
+
+bool has_only_one_thread() { return thread_count() == 1; }
+
 // By proc(5), the link to the program goes with the main thread, whose own folder stays.
 bool main_has_left_only(int threads) {
   char first = 0;
   if (readlink("/proc/self/exe", &first, 1) >= 0) return false;
-  constexpr int links_of_an_empty_folder = 2;
-  struct stat folder {};
-  return stat("/proc/self/task", &folder) == 0 &&
-         static_cast<int>(folder.st_nlink) <= links_of_an_empty_folder + 1 + threads;
+  const int all = thread_count();
+  return all > 0 && all <= 1 + threads;
 }
 
 void raise_again(int signal, siginfo_t* info) {
@@ -65,7 +79,13 @@ void raise_again(int signal, siginfo_t* info) {
 
 #else
 
-void set_apart(pthread_t /*thread*/, const char* /*name*/) {}
+namespace {
+
+void set_apart(pthread_t /*thread*/) {}
+
+}  // namespace
+
+bool has_only_one_thread() { return false; }
 
 bool main_has_left_only(int /*threads*/) { return false; }
 
@@ -73,14 +93,17 @@ void raise_again(int signal, siginfo_t* /*info*/) { raise(signal); }
 
 #endif
 
-bool is_in_signal_handler() {
-  const auto look_at = [](_Unwind_Context* frame, void* was_interrupted) {
-    _Unwind_GetIPInfo(frame, static_cast<int*>(was_interrupted));
-    return *static_cast<int*>(was_interrupted) != 0 ? _URC_END_OF_STACK : _URC_NO_REASON;
-  };
-  int was_interrupted = 0;
-  _Unwind_Backtrace(look_at, &was_interrupted);
-  return was_interrupted != 0;
+pthread_t start_own_thread(void* (*run)(void*), void* argument) {
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, own_stack_bytes);
+  pthread_t thread{};
+  const int error = pthread_create(&thread, &attributes, run, argument);
+  pthread_attr_destroy(&attributes);
+  if (error != 0) throw std::system_error(error, std::generic_category());
+  set_apart(thread);
+  pthread_detach(thread);
+  return thread;
 }
 
 }  // namespace kp

@@ -34,16 +34,17 @@ class Semaphore {
 #endif
 };
 
-/// Names a new thread of ours, and lets it run on any core that the job has.
-void set_apart(pthread_t thread, const char* name);
+/// Starts a detached thread named `kp`, which may run on any core that the job has. Throws if it
+/// cannot.
+pthread_t start_own_thread(void* (*run)(void*), void* argument);
+
+/// False if the system does not say.
+bool has_only_one_thread();
 
 /// Whether `main` has called `pthread_exit`, and at most `threads` others are left.
 bool main_has_left_only(int threads);
 
-/// Sends `signal` to this thread. With `info`, a core file shows its first sender or its address.
+/// Sends `signal` to this thread. With `info`, a core file shows its first sender.
 void raise_again(int signal, siginfo_t* info);
-
-/// Whether the caller runs below a signal handler. It allocates nothing.
-bool is_in_signal_handler();
 
 }  // namespace kp

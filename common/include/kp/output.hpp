@@ -22,7 +22,8 @@ KP_API void warn(std::string_view message);
 /// A label as reports show it: demangled, and with control characters and bad UTF-8 escaped.
 KP_API std::string printable_label(std::string_view label);
 
-/// `<host>-<pid>`, with which most file names start.
+/// `<host>-<pid>`, with which most file names start. If another process's files have that name,
+/// `write_file` puts another number in place of the pid, and from then on so does this.
 KP_API std::string process_name();
 
 /// Writes the file `name` in the output folder, whole or not at all. Returns its absolute path, or

@@ -54,6 +54,7 @@ class KP_API Tool {
   virtual void dual_view(const DualViewEvent& /*event*/) {}
 
   /// Called once, at `Kokkos::finalize` or else at exit, after all that was open has been closed.
+  /// If another copy of Kokkos starts after that, a new object serves it.
   virtual void finish() {}
 
   /// Write out what is buffered. Comes every second and before a signal ends the run, on kp's own

@@ -1,0 +1,56 @@
+#include "core/runtimes.hpp"
+
+#include <unwind.h>
+
+#include <algorithm>
+
+#include "core/system/system.hpp"
+
+namespace kp {
+namespace {
+
+using FenceFunctions = std::vector<abi::FenceFunction>;
+
+/// Kokkos does not say which copy is calling, but its library is the nearest on the call stack.
+void erase_those_of_caller(FenceFunctions& functions) {
+  const auto look_at = [](_Unwind_Context* frame, void* state) {
+    FenceFunctions& left = *static_cast<FenceFunctions*>(state);
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    const void* library = library_of(reinterpret_cast<const void*>(_Unwind_GetIP(frame)));
+    const auto end = std::remove_if(left.begin(), left.end(), [&](abi::FenceFunction function) {
+      return library_of(reinterpret_cast<const void*>(function)) == library;
+    });
+    if (end == left.end()) return _URC_NO_REASON;
+    left.erase(end, left.end());
+    return _URC_END_OF_STACK;
+  };
+  const std::size_t before = functions.size();
+  _Unwind_Backtrace(look_at, &functions);
+  // Fencing a Kokkos that has ended can abort, and a missing fence costs only a warning.
+  if (functions.size() == before) functions.clear();
+}
+
+}  // namespace
+
+void Runtimes::add() {
+  const std::lock_guard lock(mutex_);
+  ++count_;
+}
+
+void Runtimes::add_fence_function(abi::FenceFunction function) {
+  const std::lock_guard lock(mutex_);
+  fence_functions_.push_back(function);
+}
+
+Runtimes::Remaining Runtimes::remove_caller() {
+  const std::lock_guard lock(mutex_);
+  count_ = std::max(0, count_ - 1);  // Callbacks that are set after Kokkos starts get no init.
+  if (count_ == 0) {
+    fence_functions_.clear();
+    return {};
+  }
+  erase_those_of_caller(fence_functions_);
+  return {true, fence_functions_.empty() ? nullptr : fence_functions_.back()};
+}
+
+}  // namespace kp
