@@ -34,7 +34,7 @@ endfunction()
 # kp_add_builtin_tool(<target> <source>...): a tool that may use the project's internal headers.
 function(kp_add_builtin_tool target)
   kp_add_tool(${target} ${ARGN})
-  target_link_libraries(${target} PRIVATE kp_formats)
+  target_link_libraries(${target} PRIVATE kp_formats kp_build_id)
   kp_install(${target})
   kp_add_library_link(${target} ${target})  # The name that upstream's Makefiles give.
   set_property(GLOBAL APPEND PROPERTY KP_TOOLS ${target})
@@ -42,12 +42,12 @@ function(kp_add_builtin_tool target)
 endfunction()
 
 # kp_add_module(<name> <function> <source>...): the target kp_<name>_module, which the core opens as
-# kp/<name>.so beside itself when it applies. It exports that one function.
+# kp/<name>.so beside itself when it applies. It exports that one function, and the id of its build.
 function(kp_add_module name function)
   set(target kp_${name}_module)
   add_library(${target} MODULE ${ARGN})
-  target_link_libraries(${target} PRIVATE kp_model)
-  kp_restrict_exports(${target} ${function})
+  target_link_libraries(${target} PRIVATE kp_model kp_build_id)
+  kp_restrict_exports(${target} ${function} kp_build_id)
   set_target_properties(${target} PROPERTIES PREFIX "" OUTPUT_NAME ${name} SUFFIX .so
     LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/kp)
   install(TARGETS ${target} DESTINATION ${CMAKE_INSTALL_LIBDIR}/kp)

@@ -1,3 +1,5 @@
+include(../cmake/KpBuildId.cmake)
+
 add_library(kp_model STATIC
   model/call_tree.cpp
   model/call_tree_builder.cpp
@@ -103,6 +105,7 @@ add_library(kp_core SHARED
   core/saving/fatal_signals.cpp
   core/saving/saved_file.cpp
   core/saving/watcher.cpp
+  core/setup/build_id.cpp
   core/setup/module.cpp
   core/setup/rank.cpp
   core/setup/run_mark.cpp
@@ -119,7 +122,7 @@ target_include_directories(kp_core PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(kp_core PUBLIC cxx_std_17)
-target_link_libraries(kp_core PRIVATE kp_record kp_formats ${CMAKE_DL_LIBS})
+target_link_libraries(kp_core PRIVATE kp_record kp_formats kp_build_id ${CMAKE_DL_LIBS})
 target_compile_options(kp_core PRIVATE $<$<PLATFORM_ID:Linux>:-fno-semantic-interposition>)
 # Mangled names in namespace kp: functions, const members, type information, and the thunks of
 # second bases.

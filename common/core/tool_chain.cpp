@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <memory>
+#include <stdexcept>
 
+#include "core/setup/build_id.hpp"
 #include "core/setup/tool_list.hpp"
 #include "core/timeline.hpp"
 #include "core/tools_state.hpp"
@@ -60,6 +62,7 @@ bool ToolChain::add_own(ToolDefinition& definition, int position) {
   }
   Tool* tool = nullptr;
   try {
+    if (is_tool_of_first_release(definition)) throw std::runtime_error(other_build_cause);
     tool = definition.create();
   } catch (...) {
     report_failure(std::string(definition.name) + " cannot start");

@@ -57,6 +57,16 @@ void ToolsState::announce(ToolDefinition& tool) {
   announced_.push_back(&tool);
 }
 
+void ToolsState::note_checked(const ToolDefinition* tool) {
+  const std::lock_guard lock(mutex_);
+  checked_.insert(tool);
+}
+
+bool ToolsState::is_checked(const ToolDefinition& tool) {
+  const std::lock_guard lock(mutex_);
+  return checked_.count(&tool) > 0;
+}
+
 ToolDefinition* ToolsState::tool_at(const void* address) {
   std::unique_lock lock(mutex_);
   const std::vector<ToolDefinition*> tools = announced_;

@@ -32,6 +32,9 @@ class KP_API ToolsState {
   static Thread& this_thread() noexcept;
 
   void announce(ToolDefinition& tool);
+  /// For a built-in tool that is of this core's build.
+  void note_checked(const ToolDefinition* tool);
+  bool is_checked(const ToolDefinition& tool);
   /// The announced tool in the library that holds `address`, or null if that library is foreign.
   ToolDefinition* tool_at(const void* address);
 
@@ -68,6 +71,7 @@ class KP_API ToolsState {
 
   ReentrantMutex mutex_;  ///< Guards the rest. Never held while a library is being opened.
   std::vector<ToolDefinition*> announced_;
+  std::set<const ToolDefinition*> checked_;
   std::set<std::string> claims_;
 };
 

@@ -1,11 +1,11 @@
 #include <optional>
 #include <stdexcept>
 
+#include "core/builtin_tool.hpp"
 #include "core/per_label.hpp"
 #include "core/roles.hpp"
 #include "core/setup/settings.hpp"
 #include "kernel-filter/patterns.hpp"
-#include "kp/define_tool.hpp"
 #include "kp/output.hpp"
 #include "text/escape.hpp"
 
@@ -77,5 +77,6 @@ class KernelFilter : public Selector {
 }  // namespace
 }  // namespace kp
 
-KP_DEFINE_TOOL(kp::KernelFilter, "kernel-filter",
-               "Lets the tools after it see only the kernels whose label matches a pattern.");
+KP_DEFINE_BUILTIN_TOOL(
+    kp::KernelFilter, "kernel-filter",
+    "Lets the tools after it see only the kernels whose label matches a pattern.");

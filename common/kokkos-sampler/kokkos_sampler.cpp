@@ -3,11 +3,11 @@
 #include <locale>
 #include <sstream>
 
+#include "core/builtin_tool.hpp"
 #include "core/per_label.hpp"
 #include "core/roles.hpp"
 #include "core/setup/settings.hpp"
 #include "kokkos-sampler/sample_log.hpp"
-#include "kp/define_tool.hpp"
 #include "kp/output.hpp"
 #include "text/escape.hpp"
 
@@ -87,5 +87,5 @@ class KokkosSampler : public Selector {
 }  // namespace
 }  // namespace kp
 
-KP_DEFINE_TOOL(kp::KokkosSampler, "kokkos-sampler",
-               "Lets the tools after it see only a sample of each kernel's launches.");
+KP_DEFINE_BUILTIN_TOOL(kp::KokkosSampler, "kokkos-sampler",
+                       "Lets the tools after it see only a sample of each kernel's launches.");

@@ -3,9 +3,9 @@
 #include <map>
 #include <vector>
 
+#include "core/builtin_tool.hpp"
 #include "core/setup/banner.hpp"
 #include "formats/streams/pointer.hpp"
-#include "kp/define_tool.hpp"
 #include "kp/output.hpp"
 #include "record/reentrant_mutex.hpp"
 #include "text/escape.hpp"
@@ -98,5 +98,5 @@ class KernelLogger : public Tool {
 }  // namespace
 }  // namespace kp
 
-KP_DEFINE_TOOL(kp::KernelLogger, "kernel-logger",
-               "Prints each kernel, fence, region, copy and allocation as it happens.");
+KP_DEFINE_BUILTIN_TOOL(kp::KernelLogger, "kernel-logger",
+                       "Prints each kernel, fence, region, copy and allocation as it happens.");

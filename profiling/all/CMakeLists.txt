@@ -2,7 +2,7 @@ add_library(kokkostools SHARED linked_tools.cpp)
 target_include_directories(kokkostools INTERFACE
   "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR};${CMAKE_CURRENT_BINARY_DIR};${PROJECT_SOURCE_DIR}/common/include>"
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_link_libraries(kokkostools PRIVATE kp_core)
+target_link_libraries(kokkostools PRIVATE kp_core kp_build_id)
 kp_restrict_exports(kokkostools "_ZN2kp15linked_callback*")
 kp_install(kokkostools)
 

@@ -3,8 +3,8 @@
 #include "autotuner/explicit_tiles.hpp"
 #include "autotuner/hooks.hpp"
 #include "autotuner/tile_guard.hpp"
+#include "core/builtin_tool.hpp"
 #include "core/own_exports.hpp"
-#include "kp/define_tool.hpp"
 #include "kp/output.hpp"
 
 namespace kp::tuning {
@@ -68,8 +68,9 @@ void with_autotuner(Work work) noexcept {
 }  // namespace
 }  // namespace kp::tuning
 
-KP_DEFINE_TOOL(kp::tuning::Autotuner, "autotuner",
-               "Chooses tile sizes, team sizes and declared variables while the application runs.");
+KP_DEFINE_BUILTIN_TOOL(
+    kp::tuning::Autotuner, "autotuner",
+    "Chooses tile sizes, team sizes and declared variables while the application runs.");
 
 namespace kp::tuning {
 namespace {

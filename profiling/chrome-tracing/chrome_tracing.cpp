@@ -1,8 +1,8 @@
+#include "core/builtin_tool.hpp"
 #include "core/setup/rank.hpp"
 #include "core/timeline.hpp"
 #include "core/tools_state.hpp"
 #include "formats/streams/chrome_trace.hpp"
-#include "kp/define_tool.hpp"
 #include "kp/output.hpp"
 
 namespace kp {
@@ -26,6 +26,7 @@ class ChromeTracing : public Timeline {
 }  // namespace
 }  // namespace kp
 
-KP_DEFINE_TOOL(kp::ChromeTracing, "chrome-tracing",
-               "Writes a timeline to <host>-<pid>-<rank>.json, for Perfetto, speedscope or\n"
-               "  chrome://tracing.");
+KP_DEFINE_BUILTIN_TOOL(
+    kp::ChromeTracing, "chrome-tracing",
+    "Writes a timeline to <host>-<pid>-<rank>.json, for Perfetto, speedscope or\n"
+    "  chrome://tracing.");

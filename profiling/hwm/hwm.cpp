@@ -1,6 +1,6 @@
+#include "core/builtin_tool.hpp"
 #include "core/roles.hpp"
 #include "high_water_mark.hpp"
-#include "kp/define_tool.hpp"
 
 namespace kp {
 namespace {
@@ -14,5 +14,5 @@ class HighWaterMark : public Reporter {
 }  // namespace
 }  // namespace kp
 
-KP_DEFINE_TOOL(kp::HighWaterMark, "highwater-mark",
-               "Prints the most physical memory that the process held.");
+KP_DEFINE_BUILTIN_TOOL(kp::HighWaterMark, "highwater-mark",
+                       "Prints the most physical memory that the process held.");

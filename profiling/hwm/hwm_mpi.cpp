@@ -1,10 +1,10 @@
 #include <cstring>
 #include <stdexcept>
 
+#include "core/builtin_tool.hpp"
 #include "core/merging/merging_reporter.hpp"
 #include "core/setup/rank.hpp"
 #include "high_water_mark.hpp"
-#include "kp/define_tool.hpp"
 #include "model/process_peaks.hpp"
 
 namespace kp {
@@ -49,5 +49,6 @@ class JobHighWaterMark : public MergingReporter {
 }  // namespace
 }  // namespace kp
 
-KP_DEFINE_TOOL(kp::JobHighWaterMark, "highwater-mark-mpi",
-               "Prints the highest, lowest and average peak of physical memory of a job's ranks.");
+KP_DEFINE_BUILTIN_TOOL(
+    kp::JobHighWaterMark, "highwater-mark-mpi",
+    "Prints the highest, lowest and average peak of physical memory of a job's ranks.");

@@ -1,10 +1,10 @@
+#include "core/builtin_tool.hpp"
 #include "core/roles.hpp"
 #include "core/saving/saved_file.hpp"
 #include "core/setup/banner.hpp"
 #include "core/setup/rank.hpp"
 #include "core/tools_state.hpp"
 #include "formats/timer_json.hpp"
-#include "kp/define_tool.hpp"
 #include "kp/output.hpp"
 
 namespace kp {
@@ -40,5 +40,6 @@ class KernelTimerJson : public Reporter, public DeviceTimed {
 }  // namespace
 }  // namespace kp
 
-KP_DEFINE_TOOL(kp::KernelTimerJson, "kernel-timer-json",
-               "Times each kernel. Writes <host>-<pid>-<rank>.json in the timer's oldest schema.");
+KP_DEFINE_BUILTIN_TOOL(
+    kp::KernelTimerJson, "kernel-timer-json",
+    "Times each kernel. Writes <host>-<pid>-<rank>.json in the timer's oldest schema.");

@@ -1,3 +1,4 @@
+#include "core/builtin_tool.hpp"
 #include "core/roles.hpp"
 #include "core/saving/saved_file.hpp"
 #include "core/setup/banner.hpp"
@@ -5,7 +6,6 @@
 #include "formats/dat.hpp"
 #include "formats/timer_json.hpp"
 #include "formats/timer_text.hpp"
-#include "kp/define_tool.hpp"
 #include "kp/output.hpp"
 
 namespace kp {
@@ -65,5 +65,6 @@ class KernelTimer : public Reporter, public DeviceTimed {
 }  // namespace
 }  // namespace kp
 
-KP_DEFINE_TOOL(kp::KernelTimer, "kernel-timer",
-               "Times each kernel and region. Prints a table, and writes <host>-<pid>.dat.");
+KP_DEFINE_BUILTIN_TOOL(
+    kp::KernelTimer, "kernel-timer",
+    "Times each kernel and region. Prints a table, and writes <host>-<pid>.dat.");

@@ -1,6 +1,7 @@
 #include <CLI/CLI.hpp>
 #include <iostream>
 
+#include "core/setup/build_id.hpp"
 #include "kp/commands.hpp"
 #include "kp/console.hpp"
 #include "text/strings.hpp"
@@ -130,6 +131,8 @@ int dispatch(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   try {
+    if (!kp::fits_core())
+      throw std::runtime_error(std::string("cannot start: ") + kp::other_build_cause);
     return kp::cli::dispatch(argc, argv);
   } catch (const std::exception& error) {
     kp::cli::tell(error.what());

@@ -112,7 +112,7 @@ void tell_parts(const std::vector<std::filesystem::path>& parts) {
 }
 
 void conclude(const ToolList& tools, const RunFolder& folder, const Ending& ending) {
-  const std::vector<RunMark> marks = read_run_marks(folder.mark());
+  const std::vector<RunMark> marks = run_marks_in(folder.mark());
   const bool has_inputs = !input_files_in(folder.path()).empty();
   // On a full disk, the core can leave neither a profile nor its mark.
   const bool lacks_output = marks.empty() || (tools.has_profile && !has_inputs);

@@ -1,8 +1,8 @@
+#include "core/builtin_tool.hpp"
 #include "core/roles.hpp"
 #include "core/space_usage_log.hpp"
 #include "core/stream_file.hpp"
 #include "formats/streams/memory_logs.hpp"
-#include "kp/define_tool.hpp"
 #include "kp/output.hpp"
 
 namespace kp {
@@ -59,6 +59,7 @@ class MemoryEvents : public Tool, public Resumable {
 }  // namespace
 }  // namespace kp
 
-KP_DEFINE_TOOL(kp::MemoryEvents, "memory-events",
-               "Logs each allocation, free and region to <host>-<pid>.mem_events, and each\n"
-               "  space's usage to <host>-<pid>-<space>.memspace_usage.");
+KP_DEFINE_BUILTIN_TOOL(
+    kp::MemoryEvents, "memory-events",
+    "Logs each allocation, free and region to <host>-<pid>.mem_events, and each\n"
+    "  space's usage to <host>-<pid>-<space>.memspace_usage.");

@@ -1,6 +1,6 @@
+#include "core/builtin_tool.hpp"
 #include "core/roles.hpp"
 #include "core/space_usage_log.hpp"
-#include "kp/define_tool.hpp"
 
 namespace kp {
 namespace {
@@ -20,5 +20,5 @@ class MemoryUsage : public Tool, public Resumable {
 }  // namespace
 }  // namespace kp
 
-KP_DEFINE_TOOL(kp::MemoryUsage, "memory-usage",
-               "Logs each space's usage over time to <host>-<pid>-<space>.memspace_usage.");
+KP_DEFINE_BUILTIN_TOOL(kp::MemoryUsage, "memory-usage",
+                       "Logs each space's usage over time to <host>-<pid>-<space>.memspace_usage.");

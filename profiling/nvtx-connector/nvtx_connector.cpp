@@ -2,7 +2,7 @@
 
 #include "connector-support/nvtx_thread.hpp"
 #include "connector-support/range_connector.hpp"
-#include "kp/define_tool.hpp"
+#include "core/builtin_tool.hpp"
 
 namespace kp {
 namespace {
@@ -28,5 +28,5 @@ class NvtxConnector : public RangeConnector {
 }  // namespace
 }  // namespace kp
 
-KP_DEFINE_TOOL(kp::NvtxConnector, "nvtx-connector",
-               "Shows kernels, regions, sections, fences and marks in NVIDIA's profilers.");
+KP_DEFINE_BUILTIN_TOOL(kp::NvtxConnector, "nvtx-connector",
+                       "Shows kernels, regions, sections, fences and marks in NVIDIA's profilers.");

@@ -4,8 +4,8 @@
 
 #include "connector-support/domain_connector.hpp"
 #include "connector-support/nvtx_thread.hpp"
+#include "core/builtin_tool.hpp"
 #include "core/setup/vendor_library.hpp"
-#include "kp/define_tool.hpp"
 #include "kp/output.hpp"
 
 namespace kp {
@@ -77,5 +77,6 @@ class NvtxFocusedConnector : public DomainConnector {
 }  // namespace
 }  // namespace kp
 
-KP_DEFINE_TOOL(kp::NvtxFocusedConnector, "nvtx-focused-connector",
-               "Runs NVIDIA's profiler only during kernels, each in an NVTX domain of its own.");
+KP_DEFINE_BUILTIN_TOOL(
+    kp::NvtxFocusedConnector, "nvtx-focused-connector",
+    "Runs NVIDIA's profiler only during kernels, each in an NVTX domain of its own.");

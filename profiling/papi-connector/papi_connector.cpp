@@ -6,8 +6,8 @@
 
 #include "connector-support/connector.hpp"
 #include "connector-support/range_stacks.hpp"
+#include "core/builtin_tool.hpp"
 #include "core/setup/vendor_library.hpp"
-#include "kp/define_tool.hpp"
 #include "kp/output.hpp"
 #include "text/escape.hpp"
 
@@ -124,5 +124,5 @@ class PapiConnector : public Connector, private RangeStacks::Vendor {
 }  // namespace
 }  // namespace kp
 
-KP_DEFINE_TOOL(kp::PapiConnector, "papi-connector",
-               "Reads PAPI's counters for each kernel, region, section and copy.");
+KP_DEFINE_BUILTIN_TOOL(kp::PapiConnector, "papi-connector",
+                       "Reads PAPI's counters for each kernel, region, section and copy.");

@@ -1,11 +1,11 @@
 #include <filesystem>
 
+#include "core/builtin_tool.hpp"
 #include "core/setup/banner.hpp"
 #include "core/setup/rank.hpp"
 #include "core/setup/settings.hpp"
 #include "core/timeline.hpp"
 #include "formats/streams/perfetto_trace.hpp"
-#include "kp/define_tool.hpp"
 #include "kp/output.hpp"
 
 namespace kp {
@@ -36,5 +36,5 @@ class PerfettoConnector : public Timeline {
 }  // namespace
 }  // namespace kp
 
-KP_DEFINE_TOOL(kp::PerfettoConnector, "perfetto-connector",
-               "Writes a timeline in Perfetto's own format, to kokkosp-perfetto.pftrace.");
+KP_DEFINE_BUILTIN_TOOL(kp::PerfettoConnector, "perfetto-connector",
+                       "Writes a timeline in Perfetto's own format, to kokkosp-perfetto.pftrace.");

@@ -1,8 +1,8 @@
 #include <algorithm>
 
+#include "core/builtin_tool.hpp"
 #include "core/saving/saved_file.hpp"
 #include "formats/timer_text.hpp"
-#include "kp/define_tool.hpp"
 #include "merged_profile.hpp"
 #include "record/reentrant_mutex.hpp"
 #include "text/escape.hpp"
@@ -93,5 +93,6 @@ class ProfileTool : public MergingReporter, public DeviceTimed {
 }  // namespace
 }  // namespace kp
 
-KP_DEFINE_TOOL(kp::ProfileTool, "profile",
-               "Records time, memory, copies and fences in <host>-<pid>.kp.json, for kp report.");
+KP_DEFINE_BUILTIN_TOOL(
+    kp::ProfileTool, "profile",
+    "Records time, memory, copies and fences in <host>-<pid>.kp.json, for kp report.");

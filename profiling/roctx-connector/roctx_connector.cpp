@@ -1,8 +1,8 @@
 #include <cstdlib>
 
 #include "connector-support/range_connector.hpp"
+#include "core/builtin_tool.hpp"
 #include "core/setup/vendor_library.hpp"
-#include "kp/define_tool.hpp"
 
 namespace kp {
 namespace {
@@ -50,5 +50,5 @@ class RoctxConnector : public RangeConnector {
 }  // namespace
 }  // namespace kp
 
-KP_DEFINE_TOOL(kp::RoctxConnector, "roctx-connector",
-               "Shows kernels, regions, sections, fences and marks in AMD's profilers.");
+KP_DEFINE_BUILTIN_TOOL(kp::RoctxConnector, "roctx-connector",
+                       "Shows kernels, regions, sections, fences and marks in AMD's profilers.");

@@ -1,12 +1,12 @@
 #include <cstdlib>
 
+#include "core/builtin_tool.hpp"
 #include "core/cout_output.hpp"
 #include "core/merging/merging_reporter.hpp"
 #include "core/setup/rank.hpp"
 #include "core/setup/settings.hpp"
 #include "formats/stack_message.hpp"
 #include "formats/stack_report.hpp"
-#include "kp/define_tool.hpp"
 #include "kp/output.hpp"
 #include "text/strings.hpp"
 
@@ -104,7 +104,8 @@ class SpaceTimeStack : public MergingReporter {
 }  // namespace
 }  // namespace kp
 
-KP_DEFINE_TOOL(kp::SpaceTimeStack, "space-time-stack",
-               "Prints time as a call tree, and the allocations at each memory space's peak.\n"
-               "  --kokkos-tools-args=<threshold>\n"
-               "      Hide rows with under this percentage of the run. Default: 0.1.");
+KP_DEFINE_BUILTIN_TOOL(
+    kp::SpaceTimeStack, "space-time-stack",
+    "Prints time as a call tree, and the allocations at each memory space's peak.\n"
+    "  --kokkos-tools-args=<threshold>\n"
+    "      Hide rows with under this percentage of the run. Default: 0.1.");

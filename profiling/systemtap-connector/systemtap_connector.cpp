@@ -1,6 +1,6 @@
 #include <sys/sdt.h>
 
-#include "kp/define_tool.hpp"
+#include "core/builtin_tool.hpp"
 
 // The probe macros trip this warning, even from a system header.
 #ifdef __clang__
@@ -130,5 +130,5 @@ class SystemtapConnector : public Tool {
 }  // namespace
 }  // namespace kp
 
-KP_DEFINE_TOOL(kp::SystemtapConnector, "systemtap-connector",
-               "Offers each event as a USDT probe, for SystemTap, bpftrace, perf and gdb.");
+KP_DEFINE_BUILTIN_TOOL(kp::SystemtapConnector, "systemtap-connector",
+                       "Offers each event as a USDT probe, for SystemTap, bpftrace, perf and gdb.");

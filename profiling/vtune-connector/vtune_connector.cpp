@@ -1,7 +1,7 @@
 #include <ittnotify.h>
 
 #include "connector-support/frame_connector.hpp"
-#include "kp/define_tool.hpp"
+#include "core/builtin_tool.hpp"
 
 namespace kp {
 namespace {
@@ -20,4 +20,5 @@ class VtuneConnector : public FrameConnector {
 }  // namespace
 }  // namespace kp
 
-KP_DEFINE_TOOL(kp::VtuneConnector, "vtune-connector", "Shows each kernel as a frame in VTune.");
+KP_DEFINE_BUILTIN_TOOL(kp::VtuneConnector, "vtune-connector",
+                       "Shows each kernel as a frame in VTune.");

@@ -1,7 +1,7 @@
 #include <ittnotify.h>
 
 #include "connector-support/frame_connector.hpp"
-#include "kp/define_tool.hpp"
+#include "core/builtin_tool.hpp"
 
 namespace kp {
 namespace {
@@ -20,5 +20,5 @@ class VtuneFocusedConnector : public FrameConnector {
 }  // namespace
 }  // namespace kp
 
-KP_DEFINE_TOOL(kp::VtuneFocusedConnector, "vtune-focused-connector",
-               "Lets VTune collect only during kernels, and shows each as a frame.");
+KP_DEFINE_BUILTIN_TOOL(kp::VtuneFocusedConnector, "vtune-focused-connector",
+                       "Lets VTune collect only during kernels, and shows each as a frame.");

@@ -5,6 +5,8 @@
 #include <filesystem>
 #include <stdexcept>
 
+#include "core/setup/build_id.hpp"
+
 namespace kp {
 
 void* module_function(const std::string& name, const char* function) {
@@ -15,7 +17,11 @@ void* module_function(const std::string& name, const char* function) {
   if (!std::filesystem::exists(file))
     throw std::runtime_error("this build of kp lacks its module " + file.string());
   void* module = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
-  void* address = module != nullptr ? dlsym(module, function) : nullptr;
+  if (module == nullptr) throw std::runtime_error(dlerror());
+  const auto* build_id = static_cast<const char* const*>(dlsym(module, "kp_build_id"));
+  if (build_id == nullptr || std::string_view(*build_id) != kp_build_id)
+    throw std::runtime_error("cannot use " + file.string() + ": " + other_build_cause);
+  void* address = dlsym(module, function);
   if (address == nullptr) throw std::runtime_error(dlerror());
   return address;
 }

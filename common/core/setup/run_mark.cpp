@@ -40,7 +40,7 @@ void rename_run_mark(const std::string& old_process_name) {
     std::filesystem::rename(*prefix + old_process_name, *prefix + process_name(), ignored);
 }
 
-std::vector<RunMark> read_run_marks(const std::filesystem::path& folder) {
+std::vector<RunMark> run_marks_in(const std::filesystem::path& folder) {
   std::vector<RunMark> marks;
   std::error_code unreadable;
   for (const auto& entry : std::filesystem::directory_iterator(folder, unreadable)) {

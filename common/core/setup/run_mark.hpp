@@ -27,6 +27,6 @@ void leave_run_mark();
 void rename_run_mark(const std::string& old_process_name);
 
 /// Earliest first.
-KP_API std::vector<RunMark> read_run_marks(const std::filesystem::path& folder);
+KP_API std::vector<RunMark> run_marks_in(const std::filesystem::path& folder);
 
 }  // namespace kp

@@ -1,0 +1,3 @@
+#include "core/setup/build_id.hpp"
+
+const char* const kp_build_id = "another build";
