@@ -16,7 +16,7 @@ target_compile_definitions(kp_early_abi_mpi PRIVATE KP_WITHOUT_ABI_FUNCTION)
 set_target_properties(kp_early_abi_mpi PROPERTIES OUTPUT_NAME mpi_abi EXPORT_COMPILE_COMMANDS OFF)
 # Space-time-stack as KokkosTools_ENABLE_MPI builds it.
 kp_add_tool(kp_merging_stack ${PROJECT_SOURCE_DIR}/profiling/space-time-stack/space_time_stack.cpp)
-target_link_libraries(kp_merging_stack PRIVATE kp_formats)
+target_link_libraries(kp_merging_stack PRIVATE kp_formats kp_build_id)
 target_compile_definitions(kp_merging_stack PRIVATE KP_STACK_MERGES=1)
 set_target_properties(kp_merging_stack PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
