@@ -13,7 +13,8 @@ bool is_plain(char byte) { return byte >= ' ' && byte <= '~'; }
 
 bool is_plain_ascii(std::string_view text) {
   unsigned char any_other = 0;  // With no early exit, compilers test many bytes at once.
-  for (const char byte : text) any_other |= static_cast<unsigned char>(!is_plain(byte));
+  for (const char byte : text)
+    any_other = static_cast<unsigned char>(any_other | static_cast<int>(!is_plain(byte)));
   return any_other == 0;
 }
 

@@ -1,5 +1,7 @@
 #include "formats/streams/chrome_trace.hpp"
 
+#include <fmt/format.h>
+
 #include "formats/streams/short_text.hpp"
 #include "text/escape.hpp"
 #include "text/names.hpp"

@@ -1,5 +1,7 @@
 #include "formats/streams/memory_logs.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "formats/streams/pointer.hpp"

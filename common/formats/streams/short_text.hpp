@@ -1,8 +1,7 @@
 #pragma once
 
-#include <fmt/compile.h>
-
 #include <array>
+#include <charconv>
 #include <cstdint>
 #include <cstring>
 #include <string_view>
@@ -25,7 +24,8 @@ class ShortText {
 
   ShortText& number(std::uint64_t value) {
     if (value < 10) return digit(value);
-    return grow_to(fmt::format_to(end_, FMT_COMPILE("{}"), value));
+    constexpr int most_digits = 20;
+    return grow_to(std::to_chars(end_, end_ + most_digits, value).ptr);
   }
 
   /// `value` counts units of the last decimal. Integers print many times faster than reals.
