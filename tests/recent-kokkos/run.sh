@@ -7,7 +7,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 source cmake/setup.sh
-source cmake/debian-unstable.sh
+source tests/recent-kokkos/debian-unstable.sh
 
 kokkos_packages=(libkokkos-dev libtrilinos-kokkos-dev)
 runtime_packages=(libc6 libstdc++6 libgcc-s1 libgomp1)
@@ -37,7 +37,7 @@ test_on() {
 
 install_for_tests
 rm -rf "$folder"
-if ! update_unstable deb; then
+if ! update_unstable; then
   skip "Kokkos from Debian unstable"
   exit
 fi

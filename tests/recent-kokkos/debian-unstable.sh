@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Downloads from Debian unstable without touching the system's sources, lists or packages.
 
-unstable_state=$PWD/build-unstable
+unstable_state=$PWD/build-kokkos/apt
 
 # on_unstable <apt-get or apt-cache> <argument>...
 on_unstable() {
@@ -19,7 +19,7 @@ debian_mirror() {
     awk -v release="$release" '($1 == release || $1 == "stable") && !found++ { print $2 }' | grep .
 }
 
-# update_unstable <deb or deb-src>: downloads the list of packages, and checks Debian's signature on it.
+# Downloads the list of packages, and checks Debian's signature on it.
 update_unstable() {
   local mirror
   if ! mirror=$(debian_mirror); then
@@ -27,7 +27,7 @@ update_unstable() {
     return 1
   fi
   mkdir -p "$unstable_state/lists/partial"
-  echo "$1 [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror sid main" \
+  echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror sid main" \
     >"$unstable_state/sources.list"
   on_unstable apt-get -qq update --error-on=any
 }
