@@ -8,6 +8,7 @@ option(KokkosTools_ENABLE_MPI "Require MPI, and let space-time-stack merge ranks
 option(KokkosTools_ENABLE_TESTS "Build the tests and benchmarks" OFF)
 option(KokkosTools_ENABLE_BENCHMARKS "Build the benchmarks along with the tests" ON)
 option(KokkosTools_ENABLE_FUZZING "Instrument all code for libFuzzer, as tests/fuzz/run.sh does" OFF)
+option(KokkosTools_ENABLE_SOURCE_PACKAGE "Add the target source_package, as the preset source does" OFF)
 option(KokkosTools_WARNINGS_AS_ERRORS "Treat compiler warnings as errors" OFF)
 option(KokkosTools_REQUIRE_ALL "Fail instead of leaving out a part whose dependency is missing" OFF)
 set(KokkosTools_SANITIZERS "" CACHE STRING "Sanitizers for the libraries and programs, such as thread")
@@ -31,6 +32,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
+include(cmake/KpCompiler.cmake)
 include(cmake/KpDependencies.cmake)
 include(cmake/KpSummary.cmake)
 include(cmake/KpTargets.cmake)
@@ -64,7 +66,11 @@ if(KokkosTools_ENABLE_TESTS OR KokkosTools_ENABLE_FUZZING)
   add_subdirectory(tests)
 endif()
 
+include(cmake/KpUpstreamPaths.cmake)
 include(cmake/KpPackage.cmake)
+if(KokkosTools_ENABLE_SOURCE_PACKAGE)
+  include(cmake/KpSourcePackage.cmake)
+endif()
 
 # Upstream's other options are accepted, so that build recipes keep working.
 foreach(name CALIPER APEX VARIORUM)

@@ -50,6 +50,11 @@ endfunction()
 
 foreach(name nvtx nvtx_focused)
   kp_add_connector(${name} VENDOR nvtx WITHOUT "no nvtx3/nvToolsExt.h (set CUDAToolkit_ROOT)")
+  if(TARGET kp_${name}_connector)
+    string(REPLACE nvtx nvprof old_name kp_${name}_connector)  # Upstream's earlier name for it.
+    kp_add_library_link(kp_${name}_connector ${old_name})
+    kp_add_library_link(kp_${name}_connector lib${old_name})
+  endif()
 endforeach()
 kp_add_connector(roctx)
 kp_add_connector(papi VENDOR papi OPTION KokkosTools_ENABLE_PAPI

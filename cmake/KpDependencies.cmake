@@ -1,10 +1,20 @@
-# Finds each library on the system, or else downloads a pinned commit of it.
+# Takes each library from third-party/, which only the source package has, or from the system, or
+# else downloads a pinned commit of it.
 
 include(FetchContent)
+
+# kp_use_headers(<target> <include folder>): declares the target, if the folder exists.
+function(kp_use_headers target folder)
+  if(EXISTS "${folder}" AND NOT TARGET ${target})
+    add_library(${target} INTERFACE IMPORTED)
+    target_include_directories(${target} INTERFACE "${folder}")
+  endif()
+endfunction()
 
 # kp_require_headers(<package> <version> <target> <repository> <commit>), for a header-only library.
 # A download's own CMake code is not run, so it adds nothing to our build or our install.
 macro(kp_require_headers package version target repository commit)
+  kp_use_headers(${target} "${PROJECT_SOURCE_DIR}/third-party/${package}/include")
   if(NOT TARGET ${target})
     find_package(${package} ${version} CONFIG QUIET)
   endif()
@@ -15,8 +25,7 @@ macro(kp_require_headers package version target repository commit)
       SOURCE_SUBDIR include)
     FetchContent_MakeAvailable(kp_${package})
     string(TOLOWER "kp_${package}" kp_download)
-    add_library(${target} INTERFACE IMPORTED)
-    target_include_directories(${target} INTERFACE "${${kp_download}_SOURCE_DIR}/include")
+    kp_use_headers(${target} "${${kp_download}_SOURCE_DIR}/include")
   endif()
 endmacro()
 
@@ -32,9 +41,8 @@ kp_require_headers(CLI11 2.1 CLI11::CLI11
 
 # protozero installs no CMake package.
 find_path(protozero_INCLUDE_DIR protozero/basic_pbf_builder.hpp)  # Since 1.7.
-if(protozero_INCLUDE_DIR AND NOT TARGET protozero::protozero)
-  add_library(protozero::protozero INTERFACE IMPORTED)
-  target_include_directories(protozero::protozero INTERFACE "${protozero_INCLUDE_DIR}")
+if(NOT EXISTS "${PROJECT_SOURCE_DIR}/third-party/protozero" AND NOT CMAKE_DISABLE_FIND_PACKAGE_protozero)
+  kp_use_headers(protozero::protozero "${protozero_INCLUDE_DIR}")
 endif()
 kp_require_headers(protozero 1.7 protozero::protozero
   mapbox/protozero f379578a3f7c8162aac0ac31c2696de09a5b5f93)  # 1.7.1

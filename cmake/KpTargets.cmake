@@ -28,6 +28,7 @@ function(kp_add_library_link target name)
   set(link "${name}${CMAKE_SHARED_LIBRARY_SUFFIX}")
   add_custom_command(TARGET ${target} POST_BUILD
     COMMAND ${CMAKE_COMMAND} -E create_symlink $<TARGET_FILE_NAME:${target}> $<TARGET_FILE_DIR:${target}>/${link})
+  set_property(TARGET ${target} APPEND PROPERTY KP_LINK_NAMES ${link})
   install(FILES $<TARGET_FILE_DIR:${target}>/${link} DESTINATION ${CMAKE_INSTALL_LIBDIR})
 endfunction()
 

@@ -64,11 +64,31 @@ install_conda_packages() {
   if $is_complete; then
     return
   fi
-  if command -v micromamba >/dev/null; then
-    echo "Installing $*"
-    micromamba create -q -y --no-deps -p "$PWD/build-packages" --override-channels -c conda-forge "$@" && return
+  conda_create build-packages "$@" --no-deps ||
+    echo "Without them, the CUDA module and some connectors are left out." >&2
+}
+
+# install_toolchain <name> <conda package>...: into build-toolchains/<name>.
+install_toolchain() {
+  [[ -d build-toolchains/$1/bin ]] || conda_create "build-toolchains/$1" "${@:2}"
+}
+
+# The compiler and the C library of RHEL 8.
+install_gcc8() {
+  [[ $(uname -sm) == "Linux x86_64" ]] && install_toolchain gcc8 gxx_impl_linux-64=8 sysroot_linux-64=2.28 &&
+    # conda-forge's GCC would write its own folder into the RPATH of every binary.
+    sed -i 's/%{!static:-rpath [^}]*}//' build-toolchains/gcc8/lib/gcc/*/*/specs
+}
+
+# conda_create <folder> <package>...
+conda_create() {
+  if ! command -v micromamba >/dev/null; then
+    echo "Packages from conda-forge are missing: ${*:2}" >&2
+    echo "This script installs them with micromamba, but does not install micromamba: put it in PATH first." >&2
+    return 1
   fi
-  echo "The CUDA module and some connectors need what conda-forge packages as: $* (micromamba would install them)" >&2
+  echo "Installing ${*:2}"
+  micromamba create -q -y -p "$PWD/$1" --override-channels -c conda-forge "${@:2}"
 }
 
 cores() { getconf _NPROCESSORS_ONLN; }

@@ -1,5 +1,7 @@
 # The one library that calls MPI, and the header that tells the core which MPI it is for.
-set(MPI_DETERMINE_LIBRARY_VERSION ON)
+if(NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR)
+  set(MPI_DETERMINE_LIBRARY_VERSION ON)  # This runs a program.
+endif()
 find_package(MPI 3.0 QUIET COMPONENTS CXX)
 
 # Its maker and major version, such as "Open MPI v4". Within those, the binary interface holds.

@@ -45,7 +45,8 @@ std::map<std::string, fs::path> installed_tools() {
   std::map<std::string, fs::path> tools;
   for (const fs::path& path : fs::directory_iterator(tools_folder())) {
     const std::string file = path.filename();
-    if (starts_with(file, "libkp_") && ends_with(file, KP_LIBRARY_SUFFIX)) {
+    const bool is_second_name = fs::is_symlink(path) && !fs::read_symlink(path).has_parent_path();
+    if (starts_with(file, "libkp_") && ends_with(file, KP_LIBRARY_SUFFIX) && !is_second_name) {
       tools[plain_tool_name(file)] = path;
     }
   }

@@ -2,7 +2,7 @@
 add_subdirectory(consumer)
 add_subdirectory(${PROJECT_SOURCE_DIR}/example/own-tool own-tool)
 
-kp_add_test(kp_package_tests package_test.cpp)
+kp_add_test(kp_package_tests package_test.cpp upstream_paths_test.cpp)
 target_compile_definitions(kp_package_tests PRIVATE
   KP_BUILD_DIR="${PROJECT_BINARY_DIR}"
   KP_CMAKE="${CMAKE_COMMAND}"

@@ -132,7 +132,7 @@ std::string tool(const std::string& name) {
 std::vector<std::string> built_tools() {
   std::vector<std::string> libraries;
   for (const auto& entry : fs::directory_iterator(KP_BUILD_DIR "/lib")) {
-    if (starts_with(entry.path().filename().string(), "libkp_") &&
+    if (starts_with(entry.path().filename().string(), "libkp_") && !entry.is_symlink() &&
         entry.path().extension() == KP_LIBRARY_SUFFIX && entry.path() != tool("core")) {
       libraries.push_back(entry.path());
     }
