@@ -32,6 +32,7 @@ void Durations::add(Bucket bucket) {
 
 Durations& Durations::operator+=(const Durations& other) {
   if (other.empty()) return *this;
+  if (empty()) buckets_.reserve(other.buckets_.size());  // Growing would leave up to half unused.
   include(other.shortest(), other.longest());
   for (const Bucket bucket : other.buckets_) add(bucket);
   return *this;

@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "kp/events.hpp"
+#include "record/item_index.hpp"
 #include "record/limits.hpp"
 #include "record/reentrant_mutex.hpp"
 #include "record/repairs.hpp"
@@ -30,11 +31,16 @@ class LabelTable {
   const Label& folded() const { return folded_; }
 
  private:
+  struct Texts {
+    static std::string_view of(const Label& label) { return label.text; }
+    static std::size_t hash(std::string_view text) { return std::hash<std::string_view>{}(text); }
+  };
+
   Repairs& repairs_;
   const Label folded_{std::string(limits::folded_label)};
   ReentrantMutex mutex_;
   std::deque<Label> labels_;
-  std::unordered_map<std::string_view, const Label*> label_by_text_;
+  ItemIndex<const Label, Texts> label_by_text_;
   std::size_t bytes_ = 0;
 };
 

@@ -26,19 +26,18 @@ void mark_unused_below(Node& node) {
 
 }  // namespace
 
-std::size_t NodeTree::EdgeHash::operator()(const Edge& edge) const noexcept {
-  const std::hash<const void*> hash;
-  return hash(edge.first) * 31 + hash(edge.second.label);
+std::size_t NodeTree::Edges::hash(const Edge& edge) {
+  const std::hash<const void*> hash_of;
+  return hash_of(edge.first) * 1'000'003 + hash_of(edge.second.label);
 }
 
 NodeTree::NodeTree(Recorder& recorder)
     : recorder_(recorder), root_(&append(nullptr, {}, false)), previous_(root_) {}
 
 Node& NodeTree::child(Node& parent, SpanKey key) {
-  const Edge edge{&parent, key};
-  if (const auto known = child_by_edge_.find(edge); known != child_by_edge_.end()) {
-    mark_used(*known->second);
-    return *known->second;
+  if (Node* known = child_by_edge_.find(Edge{&parent, key})) {
+    mark_used(*known);
+    return *known;
   }
   if (Node* stand_in = stand_in_for(parent, key)) {
     recorder_.repairs.note(Repair::too_many_paths, key.label->text);
@@ -51,7 +50,7 @@ Node& NodeTree::child(Node& parent, SpanKey key) {
   ++recorder_.call_paths;
   Node& node = append(&parent, key, false);
   mark_used(node);
-  child_by_edge_.emplace(edge, &node);
+  child_by_edge_.add(node);
   return node;
 }
 
@@ -105,6 +104,7 @@ Node& NodeTree::append(Node* parent, const SpanKey& key, bool is_provisional) {
   node.older = newest_;
   node.is_provisional = is_provisional;
   newest_ = &node;
+  size_ += 1;
   return node;
 }
 

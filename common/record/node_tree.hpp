@@ -2,11 +2,12 @@
 
 #include <cstring>
 #include <deque>
-#include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "kp/kind.hpp"
 #include "record/clock.hpp"
+#include "record/item_index.hpp"
 #include "record/recorder.hpp"
 #include "record/shared.hpp"
 #include "record/tick_histogram.hpp"
@@ -96,6 +97,7 @@ class NodeTree {
 
   Node& root() const { return *root_; }
   const Node* newest() const { return newest_; }
+  std::size_t size() const { return size_; }
 
   /// As `child`, but first tries the node that came next the last time.
   Node& next(Node& parent, SpanKey key) {
@@ -140,8 +142,9 @@ class NodeTree {
 
  private:
   using Edge = std::pair<const Node*, SpanKey>;
-  struct EdgeHash {
-    std::size_t operator()(const Edge& edge) const noexcept;
+  struct Edges {
+    static Edge of(const Node& node) { return {node.parent, node.key}; }
+    static std::size_t hash(const Edge& edge);
   };
 
   Node* stand_in_for(Node& parent, SpanKey key);
@@ -150,9 +153,10 @@ class NodeTree {
   Recorder& recorder_;
   const bool detailed_ = recorder_.detailed;
   std::deque<Node> nodes_;
-  std::unordered_map<Edge, Node*, EdgeHash> child_by_edge_;
+  ItemIndex<Node, Edges> child_by_edge_;
   std::vector<bool> has_node_by_label_id_;
   Shared<const Node*> newest_;
+  Shared<std::size_t> size_;
   Node* root_;
   Node* previous_;
 };

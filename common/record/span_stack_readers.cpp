@@ -63,6 +63,7 @@ ThreadImage SpanStack::image(bool by_owner) {
   std::vector<OpenSpan> spans;
   const auto read = [&] {
     image.nodes.clear();
+    image.nodes.reserve(tree_.size());  // The heap would keep all the steps of its growth.
     for (const Node* node = tree_.newest(); node != nullptr; node = node->older) {
       if (node->totals.calls > 0)
         image.nodes.push_back({node, node->totals, node->durations.image()});

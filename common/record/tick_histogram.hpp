@@ -11,13 +11,22 @@
 namespace kp {
 
 /// How long a node's calls took, in 32 buckets per doubling. One thread writes, and any may read.
-/// Room for a doubling is made when a call first falls into it.
+/// The first calls are only listed. After those, room for a doubling is made when a call first
+/// falls into it.
 class TickHistogram {
  public:
+  /// A snapshot has one for each call path, so it is kept small.
   struct Image {
+    struct Bucket {
+      std::uint64_t index : 16;
+      std::uint64_t calls : 48;
+
+      double middle_ticks() const;
+    };
+
     Ticks shortest = 0;
     Ticks longest = 0;
-    std::vector<std::pair<double, std::uint64_t>> calls_by_ticks;
+    std::vector<Bucket> buckets;  ///< Those with calls. An index may come more than once.
 
     Durations in_seconds(double seconds_per_tick) const;
   };
@@ -63,6 +72,12 @@ class TickHistogram {
     Shared<Carried*> carried;
   };
 
+  /// A label with a step's number gets only a few calls, which would each take a page of their own.
+  struct FirstCalls {
+    std::array<Shared<std::uint16_t>, 27> buckets;
+    Shared<std::uint16_t> size;
+  };
+
   /// The top bits of a real number are its exponent and then the start of its mantissa.
   static std::uint64_t bucket_of(Ticks duration) {
     const auto real = static_cast<double>(static_cast<std::int64_t>(duration));
@@ -72,13 +87,14 @@ class TickHistogram {
   }
 
   void count(Ticks duration) {
+    include(duration, duration);
     const std::uint64_t bucket = bucket_of(duration);
     const std::uint64_t exponent = bucket / buckets_per_page;
-    Page*& page = recent_[exponent % recent_.size()];
-    if (page == nullptr || page->exponent != exponent) page = &page_for(exponent);
+    Page* page = recent_[exponent % recent_.size()];
+    if (page == nullptr || page->exponent != exponent) return count_slowly(bucket);
     page->add_one(bucket % buckets_per_page);
-    include(duration, duration);
   }
+  [[gnu::noinline]] void count_slowly(std::uint64_t bucket);
 
   void include(Ticks shortest, Ticks longest) {
     if (shortest < shortest_) shortest_ = shortest;
@@ -90,6 +106,7 @@ class TickHistogram {
   std::array<Page*, 4> recent_{};  ///< Several, since durations straddle a power of two.
   Shared<Ticks> latest_{none};
   Shared<Page*> newest_;
+  Shared<FirstCalls*> first_calls_;
   Shared<Ticks> shortest_{UINT64_MAX};
   Shared<Ticks> longest_;
 };

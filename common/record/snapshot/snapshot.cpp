@@ -107,16 +107,17 @@ class ProfileBuilder {
   /// The profile's node for `node`, or for its children if it has none of its own.
   std::size_t place(const Node& node) {
     if (node.parent == nullptr) return 0;
-    if (const auto known = places_.find(&node); known != places_.end()) return known->second;
-    std::size_t index = 0;
-    if (node.is_provisional) {
-      const auto confirmed = confirmed_parents_.find(&node);
-      index = place(confirmed != confirmed_parents_.end() ? *confirmed->second : *node.parent);
-    } else {
-      index = place_below(place(*node.parent), node);
-    }
-    places_.emplace(&node, index);
-    return index;
+    if (!node.is_provisional) return place_below(place_parent(*node.parent), node);
+    const auto confirmed = confirmed_parents_.find(&node);
+    return place_parent(confirmed != confirmed_parents_.end() ? *confirmed->second : *node.parent);
+  }
+
+  /// As `place`, but remembered. Most nodes are leaves, for which that would only take memory.
+  std::size_t place_parent(const Node& node) {
+    if (const auto known = parent_places_.find(&node); known != parent_places_.end())
+      return known->second;
+    const std::size_t index = place(node);
+    return parent_places_[&node] = index;
   }
 
   /// For what happened at a `SpanStack::position`. That is not a kernel's if it may have thrown.
@@ -141,7 +142,7 @@ class ProfileBuilder {
   bool with_device_times_;
   double seconds_per_tick_;
   CallTreeBuilder tree_;
-  std::unordered_map<const Node*, std::size_t> places_;
+  std::unordered_map<const Node*, std::size_t> parent_places_;
   std::unordered_map<const Node*, std::size_t> places_within_;
   std::unordered_map<const Node*, const Node*> confirmed_parents_;  ///< Of provisional nodes.
   std::unordered_set<const Node*> still_open_;
