@@ -93,7 +93,12 @@ struct Share {
 
 /// Inverts `trees.top_down` level by level. Stops at rows under `threshold`, and before a level
 /// that would take it past `most_steps`.
+///
+/// Each span has a row for each of its callers, so a missing pop makes the tree quadratic in the
+/// depth, and its indented text cubic. Hence the deep levels get a fixed number of steps in all.
 void add_bottom_up_tree(TimeTrees& trees, double threshold, std::size_t most_steps) {
+  constexpr std::size_t shallow_levels = 32;
+  constexpr std::size_t most_deep_steps = 10'000;
   const TimeTree& tree = trees.top_down;
   std::vector<Share> shares;
   for (std::size_t index = 0; index < tree.size(); ++index) {
@@ -101,6 +106,7 @@ void add_bottom_up_tree(TimeTrees& trees, double threshold, std::size_t most_ste
   }
   TimeTreeBuilder builder(2 * tree.size());
   for (std::size_t level = 0, steps = 0; !shares.empty(); ++level) {
+    if (level == shallow_levels) most_steps = std::min(most_steps, steps + most_deep_steps);
     steps += shares.size();
     if (level > 0 && steps > most_steps) {
       trees.bottom_up_levels = level;
@@ -126,9 +132,12 @@ void add_bottom_up_tree(TimeTrees& trees, double threshold, std::size_t most_ste
 }
 
 std::string path_to(const TimeTree& tree, std::size_t index, std::string_view label) {
-  std::string path(name_or_unnamed(label));
-  for (; index != 0; index = tree[index].parent) path.insert(0, tree[index].name + '/');
-  return path;
+  std::vector<std::size_t> callers;
+  for (; index != 0; index = tree[index].parent) callers.push_back(index);
+  std::string path;
+  for (auto caller = callers.rbegin(); caller != callers.rend(); ++caller)
+    path.append(tree[*caller].name) += '/';
+  return path.append(name_or_unnamed(label));
 }
 
 TimeTrees without_bottom_up_tree(const Profile& profile) {

@@ -26,8 +26,9 @@ struct StackOutput {
     if (is_set(setting::stack_json) && write_file(json_name, to_stack_json(trees, threshold)))
       return;
     if (trees.bottom_up_levels != TimeTrees::all_levels) {
-      warn("a rank has too many call paths to merge the whole bottom-up tree; it stops at level " +
-           std::to_string(trees.bottom_up_levels));
+      warn(
+          "the call paths are too many or too deep for a whole bottom-up tree; it stops at level " +
+          std::to_string(trees.bottom_up_levels));
     }
     print_to_cout(to_stack_text(trees, threshold));
   }

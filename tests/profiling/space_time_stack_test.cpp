@@ -111,6 +111,22 @@ struct ThresholdRun : MockRun {
   bool shows_row() const { return !top_down_rows(out).empty(); }
 };
 
+TEST(SpaceTimeStack, BottomUpTreeIsCutOnlyWhereItIsBothDeepAndWide) {
+  const auto nest = [](int depth) {
+    return [depth](MockKokkos& kokkos) {
+      for (int step = 0; step < depth; ++step) kokkos.push(std::to_string(step));
+      for (int step = 0; step < depth; ++step) kokkos.pop();
+    };
+  };
+  const MockRun whole(tool("space_time_stack"), nest(100), {}, MockOptions::no_threshold());
+  EXPECT_EQ(whole.err, "");
+  EXPECT_EQ(lines_with(whole.out, " [region]").size(), 100U + 100 * 101 / 2);
+
+  const MockRun cut(tool("space_time_stack"), nest(300), {}, MockOptions::no_threshold());
+  EXPECT_THAT(lines_of(cut.err), testing::ElementsAre(testing::EndsWith("it stops at level 72")));
+  EXPECT_EQ(lines_with(cut.out, " [region]").size(), 300U + 72 * (300 + 229) / 2);
+}
+
 TEST(SpaceTimeStack, ThresholdComesByFlagOrVariable) {
   for (const char* variable : {"101", "101%", "app 101"}) {
     const ThresholdRun run(words_of(variable), {{"KOKKOS_TOOLS_ARGS", variable}});
