@@ -92,6 +92,7 @@ void Dispatcher::resume() {
   if (state_ != State::finished) return;
   keep_written_files();
   chain_.resume();
+  spans_.resume();
   memory_.resume();
   sections_.resume();
   close_spans_left_open();
@@ -172,6 +173,7 @@ void Dispatcher::finish_on_this_thread() {
   const bool is_exiting = ToolsState::instance().is_exiting();
   if (!is_exiting && !Watcher::is_at_work()) fencer_.wait_for_last_work();
   devices_.stop();
+  spans_.stop();
   memory_.stop();
   sections_.stop_all();
   release_memory_if_large();

@@ -67,11 +67,9 @@ bool Fencer::fence(const OpenSpan* ending) {
     return false;
   }
   // From 4.4 on, a host kernel holds a mutex that every global fence takes.
-  int running = ending != nullptr && ending->is_host_kernel && !ending->is_detached() ? -1 : 0;
-  for (const ThreadState* thread = threads_.newest(); thread != nullptr; thread = thread->older) {
-    running += thread->spans.running_host_kernels();
-  }
-  if (running > 0) {
+  const bool ends_host_kernel =
+      ending != nullptr && ending->is_host_kernel && !ending->is_detached();
+  if (threads_.running_host_kernels() > (ends_host_kernel ? 1 : 0)) {
     repairs_.note(Repair::skipped_fence);
     if (ending != nullptr && is_kernel(ending->kind()) && !ending->is_host_kernel)
       has_launch_times_ = true;

@@ -51,6 +51,7 @@ bool SpanDispatcher::begin_traced_kernel(ThreadState& thread, Kind kind, const c
   if (kernels_are_recorded_) return open_usual_kernel(thread, kind, label, device, id);
   if (!thread.spans.is_ready_for_launch()) return false;
   const SpanKey key{&thread.labels.next(label), {kind, 0, Waste::none, fencer_.extent_on(device)}};
+  threads_.set_may_run_host_kernels(thread, true);
   id = thread.next_id();
   thread.spans.open_unrecorded_launch(key, id, device, clock_);
   return true;
@@ -87,6 +88,9 @@ std::uint64_t SpanDispatcher::begin_kernel(ThreadState& thread, Kind kind, const
     if (inside_copy && copies_entry_by_entry(label)) thread.spans.clear_waste_of_top();
   }
   if (last_stage_ > 0) kernel.key.traits.reach = reach_of(thread, kernel);
+  // Without a fence, the next launch of this label may take the fast path, on any device.
+  if (is_host_device(device) || !fencer_.is_due(route_of(kernel.key.traits).fence))
+    threads_.set_may_run_host_kernels(thread, true);
   return open(thread, kernel);
 }
 
@@ -166,6 +170,7 @@ std::uint64_t SpanDispatcher::open(ThreadState& thread, const Opening& span) {
   attend(thread);
   const Route& route = route_of(span.key.traits);
   const bool fenced = fencer_.apply(route.fence);
+  if (stopped_) return 0;  // Another thread has finalized during the fence.
   const std::uint64_t id = thread.next_id();
   // Listeners come first, so that their time is not the span's.
   if (!route.listeners.empty()) tell_begin(thread, span, id, fenced);
@@ -180,8 +185,20 @@ void SpanDispatcher::close(ThreadState& thread, const SpanStack::Query& query) {
   if (span == nullptr || !query.matches(*span)) return close_out_of_order(thread, query);
   const Route& route = route_of(span->traits);
   const Closing closing = read_end(*span, route);
-  thread.spans.close_top(*span, closing.end);
-  if (!route.listeners.empty()) tell_end(*span, closing, Ending::in_order);
+  if (route.listeners.empty()) {
+    thread.spans.close_top(*span, closing.end);
+  } else {
+    // Listeners must hear of one end, though another thread may finalize or pop this region too.
+    auto lock = thread.spans.exclude_other_threads();
+    if (stopped_ || thread.spans.posted_end_of(span->id) != nullptr) return;
+    thread.spans.close_top(*span, closing.end);
+    lock.unlock();
+    tell_end(*span, closing, Ending::in_order);
+  }
+  // Fences that are due stay due, so each later launch goes through `begin_kernel`.
+  if (is_kernel(span->kind()) && fencer_.is_due(route.fence) &&
+      thread.spans.running_host_kernels() == 0)
+    threads_.set_may_run_host_kernels(thread, false);
 }
 
 SpanDispatcher::Closing SpanDispatcher::read_end(const OpenSpan& span, const Route& route) {
@@ -202,11 +219,14 @@ bool SpanDispatcher::close_in(ThreadState& owner, const ThreadState& caller,
                               const SpanStack::Query& query) {
   while (const std::optional<OpenSpan> span = owner.spans.find(query)) {
     const Closing closing = read_end(*span, route_of(span->traits));
-    if (&owner == &caller) {
+    auto lock = owner.spans.exclude_other_threads();
+    if (stopped_) return true;
+    if (&owner == &caller && owner.spans.posted_end_of(span->id) == nullptr) {
       owner.spans.close(span->id, closing.end);
     } else if (!owner.spans.post_end(span->id, closing.end)) {
-      continue;  // A third thread has ended this copy meanwhile.
+      continue;  // A third thread has ended this span meanwhile.
     }
+    lock.unlock();
     tell_end(*span, closing, Ending::out_of_order);
     return true;
   }

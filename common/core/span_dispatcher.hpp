@@ -64,6 +64,11 @@ class SpanDispatcher {
     return fencer_.timing_under(route_of({Kind::parallel_for, reach}).fence, with_device_times);
   }
 
+  /// Before the last snapshot. A thread that is still inside a callback then leaves its span open,
+  /// for `report_unfinished`. This waits for no thread: one may be waiting for the caller.
+  void stop() { stopped_ = true; }
+  void resume() { stopped_ = false; }
+
   /// Tells of a span whose end never came.
   void report_unfinished(const OpenSpan& span, Ticks now);
 
@@ -137,6 +142,7 @@ class SpanDispatcher {
   std::vector<LoadedTool*> timelines_;
   bool kernels_are_recorded_ = false;
   FenceRule kernel_fences_ = FenceRule::never;
+  Shared<bool> stopped_;
   Clock clock_;
 };
 

@@ -29,6 +29,17 @@ ThreadState& ThreadRegistry::this_thread() {
   return *state;
 }
 
+int ThreadRegistry::running_host_kernels() const {
+  const ThreadState* own = known_thread();
+  const bool may_run_here = own != nullptr && own->may_run_host_kernels;
+  if (threads_that_may_run_host_kernels_ == (may_run_here ? 1 : 0))
+    return may_run_here ? own->spans.running_host_kernels() : 0;
+  int running = 0;
+  for (const ThreadState* thread = newest_; thread != nullptr; thread = thread->older)
+    running += thread->spans.running_host_kernels();
+  return running;
+}
+
 void ThreadRegistry::release(void* state) {
   auto* ended = static_cast<ThreadState*>(state);
   ToolsState::this_thread().tool = nullptr;

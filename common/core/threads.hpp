@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include <atomic>
 #include <mutex>
 #include <string>
 #include <vector>
@@ -45,6 +46,7 @@ struct ThreadState {
   std::uint64_t regions_past_limit = 0;
   const Label* last_popped = nullptr;  ///< For the message on a pop too many.
   bool ended_in_a_region = false;      ///< Guarded by the registry's mutex.
+  bool may_run_host_kernels = false;   ///< See `ThreadRegistry::running_host_kernels`.
   std::string copy_label;
   LabelCache labels;
   LabelCache view_labels;  ///< Allocations repeat in an order of their own.
@@ -65,6 +67,16 @@ class ThreadRegistry {
   /// Null if this thread has raised no event.
   ThreadState* known_thread() const { return static_cast<ThreadState*>(pthread_getspecific(key_)); }
 
+  /// On all threads. A fence asks this, and should not have to visit each thread. But a shared
+  /// count of kernels would slow the launches that need no fence. So each thread says whether it
+  /// may be running one, which in a run without fences it does once, and for good.
+  int running_host_kernels() const;
+  void set_may_run_host_kernels(ThreadState& thread, bool may) {
+    if (thread.may_run_host_kernels == may) return;
+    thread.may_run_host_kernels = may;
+    threads_that_may_run_host_kernels_ += may ? 1 : -1;
+  }
+
   /// After one of its regions was popped by another thread. If its own thread has ended, nobody
   /// else would take that end from the mailbox.
   void reuse_if_ended(ThreadState& state);
@@ -84,6 +96,7 @@ class ThreadRegistry {
   Shared<bool> is_usable_{true};
   pthread_key_t key_{};
   Shared<ThreadState*> newest_;
+  std::atomic<int> threads_that_may_run_host_kernels_{0};
   std::mutex mutex_;
   std::vector<ThreadState*> unused_;
 };

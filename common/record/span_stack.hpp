@@ -135,6 +135,10 @@ class SpanStack {
   std::optional<OpenSpan> find(const Query& query);
   /// False if the span is no longer open.
   bool post_end(std::uint64_t id, Ticks end);
+  /// While the lock is held, no other thread takes an image or posts an end.
+  std::unique_lock<ReentrantMutex> exclude_other_threads() { return std::unique_lock(mutex_); }
+  /// Null if there is none. The caller holds that lock.
+  const PostedEnd* posted_end_of(std::uint64_t id) const;
   int running_host_kernels() const { return std::max(0, host_kernels_ - posted_host_kernels_); }
   /// The owner asks only from a signal handler, if it is in mid-change. One call may then be lost.
   ThreadImage image(bool by_owner);
@@ -198,7 +202,6 @@ class SpanStack {
 
   template <class Read>
   void read_consistently(Read read);
-  const PostedEnd* posted_end_of(std::uint64_t id) const;
 
   NodeTree tree_;
   Shared<std::uint64_t> sequence_;

@@ -158,6 +158,22 @@ TEST(Fences, AreSkippedWhileAHostKernelWaitsForThisThread) {
   EXPECT_THAT(run.err, HasSubstr("(2 in all)"));
 }
 
+// The last launch takes the fast path, since no fences are due until a GPU shows up.
+// Label: threads
+TEST(Fences, AreSkippedInAHostKernelThatBeganBeforeAnyWereDue) {
+  for (const char* name : {"kernel_timer", "chrome_tracing"}) {
+    const MockRun run(tool(name), [](MockKokkos& kokkos) {
+      for (int launch = 0; launch < 3; ++launch) {
+        kokkos.parallel_for("waits", [&] {
+          if (launch == 2) std::thread([&] { kokkos.parallel_for("GPU", {}, cuda_device); }).join();
+        });
+      }
+    });
+    EXPECT_EQ(run.tool_fences, 1) << name;
+    EXPECT_THAT(run.err, HasSubstr("(2 in all)")) << name;
+  }
+}
+
 TEST(Fences, AreSkippedWhereAHostKernelsBodyPopsAnOuterRegion) {
   const MockRun run(
       tool("kernel_timer"),

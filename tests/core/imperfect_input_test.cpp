@@ -1,6 +1,7 @@
 // Each case runs under all tools at once, and must leave the exit status alone.
 #include <gmock/gmock.h>
 
+#include <future>
 #include <thread>
 
 #include "support/mock_kokkos.hpp"
@@ -351,6 +352,49 @@ TEST(ImperfectInput, KernelMayOutliveTheThreadThatBeganIt) {
   });
   EXPECT_EQ(calls_of(run.tree), (Calls{{"orphan [for]", 1}, {"other [for]", 1}}));
   EXPECT_THAT(run.warnings, IsEmpty());
+}
+
+/// Finalizes while another thread is inside `event`, waiting in the fence for the tools.
+void finalize_during(MockKokkos& kokkos, const MockKokkos::Body& before,
+                     const MockKokkos::Body& event) {
+  static std::promise<void> is_fencing;
+  static std::promise<void> has_finalized;
+  static thread_local bool must_wait = false;
+  const auto fence = [](std::uint32_t /*device*/) {
+    if (!must_wait) return;
+    is_fencing.set_value();
+    has_finalized.get_future().wait();
+  };
+  kokkos.tool.provide_tool_programming_interface(1, {fence, {}});
+  std::thread other([&] {
+    before();
+    must_wait = true;
+    event();
+  });
+  is_fencing.get_future().wait();
+  kokkos.finalize();
+  has_finalized.set_value();
+  other.join();
+}
+
+// Label: threads
+TEST(ImperfectInput, FinalizeDuringAnotherThreadsCallbackLeavesOneEndForEachBegin) {
+  const auto events_of = [](const Application& application) {
+    const MockRun run(tool("kernel_timer") + ';' + test_tool("foreign_probe_a"), application,
+                      {{"KOKKOS_TOOLS_GLOBALFENCES", "1"}});
+    EXPECT_EQ(run.status, 0);
+    return std::pair(lines_with(run.out, ": push ").size(), lines_with(run.out, ": pop ").size());
+  };
+  EXPECT_THAT(events_of([](MockKokkos& kokkos) {
+                finalize_during(
+                    kokkos, [&] { kokkos.push("late"); }, [&] { kokkos.pop(); });
+              }),
+              testing::Pair(1U, 1U));
+  EXPECT_THAT(events_of([](MockKokkos& kokkos) {
+                finalize_during(
+                    kokkos, [] {}, [&] { kokkos.push("late"); });
+              }),
+              testing::Pair(0U, 0U));
 }
 
 TEST(ImperfectInput, FreesAreMatchedByAddressAndUnknownOnesChangeNothing) {
