@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "record/recorder.hpp"
 #include "support/mock_kokkos.hpp"
 
 namespace kp::test {
@@ -55,6 +56,14 @@ TEST(CycleScale, NeverGoesBackAndStaysCloseForMonthsDespiteNoisyReadings) {
 TEST(Clock, EndJustBeforeItsBeginIsNoTime) {
   EXPECT_EQ(ticks_between(10, 7), 0U);
   EXPECT_EQ(ticks_between(7, 10), 3U);
+}
+
+TEST(Clock, SectionThatStopsJustBeforeItsStartTakesNoTime) {
+  Recorder recorder;
+  recorder.annotations.add(SectionEvent{SectionEvent::Action::stop, 0, "moved", {7, 0}, 10});
+  const Timing timing = recorder.annotations.image().sections.at("moved");
+  EXPECT_EQ(timing.calls, 1U);
+  EXPECT_EQ(timing.seconds, 0);
 }
 
 }  // namespace

@@ -15,8 +15,9 @@ if(KP_NODE_MODULES)
   set(speedscope "${KP_NODE_MODULES}/speedscope")
 endif()
 
-kp_add_test(kp_timeline_tests chrome_tracing_test.cpp consumers.cpp perfetto_connector_test.cpp
-  random_traces_test.cpp timelines_test.cpp)
+kp_add_test(kp_timeline_tests chrome_tracing_test.cpp consumers.cpp lanes_test.cpp
+  perfetto_connector_test.cpp random_traces_test.cpp timelines_test.cpp
+  ${PROJECT_SOURCE_DIR}/common/core/lanes.cpp)  # The core does not export it.
 target_link_libraries(kp_timeline_tests PRIVATE kp_core nlohmann_json::nlohmann_json)
 target_compile_definitions(kp_timeline_tests PRIVATE
   KP_PROTOC="${protoc}" KP_NODE="${KP_NODE}" KP_SPEEDSCOPE="${speedscope}")
