@@ -5,7 +5,7 @@ build_packages=(g++ make cmake git libfmt-dev nlohmann-json3-dev libcli11-dev li
 if [[ -z ${Kokkos_ROOT:-} ]]; then
   build_packages+=(libtrilinos-kokkos-dev)
 fi
-test_packages=(libgtest-dev libgmock-dev binutils gzip gdb libpapi-dev systemtap-sdt-dev protobuf-compiler
+test_packages=(libgtest-dev libgmock-dev binutils gzip gdb valgrind libpapi-dev systemtap-sdt-dev protobuf-compiler
   chromium openmpi-bin libopenmpi-dev)
 # Other makers' Node.js packages hold npm, and conflict with Debian's.
 if ! command -v npm >/dev/null; then
