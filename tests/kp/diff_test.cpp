@@ -123,11 +123,15 @@ TEST(Diff, AGateRefusesAnyRunThatIsNotWholeOnEitherSide) {
   MadeRun exited(1);
   exited.run.finalized = false;
   exited.save(folder, "exited");
+  MadeRun untimed(1);
+  untimed.repairs.push_back({"device-timing-failed", 1, "the GPU stopped timing its kernels"});
+  untimed.save(folder, "untimed");
   MadeRun(1, 0, 2).save(folder, "half");
   MadeRun(1, 1, 0).save(folder, "half of a job of unknown size");
   MadeRun(1, 0, 1).save(folder, "mixed");
   MadeRun(1, 1, 2).save(folder, "mixed");
   for (const auto& [path, reason] : {std::pair{"exited", "exited without Kokkos::finalize"},
+                                     {"untimed", "lost its GPU timing in mid-run"},
                                      {"half", "lacks some of its ranks"},
                                      {"half of a job of unknown size", "lacks some of its ranks"},
                                      {"mixed", "mixes the files of different runs"}}) {

@@ -171,6 +171,7 @@ class Summarizer {
     if (summary_.mixes_timing()) warnings.push_back(mixed_timing_warning(ranks_.timed));
     const std::string all = std::to_string(ranks_.count());
     for (const RepairNote& repair : profile_.repairs) {
+      if (repair.id == "device-timing-failed") summary_.lost_gpu_timing = true;
       const std::string where = "On " + std::to_string(ranks_.repaired.at(repair.id).count) +
                                 " of " + all + " ranks (as on rank " +
                                 std::to_string(ranks_.repaired.at(repair.id).lowest) + "), ";
@@ -197,6 +198,7 @@ std::optional<std::string_view> Summary::why_not_whole() const {
   if (!finalized) return "exited without Kokkos::finalize";
   if (mixes_runs) return "mixes the files of different runs";
   if (lacks_ranks) return "lacks some of its ranks";
+  if (lost_gpu_timing) return "lost its GPU timing in mid-run";
   return std::nullopt;
 }
 

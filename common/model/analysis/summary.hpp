@@ -116,6 +116,7 @@ struct Summary {
 
   bool mixes_runs = false;
   bool lacks_ranks = false;
+  bool lost_gpu_timing = false;  ///< From some moment on, kernels count with no time.
   /// Sentences that must be shown with the numbers: why the run is not whole, how the timing falls
   /// short, each kind of repair, and overflow.
   std::vector<std::string> warnings;
