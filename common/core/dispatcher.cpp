@@ -73,15 +73,10 @@ void Dispatcher::add_runtime() {
   if (state_ == State::finished && !ToolsState::instance().is_exiting()) resume();
 }
 
-void Dispatcher::add_fence_function(abi::FenceFunction function) {
-  runtimes_.add_fence_function(function);
-  fencer_.set_function(function);
-}
-
 void Dispatcher::remove_runtime() {
-  const Runtimes::Remaining remaining = runtimes_.remove_caller();
-  if (!remaining.any) finish();
-  fencer_.set_function(remaining.fence);
+  if (!runtimes_.remove_caller()) return;
+  finish();
+  runtimes_.forget_fence_functions();
 }
 
 /// The record goes on, so the next reports hold all calls since the first start.

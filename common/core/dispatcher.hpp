@@ -31,6 +31,7 @@ class Dispatcher {
   /// on, and not from init: Open MPI and others install no handler where they find one.
   void notice_work() {
     if (awaits_work_) take_first_work();
+    if (awaits_other_threads_ && has_ever_had_threads()) add_watcher_thread_if_needed();
   }
   bool awaits_work() const { return awaits_work_; }
 
@@ -54,7 +55,7 @@ class Dispatcher {
 
   /// A copy of Kokkos starts, provides its fence function, or ends.
   void add_runtime();
-  void add_fence_function(abi::FenceFunction function);
+  void add_fence_function(abi::FenceFunction function) { runtimes_.add_fence_function(function); }
   void remove_runtime();
 
   /// Does nothing if the tools have started since they last finished.
@@ -94,7 +95,7 @@ class Dispatcher {
   // In dispatcher_saving.cpp.
   Watcher::Tasks watcher_tasks();
   void start_watcher();
-  void add_watcher_thread_if_needed();
+  [[gnu::noinline]] void add_watcher_thread_if_needed();
   [[gnu::noinline]] void take_first_work();
   void finish_in_signal_handler();
   bool has_logs();
@@ -123,10 +124,12 @@ class Dispatcher {
   SnapshotSchedule snapshots_{0};
   Reporter::Saving saved_in_snapshots_ = Reporter::Saving::snapshots;
   std::atomic<bool> awaits_work_{false};
+  std::atomic<bool> awaits_other_threads_{
+      false};  ///< The watcher has no thread until there are some.
 
   Recorder recorder_;
   ThreadRegistry threads_{recorder_};
-  Fencer fencer_{threads_, recorder_.repairs,
+  Fencer fencer_{runtimes_, threads_, recorder_.repairs,
                  [this](std::uint32_t back_end, std::optional<bool> fences) {
                    // CUPTI starts threads of its own.
                    return !is_passive_ && devices_.start(back_end, fences);

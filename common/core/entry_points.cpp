@@ -4,6 +4,7 @@
 #include "core/dispatcher.hpp"
 #include "core/failure.hpp"
 #include "core/tools_state.hpp"
+#include "kp/output.hpp"
 
 namespace kp {
 namespace {
@@ -168,7 +169,11 @@ void EntryPoint::init_library(int position, std::uint64_t version, std::uint32_t
   const Startup startup{position, version};
   contain_failure([&] {
     Dispatcher* dispatcher = ToolsState::instance().activate(tool_, startup);
-    if (dispatcher != nullptr && dispatcher->has_entry(tool_)) dispatcher->add_runtime();
+    if (dispatcher == nullptr) return;
+    if (dispatcher->has_entry(tool_)) return dispatcher->add_runtime();
+    if (!scope.is_nested())  // Else a foreign tool in the list is starting the one after it.
+      warn(std::string("a second copy of Kokkos is not recorded: its tool list starts with ") +
+           tool_.name + ", which is further down the first copy's. Give both the same list");
   });
   dispatch_in(scope, tool_,
               [&](Dispatcher& dispatcher, ThreadState&) { dispatcher.start(startup); });

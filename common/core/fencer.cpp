@@ -7,8 +7,10 @@
 
 namespace kp {
 
-Fencer::Fencer(ThreadRegistry& threads, Repairs& repairs, StartDeviceTiming start_device_timing)
-    : threads_(threads),
+Fencer::Fencer(const Runtimes& runtimes, ThreadRegistry& threads, Repairs& repairs,
+               StartDeviceTiming start_device_timing)
+    : runtimes_(runtimes),
+      threads_(threads),
       repairs_(repairs),
       forced_(read_switch(setting::global_fences)),
       start_device_timing_(std::move(start_device_timing)) {}
@@ -61,8 +63,7 @@ FenceRule Fencer::rule(ToolChain& chain, Topics topic, std::size_t reach) const 
 }
 
 bool Fencer::fence(const OpenSpan* ending) {
-  const abi::FenceFunction function = function_;
-  if (function == nullptr) {
+  if (!has_function()) {
     if (owns_fences_) repairs_.note(Repair::no_fence_function);  // Else Kokkos has just fenced.
     return false;
   }
@@ -77,7 +78,7 @@ bool Fencer::fence(const OpenSpan* ending) {
   }
   const NoCancellation no_cancellation;
   try {
-    function(0);
+    for (const abi::FenceFunction function : runtimes_.fence_functions()) function(0);
     return true;
   } catch (...) {
     report_failure("a fence failed");  // The span must still begin or end.

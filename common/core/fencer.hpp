@@ -5,6 +5,7 @@
 #include <optional>
 #include <string_view>
 
+#include "core/runtimes.hpp"
 #include "core/threads.hpp"
 #include "core/tool_chain.hpp"
 
@@ -23,11 +24,11 @@ class Fencer {
   /// back end will time its own kernels.
   using StartDeviceTiming = std::function<bool(std::uint32_t, std::optional<bool>)>;
 
-  Fencer(ThreadRegistry& threads, Repairs& repairs, StartDeviceTiming start_device_timing);
+  Fencer(const Runtimes& runtimes, ThreadRegistry& threads, Repairs& repairs,
+         StartDeviceTiming start_device_timing);
 
   void take_over_from_kokkos(abi::ToolSettings& settings);
-  void set_function(abi::FenceFunction function) { function_ = function; }
-  bool has_function() const { return function_ != nullptr; }
+  bool has_function() const { return !runtimes_.fence_functions().empty(); }
 
   void notice_default_device(std::string_view name);
   bool knows(std::uint32_t device) const { return (known_back_ends_ & bit_of(device)) != 0; }
@@ -77,6 +78,7 @@ class Fencer {
   void notice_back_end(std::uint32_t device);
   bool fence(const OpenSpan* ending);
 
+  const Runtimes& runtimes_;
   ThreadRegistry& threads_;
   Repairs& repairs_;
   const std::optional<bool> forced_;
@@ -87,7 +89,6 @@ class Fencer {
   Shared<std::uint32_t> timed_back_end_{no_back_end};
   Shared<FenceRule> least_due_{FenceRule::always};
   Shared<bool> has_launch_times_;  ///< The fence at the end of some device kernel was skipped.
-  Shared<abi::FenceFunction> function_;
 };
 
 }  // namespace kp

@@ -9,7 +9,7 @@
 namespace kp {
 namespace {
 
-using FenceFunctions = std::vector<abi::FenceFunction>;
+using FenceFunctions = Runtimes::FenceFunctions;
 
 /// Kokkos does not say which copy is calling, but its library is the nearest on the call stack.
 void erase_those_of_caller(FenceFunctions& functions) {
@@ -38,19 +38,23 @@ void Runtimes::add() {
 }
 
 void Runtimes::add_fence_function(abi::FenceFunction function) {
+  if (function == nullptr) return;
   const std::lock_guard lock(mutex_);
-  fence_functions_.push_back(function);
+  auto* functions = new FenceFunctions(fence_functions());
+  functions->push_back(function);
+  fence_functions_ = functions;
 }
 
-Runtimes::Remaining Runtimes::remove_caller() {
+bool Runtimes::remove_caller() {
   const std::lock_guard lock(mutex_);
   count_ = std::max(0, count_ - 1);  // Callbacks that are set after Kokkos starts get no init.
-  if (count_ == 0) {
-    fence_functions_.clear();
-    return {};
-  }
-  erase_those_of_caller(fence_functions_);
-  return {true, fence_functions_.empty() ? nullptr : fence_functions_.back()};
+  if (count_ == 0) return true;
+  auto* functions = new FenceFunctions(fence_functions());
+  erase_those_of_caller(*functions);
+  fence_functions_ = functions;
+  return false;
 }
+
+void Runtimes::forget_fence_functions() { fence_functions_ = &none_; }
 
 }  // namespace kp

@@ -11,20 +11,23 @@ namespace kp {
 /// and they all load the same tools.
 class Runtimes {
  public:
+  using FenceFunctions = std::vector<abi::FenceFunction>;
+
   void add();
   void add_fence_function(abi::FenceFunction function);
+  /// Inside a copy's finalize callback. True if it is the last, whose fence function then stays.
+  bool remove_caller();
+  void forget_fence_functions();
 
-  struct Remaining {
-    bool any = false;
-    abi::FenceFunction fence = nullptr;  ///< Of one that still runs.
-  };
-  /// Inside a copy's finalize callback.
-  Remaining remove_caller();
+  /// A copy fences only its own back ends, so a global fence needs them all. It takes no lock.
+  const FenceFunctions& fence_functions() const { return *fence_functions_; }
 
  private:
   ReentrantMutex mutex_;
   int count_ = 0;
-  std::vector<abi::FenceFunction> fence_functions_;
+  /// A list is never changed or freed, since another thread may be walking it.
+  Shared<const FenceFunctions*> fence_functions_{&none_};
+  const FenceFunctions none_;
 };
 
 }  // namespace kp

@@ -25,6 +25,7 @@ class PlugIn {
   void start() const { call("kp_plug_in_start"); }
   void work(const char* label) const { call("kp_plug_in_work", label); }
   void push(const char* label) const { call("kp_plug_in_push", label); }
+  void print_fences(const char* text) const { call("kp_plug_in_print_fences", text); }
   void stop() const { call("kp_plug_in_stop"); }
 
  private:
@@ -112,6 +113,28 @@ TEST(SeveralRuntimes, EveryToolGetsEveryCall) {
     EXPECT_EQ(lines_with(run.out, "probe 7: init").size(),
               lines_with(run.out, "probe 7: finalize").size());
   }
+}
+
+TEST(SeveralRuntimes, AFenceReachesEachCopysBackEnds) {
+  const Outcome run =
+      run_plug_ins(Sandbox(), tool("profile"), [](const PlugIn& a, const PlugIn& b) {
+        a.start();
+        b.start();
+        a.print_fences("fence of a");
+        b.print_fences("fence of b");
+        a.work("first");
+      });
+  EXPECT_THAT(run.out, testing::AllOf(HasSubstr("fence of a"), HasSubstr("fence of b")));
+}
+
+TEST(SeveralRuntimes, OneWhoseListStartsFurtherDownIsSaidToBeMissing) {
+  const auto script = [](const PlugIn& a, const PlugIn& b) {
+    a.start();
+    setenv("KOKKOS_TOOLS_LIBS", tool("kernel_timer").c_str(), 1);
+    b.start();
+  };
+  EXPECT_THAT(run_plug_ins(Sandbox(), tools({"hwm", "kernel_timer"}), script).err,
+              HasSubstr("a second copy of Kokkos is not recorded"));
 }
 
 TEST(SeveralRuntimes, NoToolFailsWhenKokkosStartsAgain) {

@@ -2,6 +2,7 @@
 #include <sys/wait.h>
 
 #include <cstring>
+#include <thread>
 
 #include "dying/doomed_run.hpp"
 
@@ -91,6 +92,42 @@ TEST_F(InsideMalloc, EarlierHandlerStillLearnsWhoSentTheSignal) {
     EXPECT_EQ(run_until_signal(Sandbox(), tool("profile"), SIGINT, attempt, prepare).status, 5);
 }
 
+TEST_F(InsideMalloc, ProgramNeverGoesOnAfterItsHandlerHasRaisedTheSignalAgain) {
+  static struct sigaction before {};
+  static volatile std::sig_atomic_t has_cleaned_up = 0;
+  for (int attempt = 0; attempt < tries && !HasFailure(); ++attempt) {
+    const MockRun run(tool("kernel_timer"), [&](MockKokkos& kokkos) {
+      use_default_signals();
+      kokkos.parallel_for("work");
+      sigaction(SIGTERM, nullptr, &before);
+      handle(SIGTERM, [](int signal) {
+        has_cleaned_up = 1;
+        sigaction(signal, &before, nullptr);
+        std::raise(signal);
+      });
+      have_signal_sent(SIGTERM, attempt);
+      while (has_cleaned_up == 0) allocate_for_a_while();
+      _exit(0);
+    });
+    EXPECT_EQ(run.status, 128 + SIGTERM);
+  }
+}
+
+TEST_F(InsideMalloc, LongCopyIsNotTakenForIt) {
+  for (const bool copies : {true, false}) {
+    const MockRun run(tool("kernel_timer"), [&](MockKokkos& kokkos) {
+      handle(SIGTERM, [](int) { _exit(5); });
+      std::vector<char> bytes(40'000'000);
+      work_until(kokkos, [&, data = bytes.data(), half = bytes.size() / 2] {
+        have_signal_sent(SIGTERM, 0);
+        for (;;) copies ? std::memcpy(data, data + half, half) : std::memset(data, 1, half);
+      });
+    });
+    EXPECT_EQ(run.status, 5);
+    EXPECT_THAT(run.folder.files(".dat"), SizeIs(1));
+  }
+}
+
 int threads_of_this_process() {
   return static_cast<int>(
       std::distance(std::filesystem::directory_iterator("/proc/self/task"), {}));
@@ -107,6 +144,17 @@ TEST(OneThread, StaysAloneUnderTheTimersTheStackAndTheHighWaterMark) {
       });
   EXPECT_EQ(run.status, 1);
   EXPECT_EQ(calls_in(from_dat(run.folder.read(".dat"))).at("last"), 1U);
+}
+
+TEST(OneThread, GetsKpsThreadOnceItHasStartedAnother) {
+  const MockRun run(tool("kernel_timer"), [](MockKokkos& kokkos) {
+    use_default_signals();
+    kokkos.parallel_for("first");
+    std::thread([] {}).join();
+    work_until(kokkos, [] { raise_inside_malloc(SIGABRT); });
+  });
+  EXPECT_EQ(run.status, 128 + SIGABRT);
+  EXPECT_THAT(run.folder.files(".dat"), SizeIs(1));
 }
 
 TEST(OneThread, GetsAllReportsFromAHandlerThatFinalizes) {

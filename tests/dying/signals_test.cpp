@@ -210,9 +210,9 @@ TEST(Signals, TraceAloneCatchesThemIfAFenceCameBeforeItsFirstKernel) {
 
 /// As Open MPI's `mpirun` ends a job: SIGTERM to all, and SIGKILL to the rest when one has died.
 /// The slow rank holds the signal back until the quick one has saved its profile.
-TEST(Signals, RankThatHasSavedLetsTheOthersSave) {
+void expect_both_profiles_after_ending_a_job(bool quick_rank_has_finalized) {
   const Sandbox folder;
-  folder.fork({{"KOKKOS_TOOLS_LIBS", tool("profile")}, {"PMI_SIZE", "2"}}, [] {
+  folder.fork({{"KOKKOS_TOOLS_LIBS", tool("profile")}, {"PMI_SIZE", "2"}}, [&] {
     std::array<pid_t, 2> ranks{};
     for (std::size_t rank = 0; rank < ranks.size(); ++rank) {
       if ((ranks.at(rank) = fork()) != 0) continue;
@@ -221,19 +221,26 @@ TEST(Signals, RankThatHasSavedLetsTheOthersSave) {
       kokkos.initialize();
       dying_by([&] {
         const BlockedSignals held_back(signal_set({rank == 0 ? SIGTERM : SIGUSR1}));
+        if (rank == 1 && quick_rank_has_finalized) kokkos.finalize();
         std::ofstream("ready-" + std::to_string(rank)).close();
         if (rank == 1) sleep_ms(60'000);
-        wait_for_snapshot();
+        wait_until([] { return !own_file("sent").empty() && !own_file(".kp.json").empty(); });
         sleep_ms(50);
       })(kokkos);
     }
     wait_until([] { return !own_file("ready-0").empty() && !own_file("ready-1").empty(); });
     for (const pid_t rank : ranks) kill(rank, SIGTERM);
+    std::ofstream("sent").close();
     const pid_t first = wait(nullptr);
     kill(first == ranks[0] ? ranks[1] : ranks[0], SIGKILL);
     wait(nullptr);
   });
   EXPECT_THAT(folder.files(".kp.json"), SizeIs(2));
+}
+
+TEST(Signals, RankThatHasSavedOrFinalizedLetsTheOthersSave) {
+  expect_both_profiles_after_ending_a_job(false);
+  expect_both_profiles_after_ending_a_job(true);
 }
 
 TEST(Signals, ChildOfAForkDiesAtOnceAndSavesNothing) {

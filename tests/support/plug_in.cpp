@@ -1,4 +1,5 @@
 // A library with a Kokkos of its own, as a Python module has. It runs on a mock GPU.
+#include <cstdio>
 #include <cstdlib>
 
 #include "kp/api.hpp"
@@ -24,6 +25,11 @@ extern "C" KP_API void kp_plug_in_work(const char* label) {
 }
 
 extern "C" KP_API void kp_plug_in_push(const char* label) { kokkos->push(label); }
+
+extern "C" KP_API void kp_plug_in_print_fences(const char* text) {
+  static const char* line = text;
+  kokkos->tool.end_fence = [](std::uint64_t) { std::puts(line); };
+}
 
 extern "C" KP_API void kp_plug_in_stop() {
   kokkos->finalize();

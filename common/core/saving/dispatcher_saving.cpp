@@ -28,6 +28,7 @@ void Dispatcher::start_watcher() {
     snapshots_ = SnapshotSchedule(
         read_number(setting::snapshot_seconds, 0).value_or(default_seconds), launcher_rank());
   }
+  awaits_other_threads_ = true;
   add_watcher_thread_if_needed();
   awaits_work_ = true;
 }
@@ -36,9 +37,10 @@ void Dispatcher::start_watcher() {
 /// many programs get away with, can then hang. So a process with one thread keeps it that way,
 /// unless there is work for every second.
 void Dispatcher::add_watcher_thread_if_needed() {
-  if (has_logs() || has_reporter(Saving::snapshots) || KP_CAN_SAVE_INSIDE_HANDLER == 0 ||
-      !has_only_one_thread())
-    watcher_.add_thread();
+  const bool is_needed = has_logs() || has_reporter(Saving::snapshots) ||
+                         KP_CAN_SAVE_INSIDE_HANDLER == 0 || has_ever_had_threads() ||
+                         !has_only_one_thread();
+  if (is_needed && awaits_other_threads_.exchange(false)) watcher_.add_thread();
 }
 
 void Dispatcher::take_first_work() {

@@ -47,7 +47,8 @@ std::array<CaughtSignal, 8> caught_signals{{{SIGTERM, "SIGTERM", false},
                                             {SIGILL, "SIGILL", true}}};
 
 std::atomic<pid_t> dying_process{0};
-bool has_other_ranks = false;
+/// Its id, if this process is one of several ranks. The child of a `fork` is not.
+pid_t rank_process = 0;
 
 CaughtSignal& caught_signal(int number) {
   return *std::find_if(caught_signals.begin(), caught_signals.end(),
@@ -74,19 +75,24 @@ void save_in_case(CaughtSignal& caught, bool is_bad_moment) {
   caught.next_time_to_save = 2 * times;
 }
 
+bool is_from_this_process(const siginfo_t& info) {
+  return info.si_pid == getpid() && info.si_code != SI_TIMER;  // A timer has its id in that place.
+}
+
 /// A launcher that ends a job kills the remaining ranks as soon as the first has died, and that is
 /// the rank with the least to save. Otherwise, Open MPI's `mpirun` waits for a second.
 void let_other_ranks_save(std::chrono::steady_clock::time_point arrival) {
+  const BlockedSignals blocked(all_signals());
   const NoCancellation no_cancellation;
   std::this_thread::sleep_until(arrival + std::chrono::milliseconds(900));
 }
 
 /// `info` is null if another handler has called ours, or did not ask for it.
-void die_by(const CaughtSignal& caught, siginfo_t* info, bool is_certain) {
+void die_by(const CaughtSignal& caught, siginfo_t* info, bool is_certain,
+            std::chrono::steady_clock::time_point arrival) {
   const int signal = caught.number;
-  const auto arrival = std::chrono::steady_clock::now();
-  const bool is_from_launcher = has_other_ranks && has_anything_to_save() && !caught.is_fault &&
-                                info != nullptr && info->si_pid != getpid();
+  const bool is_from_launcher = rank_process == getpid() && !caught.is_fault && info != nullptr &&
+                                !is_from_this_process(*info);
   if (is_certain) dying_process = getpid();
   ToolsState::instance().for_each_dispatcher(
       [&](Dispatcher& dispatcher) { dispatcher.watcher().save_and_wait(signal, is_certain); });
@@ -102,12 +108,6 @@ void die_by(const CaughtSignal& caught, siginfo_t* info, bool is_certain) {
     raise_again(signal, info);
 }
 
-/// Whether the thread has brought the signal on itself, and so cannot go on before it is handled.
-bool is_synchronous(const CaughtSignal& caught, const siginfo_t* info) {
-  return caught.is_fault ||
-         (caught.number == SIGABRT && (info == nullptr || info->si_pid == getpid()));
-}
-
 void on_fatal_signal(int signal, siginfo_t* info, void* context) {
   CaughtSignal& caught = caught_signal(signal);
   struct sigaction current {};
@@ -117,11 +117,14 @@ void on_fatal_signal(int signal, siginfo_t* info, void* context) {
   siginfo_t* known_info = is_from_kernel && (current.sa_flags & SA_SIGINFO) != 0 ? info : nullptr;
 
   const bool is_bad_moment =
-      !is_synchronous(caught, known_info) && has_anything_to_save() &&
+      !caught.is_fault && has_anything_to_save() &&
       may_have_interrupted_heap_or_record(known_info != nullptr ? context : nullptr);
+  std::optional arrival = std::chrono::steady_clock::now();
   if (known_info != nullptr) {
     const BlockedSignals blocked(all_signals());
-    if (caught.postponed.postpone(*known_info, is_bad_moment)) return;
+    // A handler that has cleaned up and raises its signal again must not see the program go on.
+    arrival = caught.postponed.admit(*info, is_bad_moment && !is_from_this_process(*info));
+    if (!arrival) return;
   }
 
   if (caught.takes_previous_handler()) {
@@ -134,7 +137,7 @@ void on_fatal_signal(int signal, siginfo_t* info, void* context) {
   // process does not die of a signal that is sent to it.
   if (!caught.is_fault && (!is_from_kernel || getpid() == 1))
     return save_in_case(caught, is_bad_moment);
-  die_by(caught, known_info, is_from_kernel);
+  die_by(caught, known_info, is_from_kernel, *arrival);
 }
 
 void put_handler_in_front(CaughtSignal& caught) {
@@ -165,7 +168,7 @@ void give_this_thread_a_signal_stack() {
 void catch_fatal_signals() {
   if (!ToolsState::instance().claim("fatal signals")) return;
   locate_runtime_libraries();
-  has_other_ranks = has_launcher() && launcher_ranks() != 1;
+  if (has_launcher() && launcher_ranks() != 1) rank_process = getpid();
   give_this_thread_a_signal_stack();
   for (CaughtSignal& caught : caught_signals) put_handler_in_front(caught);
 }

@@ -6,6 +6,7 @@
 #include <poll.h>
 #include <sys/mman.h>
 #include <ucontext.h>
+#include <unistd.h>
 
 #include <array>
 #include <atomic>
@@ -35,13 +36,18 @@ struct GuardedCall {
   ucontext_t callee{};
   std::atomic<bool> has_begun{false};
   std::atomic<bool> has_ended{false};
+  std::atomic<int> signal_from_outside{0};
 } guarded_call;
 
 /// Blocks from 128 KiB on would not be part of the heap.
 constexpr std::size_t reserved_block_bytes = std::size_t{120} << 10U;
 std::array<std::atomic<void*>, 4> reserved_blocks{};
 
-void abandon_guarded_call(int signal) {
+void abandon_guarded_call(int signal, siginfo_t* info, void* /*context*/) {
+  if (info->si_code == SI_USER) {
+    guarded_call.signal_from_outside = signal;  // No crash, but a `kill`: it is passed on later.
+    return;
+  }
   if (guarded_call.thread == pthread_self()) setcontext(&guarded_call.caller);
   // Another thread has crashed. Its fault comes again when the application's handler is back.
   while (guarded_call.thread != pthread_t{}) poll(nullptr, 0, 1);
@@ -87,7 +93,8 @@ bool call_guarded(const std::function<void()>& work, std::chrono::seconds deadli
   guarded_call.has_begun = false;
   guarded_call.has_ended = false;
   struct sigaction abandon {};
-  abandon.sa_handler = abandon_guarded_call;
+  abandon.sa_sigaction = abandon_guarded_call;
+  abandon.sa_flags = SA_SIGINFO | SA_RESTART;
   abandon.sa_mask = all_signals();
   for (std::size_t index = 0; index < crash_signals.size(); ++index)
     sigaction(crash_signals[index], &abandon, &guarded_call.previous_handlers[index]);
@@ -97,6 +104,7 @@ bool call_guarded(const std::function<void()>& work, std::chrono::seconds deadli
   guarded_call.timer.cancel();
   for (std::size_t index = 0; index < crash_signals.size(); ++index)
     sigaction(crash_signals[index], &guarded_call.previous_handlers[index], nullptr);
+  if (const int signal = guarded_call.signal_from_outside.exchange(0)) kill(getpid(), signal);
   const bool has_ended = guarded_call.has_ended;
   guarded_call.thread = pthread_t{};
   munmap(stack, own_stack_bytes);

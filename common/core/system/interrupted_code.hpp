@@ -19,8 +19,8 @@ void locate_runtime_libraries();
 
 /// For a signal handler: false if its thread was certainly outside the allocator and outside kp.
 /// It is true for most other code of the C and C++ libraries too, but never for a thread that waits
-/// in a system call, or that has sent the signal to itself. `context` is the handler's third
-/// argument, or null if that is not known.
+/// in a system call, or that the application has sent into `memcpy` or `memset`. `context` is the
+/// handler's third argument, or null if that is not known.
 bool may_have_interrupted_heap_or_record(const void* context);
 
 /// Whether the caller runs below a signal handler. It allocates nothing.

@@ -1,11 +1,13 @@
 #include "core/system/system.hpp"
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include <array>
 #include <atomic>
+#include <cstdlib>
 #include <cstring>
 #include <fstream>
 #include <optional>
@@ -19,6 +21,8 @@
 #include <malloc.h>
 #endif
 
+#include "record/no_cancellation.hpp"
+
 namespace kp {
 namespace {
 
@@ -28,14 +32,18 @@ std::vector<std::string> read_words(std::istream& stream) {
   return words;
 }
 
+/// Not through a stream: a thread that waits in a signal handler may hold the lock on their list.
 std::optional<std::uint64_t> status_peak_kb() {
-  std::ifstream status("/proc/self/status");
-  status.imbue(std::locale::classic());
-  std::uint64_t kb = 0;
-  for (std::string word; status >> word;) {
-    if (word == "VmHWM:" && status >> kb) return kb;
-  }
-  return std::nullopt;
+  const NoCancellation no_cancellation;
+  std::array<char, 4096> status{};
+  const int file = open("/proc/self/status", O_RDONLY | O_CLOEXEC);
+  if (file < 0) return std::nullopt;
+  const bool was_read = read(file, status.data(), status.size() - 1) > 0;
+  close(file);
+  constexpr std::string_view key = "VmHWM:";
+  const char* line = was_read ? std::strstr(status.data(), key.data()) : nullptr;
+  if (line == nullptr) return std::nullopt;
+  return std::strtoull(line + key.size(), nullptr, 10);
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "core/system/system_threads.hpp"
 
+#include <dlfcn.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -14,6 +15,13 @@
 #endif
 
 namespace kp {
+namespace {
+
+/// Looked up now, so that one binary serves old and new C libraries.
+const auto* const single_threaded_flag =
+    static_cast<const volatile char*>(dlsym(RTLD_DEFAULT, "__libc_single_threaded"));
+
+}  // namespace
 
 #ifdef __APPLE__
 
@@ -92,6 +100,10 @@ bool main_has_left_only(int /*threads*/) { return false; }
 void raise_again(int signal, siginfo_t* /*info*/) { raise(signal); }
 
 #endif
+
+bool has_ever_had_threads() {
+  return single_threaded_flag != nullptr && *single_threaded_flag == 0;
+}
 
 pthread_t start_own_thread(void* (*run)(void*), void* argument) {
   pthread_attr_t attributes;

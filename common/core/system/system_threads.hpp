@@ -40,6 +40,8 @@ pthread_t start_own_thread(void* (*run)(void*), void* argument);
 
 /// False if the system does not say.
 bool has_only_one_thread();
+/// Costs one load. False if the C library does not say, as glibc before 2.32 does not.
+bool has_ever_had_threads();
 
 /// Whether `main` has called `pthread_exit`, and at most `threads` others are left.
 bool main_has_left_only(int threads);
