@@ -19,5 +19,9 @@ get_filename_component(CMAKE_CXX_COMPILER
 # headers must come first.
 set(CMAKE_LIBRARY_ARCHITECTURE x86_64-linux-gnu)
 set(CMAKE_CXX_FLAGS_INIT "-idirafter /usr/include -idirafter /usr/include/x86_64-linux-gnu")
+# Its linker would write an RPATH, which outranks LD_LIBRARY_PATH, and not a RUNPATH.
+foreach(kind EXE SHARED MODULE)
+  set(CMAKE_${kind}_LINKER_FLAGS_INIT -Wl,--enable-new-dtags)
+endforeach()
 # CMake finds MPI by linking to it, and the system's MPI needs the system's glibc.
-set(CMAKE_EXE_LINKER_FLAGS_INIT -Wl,--allow-shlib-undefined)
+string(APPEND CMAKE_EXE_LINKER_FLAGS_INIT ",--allow-shlib-undefined")

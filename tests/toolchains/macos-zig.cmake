@@ -2,7 +2,7 @@
 # and the headers of macOS's C library.
 
 set(CMAKE_SYSTEM_NAME Darwin)
-set(CMAKE_SYSTEM_VERSION 22)  # macOS 13.
+set(CMAKE_SYSTEM_VERSION 22.0)  # macOS 13.
 set(CMAKE_SYSTEM_PROCESSOR arm64)
 
 get_filename_component(bin ${CMAKE_CURRENT_LIST_DIR}/../../build-toolchains/zig/bin ABSOLUTE)

@@ -131,8 +131,8 @@ check_archive() {
   configure_and_build package
   unpack build-package/kp-*.tar.gz "$folder/prefix"
   tests/toolchains/check-versions.sh "$folder/prefix"
-  if readelf --dynamic "$folder"/prefix/{bin/*,lib/*.so,lib/kp/*} | grep -F "$PWD"; then
-    echo "The archive's binaries look for libraries in this checkout." >&2
+  if readelf --dynamic "$folder"/prefix/{bin/*,lib/*.so,lib/kp/*} | grep -E "\(RPATH\)|\(RUNPATH\).*$PWD"; then
+    echo "The archive's binaries look for libraries in this checkout, or ahead of LD_LIBRARY_PATH." >&2
     return 1
   fi
 
