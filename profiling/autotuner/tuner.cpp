@@ -124,7 +124,8 @@ void Tuner::record(const Trial& trial, const Score& score) {
 
 std::string Tuner::finish() {
   // A signal handler may be finalizing Kokkos on the very thread that holds the lock.
-  const std::unique_lock lock(mutex_, std::chrono::seconds(2));
+  // By the system clock, since GCC's ThreadSanitizer does not see a lock taken by the steady one.
+  const std::unique_lock lock(mutex_, std::chrono::system_clock::now() + std::chrono::seconds(2));
   if (!lock) return "The autotuner was interrupted, and has saved nothing.\n";
   if (problems_.empty()) return {};
   TuningCache news;

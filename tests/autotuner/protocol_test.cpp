@@ -245,6 +245,7 @@ TEST(ExplicitTiles, ThreadsShareOneSearch) {
     other.join();
     tile_launches(100, "Serial")(kokkos);  // Launches that overlapped were no trials.
   });
+  EXPECT_EQ(run.status, 0) << run.err;
   EXPECT_THAT(lines_with(run.out, "in the source"), SizeIs(1));
 }
 

@@ -27,7 +27,8 @@ TEST(Limits, DeeperRegionsAreFoldedAndStillPopInStep) {
                                                   {"ParFor work", 1},
                                                   {"ParFor back at the top", 1}}));
   EXPECT_EQ(top_down_rows(run.out).count("top [region]/back at the top [for]"), 1U);
-  EXPECT_THAT(lines_of(run.err), ElementsAre(HasSubstr("over 1024 deep")));
+  EXPECT_THAT(lines_of(run.err), ElementsAre(HasSubstr("over 1024 deep"),
+                                             HasSubstr("too deep for a whole bottom-up tree")));
 }
 
 TEST(Limits, StepNumbersInLabelsAreFoldedAndTheKernelKeepsItsName) {
