@@ -27,7 +27,7 @@ class Runtimes {
   int count_ = 0;
   /// A list is never changed or freed, since another thread may be walking it.
   Shared<const FenceFunctions*> fence_functions_{&none_};
-  const FenceFunctions none_;
+  const FenceFunctions none_{};
 };
 
 }  // namespace kp
