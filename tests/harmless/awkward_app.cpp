@@ -84,9 +84,9 @@ void ordinary() {
 void closes_all_descriptors() {
   start_and_step();
   for (int descriptor = 3; descriptor < 256; ++descriptor) close(descriptor);
-  static std::vector<FILE*> files;
-  for (int number = 0; number < 60; ++number)
-    files.push_back(std::fopen(("app-" + std::to_string(number)).c_str(), "w"));
+  std::array<FILE*, 60> files{};
+  for (std::size_t number = 0; number < files.size(); ++number)
+    files.at(number) = std::fopen(("app-" + std::to_string(number)).c_str(), "w");
   step();
   kokkos->finalize();
   for (FILE* file : files) {
