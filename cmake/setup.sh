@@ -83,8 +83,8 @@ install_gcc8() {
 # conda_create <folder> <package>...
 conda_create() {
   if ! command -v micromamba >/dev/null; then
-    echo "Packages from conda-forge are missing: ${*:2}" >&2
-    echo "This script installs them with micromamba, but does not install micromamba: put it in PATH first." >&2
+    echo "This needs from conda-forge: micromamba install ${*:2}" >&2
+    echo "This script would run that, but micromamba is not in PATH, and no script here installs it." >&2
     return 1
   fi
   echo "Installing ${*:2}"
