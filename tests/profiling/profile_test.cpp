@@ -172,6 +172,7 @@ TEST(Profile, GlobalFenceCountsOnceHoweverManyBackEndsRaiseIt) {
   EXPECT_EQ(run.fence_calls(), (Calls{{"application: global", 3}, {"application: instance", 2}}));
 }
 
+// Label: threads
 TEST(Profile, FenceIsIdleOnlyIfAnEarlierOneCoveredAllWork) {
   const Profiled run([](MockKokkos& kokkos) {
     kokkos.fence("first");
