@@ -9,6 +9,7 @@
 #include "core/saving/fatal_signals.hpp"
 #include "core/setup/rank.hpp"
 #include "core/setup/settings.hpp"
+#include "core/system/guarded_call.hpp"
 #include "core/system/interrupted_code.hpp"
 #include "core/system/system.hpp"
 #include "core/tools_state.hpp"
@@ -47,6 +48,7 @@ Dispatcher::Dispatcher(ToolDefinition& entry, const std::optional<Startup>& star
 /// A foreign tool says which fences it wants as it starts, and must start before any event.
 ToolChain& Dispatcher::started_chain(const std::optional<Startup>& startup) {
   recorder_.detailed = chain_.wants_details();
+  prepare_before_clock_starts();
   if (startup) {
     start(*startup);
     return chain_;
@@ -57,6 +59,15 @@ ToolChain& Dispatcher::started_chain(const std::optional<Startup>& startup) {
     loaded.call([&](Tool& tool) { tool.start({loaded.position, version_of_kokkos_4_0}); });
   }
   return chain_;
+}
+
+/// Each of these is slow the first time, by page faults or system calls. That time is not the
+/// application's, and in a short run it would push small kernels under a report's threshold.
+void Dispatcher::prepare_before_clock_starts() {
+  threads_.this_thread();
+  if (!is_passive_) reserve_heap_for_guarded_call();
+  process_peak_kb();
+  is_in_signal_handler();
 }
 
 void Dispatcher::publish() {

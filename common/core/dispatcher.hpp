@@ -77,6 +77,7 @@ class Dispatcher {
   enum class Gpus : std::uint8_t { may_be_busy, idle };
 
   ToolChain& started_chain(const std::optional<Startup>& startup);
+  void prepare_before_clock_starts();
   Snapshot snapshot(Gpus gpus = Gpus::may_be_busy);
   /// What tells reporters' profiles apart: their stage, and whether they have the GPU's times.
   using View = std::pair<std::uint8_t, bool>;

@@ -59,8 +59,12 @@ struct ThreadState {
 class ThreadRegistry {
  public:
   explicit ThreadRegistry(Recorder& recorder);
+  /// Runs only if the dispatcher fails to start.
+  ~ThreadRegistry() { pthread_key_delete(key_); }
+  ThreadRegistry(const ThreadRegistry&) = delete;
+  ThreadRegistry& operator=(const ThreadRegistry&) = delete;
 
-  /// Before any thread has a state.
+  /// Before any thread with a state can end.
   void set_clock(const Clock& clock) { clock_ = &clock; }
 
   ThreadState& this_thread();

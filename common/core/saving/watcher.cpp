@@ -26,7 +26,6 @@ constexpr const char* cannot_save = "cannot save the run so far";
 void Watcher::start() {
   while (must_stop_ && has_thread_) poll(nullptr, 0, 1);
   remember_settings();
-  reserve_heap_for_guarded_call();
   must_stop_ = false;
   process_ = getpid();
 }
