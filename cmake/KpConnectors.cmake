@@ -7,14 +7,6 @@ foreach(name PAPI SYSTEMTAP)
   set_property(CACHE KokkosTools_ENABLE_${name} PROPERTY STRINGS AUTO ON OFF)
 endforeach()
 
-add_library(kp_connector_support STATIC
-  connector-support/connector.cpp
-  connector-support/domain_connector.cpp
-  connector-support/range_connector.cpp
-  connector-support/range_stacks.cpp)
-target_include_directories(kp_connector_support PUBLIC .)
-target_link_libraries(kp_connector_support PUBLIC kp_core kp_model Threads::Threads ${CMAKE_DL_LIBS})
-
 # kp_add_connector(<name> [VENDOR <vendor> WITHOUT <remark>] [OPTION <variable>]) declares
 # kp_<name>_connector, or notes why it is left out.
 function(kp_add_connector name)

@@ -9,10 +9,6 @@ endif()
 
 # kp_add_product(<folder>...)
 function(kp_add_product)
-  # One source per target: the headers are read once, and the path of a launch is inlined.
-  set(CMAKE_UNITY_BUILD ON)
-  set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
-
   get_directory_property(usual_options COMPILE_OPTIONS)
   # So that a tool still takes only what it uses from the static libraries.
   add_compile_options(-ffunction-sections -fdata-sections)

@@ -35,7 +35,7 @@ endfunction()
 # kp_add_builtin_tool(<target> <source>...): a tool that may use the project's internal headers.
 function(kp_add_builtin_tool target)
   kp_add_tool(${target} ${ARGN})
-  target_link_libraries(${target} PRIVATE kp_formats kp_build_id)
+  target_link_libraries(${target} PRIVATE kp_formats kp_tool_support kp_build_id)
   kp_install(${target})
   kp_add_library_link(${target} ${target})  # The name that upstream's Makefiles give.
   set_property(GLOBAL APPEND PROPERTY KP_TOOLS ${target})

@@ -23,8 +23,6 @@ function(kp_add_test name)
   add_executable(${name} ${ARGN})
   target_link_libraries(${name} PRIVATE kp_test_support kp_formats GTest::gmock_main)
   target_compile_options(${name} PRIVATE -O0)  # Optimizing them takes longer than running them.
-  # Most of a test source's time goes into GoogleTest's headers, so the sources are joined.
-  set_target_properties(${name} PROPERTIES UNITY_BUILD ON)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
 
   set(labelling ${CMAKE_CURRENT_BINARY_DIR}/${name}_labels.cmake)
@@ -39,59 +37,18 @@ if(NOT KokkosTools_ENABLE_TESTS)
   return()
 endif()
 
-kp_add_test(kp_common_tests
-  formats/formats_test.cpp
-  formats/profile_json_test.cpp
-  model/call_tree_views_test.cpp
-  model/findings_test.cpp
-  model/kokkos_labels_test.cpp
-  model/merge_test.cpp
-  model/names_test.cpp
-  model/summary_test.cpp
-  record/busy_time_test.cpp
-  record/clock_test.cpp
-  record/limits_test.cpp
-  record/memory_ledger_test.cpp
-  record/replay_test.cpp)
-target_link_libraries(kp_common_tests PRIVATE kp_record)
-
-kp_add_test(kp_core_tests
-  core/fences_test.cpp
-  core/imperfect_input_test.cpp
-  core/libraries_test.cpp
-  core/life_cycle_test.cpp
-  core/output_files_test.cpp
-  core/random_streams_test.cpp
-  core/several_runtimes_test.cpp
-  core/tool_list_test.cpp)
-target_link_libraries(kp_core_tests PRIVATE nlohmann_json::nlohmann_json)
-
-kp_add_test(kp_tool_tests
-  debugging/kernel_logger_test.cpp
-  selectors/kernel_filter_test.cpp
-  selectors/kokkos_sampler_test.cpp
-  profiling/kernel_timer_test.cpp
-  profiling/memory_tools_test.cpp
-  profiling/profile_test.cpp
-  profiling/reader_test.cpp
-  profiling/space_time_stack_test.cpp)
-target_link_libraries(kp_tool_tests PRIVATE nlohmann_json::nlohmann_json)
-
 if(TARGET Kokkos::kokkos)
   add_subdirectory(example)
   add_subdirectory(package)
 endif()
 
-add_subdirectory(autotuner)
-add_subdirectory(connectors)
-add_subdirectory(devices)
-add_subdirectory(dying)
+include(node/KpNode.cmake)
+include(KpConsumers.cmake)
+add_subdirectory(common)
+add_subdirectory(profiling)
+
 add_subdirectory(fuzz)
 add_subdirectory(harmless)
-add_subdirectory(html)
-add_subdirectory(timelines)
-add_subdirectory(kp)
-add_subdirectory(mpi)
 add_subdirectory(upgrade)
 add_subdirectory(scaling)
 if(KokkosTools_ENABLE_BENCHMARKS AND NOT KokkosTools_SANITIZERS)

@@ -4,13 +4,13 @@
 #include <cstdlib>
 #include <stdexcept>
 
+#include "base/rank.hpp"
+#include "base/settings.hpp"
+#include "base/text/units.hpp"
 #include "core/dispatcher.hpp"
 #include "core/setup/module.hpp"
-#include "core/setup/rank.hpp"
-#include "core/setup/settings.hpp"
 #include "core/tools_state.hpp"
 #include "kp/output.hpp"
-#include "model/units.hpp"
 
 namespace kp {
 namespace {

@@ -62,8 +62,8 @@ class DeviceDispatcher final : DeviceSink {
   std::optional<bool> fences_;
   std::vector<LoadedTool*> listeners_;
   RepairNote fallback_;
-  Shared<bool> has_fallen_back_;
-  Shared<DeviceMonitor*> monitor_;
+  SingleWriterAtomic<bool> has_fallen_back_;
+  SingleWriterAtomic<DeviceMonitor*> monitor_;
   std::atomic<bool> has_stopped_{false};
   std::atomic<bool> has_failed_{false};
 

@@ -4,17 +4,17 @@
 
 #include <utility>
 
+#include "base/held_up_thread.hpp"
+#include "base/output_files.hpp"
+#include "base/rank.hpp"
+#include "base/settings.hpp"
+#include "base/system/guarded_call.hpp"
+#include "base/system/interrupted_code.hpp"
+#include "base/system/system.hpp"
 #include "core/merging/job_merge.hpp"
-#include "core/output_files.hpp"
 #include "core/saving/fatal_signals.hpp"
-#include "core/setup/rank.hpp"
-#include "core/setup/settings.hpp"
-#include "core/system/guarded_call.hpp"
-#include "core/system/interrupted_code.hpp"
-#include "core/system/system.hpp"
 #include "core/tools_state.hpp"
 #include "kp/output.hpp"
-#include "record/held_up_thread.hpp"
 
 namespace kp {
 namespace {

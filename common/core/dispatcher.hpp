@@ -4,15 +4,15 @@
 #include <map>
 #include <optional>
 
+#include "base/reentrant_mutex.hpp"
+#include "base/settings.hpp"
 #include "core/device_dispatcher.hpp"
 #include "core/memory_dispatcher.hpp"
 #include "core/runtimes.hpp"
 #include "core/saving/snapshot_schedule.hpp"
 #include "core/saving/watcher.hpp"
 #include "core/section_dispatcher.hpp"
-#include "core/setup/settings.hpp"
 #include "core/span_dispatcher.hpp"
-#include "record/reentrant_mutex.hpp"
 #include "record/snapshot/snapshot.hpp"
 
 namespace kp {
@@ -118,7 +118,7 @@ class Dispatcher {
   /// Held while reporters write. The watcher never waits for another lock with it, since the holder
   /// of that one may be finishing from a signal handler.
   ReentrantMutex finish_mutex_;
-  Shared<std::size_t> finished_tools_;  ///< Counted from the start of the chain.
+  SingleWriterAtomic<std::size_t> finished_tools_;  ///< Counted from the start of the chain.
   Ticks finished_at_ = 0;
 
   Watcher watcher_{watcher_tasks()};

@@ -1,8 +1,8 @@
 // Where each callback from Kokkos enters the core. Nothing may leave as an exception.
 #include <algorithm>
 
+#include "base/failure.hpp"
 #include "core/dispatcher.hpp"
-#include "core/failure.hpp"
 #include "core/tools_state.hpp"
 #include "kp/output.hpp"
 

@@ -1,9 +1,9 @@
 #include "core/fencer.hpp"
 
-#include "core/setup/settings.hpp"
-#include "text/kokkos_labels.hpp"
-#include "text/names.hpp"
-#include "text/strings.hpp"
+#include "base/settings.hpp"
+#include "base/text/strings.hpp"
+#include "kokkos/kokkos_labels.hpp"
+#include "kokkos/names.hpp"
 
 namespace kp {
 

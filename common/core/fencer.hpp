@@ -82,13 +82,14 @@ class Fencer {
   ThreadRegistry& threads_;
   Repairs& repairs_;
   const std::optional<bool> forced_;
-  Shared<bool> owns_fences_;
+  SingleWriterAtomic<bool> owns_fences_;
   const StartDeviceTiming start_device_timing_;
   ReentrantMutex back_ends_mutex_;  ///< For the writer of the next three.
-  Shared<std::uint64_t> known_back_ends_;
-  Shared<std::uint32_t> timed_back_end_{no_back_end};
-  Shared<FenceRule> least_due_{FenceRule::always};
-  Shared<bool> has_launch_times_;  ///< The fence at the end of some device kernel was skipped.
+  SingleWriterAtomic<std::uint64_t> known_back_ends_;
+  SingleWriterAtomic<std::uint32_t> timed_back_end_{no_back_end};
+  SingleWriterAtomic<FenceRule> least_due_{FenceRule::always};
+  SingleWriterAtomic<bool>
+      has_launch_times_;  ///< The fence at the end of some device kernel was skipped.
 };
 
 }  // namespace kp

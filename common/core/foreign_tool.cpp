@@ -4,8 +4,8 @@
 
 #include <utility>
 
+#include "base/failure.hpp"
 #include "core/dispatcher.hpp"
-#include "core/failure.hpp"
 #include "core/tools_state.hpp"
 
 namespace kp {

@@ -3,10 +3,10 @@
 #include <optional>
 #include <unordered_map>
 
+#include "base/reentrant_mutex.hpp"
 #include "core/roles.hpp"
 #include "kp/abi.hpp"
 #include "kp/tool.hpp"
-#include "record/reentrant_mutex.hpp"
 
 namespace kp {
 

@@ -2,10 +2,10 @@
 
 #include <vector>
 
+#include "base/reentrant_mutex.hpp"
 #include "core/threads.hpp"
 #include "core/tool_chain.hpp"
 #include "record/memory_ledger.hpp"
-#include "record/reentrant_mutex.hpp"
 
 namespace kp {
 
@@ -31,7 +31,7 @@ class MemoryDispatcher {
   ReentrantMutex mutex_;
   bool stopped_ = false;
   std::uint64_t latest_ns_ = 0;
-  Shared<bool> ledger_is_changing_;
+  SingleWriterAtomic<bool> ledger_is_changing_;
   MemoryLedger ledger_;
 };
 

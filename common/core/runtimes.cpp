@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "core/system/system.hpp"
+#include "base/system/system.hpp"
 
 namespace kp {
 namespace {

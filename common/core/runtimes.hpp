@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "base/reentrant_mutex.hpp"
 #include "kp/abi.hpp"
-#include "record/reentrant_mutex.hpp"
 
 namespace kp {
 
@@ -26,7 +26,7 @@ class Runtimes {
   ReentrantMutex mutex_;
   int count_ = 0;
   /// A list is never changed or freed, since another thread may be walking it.
-  Shared<const FenceFunctions*> fence_functions_{&none_};
+  SingleWriterAtomic<const FenceFunctions*> fence_functions_{&none_};
   const FenceFunctions none_{};
 };
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "text/names.hpp"
+#include "kokkos/names.hpp"
 
 namespace kp {
 

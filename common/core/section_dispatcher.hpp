@@ -3,10 +3,10 @@
 #include <map>
 #include <string>
 
+#include "base/reentrant_mutex.hpp"
 #include "core/tool_chain.hpp"
 #include "record/clock.hpp"
 #include "record/recorder.hpp"
-#include "record/reentrant_mutex.hpp"
 
 namespace kp {
 

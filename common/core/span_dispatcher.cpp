@@ -2,11 +2,11 @@
 
 #include <utility>
 
-#include "core/timeline.hpp"
 #include "core/tools_state.hpp"
-#include "text/copy_route.hpp"
-#include "text/kokkos_labels.hpp"
-#include "text/names.hpp"
+#include "kokkos/copy_route.hpp"
+#include "kokkos/kokkos_labels.hpp"
+#include "kokkos/names.hpp"
+#include "tool-support/timelines/timeline.hpp"
 
 namespace kp {
 

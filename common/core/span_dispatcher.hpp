@@ -142,7 +142,7 @@ class SpanDispatcher {
   std::vector<LoadedTool*> timelines_;
   bool kernels_are_recorded_ = false;
   FenceRule kernel_fences_ = FenceRule::never;
-  Shared<bool> stopped_;
+  SingleWriterAtomic<bool> stopped_;
   Clock clock_;
 };
 

@@ -2,7 +2,7 @@
 
 #include <system_error>
 
-#include "core/failure.hpp"
+#include "base/failure.hpp"
 #include "core/tools_state.hpp"
 
 namespace kp {

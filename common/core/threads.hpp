@@ -39,7 +39,7 @@ struct ThreadState {
   ThreadRegistry& registry;
   const std::uint32_t index;
   ThreadState* const older;
-  Shared<pthread_t> writer;  ///< The thread that has it.
+  SingleWriterAtomic<pthread_t> writer;  ///< The thread that has it.
   /// Inside a callback of this dispatcher. What arrives then comes from a tool or a signal handler.
   bool is_busy = false;
   std::uint64_t last_id = std::uint64_t{index + 1} << index_shift;
@@ -97,9 +97,9 @@ class ThreadRegistry {
 
   Recorder& recorder_;
   const Clock* clock_ = nullptr;
-  Shared<bool> is_usable_{true};
+  SingleWriterAtomic<bool> is_usable_{true};
   pthread_key_t key_{};
-  Shared<ThreadState*> newest_;
+  SingleWriterAtomic<ThreadState*> newest_;
   std::atomic<int> threads_that_may_run_host_kernels_{0};
   std::mutex mutex_;
   std::vector<ThreadState*> unused_;

@@ -8,9 +8,9 @@
 
 #include "core/setup/build_id.hpp"
 #include "core/setup/tool_list.hpp"
-#include "core/timeline.hpp"
 #include "core/tools_state.hpp"
 #include "kp/output.hpp"
+#include "tool-support/timelines/timeline.hpp"
 
 namespace kp {
 namespace {

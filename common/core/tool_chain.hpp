@@ -4,12 +4,12 @@
 #include <string>
 #include <vector>
 
-#include "core/failure.hpp"
+#include "base/failure.hpp"
+#include "base/no_cancellation.hpp"
+#include "base/single_writer_atomic.hpp"
 #include "core/foreign_tool.hpp"
 #include "core/roles.hpp"
 #include "kp/define_tool.hpp"
-#include "record/no_cancellation.hpp"
-#include "record/shared.hpp"
 
 namespace kp {
 
@@ -34,7 +34,7 @@ struct LoadedTool {
   DeviceTimed* device_timed = nullptr;
   Timeline* timeline = nullptr;
   ForeignTool* foreign = nullptr;
-  Shared<bool> has_failed;
+  SingleWriterAtomic<bool> has_failed;
 
   /// Runs `work(Tool&)`. A tool that throws is switched off, and the others go on.
   template <class Work>

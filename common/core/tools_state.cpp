@@ -4,12 +4,12 @@
 
 #include <algorithm>
 
+#include "base/failure.hpp"
+#include "base/no_cancellation.hpp"
+#include "base/run_mark.hpp"
+#include "base/system/system.hpp"
 #include "core/dispatcher.hpp"
-#include "core/failure.hpp"
-#include "core/setup/run_mark.hpp"
-#include "core/system/system.hpp"
 #include "kp/output.hpp"
-#include "record/no_cancellation.hpp"
 
 namespace kp {
 namespace {

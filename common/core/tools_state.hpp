@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "base/reentrant_mutex.hpp"
 #include "kp/define_tool.hpp"
-#include "record/reentrant_mutex.hpp"
 
 namespace kp {
 

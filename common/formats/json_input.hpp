@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/text/escape.hpp"
 #include "formats/format_error.hpp"
-#include "text/escape.hpp"
 
 namespace kp::json_input {
 

@@ -5,9 +5,9 @@
 #include "formats/device_json.hpp"
 #include "formats/interruption_json.hpp"
 #include "formats/timing_json.hpp"
+#include "kokkos/copy_route.hpp"
+#include "kokkos/fence_label.hpp"
 #include "model/nanoseconds.hpp"
-#include "text/copy_route.hpp"
-#include "text/fence_label.hpp"
 
 namespace kp {
 namespace {

@@ -2,8 +2,8 @@
 
 #include "formats/json_input.hpp"
 #include "formats/profile_json.hpp"
-#include "text/copy_route.hpp"
-#include "text/fence_label.hpp"
+#include "kokkos/copy_route.hpp"
+#include "kokkos/fence_label.hpp"
 
 namespace kp {
 namespace json_input {

@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "text/escape.hpp"
+#include "base/text/escape.hpp"
 
 namespace kp {
 namespace {

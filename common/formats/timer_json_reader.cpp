@@ -1,6 +1,6 @@
+#include "base/text/strings.hpp"
 #include "formats/json_input.hpp"
 #include "formats/timer_json.hpp"
-#include "text/strings.hpp"
 
 namespace kp {
 namespace json_input {

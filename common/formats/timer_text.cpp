@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "base/text/escape.hpp"
 #include "model/ratio.hpp"
-#include "text/escape.hpp"
 
 namespace kp {
 namespace {

@@ -1,9 +1,9 @@
 #include "model/call_tree.hpp"
 
+#include "kokkos/copy_route.hpp"
+#include "kokkos/kokkos_labels.hpp"
+#include "kokkos/names.hpp"
 #include "model/byte_sum.hpp"
-#include "text/copy_route.hpp"
-#include "text/kokkos_labels.hpp"
-#include "text/names.hpp"
 
 namespace kp {
 

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "kokkos/fence_label.hpp"
 #include "kp/kind.hpp"
 #include "model/durations.hpp"
-#include "text/fence_label.hpp"
 
 namespace kp {
 

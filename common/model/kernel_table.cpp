@@ -4,9 +4,9 @@
 #include <set>
 #include <tuple>
 
+#include "kokkos/kokkos_labels.hpp"
+#include "kokkos/names.hpp"
 #include "model/ratio.hpp"
-#include "text/kokkos_labels.hpp"
-#include "text/names.hpp"
 
 namespace kp {
 namespace {

@@ -4,9 +4,9 @@
 #include <climits>
 #include <tuple>
 
+#include "kokkos/names.hpp"
 #include "model/device_trees.hpp"
 #include "model/nanoseconds.hpp"
-#include "text/names.hpp"
 
 namespace kp {
 namespace {

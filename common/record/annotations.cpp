@@ -1,7 +1,7 @@
 #include "record/annotations.hpp"
 
+#include "kokkos/names.hpp"
 #include "record/clock.hpp"
-#include "text/names.hpp"
 
 namespace kp {
 

@@ -3,10 +3,10 @@
 #include <map>
 #include <string>
 
+#include "base/reentrant_mutex.hpp"
 #include "kp/events.hpp"
 #include "model/profile.hpp"
 #include "record/labels.hpp"
-#include "record/reentrant_mutex.hpp"
 
 namespace kp {
 

@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <cstring>
 
-#include "record/shared.hpp"
+#include "base/single_writer_atomic.hpp"
 
 namespace kp {
 
@@ -32,9 +32,9 @@ class CycleScale {
   static constexpr unsigned powers = 64;
 
   struct Line {
-    Shared<double> first_cycle;
+    SingleWriterAtomic<double> first_cycle;
     std::atomic<double> first_ns{0};
-    Shared<double> slope;  ///< Set last.
+    SingleWriterAtomic<double> slope;  ///< Set last.
 
     std::uint64_t at(double cycles) const {
       const double ns = first_ns.load(std::memory_order_relaxed) + (cycles - first_cycle) * slope;

@@ -6,10 +6,10 @@
 #include <string_view>
 #include <unordered_map>
 
+#include "base/reentrant_mutex.hpp"
 #include "kp/events.hpp"
 #include "record/item_index.hpp"
 #include "record/limits.hpp"
-#include "record/reentrant_mutex.hpp"
 #include "record/repairs.hpp"
 
 namespace kp {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "text/kokkos_labels.hpp"
-#include "text/names.hpp"
+#include "kokkos/kokkos_labels.hpp"
+#include "kokkos/names.hpp"
 
 namespace kp {
 namespace {

@@ -5,11 +5,11 @@
 #include <utility>
 #include <vector>
 
+#include "base/single_writer_atomic.hpp"
 #include "kp/kind.hpp"
 #include "record/clock.hpp"
 #include "record/item_index.hpp"
 #include "record/recorder.hpp"
-#include "record/shared.hpp"
 #include "record/tick_histogram.hpp"
 
 namespace kp {
@@ -46,10 +46,10 @@ struct SpanKey {
 constexpr bool has_durations(Kind kind) { return kind != Kind::copy && kind != Kind::fence; }
 
 struct NodeTotals {
-  Shared<std::uint64_t> calls;
-  Shared<Ticks> ticks;
-  Shared<double> squared_ticks;
-  Shared<std::uint64_t> bytes;
+  SingleWriterAtomic<std::uint64_t> calls;
+  SingleWriterAtomic<Ticks> ticks;
+  SingleWriterAtomic<double> squared_ticks;
+  SingleWriterAtomic<std::uint64_t> bytes;
 
   void add_call(Ticks duration) {
     const auto real = static_cast<double>(static_cast<std::int64_t>(duration));
@@ -77,8 +77,8 @@ struct Node {
   bool is_provisional = false;
 
   NodeTotals totals;
-  TickHistogram durations;     ///< Of kernels and regions, in a detailed profile.
-  Shared<bool> was_abandoned;  ///< A span of this node was given up as a parent.
+  TickHistogram durations;                 ///< Of kernels and regions, in a detailed profile.
+  SingleWriterAtomic<bool> was_abandoned;  ///< A span of this node was given up as a parent.
 
   // For the owning thread alone.
   bool is_used = false;  ///< It is in its parent's list of used children.
@@ -130,7 +130,7 @@ class NodeTree {
   static void mark_used(Node& node);
 
   /// `bytes` counts for a copy.
-  void add_call(Node& node, Ticks duration, const Shared<std::uint64_t>& bytes) const {
+  void add_call(Node& node, Ticks duration, const SingleWriterAtomic<std::uint64_t>& bytes) const {
     node.totals.add_call(duration);
     if (!detailed_) return;
     if (has_durations(node.key.traits.kind)) node.durations.add(duration);
@@ -155,8 +155,8 @@ class NodeTree {
   std::deque<Node> nodes_;
   ItemIndex<Node, Edges> child_by_edge_;
   std::vector<bool> has_node_by_label_id_;
-  Shared<const Node*> newest_;
-  Shared<std::size_t> size_;
+  SingleWriterAtomic<const Node*> newest_;
+  SingleWriterAtomic<std::size_t> size_;
   Node* root_;
   Node* previous_;
 };

@@ -1,26 +1,27 @@
 #pragma once
 
-#include "record/device.hpp"
+#include "kokkos/back_ends.hpp"
 #include "record/node_tree.hpp"
 
 namespace kp {
 
 /// A span that has begun. Other threads may copy it while its own thread changes it.
 struct OpenSpan {
-  Shared<std::uint64_t> id;
-  Shared<const Label*> label;
-  Shared<SpanTraits> traits;
-  Shared<std::uint32_t> device;
-  Shared<bool> is_host_kernel;
-  Shared<std::uint64_t> bytes;  ///< Set only for a copy.
-  Shared<Ticks> begin;
+  SingleWriterAtomic<std::uint64_t> id;
+  SingleWriterAtomic<const Label*> label;
+  SingleWriterAtomic<SpanTraits> traits;
+  SingleWriterAtomic<std::uint32_t> device;
+  SingleWriterAtomic<bool> is_host_kernel;
+  SingleWriterAtomic<std::uint64_t> bytes;  ///< Set only for a copy.
+  SingleWriterAtomic<Ticks> begin;
   /// When its thread first went on to something else, or 0. If it threw, it was over by then.
-  Shared<Ticks> superseded;
-  Shared<Node*> outer;  ///< Where its siblings are recorded. Null once it is detached.
-  Shared<Node*> node;   ///< Null if no tool records it.
-  Shared<Node*> inner;  ///< The provisional child of `outer`, once something is recorded there.
+  SingleWriterAtomic<Ticks> superseded;
+  SingleWriterAtomic<Node*> outer;  ///< Where its siblings are recorded. Null once it is detached.
+  SingleWriterAtomic<Node*> node;   ///< Null if no tool records it.
+  SingleWriterAtomic<Node*>
+      inner;  ///< The provisional child of `outer`, once something is recorded there.
   /// For an operation inside another: its node if that one ends. Set only by an allocation in it.
-  Shared<Node*> if_nested;
+  SingleWriterAtomic<Node*> if_nested;
 
   SpanKey key() const { return {label, traits}; }
   Kind kind() const { return traits.get().kind; }

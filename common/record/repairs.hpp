@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/reentrant_mutex.hpp"
 #include "model/profile.hpp"
-#include "record/reentrant_mutex.hpp"
 
 namespace kp {
 

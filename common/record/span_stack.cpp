@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "text/kokkos_labels.hpp"
+#include "kokkos/kokkos_labels.hpp"
 
 namespace kp {
 

@@ -6,8 +6,8 @@
 #include <optional>
 #include <vector>
 
+#include "base/reentrant_mutex.hpp"
 #include "record/open_span.hpp"
-#include "record/reentrant_mutex.hpp"
 
 namespace kp {
 
@@ -155,7 +155,7 @@ class SpanStack {
     Change& operator=(const Change&) = delete;
 
    private:
-    Shared<std::uint64_t>& sequence_;
+    SingleWriterAtomic<std::uint64_t>& sequence_;
     std::uint64_t before_;
   };
 
@@ -204,18 +204,18 @@ class SpanStack {
   void read_consistently(Read read);
 
   NodeTree tree_;
-  Shared<std::uint64_t> sequence_;
-  Shared<std::size_t> size_;
+  SingleWriterAtomic<std::uint64_t> sequence_;
+  SingleWriterAtomic<std::size_t> size_;
   std::size_t regions_ = 0;
-  Shared<int> host_kernels_;
+  SingleWriterAtomic<int> host_kernels_;
   int detached_host_kernels_ = 0;
-  Shared<bool> needs_attention_;
+  SingleWriterAtomic<bool> needs_attention_;
 
   /// Guards the next three members.
   ReentrantMutex mutex_;
   std::deque<OpenSpan> detached_;
   std::vector<PostedEnd> mailbox_;
-  Shared<int> posted_host_kernels_;
+  SingleWriterAtomic<int> posted_host_kernels_;
 
   std::array<OpenSpan, limits::region_depth + 1 + limits::nested_operations> spans_;
 };

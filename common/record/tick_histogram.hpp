@@ -4,9 +4,9 @@
 #include <cstring>
 #include <vector>
 
+#include "base/single_writer_atomic.hpp"
 #include "model/durations.hpp"
 #include "record/clock.hpp"
-#include "record/shared.hpp"
 
 namespace kp {
 
@@ -56,7 +56,7 @@ class TickHistogram {
   /// Where there are very many nodes, each has few calls. So a bucket has one byte, and the page
   /// gets room for larger counts only when one overflows.
   struct Page {
-    using Carried = std::array<Shared<std::uint64_t>, buckets_per_page>;
+    using Carried = std::array<SingleWriterAtomic<std::uint64_t>, buckets_per_page>;
 
     void add_one(std::size_t bucket) {
       const std::uint8_t before = few[bucket];
@@ -68,14 +68,14 @@ class TickHistogram {
 
     std::uint64_t exponent = 0;
     Page* older = nullptr;
-    std::array<Shared<std::uint8_t>, buckets_per_page> few;
-    Shared<Carried*> carried;
+    std::array<SingleWriterAtomic<std::uint8_t>, buckets_per_page> few;
+    SingleWriterAtomic<Carried*> carried;
   };
 
   /// A label with a step's number gets only a few calls, which would each take a page of their own.
   struct FirstCalls {
-    std::array<Shared<std::uint16_t>, 27> buckets;
-    Shared<std::uint16_t> size;
+    std::array<SingleWriterAtomic<std::uint16_t>, 27> buckets;
+    SingleWriterAtomic<std::uint16_t> size;
   };
 
   /// The top bits of a real number are its exponent and then the start of its mantissa.
@@ -104,11 +104,11 @@ class TickHistogram {
   Page& page_for(std::uint64_t exponent);
 
   std::array<Page*, 4> recent_{};  ///< Several, since durations straddle a power of two.
-  Shared<Ticks> latest_{none};
-  Shared<Page*> newest_;
-  Shared<FirstCalls*> first_calls_;
-  Shared<Ticks> shortest_{UINT64_MAX};
-  Shared<Ticks> longest_;
+  SingleWriterAtomic<Ticks> latest_{none};
+  SingleWriterAtomic<Page*> newest_;
+  SingleWriterAtomic<FirstCalls*> first_calls_;
+  SingleWriterAtomic<Ticks> shortest_{UINT64_MAX};
+  SingleWriterAtomic<Ticks> longest_;
 };
 
 }  // namespace kp

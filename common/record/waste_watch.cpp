@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "record/device.hpp"
-#include "text/kokkos_labels.hpp"
-#include "text/names.hpp"
+#include "kokkos/back_ends.hpp"
+#include "kokkos/kokkos_labels.hpp"
+#include "kokkos/names.hpp"
 
 namespace kp {
 namespace {

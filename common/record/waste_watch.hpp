@@ -5,8 +5,8 @@
 #include <unordered_map>
 #include <vector>
 
+#include "kokkos/fence_label.hpp"
 #include "record/node_tree.hpp"
-#include "text/fence_label.hpp"
 
 namespace kp {
 

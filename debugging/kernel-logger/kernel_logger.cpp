@@ -3,13 +3,13 @@
 #include <map>
 #include <vector>
 
-#include "core/builtin_tool.hpp"
-#include "core/setup/banner.hpp"
-#include "formats/streams/pointer.hpp"
+#include "base/reentrant_mutex.hpp"
+#include "base/text/escape.hpp"
+#include "kokkos/names.hpp"
 #include "kp/output.hpp"
-#include "record/reentrant_mutex.hpp"
-#include "text/escape.hpp"
-#include "text/names.hpp"
+#include "tool-support/banner.hpp"
+#include "tool-support/builtin_tool.hpp"
+#include "tool-support/logs/pointer.hpp"
 
 namespace kp {
 namespace {

@@ -2,6 +2,10 @@
 add_library(kp_tuning_search STATIC race.cpp search.cpp space.cpp tile_limits.cpp)
 target_include_directories(kp_tuning_search PUBLIC .. ${PROJECT_SOURCE_DIR}/common/include)
 
+add_library(kp_tuning_cache STATIC tuning_cache.cpp)
+target_include_directories(kp_tuning_cache PUBLIC ..)
+target_link_libraries(kp_tuning_cache PUBLIC kp_formats PRIVATE nlohmann_json::nlohmann_json)
+
 kp_add_builtin_tool(kp_autotuner
   autotuner.cpp
   cache_file.cpp
@@ -14,7 +18,7 @@ kp_add_builtin_tool(kp_autotuner
   tuner.cpp
   value_question.cpp
   variable.cpp)
-target_link_libraries(kp_autotuner PRIVATE kp_tuning_search Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(kp_autotuner PRIVATE kp_tuning_cache kp_tuning_search Threads::Threads ${CMAKE_DL_LIBS})
 
 # For kp/tuned.hpp, which needs no library of ours.
 add_library(kp_tuned INTERFACE)

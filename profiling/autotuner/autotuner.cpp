@@ -3,9 +3,9 @@
 #include "autotuner/explicit_tiles.hpp"
 #include "autotuner/hooks.hpp"
 #include "autotuner/tile_guard.hpp"
-#include "core/builtin_tool.hpp"
 #include "core/own_exports.hpp"
 #include "kp/output.hpp"
+#include "tool-support/builtin_tool.hpp"
 
 namespace kp::tuning {
 namespace {

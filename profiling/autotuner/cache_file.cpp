@@ -10,7 +10,7 @@
 #include <sstream>
 #include <thread>
 
-#include "core/setup/settings.hpp"
+#include "base/settings.hpp"
 #include "formats/format_error.hpp"
 #include "kp/output.hpp"
 

@@ -4,7 +4,7 @@
 #include <optional>
 #include <set>
 
-#include "formats/tuning_cache.hpp"
+#include "autotuner/tuning_cache.hpp"
 
 namespace kp::tuning {
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "base/text/strings.hpp"
+#include "kokkos/back_ends.hpp"
 #include "kp/output.hpp"
-#include "record/device.hpp"
-#include "text/strings.hpp"
 
 namespace kp::tuning {
 

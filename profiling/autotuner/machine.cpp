@@ -6,10 +6,10 @@
 #include <cstdlib>
 #include <fstream>
 
-#include "record/device.hpp"
-#include "text/escape.hpp"
-#include "text/names.hpp"
-#include "text/strings.hpp"
+#include "base/text/escape.hpp"
+#include "base/text/strings.hpp"
+#include "kokkos/back_ends.hpp"
+#include "kokkos/names.hpp"
 
 #ifdef __APPLE__
 #include <sys/sysctl.h>

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "autotuner/search.hpp"
+#include "autotuner/tuning_cache.hpp"
 #include "autotuner/value.hpp"
-#include "formats/tuning_cache.hpp"
 
 namespace kp::tuning {
 

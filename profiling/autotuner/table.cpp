@@ -2,7 +2,7 @@
 
 #include <fmt/ranges.h>
 
-#include "text/strings.hpp"
+#include "base/text/strings.hpp"
 
 namespace kp::tuning {
 namespace {

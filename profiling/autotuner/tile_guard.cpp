@@ -6,9 +6,9 @@
 #include <cstdlib>
 
 #include "autotuner/variable.hpp"
-#include "core/setup/settings.hpp"
+#include "base/settings.hpp"
+#include "base/text/strings.hpp"
 #include "kp/output.hpp"
-#include "text/strings.hpp"
 
 namespace kp::tuning {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "autotuner/table.hpp"
-#include "core/setup/settings.hpp"
+#include "base/settings.hpp"
 #include "kp/output.hpp"
 
 namespace kp::tuning {

@@ -7,7 +7,7 @@
 #include <variant>
 #include <vector>
 
-#include "text/escape.hpp"
+#include "base/text/escape.hpp"
 
 namespace kp::tuning {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "record/device.hpp"
+#include "kokkos/back_ends.hpp"
 
 namespace kp::tuning {
 namespace {

@@ -5,7 +5,7 @@
 #include <cstring>
 #include <set>
 
-#include "text/strings.hpp"
+#include "base/text/strings.hpp"
 
 namespace kp::tuning {
 namespace {

@@ -1,9 +1,9 @@
-#include "core/builtin_tool.hpp"
-#include "core/setup/rank.hpp"
-#include "core/timeline.hpp"
+#include "base/rank.hpp"
+#include "chrome-tracing/chrome_trace.hpp"
 #include "core/tools_state.hpp"
-#include "formats/streams/chrome_trace.hpp"
 #include "kp/output.hpp"
+#include "tool-support/builtin_tool.hpp"
+#include "tool-support/timelines/timeline.hpp"
 
 namespace kp {
 namespace {

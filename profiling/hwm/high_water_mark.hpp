@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <string>
 
-#include "core/setup/banner.hpp"
 #include "kp/output.hpp"
+#include "tool-support/banner.hpp"
 
 namespace kp {
 

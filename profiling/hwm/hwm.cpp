@@ -1,6 +1,6 @@
-#include "core/builtin_tool.hpp"
 #include "core/roles.hpp"
 #include "high_water_mark.hpp"
+#include "tool-support/builtin_tool.hpp"
 
 namespace kp {
 namespace {

@@ -1,11 +1,11 @@
 #include <cstring>
 #include <stdexcept>
 
-#include "core/builtin_tool.hpp"
+#include "base/rank.hpp"
 #include "core/merging/merging_reporter.hpp"
-#include "core/setup/rank.hpp"
 #include "high_water_mark.hpp"
 #include "model/process_peaks.hpp"
+#include "tool-support/builtin_tool.hpp"
 
 namespace kp {
 namespace {

@@ -1,11 +1,11 @@
-#include "core/builtin_tool.hpp"
+#include "base/rank.hpp"
 #include "core/roles.hpp"
-#include "core/saving/saved_file.hpp"
-#include "core/setup/banner.hpp"
-#include "core/setup/rank.hpp"
 #include "core/tools_state.hpp"
 #include "formats/timer_json.hpp"
 #include "kp/output.hpp"
+#include "tool-support/banner.hpp"
+#include "tool-support/builtin_tool.hpp"
+#include "tool-support/saved_file.hpp"
 
 namespace kp {
 namespace {

@@ -1,12 +1,12 @@
-#include "core/builtin_tool.hpp"
+#include "base/settings.hpp"
 #include "core/roles.hpp"
-#include "core/saving/saved_file.hpp"
-#include "core/setup/banner.hpp"
-#include "core/setup/settings.hpp"
 #include "formats/dat.hpp"
 #include "formats/timer_json.hpp"
 #include "formats/timer_text.hpp"
 #include "kp/output.hpp"
+#include "tool-support/banner.hpp"
+#include "tool-support/builtin_tool.hpp"
+#include "tool-support/saved_file.hpp"
 
 namespace kp {
 namespace {

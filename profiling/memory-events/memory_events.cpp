@@ -1,9 +1,9 @@
-#include "core/builtin_tool.hpp"
 #include "core/roles.hpp"
-#include "core/space_usage_log.hpp"
-#include "core/stream_file.hpp"
-#include "formats/streams/memory_logs.hpp"
 #include "kp/output.hpp"
+#include "tool-support/builtin_tool.hpp"
+#include "tool-support/logs/memory_logs.hpp"
+#include "tool-support/logs/space_usage_log.hpp"
+#include "tool-support/logs/stream_file.hpp"
 
 namespace kp {
 namespace {

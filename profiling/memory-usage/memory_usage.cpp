@@ -1,6 +1,6 @@
-#include "core/builtin_tool.hpp"
 #include "core/roles.hpp"
-#include "core/space_usage_log.hpp"
+#include "tool-support/builtin_tool.hpp"
+#include "tool-support/logs/space_usage_log.hpp"
 
 namespace kp {
 namespace {

@@ -1,8 +1,8 @@
 #include <nvtx3/nvToolsExt.h>
 
-#include "connector-support/nvtx_thread.hpp"
-#include "connector-support/range_connector.hpp"
-#include "core/builtin_tool.hpp"
+#include "tool-support/builtin_tool.hpp"
+#include "tool-support/connectors/nvtx_thread.hpp"
+#include "tool-support/connectors/range_connector.hpp"
 
 namespace kp {
 namespace {

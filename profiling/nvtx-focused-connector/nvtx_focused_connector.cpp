@@ -2,11 +2,11 @@
 
 #include <stdexcept>
 
-#include "connector-support/domain_connector.hpp"
-#include "connector-support/nvtx_thread.hpp"
-#include "core/builtin_tool.hpp"
-#include "core/setup/vendor_library.hpp"
+#include "base/vendor_library.hpp"
 #include "kp/output.hpp"
+#include "tool-support/builtin_tool.hpp"
+#include "tool-support/connectors/domain_connector.hpp"
+#include "tool-support/connectors/nvtx_thread.hpp"
 
 namespace kp {
 namespace {

@@ -4,12 +4,12 @@
 #include <atomic>
 #include <cstdlib>
 
-#include "connector-support/connector.hpp"
-#include "connector-support/range_stacks.hpp"
-#include "core/builtin_tool.hpp"
-#include "core/setup/vendor_library.hpp"
+#include "base/text/escape.hpp"
+#include "base/vendor_library.hpp"
 #include "kp/output.hpp"
-#include "text/escape.hpp"
+#include "tool-support/builtin_tool.hpp"
+#include "tool-support/connectors/connector.hpp"
+#include "tool-support/connectors/range_stacks.hpp"
 
 namespace kp {
 namespace {

@@ -1,12 +1,12 @@
 #include <filesystem>
 
-#include "core/builtin_tool.hpp"
-#include "core/setup/banner.hpp"
-#include "core/setup/rank.hpp"
-#include "core/setup/settings.hpp"
-#include "core/timeline.hpp"
-#include "formats/streams/perfetto_trace.hpp"
+#include "base/rank.hpp"
+#include "base/settings.hpp"
 #include "kp/output.hpp"
+#include "perfetto-connector/perfetto_trace.hpp"
+#include "tool-support/banner.hpp"
+#include "tool-support/builtin_tool.hpp"
+#include "tool-support/timelines/timeline.hpp"
 
 namespace kp {
 namespace {

@@ -1,11 +1,11 @@
 #include <algorithm>
 
-#include "core/builtin_tool.hpp"
-#include "core/saving/saved_file.hpp"
+#include "base/reentrant_mutex.hpp"
+#include "base/text/escape.hpp"
 #include "formats/timer_text.hpp"
 #include "merged_profile.hpp"
-#include "record/reentrant_mutex.hpp"
-#include "text/escape.hpp"
+#include "tool-support/builtin_tool.hpp"
+#include "tool-support/saved_file.hpp"
 
 namespace kp {
 namespace {

@@ -1,8 +1,8 @@
 #include <cstdlib>
 
-#include "connector-support/range_connector.hpp"
-#include "core/builtin_tool.hpp"
-#include "core/setup/vendor_library.hpp"
+#include "base/vendor_library.hpp"
+#include "tool-support/builtin_tool.hpp"
+#include "tool-support/connectors/range_connector.hpp"
 
 namespace kp {
 namespace {

@@ -1,14 +1,14 @@
 #include <cstdlib>
 
-#include "core/builtin_tool.hpp"
-#include "core/cout_output.hpp"
+#include "base/cout_output.hpp"
+#include "base/rank.hpp"
+#include "base/settings.hpp"
+#include "base/text/strings.hpp"
 #include "core/merging/merging_reporter.hpp"
-#include "core/setup/rank.hpp"
-#include "core/setup/settings.hpp"
-#include "formats/stack_message.hpp"
-#include "formats/stack_report.hpp"
 #include "kp/output.hpp"
-#include "text/strings.hpp"
+#include "space-time-stack/stack_message.hpp"
+#include "space-time-stack/stack_report.hpp"
+#include "tool-support/builtin_tool.hpp"
 
 namespace kp {
 namespace {

@@ -1,6 +1,6 @@
 #include <sys/sdt.h>
 
-#include "core/builtin_tool.hpp"
+#include "tool-support/builtin_tool.hpp"
 
 // The probe macros trip this warning, even from a system header.
 #ifdef __clang__

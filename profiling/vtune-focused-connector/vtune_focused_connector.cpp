@@ -1,7 +1,7 @@
 #include <ittnotify.h>
 
-#include "connector-support/frame_connector.hpp"
-#include "core/builtin_tool.hpp"
+#include "tool-support/builtin_tool.hpp"
+#include "tool-support/connectors/frame_connector.hpp"
 
 namespace kp {
 namespace {

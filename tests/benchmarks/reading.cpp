@@ -10,10 +10,10 @@
 #include <random>
 #include <sstream>
 
+#include "base/text/strings.hpp"
 #include "formats/dat.hpp"
 #include "formats/profile_json.hpp"
 #include "support/sandbox.hpp"
-#include "text/strings.hpp"
 
 namespace kp::test {
 namespace {

@@ -1,13 +1,13 @@
 // The right values for what fuzzing has found. The inputs alone show only that nothing breaks.
 #include <gmock/gmock.h>
 
+#include "autotuner/tuning_cache.hpp"
+#include "cli/analysis/summary_builder.hpp"
+#include "cli/reports/folded.hpp"
 #include "formats/dat.hpp"
 #include "formats/format_error.hpp"
 #include "formats/profile_json.hpp"
-#include "formats/reports/folded.hpp"
-#include "formats/tuning_cache.hpp"
 #include "kernel-filter/patterns.hpp"
-#include "model/analysis/summary_builder.hpp"
 #include "support/sandbox.hpp"
 
 namespace kp::test {

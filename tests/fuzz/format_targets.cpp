@@ -1,15 +1,15 @@
+#include "autotuner/tuning_cache.hpp"
+#include "base/text/escape.hpp"
+#include "base/text/strings.hpp"
+#include "cli/analysis/summary_builder.hpp"
+#include "cli/analysis/totals.hpp"
 #include "formats/dat.hpp"
 #include "formats/format_error.hpp"
 #include "formats/profile_json.hpp"
 #include "formats/timer_json.hpp"
-#include "formats/tuning_cache.hpp"
 #include "fuzz/output_checks.hpp"
 #include "fuzz/targets.hpp"
-#include "model/analysis/summary_builder.hpp"
-#include "model/analysis/totals.hpp"
-#include "text/escape.hpp"
-#include "text/names.hpp"
-#include "text/strings.hpp"
+#include "kokkos/names.hpp"
 
 namespace kp::fuzz {
 namespace {

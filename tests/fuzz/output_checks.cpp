@@ -4,17 +4,17 @@
 #include <nlohmann/json.hpp>
 #include <stdexcept>
 
-#include "formats/html/html_report.hpp"
-#include "formats/reports/csv.hpp"
-#include "formats/reports/diff_text.hpp"
-#include "formats/reports/folded.hpp"
-#include "formats/reports/report_json.hpp"
-#include "formats/reports/report_text.hpp"
-#include "formats/reports/speedscope.hpp"
+#include "base/text/escape.hpp"
+#include "base/text/strings.hpp"
+#include "cli/html/html_report.hpp"
+#include "cli/reports/csv.hpp"
+#include "cli/reports/diff_text.hpp"
+#include "cli/reports/folded.hpp"
+#include "cli/reports/report_json.hpp"
+#include "cli/reports/report_text.hpp"
+#include "cli/reports/speedscope.hpp"
 #include "formats/timer_json.hpp"
 #include "formats/timer_text.hpp"
-#include "text/escape.hpp"
-#include "text/strings.hpp"
 
 namespace kp::fuzz {
 namespace {

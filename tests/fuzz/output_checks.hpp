@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "model/analysis/summary.hpp"
+#include "cli/analysis/summary.hpp"
 #include "model/kernel_table.hpp"
 
 namespace kp::fuzz {

@@ -6,9 +6,9 @@
 
 #include <csignal>
 
+#include "base/text/strings.hpp"
 #include "support/sandbox.hpp"
 #include "support/text.hpp"
-#include "text/strings.hpp"
 
 namespace kp::test {
 namespace {

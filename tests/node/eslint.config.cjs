@@ -6,5 +6,5 @@ module.exports = [
   { rules: { eqeqeq: "error", "no-shadow": "error", "no-var": "error", "prefer-const": "error" } },
   { files: ["**/*.cjs"], languageOptions: { globals: globals.node } },
   // The page's tests also hold functions that run in the browser.
-  { files: ["**/*.js", "tests/html/*.cjs"], languageOptions: { globals: globals.browser } },
+  { files: ["**/*.js", "tests/profiling/cli/html/*.cjs"], languageOptions: { globals: globals.browser } },
 ];

@@ -2,8 +2,8 @@
 
 #include <thread>
 
+#include "cli/analysis/summary_builder.hpp"
 #include "formats/profile_json.hpp"
-#include "model/analysis/summary_builder.hpp"
 #include "support/every_event.hpp"
 #include "support/replay.hpp"
 #include "support/reports.hpp"

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <fstream>
 
-#include "text/strings.hpp"
+#include "base/text/strings.hpp"
 
 namespace kp::test {
 namespace {

@@ -1,5 +1,6 @@
-// The ROCTx connector cannot start without its vendor's library. The stand-in of tests/connectors
-// logs each call, which would be most of the work that is counted.
+// The ROCTx connector cannot start without its vendor's library. The stand-in of
+// tests/common/tool-support/connectors logs each call, which would be most of the work that is
+// counted.
 #include <cstdint>
 
 // NOLINTBEGIN(readability-identifier-naming): AMD's names

@@ -10,7 +10,7 @@
 #include <cstring>
 #include <thread>
 
-#include "record/device.hpp"
+#include "kokkos/back_ends.hpp"
 
 namespace kp::test {
 namespace {

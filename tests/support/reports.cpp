@@ -2,8 +2,8 @@
 
 #include <stdexcept>
 
+#include "base/text/strings.hpp"
 #include "support/text.hpp"
-#include "text/strings.hpp"
 
 namespace kp::test {
 namespace {

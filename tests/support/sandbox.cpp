@@ -12,7 +12,7 @@
 #include <sstream>
 #include <thread>
 
-#include "text/strings.hpp"
+#include "base/text/strings.hpp"
 
 extern char** environ;  // NOLINT(readability-redundant-declaration): not on every system
 

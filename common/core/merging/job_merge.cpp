@@ -6,14 +6,14 @@
 #include <atomic>
 #include <deque>
 
+#include "base/rank.hpp"
+#include "base/settings.hpp"
+#include "base/text/units.hpp"
 #include "core/merging/mpi_module.hpp"
 #include "core/merging/rank_reduction.hpp"
-#include "core/setup/rank.hpp"
-#include "core/setup/settings.hpp"
 #include "core/tools_state.hpp"
 #include "kp/output.hpp"
 #include "model/kernel_table.hpp"
-#include "model/units.hpp"
 
 namespace kp {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "core/failure.hpp"
+#include "base/failure.hpp"
 
 namespace kp {
 namespace {

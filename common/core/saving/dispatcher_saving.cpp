@@ -1,13 +1,13 @@
 // What a dispatcher does so that a run that dies leaves something behind.
 #include <algorithm>
 
+#include "base/rank.hpp"
+#include "base/settings.hpp"
+#include "base/system/file_io.hpp"
+#include "base/system/interrupted_code.hpp"
 #include "core/dispatcher.hpp"
 #include "core/merging/job_merge.hpp"
 #include "core/saving/fatal_signals.hpp"
-#include "core/setup/rank.hpp"
-#include "core/setup/settings.hpp"
-#include "core/system/file_io.hpp"
-#include "core/system/interrupted_code.hpp"
 #include "record/snapshot/open_work.hpp"
 
 namespace kp {

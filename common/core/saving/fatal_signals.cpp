@@ -8,14 +8,14 @@
 #include <atomic>
 #include <thread>
 
+#include "base/no_cancellation.hpp"
+#include "base/rank.hpp"
+#include "base/system/blocked_signals.hpp"
+#include "base/system/guarded_call.hpp"
+#include "base/system/interrupted_code.hpp"
 #include "core/dispatcher.hpp"
 #include "core/saving/postponed_signal.hpp"
-#include "core/setup/rank.hpp"
-#include "core/system/blocked_signals.hpp"
-#include "core/system/guarded_call.hpp"
-#include "core/system/interrupted_code.hpp"
 #include "core/tools_state.hpp"
-#include "record/no_cancellation.hpp"
 
 namespace kp {
 namespace {

@@ -5,7 +5,7 @@
 #include <csignal>
 #include <optional>
 
-#include "core/system/signal_timer.hpp"
+#include "base/system/signal_timer.hpp"
 
 namespace kp {
 

@@ -3,13 +3,13 @@
 #include <poll.h>
 #include <unistd.h>
 
-#include "core/failure.hpp"
-#include "core/setup/settings.hpp"
-#include "core/system/blocked_signals.hpp"
-#include "core/system/guarded_call.hpp"
+#include "base/failure.hpp"
+#include "base/held_up_thread.hpp"
+#include "base/no_cancellation.hpp"
+#include "base/settings.hpp"
+#include "base/system/blocked_signals.hpp"
+#include "base/system/guarded_call.hpp"
 #include "core/tools_state.hpp"
-#include "record/held_up_thread.hpp"
-#include "record/no_cancellation.hpp"
 
 namespace kp {
 namespace {

@@ -6,7 +6,7 @@
 #include <chrono>
 #include <functional>
 
-#include "core/system/system_threads.hpp"
+#include "base/system/system_threads.hpp"
 
 namespace kp {
 

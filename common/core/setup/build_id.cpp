@@ -4,9 +4,9 @@
 #include <array>
 #include <string_view>
 
-#include "core/failure.hpp"
+#include "base/failure.hpp"
+#include "base/text/strings.hpp"
 #include "core/tools_state.hpp"
-#include "text/strings.hpp"
 
 namespace kp {
 namespace {

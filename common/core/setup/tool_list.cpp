@@ -4,9 +4,9 @@
 
 #include <cstdlib>
 
-#include "core/system/system.hpp"
+#include "base/system/system.hpp"
+#include "base/text/strings.hpp"
 #include "core/tools_state.hpp"
-#include "text/strings.hpp"
 
 namespace kp {
 namespace {

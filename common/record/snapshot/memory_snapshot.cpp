@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <tuple>
 
-#include "text/kokkos_labels.hpp"
-#include "text/names.hpp"
-#include "text/strings.hpp"
+#include "base/text/strings.hpp"
+#include "kokkos/kokkos_labels.hpp"
+#include "kokkos/names.hpp"
 
 namespace kp {
 namespace {

@@ -2,9 +2,8 @@ add_library(kp_floor SHARED floor.cpp)
 target_link_libraries(kp_floor PRIVATE kp_model)
 
 # It must not link the core, whose loading it times.
-add_executable(kp_overhead cases.cpp main.cpp workloads.cpp ${PROJECT_SOURCE_DIR}/common/core/system/system.cpp)
+add_executable(kp_overhead cases.cpp main.cpp workloads.cpp ${PROJECT_SOURCE_DIR}/common/base/system/system.cpp)
 target_link_libraries(kp_overhead PRIVATE kp_test_support)
-set_target_properties(kp_overhead PROPERTIES UNITY_BUILD ON)
 add_dependencies(kp_overhead kp_floor kp_kernel_timer kp_space_time_stack kp_profile
   kp_chrome_tracing kp_perfetto_connector kp_memory_events kp_memory_usage)
 

@@ -3,8 +3,8 @@
 
 #include <filesystem>
 
+#include "base/text/strings.hpp"
 #include "support/sandbox.hpp"
-#include "text/strings.hpp"
 
 namespace kp::test {
 namespace {

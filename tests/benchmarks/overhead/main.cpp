@@ -3,9 +3,9 @@
 #include <filesystem>
 #include <stdexcept>
 
+#include "base/text/strings.hpp"
 #include "benchmarks/overhead/batches.hpp"
 #include "benchmarks/overhead/cases.hpp"
-#include "text/strings.hpp"
 
 namespace kp::test {
 namespace {

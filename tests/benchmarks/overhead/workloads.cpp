@@ -9,8 +9,8 @@
 #include <stdexcept>
 #include <thread>
 
+#include "base/system/system.hpp"
 #include "benchmarks/overhead/batches.hpp"
-#include "core/system/system.hpp"
 #include "support/mock_kokkos.hpp"
 
 namespace kp::test {

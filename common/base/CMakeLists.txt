@@ -1,0 +1,28 @@
+# Functions with no state, of which each tool and program links its own copy.
+add_library(kp_text STATIC
+  text/escape_json.cpp
+  text/escape_text.cpp
+  text/name_pattern.cpp
+  text/strings.cpp
+  text/units.cpp)
+target_include_directories(kp_text PUBLIC .. ../include)
+target_link_libraries(kp_text PUBLIC fmt::fmt-header-only PRIVATE nlohmann_json::nlohmann_json)
+
+# Messages, settings and output files have state that all tools share, so they live in the core.
+target_sources(kp_core PRIVATE
+  failure.cpp
+  output.cpp
+  output_files.cpp
+  rank.cpp
+  run_mark.cpp
+  settings.cpp
+  vendor_library.cpp
+  system/file_io.cpp
+  system/guarded_call.cpp
+  system/interrupted_code.cpp
+  system/signal_timer.cpp
+  system/system.cpp
+  system/system_threads.cpp)
+
+add_library(kp_locks STATIC held_up_thread.cpp)
+target_link_libraries(kp_locks PUBLIC kp_text Threads::Threads)

@@ -1,0 +1,180 @@
+#include "base/output_files.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <map>
+
+#include "base/no_cancellation.hpp"
+#include "base/reentrant_mutex.hpp"
+#include "base/run_mark.hpp"
+#include "base/settings.hpp"
+#include "base/system/system.hpp"
+#include "base/text/strings.hpp"
+#include "formats/profile_json.hpp"
+#include "kp/output.hpp"
+
+namespace kp {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// How many names this process has passed over. It is settled by its first file.
+std::atomic<long long> names_passed{0};
+std::atomic<bool> is_name_settled{false};
+
+std::string process_name_after(long long passed) {
+  constexpr long long above_any_pid = 10'000'000;
+  return host_name() + '-' + std::to_string(getpid() + passed * above_any_pid);
+}
+
+/// What follows the process's name at the start of `name`, if that is there.
+std::optional<std::string> after_process_name(std::string_view name) {
+  for (const std::string& process : {process_name_after(0), process_name()}) {
+    if (starts_with(name, process + '.') || starts_with(name, process + '-'))
+      return std::string(name.substr(process.size()));
+  }
+  return std::nullopt;
+}
+
+bool is_taken(const fs::path& path) {
+  std::error_code reported_on_opening;
+  return fs::exists(fs::symlink_status(path, reported_on_opening));
+}
+
+/// The readers take these for one process's files, and read only one of them.
+bool has_reports_of(const fs::path& folder, const std::string& process) {
+  const std::initializer_list<std::string_view> endings{profile_extension, ".dat", ".json"};
+  return std::any_of(endings.begin(), endings.end(), [&](std::string_view ending) {
+    return is_taken(folder / (process + std::string(ending)));
+  });
+}
+
+/// Creates the output folder if it is missing. A failure shows when a file in it is opened.
+fs::path folder_for_now() {
+  std::error_code ignored;
+  if (output_folder().empty()) return fs::current_path(ignored);
+  fs::create_directories(output_folder(), ignored);
+  return output_folder();
+}
+
+std::unique_ptr<OutputFile> open_file(const fs::path& path, OutputFile::IfExists if_exists) {
+  return std::make_unique<OutputFile>(path, if_exists);
+}
+
+fs::path temporary_for(const fs::path& path, const std::string& process) {
+  return path.native() + '.' + process + ".tmp";
+}
+
+struct NewFile {
+  fs::path path;
+  std::unique_ptr<OutputFile>
+      file;  ///< At `path`, or a temporary file that is to be renamed to it.
+};
+
+void settle_name(long long passed) {
+  if (is_name_settled.exchange(true) || passed == 0) return;
+  names_passed = passed;
+  rename_run_mark(process_name_after(0));
+}
+
+enum class Through : bool { itself, temporary_file };
+
+/// `O_EXCL` is the only lock that all file systems have. Taken on the temporary file, it holds the
+/// name until the rename, since one of the two exists at any time.
+NewFile create_with_free_name(const fs::path& folder, const std::string& ending, Through through) {
+  for (long long passed = names_passed;; ++passed) {
+    const std::string process = process_name_after(passed);
+    fs::path path = folder / (process + ending);
+    if (is_taken(path) || (!is_name_settled && has_reports_of(folder, process))) continue;
+    const bool is_direct = through == Through::itself;
+    auto file =
+        open_file(is_direct ? path : temporary_for(path, process), OutputFile::IfExists::fail);
+    if (file->error() == std::errc::file_exists) continue;
+    if (!file->error() && !is_direct && is_taken(path)) {
+      unlink(file->path().c_str());
+      continue;
+    }
+    if (!file->error()) settle_name(passed);
+    return {std::move(path), std::move(file)};
+  }
+}
+
+NewFile create_temporary(std::string_view name, const fs::path& earlier) {
+  const fs::path folder = folder_for_now();
+  if (const std::optional<std::string> ending = after_process_name(name)) {
+    if (earlier.parent_path() != (folder / name).parent_path() || earlier.empty())
+      return create_with_free_name(folder, *ending, Through::temporary_file);
+    return {earlier,
+            open_file(temporary_for(earlier, process_name()), OutputFile::IfExists::replace)};
+  }
+  // Several processes with one pid may be writing it at once.
+  NewFile created{folder / name, nullptr};
+  for (long long passed = 0; !created.file || created.file->error() == std::errc::file_exists;) {
+    created.file = open_file(temporary_for(created.path, process_name_after(passed++)),
+                             OutputFile::IfExists::fail);
+  }
+  return created;
+}
+
+struct WrittenFiles {
+  ReentrantMutex mutex;
+  std::map<std::string, std::string, std::less<>> path_by_name;
+};
+
+WrittenFiles& written_files() {
+  static auto* const files = new WrittenFiles();
+  return *files;
+}
+
+}  // namespace
+
+const fs::path& output_folder() {
+  static const auto* const folder = [] {
+    auto* path = new fs::path(read_text(setting::output_dir).value_or(""));
+    std::error_code deleted;
+    if (!path->empty()) *path = fs::current_path(deleted) / *path;
+    return path;
+  }();
+  return *folder;
+}
+
+std::string process_name() { return process_name_after(names_passed); }
+
+std::unique_ptr<OutputFile> create_output_file(std::string_view name) {
+  const fs::path folder = folder_for_now();
+  const std::optional<std::string> ending = after_process_name(name);
+  return ending ? create_with_free_name(folder, *ending, Through::itself).file
+                : open_file(folder / name, OutputFile::IfExists::replace);
+}
+
+std::optional<std::string> write_whole_file(std::string_view name, std::string_view contents,
+                                            const fs::path& earlier) {
+  const NoCancellation no_cancellation;
+  const auto [path, temporary] = create_temporary(name, earlier);
+  temporary->write(contents);
+  temporary->close();
+  std::error_code error = temporary->error();
+  if (!error) fs::rename(temporary->path(), path, error);
+  if (!error) return path.string();
+  warn_cannot_write(path, error);
+  fs::remove(temporary->path(), error);
+  return std::nullopt;
+}
+
+std::optional<std::string> write_file(std::string_view name, std::string_view contents) {
+  const std::lock_guard lock(written_files().mutex);
+  std::string& earlier =
+      written_files().path_by_name[after_process_name(name).value_or(std::string(name))];
+  std::optional<std::string> path = write_whole_file(name, contents, earlier);
+  if (path) earlier = *path;
+  return path;
+}
+
+void keep_written_files() {
+  const std::lock_guard lock(written_files().mutex);
+  written_files().path_by_name.clear();
+}
+
+}  // namespace kp

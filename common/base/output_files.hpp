@@ -1,0 +1,32 @@
+// Which file a name stands for.
+//
+// Most names start with `<host>-<pid>`, which is not unique: ranks in containers may all have the
+// same pid, and so may an earlier run. A process that finds such a name taken adds a multiple of
+// ten million to its pid, and keeps that number for its other files. Any other name is the user's
+// choice or upstream's, and replaces the file that is there.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/system/file_io.hpp"
+
+namespace kp {
+
+/// Absolute, as of the first call. Empty if files go to the working directory of their moment.
+const std::filesystem::path& output_folder();
+
+/// For a file that is written bit by bit. Errors show in the result.
+std::unique_ptr<OutputFile> create_output_file(std::string_view name);
+
+/// As `write_file`. `earlier` is empty, or the result of an earlier call with that name.
+std::optional<std::string> write_whole_file(std::string_view name, std::string_view contents,
+                                            const std::filesystem::path& earlier);
+
+/// What `write_file` has written so far will no longer be replaced.
+void keep_written_files();
+
+}  // namespace kp

@@ -1,0 +1,42 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/text/escape.hpp"
+
+namespace kp {
+namespace {
+
+bool is_plain(char byte) { return byte >= ' ' && byte <= '~'; }
+
+}  // namespace
+
+bool is_plain_ascii(std::string_view text) {
+  unsigned char any_other = 0;  // With no early exit, compilers test many bytes at once.
+  for (const char byte : text)
+    any_other = static_cast<unsigned char>(any_other | static_cast<int>(!is_plain(byte)));
+  return any_other == 0;
+}
+
+std::string printable(std::string_view text) {
+  if (is_plain_ascii(text)) return std::string(text);
+  std::string result;
+  // fmt would also escape quotes and backslashes, so it gets only the runs between plain text.
+  for (const char *next = text.data(), *end = next + text.size(); next != end;) {
+    const char* run = std::find_if_not(next, end, is_plain);
+    result.append(next, run);
+    next = std::find_if(run, end, is_plain);
+    if (run == next) continue;
+    const std::string quoted = fmt::format("{:?}", std::string(run, next));
+    result.append(quoted, 1, quoted.size() - 2);
+  }
+  return result;
+}
+
+// fmt pads by display width. No text is wider than it has bytes, so the padding shows the
+// difference.
+std::size_t display_width(std::string_view text) {
+  return 2 * text.size() - fmt::formatted_size("{:{}}", text, text.size());
+}
+
+}  // namespace kp

@@ -1,0 +1,8 @@
+add_library(kp_formats STATIC
+  dat.cpp
+  profile_json.cpp
+  profile_json_reader.cpp
+  timer_json.cpp
+  timer_json_reader.cpp
+  timer_text.cpp)
+target_link_libraries(kp_formats PUBLIC kp_model PRIVATE nlohmann_json::nlohmann_json)

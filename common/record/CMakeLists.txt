@@ -1,0 +1,18 @@
+add_library(kp_record STATIC
+  annotations.cpp
+  busy_time.cpp
+  clock.cpp
+  device_ledger.cpp
+  labels.cpp
+  memory_ledger.cpp
+  memory_timeline.cpp
+  node_tree.cpp
+  repairs.cpp
+  span_stack.cpp
+  span_stack_readers.cpp
+  tick_histogram.cpp
+  waste_watch.cpp
+  snapshot/memory_snapshot.cpp
+  snapshot/open_work.cpp
+  snapshot/snapshot.cpp)
+target_link_libraries(kp_record PUBLIC kp_model kp_locks)

@@ -1,0 +1,36 @@
+#include "tool-support/connectors/connector.hpp"
+
+#include <atomic>
+#include <cstdlib>
+#include <string>
+
+#include "core/tools_state.hpp"
+#include "kp/output.hpp"
+#include "tool-support/banner.hpp"
+
+namespace kp {
+namespace {
+
+std::atomic<bool> exit_has_reached_vendor{false};
+
+}  // namespace
+
+void Connector::start(const Startup& startup) {
+  print_banner(between_rules(greeting(first_title_, startup)));
+  tell_start();
+  // The library is loaded by now, so this runs just before its statics are destroyed. An older
+  // `atexit` handler may finalize Kokkos after that.
+  std::atexit([] { exit_has_reached_vendor = true; });
+}
+
+void Connector::finish() {
+  if (vendor_is_alive()) tell_finish();
+  print_banner(
+      between_rules("KokkosP: Finalization of " + std::string(last_title_) + ". Complete.\n"));
+}
+
+bool Connector::vendor_is_alive() {
+  return !exit_has_reached_vendor && !ToolsState::instance().is_exiting();
+}
+
+}  // namespace kp

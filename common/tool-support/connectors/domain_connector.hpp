@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "base/reentrant_mutex.hpp"
+#include "tool-support/connectors/connector.hpp"
+
+namespace kp {
+
+/// Shows each kernel in a vendor's domain of its own, such as `ParallelFor.axpy`, and says when
+/// there is any kernel to look at. The calls to the derived class come one at a time.
+///
+/// A kernel that throws has no end, and would keep the profiler on for good. So one also counts as
+/// over when its region ends, or when its thread launches the same kernel again.
+class DomainConnector : public Connector {
+ public:
+  Topics topics() const final { return topic::kernels | topic::regions; }
+  Topics fenced() const final { return topic::kernels; }
+
+  void begin(const Span& span) final;
+  void end(const Span& span) final;
+
+ protected:
+  struct Domain {
+    void* handle = nullptr;
+    int running = 0;  ///< Its launches, without the one that is entering or leaving.
+  };
+
+  using Connector::Connector;
+
+  virtual void* create_domain(const char* name) = 0;
+  /// What it returns goes to `leave`.
+  virtual std::uint64_t enter(const Domain& domain) = 0;
+  virtual void leave(const Domain& domain, std::uint64_t range) = 0;
+
+  /// Before the first of the running kernels enters, and after the last has left.
+  virtual void focus() {}
+  virtual void unfocus() {}
+
+ private:
+  struct Launch {
+    std::uint64_t id;
+    Moment begin;
+    Domain* domain;
+    std::uint64_t range;
+  };
+
+  Domain& domain_of(const Span& kernel);
+  template <class Predicate>
+  void end_launches(Predicate is_over);
+
+  ReentrantMutex mutex_;
+  std::map<std::pair<Kind, std::uint32_t>, Domain> domains_;  ///< By kind and label id.
+  std::vector<Launch> launches_;
+};
+
+}  // namespace kp

@@ -1,0 +1,4 @@
+# Each folder may use only those before it. .ci/check-layers checks the includes against this list.
+foreach(layer input analysis reports html commands)
+  add_subdirectory(${layer})
+endforeach()

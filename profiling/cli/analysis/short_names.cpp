@@ -1,0 +1,148 @@
+#include "cli/analysis/short_names.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <utility>
+
+#include "base/text/strings.hpp"
+#include "cli/analysis/functor_name.hpp"
+#include "kokkos/kokkos_labels.hpp"
+
+namespace kp {
+namespace {
+
+constexpr std::string_view ellipsis = "...";
+
+/// With what is nested deeper than `kept` levels of brackets replaced by an ellipsis.
+std::string without_deep_arguments(std::string_view name, int kept) {
+  std::string result;
+  int depth = 0;
+  for (std::size_t index = 0; index < name.size(); ++index) {
+    const int before = std::exchange(depth, std::max(0, depth + nesting_change(name[index])));
+    if (std::min(before, depth) <= kept) result += name[index];
+    if (before != kept || depth <= kept) continue;
+    result += starts_with(name.substr(index + 1), "lambda") ? "lambda" : ellipsis;
+  }
+  return result;
+}
+
+/// Without each `word::`. The function that holds a lambda stays.
+std::string without_namespaces(std::string_view name) {
+  std::string result;
+  for (std::size_t index = 0; index < name.size(); ++index) {
+    const std::string_view rest = name.substr(index);
+    if (result.empty() || !is_word_byte(result.back()) || !starts_with(rest, "::") ||
+        starts_with(rest, "::{lambda")) {
+      result += name[index];
+      continue;
+    }
+    while (!result.empty() && is_word_byte(result.back())) result.pop_back();
+    ++index;
+  }
+  return result;
+}
+
+/// Cuts fall between UTF-8 characters.
+std::size_t character_start(std::string_view text, std::size_t index, int direction) {
+  while (index > 0 && index < text.size() && !starts_character(text[index])) {
+    index = direction < 0 ? index - 1 : index + 1;
+  }
+  return index;
+}
+
+std::string_view head_of(std::string_view text, std::size_t bytes) {
+  return text.substr(0, character_start(text, bytes, -1));
+}
+
+std::string without_middle(std::string_view name, std::size_t width) {
+  if (name.size() <= width) return std::string(name);
+  const std::size_t head = (width - ellipsis.size()) / 2;
+  const std::size_t tail = character_start(name, name.size() - (width - ellipsis.size() - head), 1);
+  return std::string(head_of(name, head)).append(ellipsis).append(name.substr(tail));
+}
+
+/// Kokkos's kernels for a View differ only in the View's name, so that is what must stay.
+std::string without_kokkos_words(const std::string& name) {
+  const auto kernel = ViewKernel::parse(name);
+  if (!kernel) return name;
+  return (kernel->destroys ? "View destruction [" : "View init [") + std::string(kernel->view) +
+         ']';
+}
+
+std::string shortened(const std::string& name, std::size_t width) {
+  if (name.size() <= width) return name;
+  std::string text = functor_name(without_kokkos_words(name));
+  const bool has_arguments = contains(name, "<") || contains(name, "{lambda(");
+  constexpr std::string_view kernels_return_type = "void ";
+  if (starts_with(text, kernels_return_type) && ends_with(text, ")"))
+    text.erase(0, kernels_return_type.size());
+  if (text.size() > width) text = without_namespaces(text);
+  // A work tag says more than its functor, of which there are fewer.
+  const std::size_t slash = text.rfind('/');
+  if (text.size() > width && text.size() - slash + ellipsis.size() <= width &&
+      slash != std::string::npos) {
+    return std::string(head_of(text, width - (text.size() - slash) - ellipsis.size()))
+        .append(ellipsis)
+        .append(text, slash);
+  }
+  for (int kept = 2; has_arguments && kept >= 0 && text.size() > width; --kept) {
+    text = without_deep_arguments(text, kept);
+  }
+  return without_middle(text, width);
+}
+
+/// A short name for `group[index]` that ends in where it differs from the others of the sorted
+/// group.
+std::string told_apart(const std::vector<std::string_view>& group, std::size_t index,
+                       std::size_t width) {
+  const std::string_view name = group[index];
+  const auto same_bytes = [&](std::string_view other) {
+    return static_cast<std::size_t>(
+        std::mismatch(name.begin(), name.end(), other.begin(), other.end()).first - name.begin());
+  };
+  std::size_t start = std::max(index > 0 ? same_bytes(group[index - 1]) : 0,
+                               index + 1 < group.size() ? same_bytes(group[index + 1]) : 0);
+  const std::size_t end = name.find_first_of(",<>()", start + 1);  // Of the argument that differs.
+  const std::size_t room = width / 3;
+  const std::size_t earliest = start - std::min(start, room / 2);
+  while (start > earliest && is_word_byte(name[start - 1])) --start;
+  const std::string_view part = name.substr(0, end).substr(character_start(name, start, -1));
+  const std::string hint = " [" + std::string(head_of(part, room)) + ']';
+  return shortened(std::string(name), width - hint.size()) + hint;
+}
+
+}  // namespace
+
+std::vector<std::string> short_names(const std::vector<std::string>& names, std::size_t width) {
+  std::map<std::string_view, std::string> short_by_full;
+  for (const std::string& name : names) short_by_full.try_emplace(name);
+  std::map<std::string, std::vector<std::string_view>> alike;  // Each list is sorted.
+  for (const auto& [name, unused] : short_by_full) {
+    alike[shortened(std::string(name), width)].push_back(name);
+  }
+
+  std::set<std::string> taken;
+  for (const auto& [name, unused] : short_by_full) {
+    if (name.size() <= width) taken.emplace(name);
+  }
+  std::size_t number = 1;
+  for (const auto& [text, group] : alike) {
+    for (std::size_t index = 0; index < group.size(); ++index) {
+      std::string& result = short_by_full[group[index]] = text;
+      if (group[index].size() <= width) continue;
+      if (group.size() > 1) result = told_apart(group, index, width);
+      for (const std::string plain = result; !taken.insert(result).second;) {
+        const std::string suffix = " #" + std::to_string(++number);
+        result = without_middle(plain, width - suffix.size()) + suffix;
+      }
+    }
+  }
+
+  std::vector<std::string> results;
+  results.reserve(names.size());
+  for (const std::string& name : names) results.push_back(short_by_full.at(name));
+  return results;
+}
+
+}  // namespace kp

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <set>
+#include <string>
+
+#include "cli/analysis/run_check.hpp"
+#include "cli/analysis/summary.hpp"
+#include "model/profile_sum.hpp"
+
+namespace kp {
+
+/// Adds up files one at a time, so that only one needs to be in memory. They may be of any runs.
+class SummaryBuilder {
+ public:
+  /// `source` names the file.
+  void add(Profile profile, const std::string& source);
+  void add(const KernelTable& table, const std::string& source);
+
+  /// At least one file has been added.
+  Summary finish() &&;
+
+ private:
+  void add_with_free_ranks(Profile part);
+
+  ProfileSum sum_;
+  std::vector<InterruptedRank> interrupted_;
+  RunCheck run_check_;
+  std::set<int> taken_ranks_;
+  int lowest_free_rank_ = 0;
+};
+
+}  // namespace kp

@@ -1,0 +1,75 @@
+#include "cli/commands/console.hpp"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdlib>
+#include <iostream>
+
+#include "base/text/escape.hpp"
+#include "base/text/strings.hpp"
+
+namespace kp::cli {
+namespace {
+
+constexpr std::size_t least_files_for_a_bar = 200;
+
+bool is_terminal(int descriptor) { return isatty(descriptor) == 1 && variable("TERM") != "dumb"; }
+
+}  // namespace
+
+std::string variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+TextStyle stdout_style(bool full_names) {
+  TextStyle style;
+  winsize window{};
+  long long width = parse_integer(variable("COLUMNS")).value_or(0);
+  if (width <= 0 && ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) == 0) width = window.ws_col;
+  // On a wider line, the eye loses its way from a name to its numbers.
+  if (width > 0) style.width = static_cast<std::size_t>(std::clamp(width, 60LL, 120LL));
+  // Open MPI gives each rank a terminal, even if the job's output goes to a file.
+  style.colour = is_terminal(STDOUT_FILENO) && variable("NO_COLOR").empty() &&
+                 variable("OMPI_COMM_WORLD_RANK").empty();
+  style.full_names = full_names;
+  return style;
+}
+
+void show(std::string_view text) {
+  if (!(std::cout << text).flush()) {
+    throw std::system_error(errno, std::generic_category(), "cannot write to stdout");
+  }
+}
+
+void tell(std::string_view message) { std::cerr << "kp: " + printable(message) + '\n'; }
+
+std::string shell_word(const std::string& word) {
+  const auto is_plain = [](char byte) {
+    return is_word_byte(byte) || contains("./-+:@", {&byte, 1});
+  };
+  if (!word.empty() && std::all_of(word.begin(), word.end(), is_plain)) return word;
+  std::string quoted = "'";
+  for (const char byte : word) quoted += byte == '\'' ? "'\\''" : std::string(1, byte);
+  return quoted + '\'';
+}
+
+Progress::Progress(std::size_t files)
+    : files_(files), is_shown_(files >= least_files_for_a_bar && is_terminal(STDERR_FILENO)) {}
+
+Progress::~Progress() {
+  if (is_shown_) std::cerr << "\r\x1b[K";
+}
+
+void Progress::advance() {
+  constexpr std::size_t bar_width = 25;
+  if (!is_shown_ || done_++ % (files_ / 100) != 0) return;
+  std::string bar(done_ * bar_width / files_, '#');
+  bar.resize(bar_width, ' ');
+  std::cerr << "\rReading [" + bar + "] " + std::to_string(done_) + " of " + std::to_string(files_);
+}
+
+}  // namespace kp::cli

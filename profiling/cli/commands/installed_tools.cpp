@@ -1,0 +1,81 @@
+#include "cli/commands/installed_tools.hpp"
+
+#include <dlfcn.h>
+
+#include <algorithm>
+
+#include "base/rank.hpp"
+#include "base/text/strings.hpp"
+#include "core/setup/tool_list.hpp"
+
+namespace kp::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// `kernel-timer` for `libkp_kernel_timer.so`, `kp_kernel_timer` and the like.
+std::string plain_tool_name(std::string_view spelling) {
+  for (const std::string_view prefix : {"libkp_", "kp_"}) {
+    if (starts_with(spelling, prefix)) spelling.remove_prefix(prefix.size());
+  }
+  std::string name(spelling);
+  if (ends_with(name, KP_LIBRARY_SUFFIX)) name.erase(name.rfind('.'));
+  std::replace(name.begin(), name.end(), '_', '-');
+  return name;
+}
+
+}  // namespace
+
+fs::path tools_folder() {
+  std::error_code error;
+  const fs::path program = fs::canonical("/proc/self/exe", error);
+  const fs::path folder = program.parent_path() / KP_LIBRARIES_FROM_PROGRAMS;
+  if (!error && fs::exists(folder / "libkp_profile" KP_LIBRARY_SUFFIX, error)) {
+    return fs::canonical(folder);
+  }
+  // With no /proc, or for a program that was copied alone: where the loader found the core.
+  Dl_info core{};
+  if (dladdr(reinterpret_cast<void*>(&launcher_rank), &core) == 0) {
+    throw std::runtime_error("cannot find the folder of the tools");
+  }
+  return fs::canonical(core.dli_fname).parent_path();
+}
+
+std::map<std::string, fs::path> installed_tools() {
+  std::map<std::string, fs::path> tools;
+  for (const fs::path& path : fs::directory_iterator(tools_folder())) {
+    const std::string file = path.filename();
+    const bool is_second_name = fs::is_symlink(path) && !fs::read_symlink(path).has_parent_path();
+    if (starts_with(file, "libkp_") && ends_with(file, KP_LIBRARY_SUFFIX) && !is_second_name) {
+      tools[plain_tool_name(file)] = path;
+    }
+  }
+  tools.erase("core");
+  return tools;
+}
+
+std::pair<const ToolDefinition*, std::string> open_tool(const fs::path& library) {
+  void* opened = dlopen(library.c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (opened == nullptr) return {nullptr, std::string("It cannot be loaded: ") + dlerror()};
+  const ToolDefinition* tool = tool_in(opened);
+  return {tool, tool == nullptr ? "It is not one of kp's." : ""};
+}
+
+fs::path library_of_tool(const std::string& tool) {
+  const bool is_file = fs::is_regular_file(tool);
+  if (is_file && (contains(tool, "/") || contains(tool, KP_LIBRARY_SUFFIX))) {
+    return fs::absolute(tool);
+  }
+  if (contains(tool, "/")) throw std::runtime_error("--tool: there is no library " + tool);
+  const auto tools = installed_tools();
+  const auto found = tools.find(plain_tool_name(tool));
+  if (found != tools.end()) return found->second;
+  for (const auto& [name, library] : tools) {  // A few call themselves otherwise than their files.
+    const ToolDefinition* definition = open_tool(library).first;
+    if (definition != nullptr && definition->name == plain_tool_name(tool)) return library;
+  }
+  throw std::runtime_error("there is no tool \"" + tool + "\" in " + tools_folder().string() +
+                           " (kp tools lists them)");
+}
+
+}  // namespace kp::cli

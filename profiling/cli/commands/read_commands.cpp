@@ -1,0 +1,104 @@
+// The commands that read runs: report, diff and export.
+#include "cli/commands/read_commands.hpp"
+
+#include <cerrno>
+#include <fstream>
+
+#include "base/text/escape.hpp"
+#include "base/text/name_pattern.hpp"
+#include "cli/commands/console.hpp"
+#include "cli/commands/read_summary.hpp"
+#include "cli/html/html_report.hpp"
+#include "cli/input/find_inputs.hpp"
+#include "cli/reports/csv.hpp"
+#include "cli/reports/diff_text.hpp"
+#include "cli/reports/folded.hpp"
+#include "cli/reports/report_json.hpp"
+#include "cli/reports/report_text.hpp"
+#include "cli/reports/speedscope.hpp"
+
+namespace kp::cli {
+namespace {
+
+std::function<bool(const std::string&)> name_pattern(const std::string& text) {
+  try {
+    const NamePattern pattern(text, NamePattern::Covers::part);
+    return [pattern](const std::string& name) { return pattern.matches(name).value(); };
+  } catch (const std::invalid_argument& error) {
+    throw std::runtime_error(std::string("--match: ") + error.what());
+  }
+}
+
+/// For outputs that a person may not read.
+void tell_warnings(const Summary& summary) {
+  for (const std::string& warning : summary.warnings) tell("warning: " + warning);
+}
+
+/// A forgotten file name makes the first input the output, and that may be a week's work.
+void save(const std::string& path, const std::string& contents) {
+  if (std::filesystem::is_regular_file(path) && is_input_file(path)) {
+    throw std::runtime_error(path + ": this is a run's own file, so it is not overwritten");
+  }
+  std::ofstream file(path, std::ios::binary);
+  file << contents;
+  file.close();
+  if (!file) throw std::system_error(errno, std::generic_category(), "cannot write " + path);
+}
+
+}  // namespace
+
+void show_report(const Summary& summary, const ReportOptions& options) {
+  const ReportView view{options.tree, options.all,
+                        options.match ? name_pattern(*options.match) : nullptr};
+  const TextStyle style = stdout_style(options.full_names);
+  show(to_report_text(summary, find_findings(summary), view, style));
+  if (view.tree || view.all || view.match) return;
+  // Not wrapped, so that it can be copied.
+  const std::string path = options.paths.size() == 1 ? shell_word(options.paths[0]) : "PATH...";
+  const std::string next = "Next: kp report " + printable(path) + " --tree";
+  const std::string others = " (or --all, --match REGEX, --html OUT)";
+  show('\n' + next + (next.size() + others.size() <= style.width ? others : "") + '\n');
+}
+
+int report_command(const ReportOptions& options) {
+  if (options.match) name_pattern(*options.match);  // Fails before thousands of files are read.
+  const Summary summary = read_summary(options.paths);
+  if (options.json) {
+    tell_warnings(summary);
+    show(to_report_json(summary, find_findings(summary)));
+  } else if (options.html) {
+    tell_warnings(summary);
+    save(*options.html, to_html(summary, find_findings(summary)));
+    show("Open " + printable(*options.html) + " in a browser. It needs no network.\n");
+  } else {
+    show_report(summary, options);
+  }
+  return 0;
+}
+
+int diff_command(const DiffOptions& options) {
+  const Summary before = read_summary({options.before});
+  const Comparison comparison = compare(before, read_summary({options.after}), options.gates);
+  show(to_diff_text(comparison, options.all, stdout_style(options.full_names)));
+  return comparison.failures().empty() ? 0 : gate_status;
+}
+
+int export_command(const ExportOptions& options) {
+  const std::map<std::string, std::string (*)(const Summary&)> formats{
+      {"folded", to_folded}, {"speedscope", to_speedscope}, {"csv", to_csv}};
+  const auto format = formats.find(options.format);
+  if (format == formats.end()) {
+    throw std::runtime_error("--format: \"" + options.format +
+                             "\" is not folded, speedscope or csv");
+  }
+  const Summary summary = read_summary(options.paths);
+  tell_warnings(summary);
+  if (options.output.empty()) {
+    show(format->second(summary));
+  } else {
+    save(options.output, format->second(summary));
+  }
+  return 0;
+}
+
+}  // namespace kp::cli

@@ -1,0 +1,159 @@
+#include "cli/commands/run_folder.hpp"
+
+#include <algorithm>
+#include <array>
+#include <csignal>
+#include <fstream>
+#include <thread>
+
+#include "base/text/strings.hpp"
+#include "kp/output.hpp"
+
+namespace kp::cli {
+namespace {
+
+constexpr const char* claim_name = ".kp-run";
+constexpr const char* closed_name = "closed";
+constexpr const char* marks_name = "loaded";
+constexpr const char* answer_name = "answer";
+
+template <class Test>
+bool holds(const std::filesystem::path& folder, Test test) {
+  return std::any_of(std::filesystem::directory_iterator(folder), {},
+                     [&](const std::filesystem::path& path) { return test(path.filename()); });
+}
+
+bool is_not_claim(const std::filesystem::path& name) {
+  return !starts_with(name.native(), claim_name);
+}
+
+/// What a report would add to the run, or a tool might overwrite.
+bool may_be_output(const std::filesystem::path& name) {
+  constexpr std::array endings{".kp.json", ".trace.json", "noname.json",    ".dat",
+                               ".pftrace", ".mem_events", ".memspace_usage"};
+  const std::string stem = name.stem();
+  const bool is_numbered_json =
+      name.extension() == ".json" && stem.back() >= '0' && stem.back() <= '9';
+  return name == "part-1" || is_numbered_json ||
+         std::any_of(endings.begin(), endings.end(),
+                     [&](const char* ending) { return ends_with(name.native(), ending); });
+}
+
+}  // namespace
+
+RunFolder::RunFolder(const std::filesystem::path& wanted, Launch launch)
+    : launch_(std::move(launch)) {
+  try {
+    if (!wanted.empty() && take(wanted)) return;
+    is_numbered_ = true;
+    for (int number = 1;; ++number) {
+      const std::filesystem::path folder = wanted / ("kp-run-" + std::to_string(number));
+      const auto entry = std::filesystem::symlink_status(folder);
+      if ((!std::filesystem::exists(entry) || std::filesystem::is_directory(entry)) &&
+          take(folder)) {
+        return;
+      }
+    }
+  } catch (const std::filesystem::filesystem_error& error) {
+    throw std::runtime_error("cannot write to the folder " + path_.string() + ": " +
+                             error.code().message() + " (-o DIR picks another)");
+  }
+}
+
+std::filesystem::path RunFolder::job_folder() const { return path_ / claim_name / launch_.job; }
+
+std::filesystem::path RunFolder::mark() const { return job_folder() / marks_name; }
+
+bool RunFolder::take(const std::filesystem::path& folder) {
+  path_ = folder;
+  made_claim_ = false;
+  std::filesystem::create_directories(folder);
+  // Files from faster ranks of our own job do no harm: their claim was there before them.
+  const bool is_closed = std::filesystem::exists(folder / claim_name / closed_name);
+  if (!std::filesystem::exists(job_folder()) &&
+      !holds(folder, is_numbered_ ? is_not_claim : may_be_output)) {
+    // The user has deleted the last run's files, and missed the hidden claim.
+    if (is_closed) std::filesystem::remove(folder / claim_name / closed_name);
+    const std::filesystem::path draft =
+        folder / (claim_name + ('.' + process_name()) + '.' + std::to_string(launch_.rank));
+    std::filesystem::create_directories(draft / launch_.job / marks_name);
+    // NFS remembers for half a minute that a file is missing, but reads it afresh at each `open`.
+    if (!launch_.is_alone()) std::ofstream(draft / launch_.job / answer_name).close();
+    std::error_code lost;  // A folder cannot replace one that is not empty, so one claim wins.
+    std::filesystem::rename(draft, folder / claim_name, lost);
+    made_claim_ = !lost;
+    std::filesystem::remove_all(draft);
+    if (lost && lost != std::errc::directory_not_empty && lost != std::errc::file_exists) {
+      throw std::filesystem::filesystem_error("", lost);
+    }
+  }
+  // This fails in another job's folder. So it does in that of an earlier job with the same name,
+  // which has closed it or still has this seat.
+  std::error_code error;
+  const bool seated = std::filesystem::create_directory(
+      job_folder() / ("rank-" + std::to_string(launch_.rank)), error);
+  const bool is_others = error == std::errc::no_such_file_or_directory ||
+                         error == std::errc::not_a_directory ||
+                         error == std::errc::permission_denied;
+  if (error && !is_others) throw std::filesystem::filesystem_error("", error);
+  return seated;
+}
+
+std::string RunFolder::share_answer(const std::string& question,
+                                    const std::function<std::string()>& work_out) const {
+  if (launch_.is_alone()) return work_out();
+  const std::size_t asked = std::hash<std::string>()(question);
+  if (made_claim_) {
+    std::string answer = work_out();
+    std::ofstream(job_folder() / answer_name) << asked << ' ' << answer << '\n';
+    return answer;
+  }
+  // The pauses double, so that a rank looks nine times at most, and gives up after five seconds.
+  constexpr std::chrono::milliseconds longest_pause(3000);
+  for (std::chrono::milliseconds pause(20);; pause *= 2) {
+    std::ifstream file(job_folder() / answer_name);
+    std::size_t answered = 0;
+    std::string answer;
+    if (file >> answered >> answer && file.get() == '\n')
+      return answered == asked ? answer : work_out();
+    if (pause > longest_pause) return work_out();
+    std::this_thread::sleep_for(pause);
+  }
+}
+
+std::error_code RunFolder::try_writing() const {
+  constexpr std::size_t bytes = std::size_t{1} << 20U;
+  std::signal(SIGXFSZ, SIG_IGN);
+  std::ofstream file(job_folder() / "trial");
+  file << std::string(bytes, 'x');
+  file.close();
+  return {file ? 0 : errno, std::generic_category()};
+}
+
+// Ranks meet in pairs, then pairs of pairs, and so on. The first to come to a meeting leaves, and
+// the second clears the place and goes on for both. So thousands of ranks need not each list
+// thousands of files.
+bool RunFolder::leave() const {
+  for (long long size = 1; size < launch_.ranks; size *= 2) {
+    const long long first = launch_.rank - launch_.rank % (2 * size);
+    if (first + size >= launch_.ranks) continue;  // There is no other half.
+    const std::filesystem::path meeting =
+        job_folder() / ("ended-" + std::to_string(first) + '-' + std::to_string(size));
+    if (std::filesystem::create_directory(meeting)) return false;
+    std::error_code ignored;
+    std::filesystem::remove(meeting, ignored);
+  }
+  return launch_.ranks > 0;
+}
+
+bool RunFolder::close() const {
+  const bool has_files = holds(path_, is_not_claim);
+  std::error_code ignored;
+  // The claim stays, under no job's name, for a job that saw the folder empty a moment ago.
+  if (has_files) std::filesystem::create_directory(path_ / claim_name / closed_name, ignored);
+  std::filesystem::remove_all(has_files ? job_folder() : path_ / claim_name, ignored);
+  if (!has_files && is_numbered_) std::filesystem::remove(path_, ignored);
+  return has_files;
+}
+
+}  // namespace kp::cli

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <filesystem>
+#include <set>
+
+#include "cli/input/input_file.hpp"
+#include "model/profile.hpp"
+
+namespace kp {
+
+/// The processes that merged profiles hold. They may have left timer files too.
+class MergedProcesses {
+ public:
+  void add(const std::filesystem::path& file, const Profile& profile) {
+    if (!profile.merged) return;
+    const std::filesystem::path folder = one_spelling(file).parent_path();
+    const MergedRanks& ranks = *profile.merged;
+    for (const RankRow& row : ranks.listed) processes_.insert(folder / row.source);
+    if (ranks.listed.size() < ranks.count()) whole_folders_.insert(folder);
+  }
+
+  /// For `<host>-<pid>.dat`, `<host>-<pid>.json` or `<host>-<pid>-<rank>.json`.
+  bool wrote(const std::filesystem::path& timer_file) const {
+    if (processes_.empty()) return false;
+    const std::filesystem::path folder = one_spelling(timer_file).parent_path();
+    const std::string stem = timer_file.stem();
+    return whole_folders_.count(folder) > 0 || processes_.count(folder / stem) > 0 ||
+           processes_.count(folder / stem.substr(0, stem.rfind('-'))) > 0;
+  }
+
+ private:
+  std::set<std::filesystem::path> processes_;
+  std::set<std::filesystem::path> whole_folders_;
+};
+
+}  // namespace kp

@@ -1,0 +1,105 @@
+#include "cli/reports/diff_text.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/text/units.hpp"
+#include "model/ratio.hpp"
+
+namespace kp {
+namespace {
+
+constexpr std::size_t changes_per_table = 8;
+
+std::string amount_text(double amount, Unit unit) {
+  if (unit == Unit::seconds) return seconds_text(amount);
+  if (unit == Unit::bytes) return bytes_text(amount);
+  if (amount >= 1e17) return rounded_text(amount);  // Its tenths would overflow.
+  // A mean over ranks need not be whole.
+  const auto tenths = static_cast<std::uint64_t>(std::llround(amount * 10));
+  return count_text(tenths / 10) +
+         (amount == std::floor(amount) ? "" : '.' + std::to_string(tenths % 10));
+}
+
+TableRow change_head(const std::string& title) {
+  return {title, {"old", "new", "change", "by", "calls"}};
+}
+
+TableRow change_row(const Change& change) {
+  const auto amount = [&](double value) { return amount_text(value, change.unit); };
+  TableRow row{change.name,
+               {change.verdict == Verdict::added ? "-" : amount(change.before),
+                change.verdict == Verdict::gone ? "-" : amount(change.after), "", ""}};
+  if (change.verdict == Verdict::same) {
+    row.cells[2] = change.before == change.after ? "same" : "noise";
+  } else if (change.verdict == Verdict::more || change.verdict == Verdict::less) {
+    const char sign = change.verdict == Verdict::more ? '+' : '-';
+    const double difference = std::abs(change.after - change.before);
+    row.cells[2] = sign + amount(difference);
+    if (change.before > 0) row.cells[3] = sign + percent_text(percent(difference, change.before));
+    row.ink = change.verdict == Verdict::more ? Ink::red : Ink::green;
+  }
+  return row;
+}
+
+void add_changes(TextPage& page, const std::string& title, const std::vector<Change>& changes) {
+  std::vector<TableRow> rows(changes.size());
+  std::transform(changes.begin(), changes.end(), rows.begin(), change_row);
+  page.table(change_head(title), rows);
+}
+
+std::vector<TableRow> span_rows(const Comparison& comparison, Verdict verdict) {
+  std::vector<TableRow> rows;
+  for (const SpanChange& span : comparison.spans) {
+    if (span.verdict != verdict) continue;
+    TableRow& row = rows.emplace_back(change_row(span));
+    if (span.kind == Kind::region) row.indent = "region ";
+    std::string calls = amount_text(span.calls_after, Unit::count);
+    if (span.calls_before != span.calls_after) {
+      calls.insert(0, amount_text(span.calls_before, Unit::count) + " -> ");
+    }
+    row.cells.push_back(calls);
+  }
+  return rows;
+}
+
+}  // namespace
+
+std::string to_diff_text(const Comparison& comparison, bool all, const TextStyle& style) {
+  TextPage page(style, &comparison.kernel_names);
+  for (const std::string& warning : comparison.warnings) {
+    page.paragraph("Warning: ", warning, Ink::yellow);
+  }
+  add_changes(page, "Longest rank", {comparison.run});
+  for (const auto& [title, verdict] : {std::pair{"Slower", Verdict::more},
+                                       {"Faster", Verdict::less},
+                                       {"New", Verdict::added},
+                                       {"Gone", Verdict::gone}}) {
+    std::vector<TableRow> rows = span_rows(comparison, verdict);
+    const std::size_t hidden = all ? 0 : rows.size() - std::min(rows.size(), changes_per_table);
+    rows.resize(rows.size() - hidden);
+    page.table(change_head(title), rows);
+    if (hidden > 0) page.paragraph("  ", "and " + count_text(hidden) + " more (--all)", Ink::faint);
+  }
+  const std::vector<TableRow> unchanged = span_rows(comparison, Verdict::same);
+  if (all) {
+    page.table(change_head("Within noise"), unchanged);
+  } else if (!unchanged.empty()) {
+    page.gap();
+    page.paragraph(
+        "", "Within noise: " + count_text(unchanged.size()) + " of " +
+                counted(comparison.spans.size(), "kernel or region", "kernels and regions") + '.');
+  }
+  add_changes(page, "Memory", comparison.memory);
+  add_changes(page, "Counts per rank", comparison.traffic);
+
+  const std::vector<Change> failures = comparison.failures();
+  add_changes(page, "FAILED: over the gate", failures);
+  if (comparison.is_gated && failures.empty()) {
+    page.gap();
+    page.paragraph("", "Passed: nothing is over its gate.", Ink::green);
+  }
+  return page.text();
+}
+
+}  // namespace kp

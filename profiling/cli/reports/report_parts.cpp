@@ -1,0 +1,296 @@
+#include "cli/reports/report_parts.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/text/units.hpp"
+#include "cli/analysis/totals.hpp"
+#include "cli/reports/report_devices.hpp"
+#include "kokkos/names.hpp"
+#include "model/ratio.hpp"
+
+namespace kp {
+namespace {
+
+/// One screen spends no lines on spans under this share of the run, past the first few.
+constexpr double slight_percent = 0.1;
+constexpr std::size_t fewest_rows = 5;
+
+std::string_view timing_words(const Summary& summary) {
+  if (summary.mixes_timing()) return "timed in different ways";
+  constexpr std::array<std::string_view, 5> words{"timed on the host", "timed between fences",
+                                                  "timed by the GPU", "launch times only",
+                                                  "timing method unknown"};
+  return words.at(static_cast<std::size_t>(summary.timing));
+}
+
+std::string command_text(const std::vector<std::string>& command) {
+  if (command.empty()) return "Kokkos run";
+  std::string text = command.front().substr(command.front().rfind('/') + 1);
+  for (auto word = command.begin() + 1; word != command.end(); ++word) text += ' ' + *word;
+  return text;
+}
+
+std::string bytes_or_blank(std::uint64_t bytes) { return bytes > 0 ? bytes_text(bytes) : ""; }
+
+std::string count_or_blank(std::uint64_t count) { return count > 0 ? count_text(count) : ""; }
+
+}  // namespace
+
+void ReportParts::heading() {
+  page_.paragraph("", command_text(summary_.command), Ink::bold, view_.all ? no_limit : 1);
+  std::string facts = counted(summary_.rank_count(), summary_.detailed ? "rank" : "file");
+  for (const auto& [key, lead] :
+       {std::pair{"Kokkos Version", ", Kokkos "}, {"Default Device", ", "}}) {
+    const auto entry = summary_.metadata.find(key);
+    if (entry == summary_.metadata.end()) continue;
+    facts += lead + display_name(entry->second).substr(0, 30);  // Older releases mangle it.
+  }
+  page_.paragraph("", facts.append(", ").append(timing_words(summary_)), Ink::faint);
+  if (has_ranks()) {
+    page_.paragraph("", "Times are per rank. Calls and copied bytes are sums.", Ink::faint);
+  }
+  for (const std::string& warning : summary_.warnings) {
+    page_.paragraph("Warning: ", warning, Ink::yellow, limits_.prose_lines);
+  }
+  if (has_ranks() && !summary_.detailed) {
+    page_.paragraph("Note: ",
+                    "Timer files name neither their run nor their rank. They count as the ranks "
+                    "of one run, numbered in order.",
+                    Ink::yellow);
+  }
+}
+
+void ReportParts::time() {
+  const bool by_gpu = summary_.is_device_timed();
+  page_.table(
+      time_head("Time"),
+      {time_row("Whole run", summary_.run_seconds),
+       time_row(by_gpu ? "GPU busy" : "In kernels", summary_.kernel_seconds),
+       time_row(by_gpu ? "GPU idle" : "Outside kernels", summary_.seconds_outside_kernels)});
+  if (by_gpu) add_host_waits(page_, summary_);
+}
+
+void ReportParts::spans(const std::string& title, const std::vector<SpanRow>& spans,
+                        std::size_t limit) {
+  std::vector<TableRow> rows;
+  for (const SpanRow& span : spans) {
+    const bool is_slight = percent(span.rank_seconds.max, summary_.seconds) < slight_percent;
+    if (rows.size() == limit || (limit != no_limit && is_slight && rows.size() >= fewest_rows))
+      break;
+    if (!view_.accepts(span.name)) continue;
+    TableRow& row = rows.emplace_back(time_row(span.name, span.rank_seconds));
+    const Durations& durations = span.timing.durations;
+    row.cells.push_back(count_text(span.timing.calls));
+    // One screen has no room for both the ranks and the percentiles.
+    const bool has_percentiles = !durations.empty() && (!has_ranks() || limit == no_limit);
+    for (const double fraction : {0.5, 0.99}) {
+      row.cells.push_back(has_percentiles ? seconds_text(durations.percentile(fraction)) : "");
+    }
+    if (limit == no_limit && span.kind != Kind::region)
+      row.cells.emplace_back(kind_name(span.kind));
+  }
+  TableRow head = time_head(titled(title, rows.size(), spans.size()));
+  head.cells.insert(head.cells.end(), {"calls", "median", "p99", "kind"});
+  page_.table(head, rows);
+}
+
+void ReportParts::memory() {
+  std::vector<TableRow> rows;
+  const std::size_t spaces = std::min(limits_.spaces, summary_.memory.size());
+  for (std::size_t index = 0; index < spaces; ++index) add_space(summary_.memory[index], rows);
+  const std::string process = "Whole process (resident)";
+  if (summary_.process_peak_bytes > 0 && view_.accepts(process)) {
+    const std::optional<int>& rank = summary_.process_peak_rank;
+    rows.push_back({process,
+                    {"", bytes_text(summary_.process_peak_bytes), "", "",
+                     has_ranks() && rank ? std::to_string(*rank) : ""}});
+  }
+  page_.table({titled("Peak memory", spaces, summary_.memory.size()),
+               {"of peak", "size", unfreed_heading(), "reached at", "on rank"}},
+              rows);
+}
+
+void ReportParts::traffic() {
+  if (!summary_.detailed) return;
+  const Totals all(summary_);
+  std::vector<TableRow> rows;
+  for (const auto& [name, tally, bytes] : {std::tuple{"Deep copies", all.copies, all.copied_bytes},
+                                           {"Fills", all.fills, all.filled_bytes},
+                                           {"Application's fences", all.application_fences, 0},
+                                           {"Kokkos's own fences", all.kokkos_fences, 0}}) {
+    if (tally.calls > 0) rows.push_back(tally_row(name, tally, {bytes_or_blank(bytes)}));
+  }
+  if (limits_.traffic_tables > 0) page_.table(tally_head("Traffic", {"bytes"}), rows);
+}
+
+void ReportParts::copies() {
+  std::vector<TableRow> rows;
+  for (const CopyRow& copy : summary_.copies) {
+    if (!view_.accepts(copy.to) && !view_.accepts(copy.from)) continue;
+    const std::string source = copy.fill ? "a fill" : copy.from + " (" + copy.from_space + ')';
+    rows.push_back(tally_row(copy.to + " (" + copy.to_space + ") <- " + source, copy.all,
+                             {bytes_text(copy.bytes)}));
+    if (copy.device_seconds == 0) continue;
+    rows.back().cells.push_back(seconds_text(summary_.per_rank(copy.device_seconds)));
+    rows.back().cells.push_back(bytes_text(copy.bytes_per_device_second()) + "/s");
+  }
+  page_.table(tally_head("Copies", {"bytes", "on GPU", "bandwidth"}), rows);
+}
+
+void ReportParts::fences() {
+  std::vector<TableRow> rows;
+  for (const FenceRow& fence : summary_.fences) {
+    if (!view_.accepts(fence.name)) continue;
+    rows.push_back(tally_row(fence.name, fence.all, {std::string(origin_name(fence.origin))}));
+  }
+  page_.table(tally_head("Fences", {"for"}), rows);
+}
+
+void ReportParts::views() {
+  std::vector<TableRow> rows;
+  for (const auto& [name, view] : summary_.views) {
+    if (!view_.accepts(name)) continue;
+    rows.push_back({name,
+                    {count_text(view.use.allocations), bytes_text(view.use.bytes),
+                     bytes_or_blank(view.leaked_bytes),
+                     seconds_text(summary_.per_rank(view.use.initialization_seconds)),
+                     seconds_text(summary_.per_rank(view.use.destruction_seconds))}});
+  }
+  page_.table({"Views", {"allocations", "in all", unfreed_heading(), "init", "destroy"}}, rows);
+}
+
+void ReportParts::dual_views() {
+  std::vector<TableRow> rows;
+  for (const auto& [name, use] : summary_.dual_views) {
+    if (!view_.accepts(name)) continue;
+    rows.push_back({name,
+                    {count_text(use.syncs_to_device), count_text(use.syncs_to_host),
+                     count_or_blank(use.modifications)}});
+  }
+  page_.table({"DualView syncs", {"to device", "to host", "modified"}}, rows);
+}
+
+void ReportParts::ranks() {
+  if (!has_ranks()) return;
+  std::vector<TableRow> rows;
+  for (const RankRow& rank : summary_.ranks) {
+    rows.push_back({rank.source,
+                    {std::to_string(rank.rank), seconds_text(rank.seconds),
+                     seconds_text(rank.kernel_seconds)}});
+  }
+  page_.table({"Ranks", {"rank", "run", summary_.is_device_timed() ? "GPU busy" : "in kernels"}},
+              rows);
+}
+
+void ReportParts::findings(const std::vector<Finding>& findings) {
+  // On one screen, the costliest of each sort says more than three of one sort.
+  const bool one_of_each = limits_.findings != no_limit;
+  std::map<std::string, std::size_t> alike;
+  std::vector<const Finding*> shown;
+  for (const Finding& finding : findings) {
+    if (!view_.accepts(finding.subject) || (alike[finding.id]++ > 0 && one_of_each)) continue;
+    if (shown.size() < limits_.findings) shown.push_back(&finding);
+  }
+  if (view_.match && shown.empty()) return;
+  page_.gap();
+  if (findings.empty()) {
+    return page_.paragraph("", summary_.detailed ? "No findings."
+                                                 : "No findings. For memory, copies and fences, "
+                                                   "record a profile with kp run.");
+  }
+  page_.paragraph("", titled("Findings", shown.size(), findings.size()), Ink::bold);
+  std::string_view last_remedy;
+  for (const Finding* finding : shown) {
+    std::string after = finding->seconds > 0 ? " (" + seconds_text(finding->seconds) + ')' : "";
+    const std::size_t others = one_of_each ? alike[finding->id] - 1 : 0;
+    if (others > 0) after += " and " + count_text(others) + " more";
+    page_.line("  " + finding->id + ": ", finding->subject, after, Ink::cyan);
+    const bool is_said = std::exchange(last_remedy, finding->remedy) == finding->remedy;
+    page_.paragraph("    ", is_said ? finding->evidence : finding->advice(), Ink::plain,
+                    limits_.prose_lines);
+  }
+}
+
+const char* ReportParts::unfreed_heading() const {
+  return summary_.complete ? "never freed" : "still live";
+}
+
+std::string ReportParts::titled(const std::string& title, std::size_t shown,
+                                std::size_t all) const {
+  if (shown == all) return title;
+  return title + (view_.match ? " (" : " (top ") + count_text(shown) + " of " + count_text(all) +
+         ')';
+}
+
+std::string ReportParts::share_of_run(double seconds) const {
+  return percent_text(percent(seconds, summary_.run_seconds.mean));
+}
+
+TableRow ReportParts::time_head(const std::string& title) const {
+  if (!has_ranks()) return {title, {"of run", "time"}};
+  return narrowed({title, {"of run", "min", "mean", "max", "slowest"}});
+}
+
+TableRow ReportParts::time_row(const std::string& name, const RankSpread& seconds) const {
+  if (!has_ranks()) return {name, {share_of_run(seconds.mean), seconds_text(seconds.mean)}};
+  return narrowed(
+      {name,
+       {share_of_run(seconds.mean), seconds_text(seconds.min), seconds_text(seconds.mean),
+        seconds_text(seconds.max), "rank " + std::to_string(seconds.slowest)}});
+}
+
+/// A table drops its last columns first, but those on the slowest rank matter most.
+TableRow ReportParts::narrowed(TableRow spread) const {
+  constexpr std::size_t width_for_all = 76;
+  if (page_.width() < width_for_all)
+    spread.cells.erase(spread.cells.begin(), spread.cells.begin() + 2);
+  return spread;
+}
+
+TableRow ReportParts::tally_head(const std::string& title, std::vector<std::string> more) const {
+  more.insert(more.begin(), {"of run", has_ranks() ? "mean" : "time", "calls"});
+  return {title, more};
+}
+
+TableRow ReportParts::tally_row(const std::string& name, const Tally& tally,
+                                std::vector<std::string> more) const {
+  const double seconds = summary_.per_rank(tally.seconds);
+  more.insert(more.begin(),
+              {share_of_run(seconds), seconds_text(seconds), count_text(tally.calls)});
+  return {name, more};
+}
+
+void ReportParts::add_space(const MemoryRow& row, std::vector<TableRow>& rows) const {
+  const MemorySpace& space = row.space;
+  std::vector<TableRow> views;
+  const auto add_view = [&](const std::string& name, std::uint64_t bytes, Ink ink) {
+    const double share = percent(static_cast<double>(bytes), static_cast<double>(space.peak_bytes));
+    views.push_back({name, {percent_text(share), bytes_text(bytes)}, ink, "  "});
+  };
+  // The last row is for the others, unless there is room for only one.
+  const bool has_others = space.at_peak.size() > limits_.views && limits_.views > 1;
+  const std::size_t named = limits_.views - (has_others ? 1 : 0);
+  std::size_t others = 0;
+  std::uint64_t others_bytes = 0;
+  for (const ViewBytes& view : space.at_peak) {
+    if (!view_.accepts(view.name)) continue;
+    if (views.size() < named) {
+      add_view(view.name, view.bytes, Ink::plain);
+    } else {
+      ++others;
+      others_bytes = byte_sum(others_bytes, view.bytes);
+    }
+  }
+  if (has_others) add_view('(' + count_text(others) + " others)", others_bytes, Ink::faint);
+  if (views.empty() && !view_.accepts(space.name)) return;
+  std::uint64_t leaked = 0;
+  for (const ViewBytes& leak : space.leaked) leaked += leak.bytes;
+  const std::string place = space.peak_regions.empty() ? "" : ", in " + space.peak_regions.back();
+  rows.push_back({space.name + place,
+                  {"", bytes_text(space.peak_bytes), bytes_or_blank(leaked),
+                   seconds_text(space.peak_seconds), has_ranks() ? std::to_string(row.rank) : ""}});
+  rows.insert(rows.end(), views.begin(), views.end());
+}
+
+}  // namespace kp

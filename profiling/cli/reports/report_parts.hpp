@@ -1,0 +1,64 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cli/analysis/findings.hpp"
+#include "cli/reports/report_view.hpp"
+#include "cli/reports/text_page.hpp"
+
+namespace kp {
+
+constexpr std::size_t no_limit = SIZE_MAX;
+
+/// How much of each part is shown.
+struct PartLimits {
+  std::size_t kernels = no_limit;
+  std::size_t regions = no_limit;
+  std::size_t spaces = no_limit;
+  std::size_t views = no_limit;  ///< The rows for each space.
+  std::size_t findings = no_limit;
+  std::size_t prose_lines = no_limit;  ///< For each warning, and each piece of advice.
+  std::size_t traffic_tables = 1;
+};
+
+/// Draws the parts of a report, each within its limit.
+class ReportParts {
+ public:
+  ReportParts(TextPage& page, const Summary& summary, const ReportView& view,
+              const PartLimits& limits)
+      : page_(page), summary_(summary), view_(view), limits_(limits) {}
+
+  void heading();
+  void time();
+  void spans(const std::string& title, const std::vector<SpanRow>& spans, std::size_t limit);
+  void memory();
+  void traffic();
+  void copies();
+  void fences();
+  void views();
+  void dual_views();
+  void ranks();
+  void findings(const std::vector<Finding>& findings);
+
+ private:
+  bool has_ranks() const { return summary_.rank_count() > 1; }
+  const char* unfreed_heading() const;
+  std::string titled(const std::string& title, std::size_t shown, std::size_t all) const;
+  std::string share_of_run(double seconds) const;
+
+  TableRow time_head(const std::string& title) const;
+  TableRow time_row(const std::string& name, const RankSpread& seconds) const;
+  TableRow narrowed(TableRow spread) const;
+  TableRow tally_head(const std::string& title, std::vector<std::string> more) const;
+  TableRow tally_row(const std::string& name, const Tally& tally,
+                     std::vector<std::string> more) const;
+  void add_space(const MemoryRow& row, std::vector<TableRow>& rows) const;
+
+  TextPage& page_;
+  const Summary& summary_;
+  const ReportView& view_;
+  PartLimits limits_;
+};
+
+}  // namespace kp

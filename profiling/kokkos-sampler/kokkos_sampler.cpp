@@ -1,0 +1,91 @@
+#include <algorithm>
+#include <chrono>
+#include <locale>
+#include <sstream>
+
+#include "base/settings.hpp"
+#include "base/text/escape.hpp"
+#include "core/roles.hpp"
+#include "kokkos-sampler/sample_log.hpp"
+#include "kp/output.hpp"
+#include "tool-support/builtin_tool.hpp"
+#include "tool-support/per_label.hpp"
+
+namespace kp {
+namespace {
+
+/// The `index`th number of the SplitMix64 sequence that starts at `seed`. With no state, a choice
+/// does not depend on how threads interleave.
+std::uint64_t random_bits(std::uint64_t seed, std::uint64_t index) {
+  std::uint64_t bits = seed + index * 0x9e3779b97f4a7c15U;
+  bits = (bits ^ (bits >> 30U)) * 0xbf58476d1ce4e5b9U;
+  bits = (bits ^ (bits >> 27U)) * 0x94d049bb133111ebU;
+  return bits ^ (bits >> 31U);
+}
+
+std::optional<double> read_probability() {
+  const std::optional<double> percent = read_number(setting::sampler_probability);
+  if (!percent || (*percent >= 0 && *percent <= 100)) return percent;
+  warn(std::string(setting::sampler_probability.variable) + " is a percentage; using " +
+       (*percent < 0 ? "0" : "100"));
+  return std::clamp(*percent, 0.0, 100.0);
+}
+
+class KokkosSampler : public Selector {
+ public:
+  KokkosSampler() {
+    const std::optional<double> percent = read_probability();
+    if (percent) {
+      percent_ = *percent;
+    } else {
+      skip_ = read_integer(setting::sampler_skip, 0);
+    }
+    const auto clock = std::chrono::system_clock::now().time_since_epoch().count();
+    seed_ = random_bits(static_cast<std::uint64_t>(given_seed_ >= 0 ? given_seed_ : clock), 1);
+  }
+
+  Tool* closer() override { return &log_; }
+  Topics topics() const override { return log_.topics(); }
+  void begin(const Span& sample) override { log_.before_begin(sample); }
+  void end(const Span& sample) override { log_.before_end(sample); }
+
+  void start(const Startup& /*startup*/) override {
+    if (!log_.is_on()) return;
+    std::ostringstream text;
+    text.imbue(std::locale::classic());
+    text << "KokkosP: Next library to call: " << printable(next_entry)
+         << "\nKokkosP: Loading child library of sampler..\n"
+         << "KokkosP: Seeding random number generator using "
+         << (given_seed_ >= 0 ? "seed " + std::to_string(given_seed_) : "clock")
+         << " for random sampling.\n";
+    if (skip_) {
+      text << "KokkosP: Sampling rate set to: " << *skip_ << '\n';
+    } else {
+      text << "KokkosP: Probability for the sampler set to: " << percent_ << '\n';
+    }
+    print(text.str());
+  }
+
+  bool admits(const Span& kernel) override {
+    if (log_.is_on()) log_.count_launch(kernel);
+    const std::uint64_t launch = ++launches_[kernel.label_id];
+    if (skip_) return launch % (static_cast<std::uint64_t>(*skip_) + 1) == 0;
+    const std::uint64_t bits =
+        random_bits(seed_ ^ std::hash<std::string_view>{}(kernel.label), launch);
+    return static_cast<double>(bits >> 11U) * 0x1p-53 * 100 < percent_;
+  }
+
+ private:
+  double percent_ = 10;
+  std::optional<long long> skip_;
+  long long given_seed_ = read_integer(setting::random_seed).value_or(-1);
+  std::uint64_t seed_ = 0;
+  PerLabel<std::uint64_t> launches_;
+  SampleLog log_{read_integer(setting::sampler_verbose, 0).value_or(0)};
+};
+
+}  // namespace
+}  // namespace kp
+
+KP_DEFINE_BUILTIN_TOOL(kp::KokkosSampler, "kokkos-sampler",
+                       "Lets the tools after it see only a sample of each kernel's launches.");

@@ -1,0 +1,111 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "perfetto-connector/perfetto_fields.hpp"
+#include "tool-support/logs/short_text.hpp"
+
+namespace kp::perfetto {
+
+/// Perfetto takes process 0 for the kernel's idle task, and sequence 0 for invalid.
+constexpr std::uint32_t process_id(int rank) { return static_cast<std::uint32_t>(rank) + 1; }
+constexpr std::uint64_t process_uuid(int rank) { return std::uint64_t{process_id(rank)} << 32U; }
+constexpr std::uint64_t track_uuid(int rank, std::uint32_t track) {
+  return process_uuid(rank) + 1 + track;
+}
+
+/// A packet with a track event. It is encoded here, since protozero's builder takes longer over one
+/// than all else that a kernel costs.
+class EventPacket {
+ public:
+  using Room = ShortText::Room;
+
+  /// `texts` are the fields of unbounded length, already encoded. They go last, and must last until
+  /// `append_to`. An event without them takes no category or arguments.
+  EventPacket(Room& room, int rank, EventType type, std::uint32_t track, std::uint64_t ns,
+              std::string_view texts = {})
+      : head_(room),
+        texts_(texts),
+        length_bytes_(texts.empty() ? 1 : protozero::length_of_varint(sizeof room + texts.size())) {
+    packet_ = open(Trace::packet, length_bytes_);
+    add(TracePacket::timestamp, ns);
+    add(TracePacket::trusted_packet_sequence_id, process_id(rank));
+    event_ = open(TracePacket::track_event, length_bytes_);
+    add(TrackEvent::type, static_cast<std::uint64_t>(type));
+    add(TrackEvent::track_uuid, track_uuid(rank, track));
+  }
+
+  EventPacket& category(std::string_view text) { return add(TrackEvent::categories, text); }
+  EventPacket& counter_value(std::uint64_t value) { return add(TrackEvent::counter_value, value); }
+  EventPacket& number(std::string_view key, std::uint64_t value) {
+    return argument(key, DebugAnnotation::uint_value, value);
+  }
+  EventPacket& flag(std::string_view key, bool value) {
+    return argument(key, DebugAnnotation::bool_value, value ? 1 : 0);
+  }
+  EventPacket& address(std::string_view key, const void* value) {
+    return argument(key, DebugAnnotation::pointer_value, reinterpret_cast<std::uintptr_t>(value));
+  }
+
+  void append_to(std::string& bytes) {
+    close(event_, length_bytes_, texts_.size());
+    close(packet_, length_bytes_, texts_.size());
+    bytes += head_.view();
+    if (!texts_.empty()) bytes += texts_;
+  }
+
+ private:
+  using WireType = protozero::pbf_wire_type;
+
+  void varint(std::uint64_t value) {
+    head_.grow_to(head_.end() + protozero::add_varint_to_buffer(head_.end(), value));
+  }
+
+  template <class Fields>
+  EventPacket& add(Fields field, std::uint64_t value) {
+    varint(protozero::tag_and_type(field, WireType::varint));
+    varint(value);
+    return *this;
+  }
+
+  template <class Fields>
+  EventPacket& add(Fields field, std::string_view text) {
+    varint(protozero::tag_and_type(field, WireType::length_delimited));
+    varint(text.size());
+    head_.text(text);
+    return *this;
+  }
+
+  /// Starts a message, and returns the place for its length.
+  template <class Fields>
+  char* open(Fields field, int length_bytes) {
+    varint(protozero::tag_and_type(field, WireType::length_delimited));
+    char* const length = head_.end();
+    head_.grow_to(length + length_bytes);
+    return length;
+  }
+
+  /// A varint may have more bytes than it needs, as in Perfetto's own traces.
+  void close(char* place, int length_bytes, std::size_t bytes_to_come) const {
+    auto length = static_cast<std::size_t>(head_.end() - place - length_bytes) + bytes_to_come;
+    for (; length_bytes > 1; --length_bytes, length >>= 7U)
+      *place++ = static_cast<char>(length | 0x80U);
+    *place = static_cast<char>(length);
+  }
+
+  EventPacket& argument(std::string_view key, DebugAnnotation field, std::uint64_t value) {
+    char* const annotation = open(TrackEvent::debug_annotations, 1);
+    add(DebugAnnotation::name, key).add(field, value);
+    close(annotation, 1, 0);
+    return *this;
+  }
+
+  ShortText head_;
+  const std::string_view texts_;
+  const int length_bytes_;
+  char* packet_;
+  char* event_;
+};
+
+}  // namespace kp::perfetto

@@ -1,3 +1,0 @@
-#include "reader/reader_command.hpp"
-
-int main(int argc, char** argv) { return kp::run_reader(kp::ReaderOutput::json, argc, argv); }

@@ -1,0 +1,85 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/text/escape.hpp"
+#include "kokkos/names.hpp"
+#include "model/ratio.hpp"
+#include "space-time-stack/stack_report.hpp"
+#include "space-time-stack/time_tree_rows.hpp"
+
+namespace kp {
+namespace {
+
+std::string stack_rule(const TimeTrees& trees) {
+  return trees.is_of_ranks ? "=================== \n" : "===================\n";
+}
+
+std::string tree_text(const std::vector<TimeTreeRow>& rows, const TimeTrees& trees) {
+  constexpr std::size_t indent_per_level = 4;
+  std::string text = stack_rule(trees);
+  std::string indent;
+  for (const TimeTreeRow& row : rows) {
+    indent.resize(row.depth * indent_per_level);
+    const std::string rates =
+        row.kind == Kind::region
+            ? fmt::format("{:.1f}% {:.2e}", row.percent_outside_children, row.kernels_per_second)
+            : "------";
+    text +=
+        fmt::format("{}|-> {:.2e} sec {:.1f}% {:.1f}% {:.1f}% {} {} {} [{}]\n", indent, row.seconds,
+                    row.percent_of_run, row.percent_in_kokkos, row.percent_imbalance, rates,
+                    row.calls, printable(row.name), kind_name(row.kind));
+    indent += row.last_sibling ? "    " : "|   ";
+  }
+  return text + '\n';
+}
+
+std::string space_text(std::string_view name, const FamilyPeak& peak, const TimeTrees& trees) {
+  const auto bytes = static_cast<double>(peak.bytes);
+  std::string text = fmt::format("KOKKOS {} SPACE:\n{}MAX MEMORY ALLOCATED: {:.1f} kB\n",
+                                 printable(name_or_unnamed(name)), stack_rule(trees), bytes / 1024);
+  if (trees.is_of_ranks) text += fmt::format("MPI RANK WITH MAX MEMORY: {}\n", peak.rank);
+  text += "ALLOCATIONS AT TIME OF HIGH WATER MARK:\n";
+  for (const auto& [path, size] : peak.allocations) {
+    text +=
+        fmt::format("  {:.1f}% {}\n", percent(static_cast<double>(size), bytes), printable(path));
+  }
+  return text + '\n';
+}
+
+/// The standard families, used or not, and then the others.
+std::string memory_text(const TimeTrees& trees) {
+  const auto& standard = standard_space_families;
+  std::string text;
+  for (const std::string_view name : standard) {
+    const auto used = trees.memory.find(std::string(name));
+    text += space_text(name, used != trees.memory.end() ? used->second : FamilyPeak{}, trees);
+  }
+  for (const auto& [name, peak] : trees.memory) {
+    if (std::count(standard.begin(), standard.end(), name) == 0)
+      text += space_text(name, peak, trees);
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string to_stack_text(const TimeTrees& trees, double threshold) {
+  constexpr std::string_view time_columns =
+      "<average time> <percent of total time> <percent time in Kokkos> <percent MPI imbalance>";
+  return fmt::format(
+      "\nBEGIN KOKKOS PROFILING REPORT:\n"
+      "TOTAL TIME: {:g} seconds\n"
+      "TOP-DOWN TIME TREE:\n"
+      "{} <remainder> <kernels per second> <number of calls> <name> [type]\n{}"
+      "BOTTOM-UP TIME TREE:\n"
+      "{} <number of calls> <name> [type]\n{}{}"
+      "Host process high water mark memory consumption: {} kB\n{}\n"
+      "END KOKKOS PROFILING REPORT.\n",
+      trees.top_down[0].times.slowest_seconds, time_columns,
+      tree_text(top_down_view(trees, threshold), trees), time_columns,
+      tree_text(bottom_up_view(trees, threshold), trees), memory_text(trees), trees.process.max,
+      trees.is_of_ranks ? trees.process.line() : "");
+}
+
+}  // namespace kp

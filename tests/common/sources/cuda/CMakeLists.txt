@@ -1,0 +1,11 @@
+if(NOT TARGET kp_cuda_module)
+  return()
+endif()
+
+add_library(kp_stand_in_cupti SHARED stand_in_cupti.cpp)
+target_include_directories(kp_stand_in_cupti PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(kp_stand_in_cupti PRIVATE kp_vendor::cupti Threads::Threads)
+set_target_properties(kp_stand_in_cupti PROPERTIES CXX_VISIBILITY_PRESET default)
+
+kp_add_test(kp_device_tests device_outputs_test.cpp device_times_test.cpp timing_choice_test.cpp)
+target_link_libraries(kp_device_tests PRIVATE nlohmann_json::nlohmann_json)

@@ -1,0 +1,2 @@
+kp_add_test(kp_analysis_tests findings_test.cpp names_test.cpp summary_test.cpp)
+target_link_libraries(kp_analysis_tests PRIVATE kp_analysis kp_record)

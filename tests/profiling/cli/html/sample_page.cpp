@@ -1,0 +1,177 @@
+// kp_sample_page <name>: prints the page of a made-up run, whose times are exact.
+#include <iostream>
+#include <map>
+
+#include "cli/analysis/summary_builder.hpp"
+#include "cli/html/html_report.hpp"
+#include "formats/dat.hpp"
+#include "kokkos/copy_route.hpp"
+
+namespace kp::test {
+namespace {
+
+constexpr std::uint64_t mib = 1U << 20U;
+
+Timing calls_of(int calls, double seconds_each) {
+  Timing timing;
+  for (int call = 0; call < calls; ++call) timing += Timing::of_call(seconds_each);
+  return timing;
+}
+
+std::size_t add(Profile& profile, std::size_t parent, Kind kind, const std::string& label,
+                const Timing& timing) {
+  profile.tree.push_back({parent, kind, label, timing});
+  return profile.tree.size() - 1;
+}
+
+void add_copy(Profile& profile, const CopyRoute& route, const Timing& timing, std::uint64_t bytes) {
+  std::string label;
+  route.encode(label);
+  profile.tree.push_back({0, Kind::copy, label, timing, Waste::none, bytes});
+}
+
+Profile run_of(double seconds, int rank = 0) {
+  Profile profile;
+  profile.seconds = seconds;
+  profile.timing = TimingMethod::host;
+  profile.run.rank = rank;
+  profile.run.command = {"bin/heat", "--title", "two words"};
+  profile.run.metadata = {{"Kokkos Version", "4.6.1"}};
+  return profile;
+}
+
+void add_every_part(SummaryBuilder& builder) {
+  Profile profile = run_of(10);
+  const std::size_t solve = add(profile, 0, Kind::region, "solve", calls_of(1, 8));
+  Timing axpy = calls_of(90, 0.01);
+  axpy += calls_of(10, 0.31);
+  add(profile, solve, Kind::parallel_for, "axpy", axpy);
+  add(profile, solve, Kind::parallel_reduce, "dot", calls_of(1000, 0.002));
+  const std::string long_name =
+      "physics::detail::Offsets<Kokkos::View<double**, Kokkos::LayoutRight, Kokkos::HostSpace>>";
+  add(profile, 0, Kind::parallel_scan, long_name, calls_of(2, 0.25));
+  add_copy(profile, {"Cuda", "Host", "x", "x_mirror"}, calls_of(4, 0.1), 12 * mib);
+  add_copy(profile, {"Cuda", "Host", "y", "Scalar"}, calls_of(1, 0.05), mib);
+  add(profile, 0, Kind::fence, "wait", calls_of(3, 0.1));
+  profile.tree.back().waste = Waste::idle_fence;
+  profile.sections["output"] = calls_of(2, 0.75);
+  profile.views["x"] = {3, 0, 9 * mib, 3, 0.03, 0.002};
+  profile.views[long_name].allocations = 1;
+  profile.dual_views["field"] = {7, 5, 12};
+  profile.memory.push_back({"Cuda",
+                            8 * mib,
+                            5,
+                            {"solve"},
+                            {{"x", 2, 6 * mib}, {"y", 1, 2 * mib}},
+                            {{"y", 1, 2 * mib}},
+                            {{1, 3 * mib}, {5, 8 * mib}, {7.5, 2 * mib}}});
+  profile.memory.push_back({"Host", 512, 2, {}, {{"x_mirror", 1, 512}}, {}, {{2, 512}, {3, 0}}});
+  builder.add(profile, "node-1.kp.json");
+}
+
+/// Rank 2 is the slowest, rank 1 has the highest peak, and only rank 3 leaks and is a large
+/// process.
+void add_ranks(SummaryBuilder& builder, int ranks) {
+  for (int rank = 0; rank < ranks; ++rank) {
+    Profile profile = run_of(rank == 2 ? 14 : 10, rank);
+    add(profile, 0, Kind::parallel_for, "even", calls_of(5, 1));
+    add(profile, 0, Kind::parallel_for, "uneven", calls_of(1, rank == 2 ? 6 : 2));
+    const std::uint64_t peak = rank == 1 ? 4 * mib : mib;
+    profile.memory.push_back({"Host", peak, 1, {}, {{"x", 1, peak}}, {}, {{1, peak}}});
+    profile.process_peak_kb = rank == 3 ? 65536 : 8192;
+    if (rank == 3) profile.memory[0].leaked = {{"x", 1, mib}};
+    builder.add(profile, "node-" + std::to_string(rank) + ".kp.json");
+  }
+}
+
+void add_gpu_rank_and_host_rank(SummaryBuilder& builder) {
+  for (const int rank : {0, 1}) {
+    Profile profile = run_of(10, rank);
+    add(profile, 0, Kind::parallel_for, "work", calls_of(1, 8));
+    if (rank == 0) {
+      profile.timing = TimingMethod::device;
+      profile.devices.busy_seconds = profile.tree.back().device.seconds = 8;
+    }
+    builder.add(profile, "node-" + std::to_string(rank) + ".kp.json");
+  }
+}
+
+void add_threads_and_depth(SummaryBuilder& builder) {
+  Profile profile = run_of(10);
+  const std::size_t threads = add(profile, 0, Kind::region, "threads", calls_of(1, 5));
+  add(profile, threads, Kind::parallel_for, "left", calls_of(4, 5));
+  add(profile, threads, Kind::parallel_for, "right", calls_of(1, 5));
+  for (std::size_t depth = 1, parent = 0; depth <= 25; ++depth) {
+    parent = add(profile, parent, Kind::region, "level " + std::to_string(depth), calls_of(1, 4));
+  }
+  builder.add(profile, "node-1.kp.json");
+}
+
+void add_unfinished_launches(SummaryBuilder& builder) {
+  Profile profile = run_of(2);
+  profile.complete = false;
+  profile.timing = TimingMethod::launch;
+  add(profile, 0, Kind::parallel_for, "axpy", calls_of(1, 0.5));
+  profile.memory.push_back({"Cuda", mib, 1, {}, {}, {{"x", 1, mib}}, {}});
+  builder.add(profile, "node-1.kp.json");
+}
+
+void add_many_kernels(SummaryBuilder& builder) {
+  Profile profile = run_of(200);
+  for (int index = 0; index < 10000; ++index) {
+    const std::string number = std::to_string(index);
+    add(profile, 0, Kind::parallel_for, "kernel " + number, calls_of(1, 0.01 + index * 1e-6));
+    profile.views["view " + number].allocations = 1;
+  }
+  profile.memory.push_back({"Host", mib, 1, {}, {}, {}, {}});
+  for (const auto& [name, use] : profile.views) profile.memory[0].leaked.push_back({name, 1, 8});
+  builder.add(profile, "node-1.kp.json");
+}
+
+void add_hostile_labels(SummaryBuilder& builder) {
+  const std::string markup = "</script><img src=x onerror=alert(1)>";
+  Profile profile = run_of(10);
+  for (const std::string& label :
+       {markup, std::string("<!--<script>"), std::string(R"("a" 'b' \ &amp; `${c}`)"),
+        std::string("bad \xff\xc3 \x1b[31m\n"), std::string("{\"placeholder\": true}"),
+        std::string("größe"), std::string(65536, 'W')}) {
+    add(profile, 0, Kind::parallel_for, label, calls_of(1, 1));
+  }
+  add(profile, 0, Kind::region, markup, calls_of(1, 1));
+  add(profile, 0, Kind::fence, markup, calls_of(1, 1));
+  add_copy(profile, {markup, markup, markup, markup}, calls_of(1, 1), 8);
+  profile.sections[markup] = calls_of(1, 1);
+  profile.dual_views[markup] = {};
+  profile.memory.push_back({markup, 8, 1, {markup}, {{markup, 1, 8}}, {{markup, 1, 8}}, {{1, 8}}});
+  profile.run.command = {markup};
+  profile.run.metadata = {{markup, markup}, {"Default Device", markup + '\xff'}};
+  profile.repairs = {{"repair", 1, markup}};
+  builder.add(profile, markup);
+}
+
+void add_timer_file(SummaryBuilder& builder) {
+  const KernelTable table{4, {{Kind::parallel_for, "axpy", Timing{10, 3}}}};
+  builder.add(from_dat(to_dat(table)), "node-1.dat");
+}
+
+const std::map<std::string, void (*)(SummaryBuilder&)> samples{
+    {"every-part", add_every_part},
+    {"4-ranks", [](SummaryBuilder& builder) { add_ranks(builder, 4); }},
+    {"4096-ranks", [](SummaryBuilder& builder) { add_ranks(builder, 4096); }},
+    {"gpu-and-host", add_gpu_rank_and_host_rank},
+    {"threads-and-depth", add_threads_and_depth},
+    {"unfinished-launches", add_unfinished_launches},
+    {"many-kernels", add_many_kernels},
+    {"hostile-labels", add_hostile_labels},
+    {"timer-file", add_timer_file},
+    {"nothing", [](SummaryBuilder& builder) { builder.add(Profile{}, "node-1.kp.json"); }}};
+
+}  // namespace
+}  // namespace kp::test
+
+int main(int count, char** arguments) {
+  kp::SummaryBuilder builder;
+  kp::test::samples.at(count == 2 ? arguments[1] : "")(builder);
+  const kp::Summary summary = std::move(builder).finish();
+  std::cout << kp::to_html(summary, kp::find_findings(summary));
+}
