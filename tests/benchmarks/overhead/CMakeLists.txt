@@ -15,5 +15,5 @@ if(TARGET Kokkos::kokkos)
   add_dependencies(kp_overhead kp_empty_launches)
   set(launcher "$<TARGET_FILE:kp_empty_launches>")
 endif()
-target_compile_definitions(kp_overhead PRIVATE
+target_compile_definitions(kp_overhead PRIVATE KP_OVERHEAD="${kp_test_programs}/kp_overhead"
   KP_EMPTY_LAUNCHES="${launcher}" KP_KOKKOS_VERSION="${Kokkos_VERSION}")

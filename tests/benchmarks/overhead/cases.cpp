@@ -17,6 +17,7 @@ class CaseList {
     for (const std::string& path : peers)
       peers_.push_back({path, std::filesystem::absolute(path), true});
     add_kernels();
+    add_instructions();
     add_allocations();
     add_logs();
     add_memory();
@@ -45,21 +46,35 @@ class CaseList {
   void add_kernels() {
     const Work one{"kernel", "A kernel's begin and end, writing included", "ns", kernel_ns};
     const Work two{"threads", "The same on each of two threads", "ns", two_thread_kernel_ns};
-    add(one, {"floor", test_tool("floor")});
-    add_by_floor(one, timer_, {2.5, 1.5});
-    for (const Subject& subject : {stack_, profile_, all_three_})
-      add_by_floor(one, subject, {3, 2});
+    add(one, floor_);
+    for (const Subject& subject : {timer_, stack_, profile_, all_three_})
+      add_by_floor(one, subject, {2.5, 1.5});
     const std::size_t reporters_end = cases.size();
     for (const Subject& subject : with_peers({chrome_, perfetto_}))
       add_by_floor(one, subject, {8, 4});
-    for (std::size_t index = 0, end = cases.size(); index < end; ++index) {
-      const Target target = index > 0 && index < reporters_end ? Target{1.2, 1} : Target{};
+    const std::size_t end = cases.size();
+    for (std::size_t index = 0; index < end; ++index) {
+      const Target target = index == 0 ? Target{} : Target{index < reporters_end ? 1.2 : 1.3, 1};
       add(two, cases[index].subject, target, &cases[index], "one thread");
     }
     const Work apart{"processes", "The same in each of two processes: the hardware's share", "ns",
                      two_process_kernel_ns};
-    for (std::size_t index = 0; index < reporters_end; ++index)
-      add(apart, cases[index].subject, {}, &cases[index], "one thread");
+    for (std::size_t index = 0; index < end; ++index) {
+      if (!cases[index].subject.is_peer)
+        add(apart, cases[index].subject, {}, &cases[index], "one thread");
+    }
+  }
+
+  void add_instructions() {
+    const Work work{"instructions", "A kernel's begin and end, under Valgrind", "instructions",
+                    kernel_instructions, false};
+    add(work, floor_);
+    add(work, timer_, {240, 150});
+    add(work, profile_, {300, 200});
+    add(work, chrome_, {800, 500});
+    for (const Subject& subject : with_peers({perfetto_})) {
+      if (!writes_memory_events(subject)) add(work, subject);
+    }
   }
 
   static Work allocations(const std::string& key, const std::string& title, std::size_t live,
@@ -132,6 +147,7 @@ class CaseList {
     }
   }
 
+  const Subject floor_{"floor", test_tool("floor")};
   const Subject timer_ = own("kernel_timer");
   const Subject stack_ = own("space_time_stack");
   const Subject profile_ = own("profile");

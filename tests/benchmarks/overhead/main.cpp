@@ -12,10 +12,14 @@ namespace {
 
 constexpr const char* usage =
     "Usage: kp_overhead [--work KEY]... [--tool TEXT]... [--rounds N] [PEER_LIBRARY]...\n"
-    "  --work    only that work: kernel, threads, processes, few-views, many-views, growing, log,\n"
-    "            memory, memory-long (which writes 3 GB to TMPDIR), load or kokkos\n"
+    "       kp_overhead --launch PASSES\n"
+    "  --work    only that work: kernel, threads, processes, instructions (which needs valgrind),\n"
+    "            few-views, many-views, growing, log, memory, memory-long (which writes 3 GB to\n"
+    "            TMPDIR), load or kokkos\n"
     "  --tool    only the tools and peers whose name holds the text\n"
-    "  --rounds  how many processes measure each case (default 60), for at most 10 s";
+    "  --rounds  how many processes measure each case (default 60), for at most 10 s\n"
+    "  --launch  measure nothing, and launch PASSES x 60 kernels with KOKKOS_TOOLS_LIBS, for a\n"
+    "            profiler to watch";
 
 struct Options {
   std::vector<std::string> works;
@@ -135,6 +139,10 @@ bool compare(const Options& options) {
 
 int main(int argc, char** argv) {
   try {
+    if (argc == 3 && argv[1] == std::string_view("--launch")) {
+      kp::test::launch_kernels(std::stoul(argv[2]));
+      return 0;
+    }
     return kp::test::compare(kp::test::parse({argv + 1, argv + argc})) ? 0 : 1;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());

@@ -20,11 +20,14 @@ constexpr unsigned most_seconds = 120;  // A peer may hang.
 constexpr const char* kernel_callback = "kokkosp_begin_parallel_for";
 constexpr const char* allocation_callback = "kokkosp_allocate_data";
 
+void require_success(const Outcome& outcome) {
+  if (outcome.status == 0) return;
+  throw std::runtime_error("ended with status " + std::to_string(outcome.status) + ' ' +
+                           outcome.err.substr(0, outcome.err.find('\n')));
+}
+
 Figure figure_left_in(const Sandbox& folder, const Outcome& outcome) {
-  if (outcome.status != 0) {
-    throw std::runtime_error("ended with status " + std::to_string(outcome.status) + ' ' +
-                             outcome.err.substr(0, outcome.err.find('\n')));
-  }
+  require_success(outcome);
   if (folder.files(figure_file).empty()) return std::nullopt;
   return std::stod(folder.read(figure_file));
 }
@@ -138,7 +141,36 @@ Figure time_with_tool(const std::string& list, const char* callback,
   });
 }
 
+/// Of the whole process, on all its threads.
+double instructions_of_run(const std::string& list, std::size_t passes) {
+  const Sandbox folder;
+  require_success(folder.run({"valgrind", "--tool=callgrind", "--quiet", "--vgdb=no",
+                              "--callgrind-out-file=" + folder.path("counts"), KP_OVERHEAD,
+                              "--launch", std::to_string(passes)},
+                             {{"KOKKOS_TOOLS_LIBS", list}}));
+  const std::string counts = folder.read("counts");
+  const std::string heading = "\ntotals: ";
+  return std::stod(counts.substr(counts.rfind(heading) + heading.size()));
+}
+
 }  // namespace
+
+void launch_kernels(std::size_t passes) {
+  MockKokkos kokkos;
+  kokkos.initialize();
+  const Launches launches(kokkos);
+  launches(passes);
+  kokkos.finalize();
+}
+
+/// Loading, the first call of each label and the reports cost the same in a short run and a long
+/// one, so the difference leaves them out.
+Figure kernel_instructions(const std::string& list) {
+  constexpr std::size_t short_passes = 500;
+  constexpr std::size_t long_passes = 2500;
+  return (instructions_of_run(list, long_passes) - instructions_of_run(list, short_passes)) /
+         ((long_passes - short_passes) * label_count);
+}
 
 Figure kernel_ns(const std::string& list) {
   return time_with_tool(list, kernel_callback, [](const MockKokkos& kokkos) {

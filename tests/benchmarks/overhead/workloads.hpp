@@ -16,6 +16,12 @@ Figure two_thread_kernel_ns(const std::string& list);
 /// The same for two processes, which share only the hardware.
 Figure two_process_kernel_ns(const std::string& list);
 
+/// The instructions of a kernel's begin and end, counted by Valgrind.
+Figure kernel_instructions(const std::string& list);
+/// The program that Valgrind runs: goes `passes` times through the labels, in this process and with
+/// the tools of `KOKKOS_TOOLS_LIBS`.
+void launch_kernels(std::size_t passes);
+
 enum class Peak : bool { stays, grows };
 
 /// The oldest of `live_views` is freed, and another is allocated at a new address.
