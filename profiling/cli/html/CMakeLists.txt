@@ -22,6 +22,6 @@ kp_embed_page(${CMAKE_CURRENT_BINARY_DIR}/page_bytes.inc
     page/run.js
     page/main.js)
 
-add_library(kp_html_report STATIC html_report.cpp page_data.cpp)
+add_library(kp_html_report STATIC html_report.cpp)
 target_include_directories(kp_html_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(kp_html_report PUBLIC kp_analysis PRIVATE kp_formats nlohmann_json::nlohmann_json)
+target_link_libraries(kp_html_report PUBLIC kp_analysis PRIVATE kp_reports)

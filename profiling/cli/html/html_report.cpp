@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "cli/html/page_data.hpp"
+#include "cli/reports/report_json.hpp"
 
 namespace kp {
 namespace {
@@ -20,7 +20,7 @@ std::string to_html(const Summary& summary, const std::vector<Finding>& findings
   const std::size_t place = page.find(data_placeholder);
   std::string html(page.substr(0, place));
   // Only a `<` can end a script element or start a comment in it, and JSON has one only in strings.
-  for (const char byte : page_data(summary, findings)) {
+  for (const char byte : to_page_json(summary, findings)) {
     if (byte == '<') {
       html += "\\u003c";
     } else {

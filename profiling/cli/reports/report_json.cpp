@@ -1,11 +1,17 @@
 #include "cli/reports/report_json.hpp"
 
 #include <nlohmann/json.hpp>
+#include <unordered_map>
 
+#include "base/text/escape.hpp"
+#include "cli/analysis/kernel_names.hpp"
+#include "cli/analysis/short_names.hpp"
+#include "cli/analysis/stacks.hpp"
 #include "cli/analysis/totals.hpp"
 #include "formats/device_json.hpp"
 #include "formats/interruption_json.hpp"
 #include "formats/timing_json.hpp"
+#include "kokkos/names.hpp"
 
 namespace kp {
 namespace report_json {
@@ -13,11 +19,67 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
+/// Changes only if a key loses its meaning. New keys do not change it.
+constexpr int version = 1;
+
 template <class Rows, class Convert>
 Json array_of(const Rows& rows, Convert convert) {
   Json array = Json::array();
   for (const auto& row : rows) array.push_back(convert(row));
   return array;
+}
+
+/// A C++ name can have thousands of bytes and be on many call paths, so the tree refers to this
+/// list. Its names are shortened together, so that their short forms differ.
+class NameList {
+ public:
+  explicit NameList(const Summary& summary) : kernel_names_({&summary}) {
+    for (const auto* spans : {&summary.kernels, &summary.regions, &summary.sections}) {
+      for (const SpanRow& span : *spans) add(span.name);
+    }
+    for (const CopyRow& copy : summary.copies) {
+      add(copy.from);
+      add(copy.to);
+    }
+    for (const FenceRow& fence : summary.fences) add(fence.name);
+    for (const auto& [name, view] : summary.views) add(name);
+    for (const auto& [name, use] : summary.dual_views) add(name);
+    for (const MemoryRow& row : summary.memory) {
+      for (const std::string& region : row.space.peak_regions) add(region);
+      for (const ViewBytes& view : row.space.at_peak) add(view.name);
+    }
+  }
+
+  /// Returns the name's index.
+  std::size_t add(const std::string& name) {
+    const auto [entry, is_new] = indices_.try_emplace(name, names_.size());
+    if (is_new) names_.push_back(name);
+    return entry->second;
+  }
+
+  Json to_json() const {
+    constexpr std::size_t short_name_bytes = 60;
+    std::vector<std::string> shortened = names_;
+    for (std::string& name : shortened) name = printable(kernel_names_.of(name));
+    shortened = short_names(shortened, short_name_bytes);
+    return array_of(names_, [&](const std::string& name) {
+      Json item{{"name", name}};
+      const std::string& short_name = shortened[indices_.at(name)];
+      if (short_name != printable(name)) item["short_name"] = short_name;
+      return item;
+    });
+  }
+
+ private:
+  KernelNames kernel_names_;
+  std::unordered_map<std::string, std::size_t> indices_;
+  std::vector<std::string> names_;
+};
+
+Json histogram(const Durations& durations) {
+  const std::vector<Durations::Bucket>& buckets = durations.buckets();
+  return {{"buckets", array_of(buckets, [](Durations::Bucket bucket) { return bucket.index; })},
+          {"calls", array_of(buckets, [](Durations::Bucket bucket) { return bucket.calls; })}};
 }
 
 Json spread(const RankSpread& seconds) {
@@ -41,8 +103,35 @@ Json spans(const Summary& summary, const std::vector<SpanRow>& rows) {
             {"p50", if_known(durations.percentile(0.5))},
             {"p99", if_known(durations.percentile(0.99))},
             {"max", if_known(durations.longest())},
-            {"rank_seconds", spread(row.rank_seconds)}};
+            {"rank_seconds", spread(row.rank_seconds)},
+            {"histogram", histogram(durations)}};
   });
+}
+
+Json tree(const Summary& summary, NameList& names) {
+  return array_of(flame_tree(summary), [&](const CallNode& node) {
+    Json item{{"parent", node.parent},
+              {"kind", kind_name(node.kind)},
+              {"name_index", names.add(node.label)},
+              {"calls", node.timing.calls},
+              {"seconds", node.timing.seconds}};
+    if (node.bytes > 0) item["bytes"] = node.bytes;
+    return item;
+  });
+}
+
+Json totals(const Summary& summary, const Totals& all) {
+  const auto sum = [](Tally first, const Tally& second) -> Json {
+    first += second;
+    return {{"calls", first.calls}, {"seconds", first.seconds}};
+  };
+  std::uint64_t leaked_allocations = 0;
+  for (const auto& [name, view] : summary.views) leaked_allocations += view.leaked_allocations;
+  return {{"launches", all.launches},
+          {"copies", sum(all.copies, all.fills)},
+          {"fences", sum(all.application_fences, all.kokkos_fences)},
+          {"leaked_bytes", all.leaked_bytes},
+          {"leaked_allocations", leaked_allocations}};
 }
 
 Json copy(const CopyRow& row) {
@@ -84,6 +173,8 @@ Json interrupted_rank(const InterruptedRank& rank) {
   return item;
 }
 
+Json memory_point(const MemoryPoint& point) { return Json::array({point.seconds, point.bytes}); }
+
 Json space(const MemoryRow& row) {
   return {{"space", row.space.name},
           {"rank", row.rank},
@@ -91,7 +182,8 @@ Json space(const MemoryRow& row) {
           {"peak_seconds", row.space.peak_seconds},
           {"peak_regions", row.space.peak_regions},
           {"at_peak", array_of(row.space.at_peak, view_bytes)},
-          {"leaked", array_of(row.space.leaked, view_bytes)}};
+          {"leaked", array_of(row.space.leaked, view_bytes)},
+          {"timeline", array_of(row.space.timeline, memory_point)}};
 }
 
 Json view(const std::pair<const std::string, ViewRow>& entry) {
@@ -100,6 +192,7 @@ Json view(const std::pair<const std::string, ViewRow>& entry) {
           {"allocations", row.use.allocations},
           {"bytes", row.use.bytes},
           {"leaked_bytes", row.leaked_bytes},
+          {"leaked_allocations", row.leaked_allocations},
           {"initialization_seconds", row.use.initialization_seconds},
           {"destruction_seconds", row.use.destruction_seconds}};
 }
@@ -120,16 +213,26 @@ Json file(const RankRow& row) {
 }
 
 Json finding(const Finding& row) {
-  return {{"id", row.id},
-          {"subject", row.subject},
-          {"advice", row.advice()},
-          {"seconds", row.seconds},
-          {"bytes", row.bytes}};
+  return {{"id", row.id},           {"subject", row.subject},
+          {"advice", row.advice()}, {"evidence", row.evidence},
+          {"seconds", row.seconds}, {"bytes", row.bytes}};
+}
+
+/// Kokkos 3.4 puts a mangled name into the metadata.
+std::string default_device(const Summary& summary) {
+  const auto entry = summary.metadata.find("Default Device");
+  return entry == summary.metadata.end() ? "" : display_name(entry->second);
 }
 
 Json document(const Summary& summary, const std::vector<Finding>& findings) {
   const std::optional<int>& peak_rank = summary.process_peak_rank;
-  return {{"complete", summary.complete},
+  const Totals all(summary);
+  NameList names(summary);
+  for (const Finding& row : findings) names.add(row.subject);
+  Json nodes = tree(summary, names);
+  return {{"version", version},
+          {"complete", summary.complete},
+          {"detailed", summary.detailed},
           {"finalized", summary.finalized},
           {"interrupted", array_of(summary.interrupted, interrupted_rank)},
           {"ranks", summary.rank_count()},
@@ -141,10 +244,13 @@ Json document(const Summary& summary, const std::vector<Finding>& findings) {
           {"warnings", summary.warnings},
           {"command", summary.command},
           {"metadata", summary.metadata},
+          {"default_device", default_device(summary)},
           {"rank_seconds", spread(summary.run_seconds)},
           {"in_kernels", spread(summary.kernel_seconds)},
           {"outside_kernels", spread(summary.seconds_outside_kernels)},
-          {"launch_seconds", Totals(summary).launch_seconds},
+          {"launch_seconds", all.launch_seconds},
+          {"totals", totals(summary, all)},
+          {"metrics", Json::array()},
           {"gpus", gpu_items(summary.devices)},
           {"kernels", spans(summary, summary.kernels)},
           {"regions", spans(summary, summary.regions)},
@@ -157,7 +263,15 @@ Json document(const Summary& summary, const std::vector<Finding>& findings) {
           {"views", array_of(summary.views, view)},
           {"dual_views", array_of(summary.dual_views, dual_view)},
           {"files", array_of(summary.ranks, file)},
-          {"findings", array_of(findings, finding)}};
+          {"findings", array_of(findings, finding)},
+          {"tree", std::move(nodes)},
+          {"names", names.to_json()}};
+}
+
+void make_strings_printable(Json& value) {
+  if (value.is_string()) value = printable(value.get_ref<const std::string&>());
+  if (!value.is_structured()) return;
+  for (Json& child : value) make_strings_printable(child);
 }
 
 }  // namespace
@@ -168,6 +282,17 @@ std::string to_report_json(const Summary& summary, const std::vector<Finding>& f
   return report_json::document(summary, findings)
              .dump(1, ' ', only_ascii, report_json::Json::error_handler_t::replace) +
          '\n';
+}
+
+std::string to_page_json(const Summary& summary, const std::vector<Finding>& findings) {
+  using report_json::Json;
+  Json document = report_json::document(summary, findings);
+  document.erase("interrupted");  // A kilobyte for each rank, which the warnings sum up.
+  Json& metadata = document["metadata"] = Json::object();  // Its keys too are the user's text.
+  for (const auto& [key, value] : summary.metadata) metadata[printable(key)] = value;
+  report_json::make_strings_printable(document);
+  // `printable` lets through a few sequences that are not strictly UTF-8.
+  return document.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
 }  // namespace kp

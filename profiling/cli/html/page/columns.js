@@ -1,12 +1,12 @@
 // The kinds of column that tables share. With several ranks, a title says how they were combined.
-import { hasRanks, perRank, searchableName, shareOfRun } from "./data.js";
+import { hasRanks, perRank, report, searchableName, shareOfRun } from "./data.js";
 import { cssPercent, element, nameLabel } from "./dom.js";
-import { countText, percentText, secondsText } from "./units.js";
+import { bytesText, countText, numberText, percentText, secondsText } from "./units.js";
 
 /** @template Row @typedef {import("./table.js").Column<Row>} Column */
 
 /**
- * @template {{name: number}} Row
+ * @template {{name: string}} Row
  * @param {string} title @returns {Column<Row>}
  */
 export const nameColumn = (title) => ({
@@ -61,11 +61,32 @@ export const shareColumn = (title, share) => ({
   },
 });
 
-/** @type {Column<import("./data.js").Timed>} */
+/** @type {Column<{seconds: number}>} */
 export const runTimeColumn = timeColumn("Time", (row) => row.seconds);
 
-/** @type {Column<import("./data.js").Timed>} */
+/** @type {Column<{seconds: number}>} */
 export const runShareColumn = shareColumn("Share of run", (row) => shareOfRun(row.seconds));
 
 /** @type {Column<import("./data.js").Timed>} */
 export const callsColumn = totalColumn("Calls", (row) => row.calls);
+
+/** @typedef {import("./data.js").Measured} Measured */
+
+/** @param {import("./data.js").Metric} metric @returns {Column<Measured>} */
+function metricColumn({ id, title, unit }) {
+  /** @param {Measured} row A row without the metric sorts below all others. */
+  const value = (row) => row.metrics?.[id] ?? -Number.MAX_VALUE;
+  /** @param {number} amount */
+  const plainText = (amount) => numberText(amount) + (unit === "count" ? "" : ` ${unit}`);
+  const column =
+    unit === "seconds"
+      ? timeColumn(title, value)
+      : totalColumn(title, value, unit === "bytes" ? bytesText : plainText);
+  return { ...column, show: (row) => (row.metrics?.[id] === undefined ? "–" : column.show?.(row)) };
+}
+
+/** A column for each metric that any of `rows` has. @param {Measured[]} rows */
+export const metricColumns = (rows) =>
+  report.metrics
+    .filter(({ id }) => rows.some((row) => row.metrics?.[id] !== undefined))
+    .map(metricColumn);

@@ -1,93 +1,110 @@
-// What page_data.cpp writes. Calls, bytes and a row's seconds are sums over the ranks.
+// The JSON of `kp report --json`, as far as the page uses it; docs/kp.md gives each key's meaning.
+// Calls, bytes and a row's seconds are sums over the ranks.
 
 /**
- * @typedef {number} Name An index into `Report.names`.
  * @typedef {{min: number, mean: number, max: number, slowest: number}} Spread
- * @typedef {{name: Name, calls: number, seconds: number}} Timed
- * @typedef {{min: number, p50: number, p99: number, max: number, buckets: number[],
- *   calls: number[]}} Durations
- * @typedef {Timed & {kind: string, ranks: Spread, durations?: Durations}} Span
- * @typedef {Timed & {kind: string, parent: number, bytes?: number}} CallNode
- * @typedef {Timed & {from: Name, toSpace: string, fromSpace: string, fill: boolean, bytes: number,
- *   gpuSeconds: number, useless: number}} Copy
- * @typedef {Timed & {origin: string, idle: number}} Fence
- * @typedef {{name: Name, allocations: number, bytes: number}} ViewBytes
- * @typedef {ViewBytes & {initializing: number, destroying: number, leakedAllocations: number,
- *   leakedBytes: number}} View
- * @typedef {{name: Name, toDevice: number, toHost: number, modifications: number}} DualView
- * @typedef {{space: string, rank: number, peakBytes: number, peakSeconds: number,
- *   peakRegions: Name[], atPeak: ViewBytes[], timeline: [number, number][]}} Memory
- * @typedef {{rank: number, source: string, seconds: number, kernelSeconds: number}} Rank
- * @typedef {{id: string, name: Name, evidence: string, remedy: string, seconds: number}} Finding
+ * @typedef {{id: string, title: string, unit: string}} Metric
+ * @typedef {{metrics?: Record<string, number>}} Measured
+ * @typedef {{calls: number, seconds: number}} Timed
+ * @typedef {Timed & Measured & {name: string, kind: string, rank_seconds: Spread, min: number,
+ *   p50: number, p99: number, max: number, histogram: {buckets: number[], calls: number[]}}} Span
+ *   The times of single calls are null if the histogram is empty.
+ * @typedef {Timed & {parent: number, kind: string, name_index: number, bytes?: number}} CallNode
+ * @typedef {Timed & Measured & {from: string, to: string, from_space: string, to_space: string,
+ *   fill: boolean, bytes: number, gpu_seconds: number, empty_calls: number,
+ *   onto_itself_calls: number}} Copy
+ * @typedef {Timed & Measured & {name: string, origin: string, idle_calls: number}} Fence
+ * @typedef {Measured & {stream: number, operations: number, seconds: number}} Stream
+ * @typedef {{name: string, allocations: number, bytes: number}} ViewBytes
+ * @typedef {ViewBytes & Measured & {initialization_seconds: number, destruction_seconds: number,
+ *   leaked_allocations: number, leaked_bytes: number}} View
+ * @typedef {Measured & {name: string, syncs_to_device: number, syncs_to_host: number,
+ *   modifications: number}} DualView
+ * @typedef {{space: string, rank: number, peak_bytes: number, peak_seconds: number,
+ *   peak_regions: string[], at_peak: ViewBytes[], timeline: [number, number][]}} Memory
+ * @typedef {{rank: number, path: string, seconds: number, kernel_seconds: number}} Rank
+ * @typedef {{id: string, subject: string, advice: string, evidence: string,
+ *   seconds: number}} Finding
  */
 
 /**
  * @typedef {object} Report
  * @property {boolean} complete
  * @property {boolean} detailed
- * @property {"host" | "fenced" | "device" | "launch" | "unknown" | "mixed"} timing
+ * @property {number} ranks
+ * @property {"host" | "fenced" | "device" | "launch" | "unknown"} timing
+ * @property {object[]} timings
  * @property {string[]} warnings
  * @property {string[]} command
- * @property {[string, string][]} metadata
- * @property {number} processPeakBytes 0 if unknown.
- * @property {number} [processPeakRank]
- * @property {Spread} run
- * @property {Spread} inKernels
- * @property {Spread} outsideKernels
- * @property {Rank[]} ranks Not all, in a large merged profile.
- * @property {number} rankCount
- * @property {Finding[]} findings
- * @property {CallNode[]} tree With the GPU's times, where it timed the kernels.
- * @property {number} launchSeconds
- * @property {Timed[]} streams
+ * @property {Record<string, string>} metadata
+ * @property {string} default_device
+ * @property {Spread} rank_seconds
+ * @property {Spread} in_kernels
+ * @property {Spread} outside_kernels
+ * @property {number} launch_seconds
+ * @property {{launches: number, copies: Timed, fences: Timed, leaked_bytes: number,
+ *   leaked_allocations: number}} totals
+ * @property {Metric[]} metrics
+ * @property {{gpu: number, streams: Stream[]}[]} gpus
  * @property {Span[]} kernels
  * @property {Span[]} regions
  * @property {Span[]} sections
  * @property {Copy[]} copies
  * @property {Fence[]} fences
- * @property {View[]} views
- * @property {DualView[]} dualViews
+ * @property {number} process_peak_bytes 0 if unknown.
+ * @property {number | null} process_peak_rank
  * @property {Memory[]} memory
- * @property {number} bucketsPerDoubling
- * @property {[string, string?][]} names The short form, and the full one where it differs.
+ * @property {View[]} views
+ * @property {DualView[]} dual_views
+ * @property {Rank[]} files Not all, in a large merged profile.
+ * @property {Finding[]} findings
+ * @property {CallNode[]} tree With the GPU's times, where it timed the kernels.
+ * @property {{name: string, short_name?: string}[]} names
  */
 
 /** @type {Report} */
 export const report = JSON.parse(document.getElementById("data")?.textContent ?? "");
 
-export const hasRanks = report.rankCount > 1;
+export const hasRanks = report.ranks > 1;
 
-export const isDeviceTimed = report.timing === "device";
+/** Launch times on any rank must not pass for kernel times, so "launch" wins over "mixed". */
+export const timing =
+  report.timings.length > 1 && report.timing !== "launch" ? "mixed" : report.timing;
+
+export const isDeviceTimed = timing === "device";
 
 /** The run's two parts, by how the kernels were timed. */
 export const partNames = new Map([
   ["launch", ["In launches", "Outside launches"]],
   ["device", ["GPU busy", "GPU idle"]],
-]).get(report.timing) ?? ["In kernels", "Outside kernels"];
+]).get(timing) ?? ["In kernels", "Outside kernels"];
 
-/** @param {Name} name */
-export const shortName = (name) => report.names[name][0];
+const shortNames = new Map(report.names.map(({ name, short_name }) => [name, short_name]));
 
-/** @param {Name} name */
-export const fullName = (name) => report.names[name][1] ?? shortName(name);
+/** @param {string} name */
+export const shortName = (name) => shortNames.get(name) ?? name;
 
 /**
  * Both forms, since a short one may hold words that the full one lacks.
- * @param {Name} name
+ * @param {string} name
  */
-export const searchableName = (name) => report.names[name].join("\n");
+export const searchableName = (name) =>
+  shortName(name) === name ? name : `${shortName(name)}\n${name}`;
+
+/** @param {CallNode} node */
+export const nodeName = (node) => report.names[node.name_index].name;
 
 /**
  * The page shows no sum of times over ranks, which a reader would take for elapsed time.
  * @param {number} seconds
  */
-export const perRank = (seconds) => seconds / report.rankCount;
+export const perRank = (seconds) => seconds / report.ranks;
 
 /** @param {number} part @param {number} whole */
 export const ratio = (part, whole) => (whole > 0 ? part / whole : 0);
 
 /** @param {number} seconds A sum over the ranks. */
-export const shareOfRun = (seconds) => ratio(perRank(seconds), report.run.mean);
+export const shareOfRun = (seconds) => ratio(perRank(seconds), report.rank_seconds.mean);
 
 /** @template T @param {T[]} rows @param {(row: T) => number} value */
 export const sumOf = (rows, value) => rows.reduce((sum, row) => sum + value(row), 0);

@@ -1,5 +1,5 @@
 // Elements are made only here, and strings enter them only as text, so no label can become markup.
-import { fullName, shortName } from "./data.js";
+import { shortName } from "./data.js";
 
 /**
  * @typedef {Node | string | false | undefined} Content The last two stand for nothing.
@@ -41,15 +41,15 @@ export const cssPercent = (fraction) => `${fraction * 100}%`;
 
 /**
  * A short name, which a click turns into the full one.
- * @param {import("./data.js").Name} name
+ * @param {string} name
  */
 export function nameLabel(name) {
-  if (fullName(name) === shortName(name)) return element("span", { class: "name" }, fullName(name));
+  if (name === shortName(name)) return element("span", { class: "name" }, name);
   const label = button("name shortened", "", () => show(label.ariaExpanded === "false"));
   /** @param {boolean} inFull */
   function show(inFull) {
     label.setAttribute("aria-expanded", String(inFull));
-    label.textContent = inFull ? fullName(name) : shortName(name);
+    label.textContent = inFull ? name : shortName(name);
     label.title = inFull ? "Show the short name" : "Show the full name";
   }
   show(false);

@@ -22,13 +22,16 @@ const findingTitles = new Map([
 ]);
 
 /** @param {Finding} finding */
-function findingLine({ name, evidence, seconds }) {
-  const share = percentText(ratio(seconds, report.run.mean));
+const remedyOf = ({ advice, evidence }) => advice.slice(evidence.length + 1);
+
+/** @param {Finding} finding */
+function findingLine({ subject, evidence, seconds }) {
+  const share = percentText(ratio(seconds, report.rank_seconds.mean));
   const cost = `${secondsText(seconds)}${hasRanks ? " per rank" : ""}, ${share} of the run`;
   return element(
     "li",
     {},
-    nameLabel(name),
+    nameLabel(subject),
     element("span", { class: "note" }, evidence),
     seconds > 0 && element("span", { class: "cost" }, cost),
   );
@@ -36,7 +39,8 @@ function findingLine({ name, evidence, seconds }) {
 
 /** @param {Finding[]} findings */
 function findingCard(findings) {
-  const { id, remedy } = findings[0];
+  const { id } = findings[0];
+  const remedy = remedyOf(findings[0]);
   const list = element("ul");
   const pages = pager(findingsPerCard, (from, to) => {
     fill(list, ...findings.slice(from, to).map(findingLine));
@@ -52,7 +56,7 @@ export function findingsPart() {
   /** @type {Map<string, Finding[]>} */
   const groups = new Map();
   for (const finding of report.findings) {
-    const key = finding.id + finding.remedy;
+    const key = finding.id + remedyOf(finding);
     if (!groups.get(key)?.push(finding)) groups.set(key, [finding]);
   }
   // Timer files hold too little for a lack of findings to mean anything.

@@ -1,8 +1,8 @@
 // The call tree as a flame graph with its root on top, to zoom, search and walk by keyboard.
 import {
-  fullName,
   hasRanks,
   isDeviceTimed,
+  nodeName,
   perRank,
   report,
   searchableName,
@@ -32,7 +32,7 @@ const colorOfKind = (kind) => (["region", "copy", "fence"].includes(kind) ? kind
 /** @param {Frame} frame */
 function frameTitle({ node, parent, children }, nameText = shortName) {
   if (!node) return `${countText(children.length)} frames`;
-  if (parent) return nameText(node.name);
+  if (parent) return nameText(nodeName(node));
   return isDeviceTimed ? "All GPU work" : hasRanks ? "Mean rank" : "Whole run";
 }
 
@@ -126,7 +126,7 @@ class FlameGraph {
   /** @param {((text: string) => boolean) | undefined} matches */
   search(matches) {
     const found = this.frames.filter(
-      ({ node, parent }) => node && parent && matches?.(searchableName(node.name)),
+      ({ node, parent }) => node && parent && matches?.(searchableName(nodeName(node))),
     );
     this.matching = new Set(found);
     this.leadsToMatch = matches && new Set(found);
@@ -145,7 +145,7 @@ class FlameGraph {
 
   /** @param {Frame} frame */
   describe(frame) {
-    const name = element("div", { class: "name" }, frameTitle(frame, fullName));
+    const name = element("div", { class: "name" }, frameTitle(frame, (fullName) => fullName));
     fill(this.caption, name, element("div", { class: "note" }, frameFacts(frame)));
   }
 

@@ -1,16 +1,15 @@
 // The top of the page: which run this is, what to beware of, and its main figures.
-import { hasRanks, isDeviceTimed, partNames, perRank, ratio, report, sumOf } from "./data.js";
+import { hasRanks, isDeviceTimed, partNames, perRank, ratio, report } from "./data.js";
 import { definitions, element } from "./dom.js";
 import { bytesText, counted, countText, percentText, secondsText } from "./units.js";
 
 export const programName = report.command[0]?.split("/").pop() || "Kokkos run";
 
 function subtitle() {
-  const metadata = new Map(report.metadata);
-  const version = metadata.get("Kokkos Version");
+  const version = report.metadata["Kokkos Version"];
   const facts = [
-    counted(report.rankCount, "rank"),
-    metadata.get("Default Device"),
+    counted(report.ranks, "rank"),
+    report.default_device,
     version && `Kokkos ${version}`,
     !report.detailed && "from timer files",
   ];
@@ -19,29 +18,27 @@ function subtitle() {
 
 /** @param {string} title @param {import("./data.js").Spread} spread */
 function partOfRun(title, { mean }) {
-  const share = percentText(ratio(mean, report.run.mean));
+  const share = percentText(ratio(mean, report.rank_seconds.mean));
   return [title, secondsText(mean), `${hasRanks ? "mean rank\n" : ""}${share} of the run`];
 }
 
-/** @param {string} title @param {import("./data.js").Timed[]} rows */
-function traffic(title, rows) {
-  const calls = countText(sumOf(rows, (row) => row.calls));
-  const time = secondsText(perRank(sumOf(rows, (row) => row.seconds)));
-  return [title, calls, hasRanks ? `on all ranks\n${time} per rank` : `taking ${time}`];
+/** @param {string} title @param {import("./data.js").Timed} total */
+function traffic(title, { calls, seconds }) {
+  const time = secondsText(perRank(seconds));
+  return [title, countText(calls), hasRanks ? `on all ranks\n${time} per rank` : `taking ${time}`];
 }
 
 /** @param {string} title @param {number} sum Over the ranks. */
 function hostWait(title, sum) {
   const seconds = perRank(sum);
-  const ofRun = percentText(ratio(seconds, report.run.mean));
-  const ofBusy = percentText(ratio(seconds, report.inKernels.mean));
+  const ofRun = percentText(ratio(seconds, report.rank_seconds.mean));
+  const ofBusy = percentText(ratio(seconds, report.in_kernels.mean));
   return [title, secondsText(seconds), `${ofRun} of the run\n${ofBusy} of GPU busy`];
 }
 
 function figures() {
-  const { run, memory, copies, fences } = report;
-  const calls = sumOf(report.kernels, (row) => (row.kind === "external" ? 0 : row.calls));
-  const launches = counted(calls, "kernel launch", "kernel launches");
+  const { rank_seconds: run, memory, totals } = report;
+  const launches = counted(totals.launches, "kernel launch", "kernel launches");
   const longest = `longest rank (${run.slowest})\nmean ${secondsText(run.mean)}`;
   const entries = [
     [
@@ -49,26 +46,25 @@ function figures() {
       secondsText(run.max),
       hasRanks ? longest : launches,
     ],
-    partOfRun(partNames[0], report.inKernels),
-    partOfRun(partNames[1], report.outsideKernels),
+    partOfRun(partNames[0], report.in_kernels),
+    partOfRun(partNames[1], report.outside_kernels),
   ];
   if (isDeviceTimed) {
-    const inFences = sumOf(fences, (row) => row.seconds);
-    entries.push(hostWait("Host in fences", inFences));
-    entries.push(hostWait("Host in launches", report.launchSeconds));
+    entries.push(hostWait("Host in fences", totals.fences.seconds));
+    entries.push(hostWait("Host in launches", report.launch_seconds));
   }
   if (memory.length > 0) {
-    const { peakBytes, space, rank } = memory[0];
+    const { peak_bytes, space, rank } = memory[0];
     const where = hasRanks ? `in ${space}\nhighest rank (${rank})` : `in ${space}`;
-    entries.push(["Peak memory", bytesText(peakBytes), where]);
+    entries.push(["Peak memory", bytesText(peak_bytes), where]);
   }
-  if (report.processPeakBytes > 0) {
-    const rank = report.processPeakRank === undefined ? "" : ` (${report.processPeakRank})`;
+  if (report.process_peak_bytes > 0) {
+    const rank = report.process_peak_rank === null ? "" : ` (${report.process_peak_rank})`;
     const where = hasRanks ? `resident\nhighest rank${rank}` : "resident";
-    entries.push(["Peak of the process", bytesText(report.processPeakBytes), where]);
+    entries.push(["Peak of the process", bytesText(report.process_peak_bytes), where]);
   }
-  if (copies.length > 0) entries.push(traffic("Copies and fills", copies));
-  if (fences.length > 0) entries.push(traffic("Fences", fences));
+  if (report.copies.length > 0) entries.push(traffic("Copies and fills", totals.copies));
+  if (report.fences.length > 0) entries.push(traffic("Fences", totals.fences));
   return definitions("figures", entries);
 }
 

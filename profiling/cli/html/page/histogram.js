@@ -1,8 +1,9 @@
 // How long the single calls of a kernel, region or section took, on a logarithmic axis.
 import { chart, roundTicks } from "./chart.js";
-import { highest, report, sumOf } from "./data.js";
+import { highest, sumOf } from "./data.js";
 import { counted, countText, percentText, secondsText } from "./units.js";
 
+const bucketsPerDoubling = 16;
 const mostBins = 48;
 /** Keeps a narrow spread from filling the chart, where it would look like a wide one. */
 const leastBins = 24;
@@ -13,7 +14,7 @@ const leastBarHeight = 0.02;
  * A bucket holds the durations nearest to its index, so it begins half a step before.
  * @param {number} bucket
  */
-const bucketStart = (bucket) => 2 ** ((bucket - 0.5) / report.bucketsPerDoubling) * 1e-9;
+const bucketStart = (bucket) => 2 ** ((bucket - 0.5) / bucketsPerDoubling) * 1e-9;
 
 /** @param {number} from @param {number} to In seconds. */
 function logarithmicTicks(from, to) {
@@ -33,8 +34,8 @@ function logarithmicTicks(from, to) {
   return ticks;
 }
 
-/** @param {import("./data.js").Durations} durations */
-export function histogram({ buckets, calls, min, max }) {
+/** @param {import("./data.js").Span} row */
+export function histogram({ histogram: { buckets, calls }, min, max }) {
   const last = buckets[buckets.length - 1];
   const span = last - buckets[0] + 1;
   const bucketsPerBin = Math.ceil(span / mostBins);

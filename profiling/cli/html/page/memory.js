@@ -1,7 +1,7 @@
 // Each memory space over time, the Views alive at its peak, and what was never freed.
 import { chart, roundTicks } from "./chart.js";
 import { nameColumn, numberColumn, shareColumn, totalColumn } from "./columns.js";
-import { hasRanks, highest, ratio, report, sumOf } from "./data.js";
+import { hasRanks, highest, ratio, report } from "./data.js";
 import { element, nameLabel, tabs } from "./dom.js";
 import { table } from "./table.js";
 import { bytesText, counted, countText, secondsText } from "./units.js";
@@ -13,10 +13,10 @@ const viewsPerPage = 8;
 const leastStepWidth = 0.002;
 
 /** @param {Memory} memory */
-function memoryChart({ space, rank, peakBytes, timeline }) {
-  const runSeconds = report.ranks.find((row) => row.rank === rank)?.seconds ?? 0;
+function memoryChart({ space, rank, peak_bytes, timeline }) {
+  const runSeconds = report.files.find((row) => row.rank === rank)?.seconds ?? 0;
   const end = Math.max(runSeconds, timeline[timeline.length - 1][0]);
-  const top = peakBytes * 1.05;
+  const top = peak_bytes * 1.05;
   const steps = timeline.map(([seconds, bytes], index) => ({
     from: ratio(seconds, end),
     to: ratio(timeline[index + 1]?.[0] ?? end, end),
@@ -39,31 +39,31 @@ function memoryChart({ space, rank, peakBytes, timeline }) {
 }
 
 /** @param {Memory} memory */
-function peakSentence({ rank, peakBytes, peakSeconds, peakRegions }) {
+function peakSentence({ rank, peak_bytes, peak_seconds, peak_regions }) {
   return element(
     "p",
     { class: "peak" },
     "Peak of ",
-    element("strong", {}, bytesText(peakBytes)),
-    ` (${counted(peakBytes, "byte")}) at ${secondsText(peakSeconds)}`,
+    element("strong", {}, bytesText(peak_bytes)),
+    ` (${counted(peak_bytes, "byte")}) at ${secondsText(peak_seconds)}`,
     hasRanks && ` on rank ${rank}`,
-    ...peakRegions.flatMap((region, index) => [index === 0 ? ", in " : " › ", nameLabel(region)]),
+    ...peak_regions.flatMap((region, index) => [index === 0 ? ", in " : " › ", nameLabel(region)]),
   );
 }
 
 /** @param {Memory} memory */
-function peakTable({ atPeak, peakBytes }) {
+function peakTable({ at_peak, peak_bytes }) {
   /** @type {import("./table.js").Column<import("./data.js").ViewBytes>} */
   const size = numberColumn("Size", (row) => row.bytes, bytesText);
   return table({
     noun: "Views at the peak",
-    rows: atPeak,
+    rows: at_peak,
     sortedBy: size,
     pageSize: viewsPerPage,
     columns: [
       nameColumn("View"),
       size,
-      shareColumn("Share of peak", (row) => ratio(row.bytes, peakBytes)),
+      shareColumn("Share of peak", (row) => ratio(row.bytes, peak_bytes)),
       numberColumn("Allocations", (row) => row.allocations, countText),
     ],
   });
@@ -76,23 +76,20 @@ const spacePanel = (memory) =>
     {},
     peakSentence(memory),
     memory.timeline.length > 0 && memoryChart(memory),
-    memory.atPeak.length > 0 && element("h3", {}, "Alive at the peak"),
-    memory.atPeak.length > 0 && peakTable(memory),
+    memory.at_peak.length > 0 && element("h3", {}, "Alive at the peak"),
+    memory.at_peak.length > 0 && peakTable(memory),
   );
 
 /** From the Views and not the spaces, which would miss a leak on any rank but the highest. */
 function leaks() {
-  const rows = report.views.filter((view) => view.leakedAllocations > 0);
+  const rows = report.views.filter((view) => view.leaked_allocations > 0);
   if (rows.length === 0) return [];
-  const bytes = bytesText(sumOf(rows, (row) => row.leakedBytes));
-  const allocations = counted(
-    sumOf(rows, (row) => row.leakedAllocations),
-    "allocation",
-  );
+  const bytes = bytesText(report.totals.leaked_bytes);
+  const allocations = counted(report.totals.leaked_allocations, "allocation");
   const title = report.complete ? "Never freed" : "Not yet freed";
   const scope = hasRanks ? "all spaces and ranks" : "all spaces";
   /** @type {import("./table.js").Column<import("./data.js").View>} */
-  const size = totalColumn("Size", (row) => row.leakedBytes, bytesText);
+  const size = totalColumn("Size", (row) => row.leaked_bytes, bytesText);
   return [
     element(
       "h3",
@@ -108,7 +105,7 @@ function leaks() {
       columns: [
         nameColumn("View"),
         size,
-        totalColumn("Allocations", (row) => row.leakedAllocations),
+        totalColumn("Allocations", (row) => row.leaked_allocations),
       ],
     }),
   ];
@@ -119,7 +116,7 @@ export function memoryPart() {
   if (report.memory.length === 0) return false;
   const spaces = report.memory.map((memory) => ({
     title: memory.space,
-    badge: bytesText(memory.peakBytes),
+    badge: bytesText(memory.peak_bytes),
     make: () => spacePanel(memory),
   }));
   return {

@@ -17,8 +17,8 @@ const ranksPerPage = 10;
  */
 function rankBar(ranks) {
   const longest = highest(ranks, (rank) => rank.seconds);
-  const busiest = highest(ranks, (rank) => rank.kernelSeconds);
-  const [run, kernels] = [longest.seconds, busiest.kernelSeconds];
+  const busiest = highest(ranks, (rank) => rank.kernel_seconds);
+  const [run, kernels] = [longest.seconds, busiest.kernel_seconds];
   const first = ranks[0].rank;
   const text =
     ranks.length === 1
@@ -29,15 +29,15 @@ function rankBar(ranks) {
 }
 
 function rankChart() {
-  const ranksPerBar = Math.ceil(report.ranks.length / mostRankBars);
-  const count = Math.ceil(report.ranks.length / ranksPerBar);
+  const ranksPerBar = Math.ceil(report.files.length / mostRankBars);
+  const count = Math.ceil(report.files.length / ranksPerBar);
   const halfWidth = Math.min(0.42 / count, 0.05);
   const bars = Array.from({ length: count }, (_, index) => ({
-    ...rankBar(report.ranks.slice(index * ranksPerBar, (index + 1) * ranksPerBar)),
+    ...rankBar(report.files.slice(index * ranksPerBar, (index + 1) * ranksPerBar)),
     from: (index + 0.5) / count - halfWidth,
     to: (index + 0.5) / count + halfWidth,
   }));
-  const top = Math.max(report.run.max, report.inKernels.max) * 1.05;
+  const top = Math.max(report.rank_seconds.max, report.in_kernels.max) * 1.05;
   const labelled = bars.filter((_, index) => index % Math.ceil(count / 8) === 0);
   return chart({
     title: "Time by rank",
@@ -57,7 +57,7 @@ function imbalanceTable(title, noun, rows) {
   /** @type {import("./table.js").Column<import("./data.js").Span>} */
   const excess = numberColumn(
     "Max − mean",
-    (row) => Math.max(0, row.ranks.max - row.ranks.mean),
+    (row) => Math.max(0, row.rank_seconds.max - row.rank_seconds.mean),
     secondsText,
     "What the slowest rank would save if the ranks were even",
   );
@@ -69,30 +69,30 @@ function imbalanceTable(title, noun, rows) {
     columns: [
       nameColumn(title),
       excess,
-      numberColumn("Min", (row) => row.ranks.min, secondsText, "0 if a rank never ran it"),
-      numberColumn("Mean", (row) => row.ranks.mean, secondsText),
-      numberColumn("Max", (row) => row.ranks.max, secondsText),
-      numberColumn("Slowest rank", (row) => row.ranks.slowest, String),
+      numberColumn("Min", (row) => row.rank_seconds.min, secondsText, "0 if a rank never ran it"),
+      numberColumn("Mean", (row) => row.rank_seconds.mean, secondsText),
+      numberColumn("Max", (row) => row.rank_seconds.max, secondsText),
+      numberColumn("Slowest rank", (row) => row.rank_seconds.slowest, String),
     ],
   });
 }
 
 function rankTable() {
   /** @type {import("./table.js").Column<Rank>} */
-  const inKernels = numberColumn(partNames[0], (row) => row.kernelSeconds, secondsText);
+  const inKernels = numberColumn(partNames[0], (row) => row.kernel_seconds, secondsText);
   return table({
     noun: "ranks",
-    rows: report.ranks,
+    rows: report.files,
     sortedBy: inKernels,
     pageSize: ranksPerPage,
     columns: [
       { title: "Rank", value: (row) => `rank ${row.rank}` },
-      { title: "File", value: (row) => row.source },
+      { title: "File", value: (row) => row.path },
       numberColumn("Run time", (row) => row.seconds, secondsText),
       inKernels,
       numberColumn(
         partNames[1],
-        (row) => Math.max(0, row.seconds - row.kernelSeconds),
+        (row) => Math.max(0, row.seconds - row.kernel_seconds),
         secondsText,
       ),
     ],
@@ -108,11 +108,11 @@ const spreadFact = (title, { min, mean, max, slowest }) => [
 /** @returns {import("./dom.js").Part | false} */
 export function ranksPart() {
   if (!hasRanks) return false;
-  const { kernels, regions, ranks } = report;
+  const { kernels, regions, files } = report;
   const choices = [
     { title: "By kernel", rows: kernels, make: () => imbalanceTable("Kernel", "kernels", kernels) },
     { title: "By region", rows: regions, make: () => imbalanceTable("Region", "regions", regions) },
-    { title: "By rank", rows: ranks, make: rankTable },
+    { title: "By rank", rows: files, make: rankTable },
   ].filter(({ rows }) => rows.length > 0);
   return {
     id: "ranks",
@@ -120,9 +120,9 @@ export function ranksPart() {
     note: "A rank with more time in kernels may keep the others waiting.",
     content: [
       definitions("facts", [
-        spreadFact("Run time", report.run),
-        spreadFact(partNames[0], report.inKernels),
-        spreadFact(partNames[1], report.outsideKernels),
+        spreadFact("Run time", report.rank_seconds),
+        spreadFact(partNames[0], report.in_kernels),
+        spreadFact(partNames[1], report.outside_kernels),
       ]),
       rankChart(),
       legend([

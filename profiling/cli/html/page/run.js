@@ -1,5 +1,5 @@
 // What was run and how it was measured.
-import { hasRanks, report } from "./data.js";
+import { hasRanks, report, timing } from "./data.js";
 import { definitions, element } from "./dom.js";
 import { counted } from "./units.js";
 
@@ -14,20 +14,24 @@ const timingMeanings = {
 
 /**
  * In quotes where a shell needs them, so that one can see where an argument ends.
- * @param {string} word
+ * @param {string} argument
  */
-const shellWord = (word) =>
-  /^[\w./:=,+%-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+const shellQuoted = (argument) =>
+  /^[\w./:=,+%-]+$/.test(argument) ? argument : `'${argument.replaceAll("'", "'\\''")}'`;
 
 /** @returns {import("./dom.js").Part} */
 export function runPart() {
-  const { command, metadata } = report;
+  const { command } = report;
+  const metadata = Object.entries(report.metadata).map(([key, value]) => [
+    key,
+    key === "Default Device" ? report.default_device : value,
+  ]);
   /** @type {import("./dom.js").Content[][]} */
   const facts = [];
   if (command.length > 0)
-    facts.push(["Command", element("code", {}, command.map(shellWord).join(" "))]);
-  if (!hasRanks) facts.push(["File", report.ranks[0].source]);
-  facts.push(["How kernels were timed", timingMeanings[report.timing]]);
+    facts.push(["Command", element("code", {}, command.map(shellQuoted).join(" "))]);
+  if (!hasRanks) facts.push(["File", report.files[0].path]);
+  facts.push(["How kernels were timed", timingMeanings[timing]]);
   const summary = element(
     "summary",
     {},

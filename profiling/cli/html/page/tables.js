@@ -1,6 +1,7 @@
 // Every row of the report, with a tab for each kind that the run has.
 import {
   callsColumn,
+  metricColumns,
   nameColumn,
   numberColumn,
   runShareColumn,
@@ -8,7 +9,7 @@ import {
   timeColumn,
   totalColumn,
 } from "./columns.js";
-import { fullName, hasRanks, ratio, report, searchableName, shortName } from "./data.js";
+import { hasRanks, ratio, report, searchableName, shortName } from "./data.js";
 import { definitions, element, nameLabel, tabs } from "./dom.js";
 import { histogram } from "./histogram.js";
 import { table } from "./table.js";
@@ -16,15 +17,37 @@ import { bytesText, countText, secondsText } from "./units.js";
 
 /** @typedef {import("./data.js").Span} Span */
 
+/** The id under which the streams past the limit are counted together. */
+const otherStreams = 2 ** 32 - 1;
+
+const streams = report.gpus.flatMap((gpu) =>
+  gpu.streams.map((row) => {
+    const stream = row.stream === otherStreams ? "other streams" : `stream ${row.stream}`;
+    return { ...row, name: `GPU ${gpu.gpu}, ${stream}` };
+  }),
+);
+
+/**
+ * A table that ends in a column for each metric that its rows have.
+ * @template {import("./data.js").Measured} Row
+ * @param {import("./table.js").Table<Row>} options
+ */
+const tableWithMetrics = (options) =>
+  table({ ...options, columns: [...options.columns, ...metricColumns(options.rows)] });
+
 /** @param {Span} span */
-function spanDetails({ name, calls, seconds, durations, ranks }) {
+const hasDurations = (span) => span.histogram.buckets.length > 0;
+
+/** @param {Span} span */
+function spanDetails(span) {
+  const { name, calls, seconds, rank_seconds: ranks } = span;
   const facts = [["Mean call", secondsText(ratio(seconds, calls))]];
-  if (durations) {
+  if (hasDurations(span)) {
     facts.push(
-      ["Shortest", secondsText(durations.min)],
-      ["Median", secondsText(durations.p50)],
-      ["99th percentile", secondsText(durations.p99)],
-      ["Longest", secondsText(durations.max)],
+      ["Shortest", secondsText(span.min)],
+      ["Median", secondsText(span.p50)],
+      ["99th percentile", secondsText(span.p99)],
+      ["Longest", secondsText(span.max)],
     );
   }
   if (hasRanks) {
@@ -36,23 +59,23 @@ function spanDetails({ name, calls, seconds, durations, ranks }) {
   return element(
     "div",
     {},
-    element("div", { class: "name full" }, fullName(name)),
+    element("div", { class: "name full" }, name),
     definitions("facts", facts),
-    durations && histogram(durations),
+    hasDurations(span) && histogram(span),
   );
 }
 
 /** @param {string} title @param {string} noun @param {Span[]} rows */
 function spanTable(title, noun, rows) {
-  const hasDurations = rows.some((row) => row.durations);
+  const hasPercentiles = rows.some(hasDurations);
   /** @param {string} heading @param {"p50" | "p99"} key @returns {import("./table.js").Column<Span>} */
   const percentile = (heading, key) => ({
     title: heading,
     hint: "Of single calls, to within 4%",
-    value: (row) => row.durations?.[key] ?? -1,
-    show: (row) => (row.durations ? secondsText(row.durations[key]) : "–"),
+    value: (row) => row[key] ?? -1,
+    show: (row) => (hasDurations(row) ? secondsText(row[key]) : "–"),
   });
-  return table({
+  return tableWithMetrics({
     noun,
     rows,
     sortedBy: runTimeColumn,
@@ -64,11 +87,11 @@ function spanTable(title, noun, rows) {
       },
       runTimeColumn,
       runShareColumn,
-      hasRanks && numberColumn("Time, slowest rank", (row) => row.ranks.max, secondsText),
+      hasRanks && numberColumn("Time, slowest rank", (row) => row.rank_seconds.max, secondsText),
       callsColumn,
       numberColumn("Mean call", (row) => ratio(row.seconds, row.calls), secondsText),
-      hasDurations && percentile("Median", "p50"),
-      hasDurations && percentile("p99", "p99"),
+      hasPercentiles && percentile("Median", "p50"),
+      hasPercentiles && percentile("p99", "p99"),
       rows === report.kernels && { title: "Kind", value: (row) => row.kind },
     ],
   });
@@ -76,21 +99,21 @@ function spanTable(title, noun, rows) {
 
 /** @type {import("./table.js").Column<import("./data.js").Copy>[]} */
 const gpuCopyColumns = [
-  timeColumn("On GPU", (row) => row.gpuSeconds),
+  timeColumn("On GPU", (row) => row.gpu_seconds),
   numberColumn(
     "Bandwidth",
-    (row) => ratio(row.bytes, row.gpuSeconds),
+    (row) => ratio(row.bytes, row.gpu_seconds),
     (rate) => (rate > 0 ? `${bytesText(rate)}/s` : ""),
   ),
 ];
 
 const copyTable = () =>
-  table({
+  tableWithMetrics({
     noun: "copies",
     rows: report.copies,
     sortedBy: runTimeColumn,
     columns: [
-      nameColumn("To"),
+      { title: "To", value: (row) => searchableName(row.to), show: (row) => nameLabel(row.to) },
       {
         title: "From",
         value: (row) => (row.fill ? "(fill)" : searchableName(row.from)),
@@ -98,16 +121,16 @@ const copyTable = () =>
       },
       {
         title: "Spaces",
-        value: (row) => (row.fill ? row.toSpace : `${row.fromSpace} → ${row.toSpace}`),
+        value: (row) => (row.fill ? row.to_space : `${row.from_space} → ${row.to_space}`),
       },
       runTimeColumn,
       runShareColumn,
       callsColumn,
       totalColumn("Bytes", (row) => row.bytes, bytesText),
-      ...(report.streams.length > 0 ? gpuCopyColumns : []),
+      ...(streams.length > 0 ? gpuCopyColumns : []),
       totalColumn(
         "Useless",
-        (row) => row.useless,
+        (row) => row.empty_calls + row.onto_itself_calls,
         countText,
         "Calls that were empty or onto their source",
       ),
@@ -115,7 +138,7 @@ const copyTable = () =>
   });
 
 const fenceTable = () =>
-  table({
+  tableWithMetrics({
     noun: "fences",
     rows: report.fences,
     sortedBy: runTimeColumn,
@@ -129,20 +152,25 @@ const fenceTable = () =>
       runTimeColumn,
       runShareColumn,
       callsColumn,
-      totalColumn("Idle", (row) => row.idle, countText, "Calls with no kernel or copy to wait for"),
+      totalColumn(
+        "Idle",
+        (row) => row.idle_calls,
+        countText,
+        "Calls with no kernel or copy to wait for",
+      ),
     ],
   });
 
 const streamTable = () =>
-  table({
+  tableWithMetrics({
     noun: "streams",
-    rows: report.streams,
+    rows: streams,
     sortedBy: runTimeColumn,
     columns: [
       nameColumn("Stream"),
       runTimeColumn,
       runShareColumn,
-      totalColumn("Operations", (row) => row.calls),
+      totalColumn("Operations", (row) => row.operations),
     ],
   });
 
@@ -154,7 +182,7 @@ function viewTable() {
     bytesText,
     "Summed over the allocations",
   );
-  return table({
+  return tableWithMetrics({
     noun: "Views",
     rows: report.views,
     sortedBy: allocated,
@@ -162,23 +190,23 @@ function viewTable() {
       nameColumn("View"),
       allocated,
       totalColumn("Allocations", (row) => row.allocations),
-      timeColumn("Initializing", (row) => row.initializing),
-      timeColumn("Destroying", (row) => row.destroying),
+      timeColumn("Initializing", (row) => row.initialization_seconds),
+      timeColumn("Destroying", (row) => row.destruction_seconds),
     ],
   });
 }
 
 function dualViewTable() {
   /** @type {import("./table.js").Column<import("./data.js").DualView>} */
-  const toDevice = totalColumn("Syncs to device", (row) => row.toDevice);
-  return table({
+  const toDevice = totalColumn("Syncs to device", (row) => row.syncs_to_device);
+  return tableWithMetrics({
     noun: "DualViews",
-    rows: report.dualViews,
+    rows: report.dual_views,
     sortedBy: toDevice,
     columns: [
       nameColumn("DualView"),
       toDevice,
-      totalColumn("Syncs to host", (row) => row.toHost),
+      totalColumn("Syncs to host", (row) => row.syncs_to_host),
       totalColumn("Modifications", (row) => row.modifications),
     ],
   });
@@ -193,9 +221,9 @@ export function tablesPart() {
     { title: "Sections", rows: sections, make: () => spanTable("Section", "sections", sections) },
     { title: "Copies", rows: report.copies, make: copyTable },
     { title: "Fences", rows: report.fences, make: fenceTable },
-    { title: "Streams", rows: report.streams, make: streamTable },
+    { title: "Streams", rows: streams, make: streamTable },
     { title: "Views", rows: report.views, make: viewTable },
-    { title: "DualViews", rows: report.dualViews, make: dualViewTable },
+    { title: "DualViews", rows: report.dual_views, make: dualViewTable },
   ].filter(({ rows }) => rows.length > 0);
   if (choices.length === 0) return false;
   const opens = report.detailed ? "full name and histogram" : "full name";

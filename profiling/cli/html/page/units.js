@@ -1,4 +1,4 @@
-// Quantities in the same words as model/units.hpp, so that the page agrees with the terminal.
+// Quantities in the same words as base/text/units.hpp, so that the page agrees with the terminal.
 
 /** @param {number} value @param {number} step @param {string[]} units */
 function inBestUnit(value, step, units) {
@@ -19,6 +19,10 @@ export const bytesText = (bytes) =>
 
 /** @param {number} count */
 export const countText = (count) => String(count).replace(/\B(?=(\d{3})+$)/g, ",");
+
+/** Whole from 100 on, and else with three digits. @param {number} value */
+export const numberText = (value) =>
+  Math.abs(value) >= 100 ? countText(Math.round(value)) : String(Number(value.toPrecision(3)));
 
 /** @param {number} count @param {string} noun */
 export const counted = (count, noun, plural = `${noun}s`) =>

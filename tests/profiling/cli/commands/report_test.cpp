@@ -269,6 +269,18 @@ TEST(Report, JsonKeepsEveryKeyAndValueOfTheFirstRelease) {
   }
 }
 
+TEST(Report, ThePageEmbedsTheJsonReport) {
+  const Sandbox folder;
+  const std::string profile = source_path("tests/data/formats/version-1-gpu-interrupted.kp.json");
+  json report = json_report(folder, profile);
+  EXPECT_EQ(report["version"], 1);
+  run_kp(folder, {"report", "--html", "page.html", profile});
+  const std::string page = folder.read("page.html");
+  const std::size_t start = page.find('{', page.find("application/json"));
+  report.erase("interrupted");
+  EXPECT_EQ(json::parse(page.substr(start, page.find('<', start) - start)), report);
+}
+
 TEST(Report, AnUnlabelledKernelHasOneNameInEveryView) {
   const auto lambda_in = [](const std::string& function) {
     return "__nv_dl_wrapper_t<__nv_dl_tag<void (*)(State&), &" + function +

@@ -30,15 +30,23 @@ function suite(title, defineTests) {
   });
 }
 
+const withEditedReport = (html, edit) =>
+  html.replace(/(?<=id="data">)[^<]*/, (text) => {
+    const report = JSON.parse(text);
+    edit(report);
+    return JSON.stringify(report);
+  });
+
 /**
  * A test that uses one sample's page. It also fails on any request, dialog, exception or console
- * message that it does not take out of `surprises`.
+ * message that it does not take out of `surprises`. `editReport` may change the embedded JSON.
  */
-function pageTest(title, sample, use) {
+function pageTest(title, sample, use, editReport = undefined) {
   it(title, async () => {
     const file = path.join(folder, `${sample}.html`);
     const url = pathToFileURL(file).href;
-    fs.writeFileSync(file, execFileSync(process.env.KP_SAMPLE_PAGE, [sample], { maxBuffer: 1e8 }));
+    const html = execFileSync(process.env.KP_SAMPLE_PAGE, [sample], { maxBuffer: 1e8 });
+    fs.writeFileSync(file, editReport ? withEditedReport(String(html), editReport) : html);
     const page = await browser.newPage({ viewport: { width: 1200, height: 900 } });
     const surprises = [];
     page.on("request", (request) => request.url() !== url && surprises.push(request.url()));

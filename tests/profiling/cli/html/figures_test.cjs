@@ -197,6 +197,33 @@ suite("several ranks", () => {
     deepEqual(await linesOf(page, ".frame"), ["Mean rank | 10.0 s", "work | 8.00 s"]);
   });
 
+  pageTest(
+    "have a column for each metric of a table's rows",
+    "4-ranks",
+    async (page) => {
+      const tables = page.locator("#tables");
+      const metricCells = async () =>
+        (await tableOf(tables, "kernels")).map((line) => line.split(" | ").slice(9).join(" | "));
+      const even = "500 ms | 2.00 KiB | 1,234,567 | 0.123 joules";
+      const uneven = "– | – | 0 | 4,322 joules";
+      const titles = "Wait, mean rank | Sent, all ranks | Misses, all ranks | Energy, all ranks";
+      deepEqual(await metricCells(), [titles, even, uneven]);
+      await click(tables, "Energy");
+      deepEqual(await metricCells(), [titles, uneven, even]);
+    },
+    (report) => {
+      report.metrics = [
+        { id: "wait", title: "Wait", unit: "seconds" },
+        { id: "sent", title: "Sent", unit: "bytes" },
+        { id: "unused", title: "Unused", unit: "count" },
+        { id: "misses", title: "Misses", unit: "count" },
+        { id: "energy", title: "Energy", unit: "joules" },
+      ];
+      report.kernels[0].metrics = { wait: 2, sent: 2048, misses: 1234567, energy: 0.12345 };
+      report.kernels[1].metrics = { misses: 0, energy: 4321.9 };
+    },
+  );
+
   pageTest("show which is slow, and which leaks", "4-ranks", async (page) => {
     const ranks = page.locator("#ranks");
     equal(await textOf(ranks, ".readout"), "Rank 2: 11.0 s in kernels, in a run of 14.0 s");
