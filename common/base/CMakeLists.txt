@@ -13,6 +13,7 @@ target_sources(kp_core PRIVATE
   failure.cpp
   output.cpp
   output_files.cpp
+  process_state.cpp
   rank.cpp
   run_mark.cpp
   settings.cpp

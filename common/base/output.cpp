@@ -10,12 +10,10 @@
 
 #include "base/cout_output.hpp"
 #include "base/no_cancellation.hpp"
+#include "base/process_state.hpp"
 #include "base/settings.hpp"
 #include "base/system/file_io.hpp"
 #include "base/text/escape.hpp"
-#include "core/saving/watcher.hpp"
-#include "core/tools_state.hpp"
-#include "kokkos/names.hpp"
 
 namespace kp {
 namespace {
@@ -43,8 +41,8 @@ bool is_cout_plain() {
 }  // namespace
 
 void print(std::string_view text) {
-  // The watcher prints for a signal handler, which has flushed and may hold the stream's lock.
-  if (!Watcher::is_at_work()) flush_stdout();
+  // A signal handler may be waiting for this thread with the stream's lock held. It has flushed.
+  if (!is_background_work()) flush_stdout();
   while (!text.empty()) {
     const std::string_view piece = first_piece(text);
     if (const std::error_code error = write_all(stdout, piece)) {
@@ -57,8 +55,7 @@ void print(std::string_view text) {
 void print_to_cout(std::string_view text) {
   // At exit, the application's buffer may have been destroyed. In a handler, it may be half
   // changed.
-  if (ToolsState::instance().is_exiting() || Watcher::is_at_work() || !is_open_for_us(stdout) ||
-      is_cout_plain())
+  if (is_process_exiting() || is_background_work() || !is_open_for_us(stdout) || is_cout_plain())
     return print(text);
   const NoCancellation no_cancellation;
   const NoWriteSignals no_signals;
@@ -74,9 +71,7 @@ void print_banner(std::string_view text) {
 
 void warn(std::string_view message) {
   const std::string line = "kp: " + printable(message) + '\n';
-  if (ToolsState::instance().claim(line)) write_all(stderr, line);
+  if (claim_once(line)) write_all(stderr, line);
 }
-
-std::string printable_label(std::string_view label) { return printable(display_name(label)); }
 
 }  // namespace kp

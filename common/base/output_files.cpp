@@ -12,7 +12,6 @@
 #include "base/settings.hpp"
 #include "base/system/system.hpp"
 #include "base/text/strings.hpp"
-#include "formats/profile_json.hpp"
 #include "kp/output.hpp"
 
 namespace kp {

@@ -16,6 +16,8 @@
 
 namespace kp {
 
+constexpr std::string_view profile_extension = ".kp.json";
+
 /// Absolute, as of the first call. Empty if files go to the working directory of their moment.
 const std::filesystem::path& output_folder();
 

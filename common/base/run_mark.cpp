@@ -6,8 +6,8 @@
 #include <cstdlib>
 #include <sstream>
 
+#include "base/process_state.hpp"
 #include "base/rank.hpp"
-#include "core/tools_state.hpp"
 #include "kp/output.hpp"
 
 namespace kp {
@@ -22,7 +22,7 @@ std::atomic<const std::string*> mark_prefix{nullptr};
 // A mark is an empty folder whose name says it all, so it is never seen half-written.
 void leave_run_mark() {
   const char* folder = std::getenv(run_mark_variable);
-  if (folder == nullptr || !ToolsState::instance().claim(run_mark_variable)) return;
+  if (folder == nullptr || !claim_once(run_mark_variable)) return;
   const auto now = std::chrono::duration_cast<std::chrono::microseconds>(
       std::chrono::system_clock::now().time_since_epoch());
   mark_prefix =

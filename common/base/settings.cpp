@@ -6,8 +6,8 @@
 #include <atomic>
 #include <cstdlib>
 
+#include "base/process_state.hpp"
 #include "base/text/strings.hpp"
-#include "core/saving/watcher.hpp"
 #include "kp/output.hpp"
 
 namespace kp {
@@ -17,7 +17,7 @@ namespace {
 std::array<std::atomic<const char*>, setting::all.size()> remembered_values{};
 
 const char* value_of(const Setting& setting) {
-  if (!Watcher::is_at_work()) return std::getenv(setting.variable);
+  if (!is_background_work()) return std::getenv(setting.variable);
   for (std::size_t index = 0; index < setting::all.size(); ++index) {
     if (std::string_view(setting::all[index].variable) == setting.variable)
       return remembered_values[index];

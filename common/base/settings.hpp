@@ -12,7 +12,7 @@
 
 namespace kp {
 
-/// `getenv` on kp's thread would race with the application's `setenv`. So the `Watcher` sees the
+/// `getenv` on kp's thread would race with the application's `setenv`. So background work sees the
 /// settings as they were when one of the application's threads last called this. It does not
 /// allocate, and a signal handler may call it.
 void remember_settings();

@@ -5,7 +5,6 @@ target_sources(kp_core PRIVATE
   fencer.cpp
   foreign_tool.cpp
   memory_dispatcher.cpp
-  own_exports.cpp
   roles.cpp
   runtimes.cpp
   section_dispatcher.cpp

@@ -10,15 +10,24 @@
 #include "core/dispatcher.hpp"
 #include "core/setup/module.hpp"
 #include "core/tools_state.hpp"
+#include "kokkos/back_ends.hpp"
 #include "kp/output.hpp"
 
 namespace kp {
 namespace {
 
-DeviceMonitor* open_monitor(std::uint32_t back_end, DeviceSink& sink) {
-  if (back_end != cuda_back_end) throw std::runtime_error("kp can do that only for CUDA");
-  return reinterpret_cast<OpenDeviceMonitor*>(module_function("cuda", "kp_open_device_monitor"))(
-      sink);
+DeviceMonitor* open_monitor(const BackEnd& back_end, DeviceSink& sink) {
+  const std::string module(back_end.module);
+  if (back_end.supported_as.empty() && (module.empty() || !exists(module_path(module)))) {
+    std::string supported;
+    for (const BackEnd& other : back_ends) {
+      if (other.supported_as.empty()) continue;
+      supported.append(supported.empty() ? "" : " and ").append(other.supported_as);
+    }
+    throw std::runtime_error("kp can do that only for " + supported);
+  }
+  void* open = module_function(module, "kp_open_device_monitor");
+  return reinterpret_cast<OpenDeviceMonitor*>(open)(sink);
 }
 
 /// By the time of a library's destructor the GPU's runtime is gone. This handler is newer than the
@@ -34,45 +43,78 @@ void stop_monitors_at_exit() {
 
 bool DeviceDispatcher::is_wanted_by(const LoadedTool& loaded) const {
   return loaded.device_timed != nullptr &&
-         (fences_ ? !*fences_ : loaded.device_timed->prefers_device_times());
+         !fencer_.forced().value_or(!loaded.device_timed->prefers_device_times());
 }
 
-bool DeviceDispatcher::start(std::uint32_t back_end, std::optional<bool> fences) {
-  fences_ = fences;
+/// Another thread's first kernel waits here until the choice is made.
+void DeviceDispatcher::choose_timing(std::uint32_t device) {
+  const NoCancellation no_cancellation;
+  const std::lock_guard lock(choice_mutex_);
+  if (fencer_.knows(device)) return;
+  const bool may_start = !is_host_device(device) && !fencer_.is_asynchronous() && !is_passive_;
+  fencer_.add_back_end(device, may_start && start_monitor(device));
+}
+
+/// If it returns false though a tool wanted the GPU's times, it has said why.
+bool DeviceDispatcher::start_monitor(std::uint32_t device) {
   auto& tools = chain_.tools();
   if (std::none_of(tools.begin(), tools.end(), [&](auto& tool) { return is_wanted_by(tool); }))
     return false;
   if (!read_switch(setting::device_timing).value_or(true)) {
-    if (fences_) fall_back(std::string(setting::device_timing.variable) + " is off");
+    if (fencer_.forced()) fall_back(std::string(setting::device_timing.variable) + " is off");
     return false;
   }
   for (LoadedTool& loaded : tools) {
     if (is_wanted_by(loaded) && loaded.reporter == nullptr) listeners_.push_back(&loaded);
   }
   try {
-    monitor_ = open_monitor(back_end, *this);
+    monitor_ = open_monitor(back_end_of(device), *this);
   } catch (const std::exception& error) {
     fall_back(error.what());
     return false;
   }
   std::atexit(stop_monitors_at_exit);
   for (LoadedTool* listener : listeners_)
-    listener->call([&](Tool& /*tool*/) { listener->device_timed->device_times_start(back_end); });
+    listener->call(
+        [&](Tool& /*tool*/) { listener->device_timed->device_times_start(device_type(device)); });
   return true;
 }
 
 void DeviceDispatcher::fall_back(const std::string& cause) {
-  fallback_ = {"no-device-timing", 1,
-               "the GPU cannot time its kernels (" + cause + "), so " +
-                   (fences_ ? "their times are launch times" : "they are timed between fences")};
-  has_fallen_back_ = true;
+  const bool has_fences = fencer_.forced().value_or(true);
+  const std::string message =
+      "the GPU cannot time its kernels (" + cause + "), so " +
+      (has_fences ? "they are timed between fences" : "their times are launch times");
+  failure_note_ = new RepairNote{"no-device-timing", 1, message};
   // Fenced times are still right, so one line is enough for a job of thousands.
-  if (fences_ || launcher_rank() == 0) warn(fallback_.message);
+  if (!has_fences || launcher_rank() == 0) warn(message);
 }
 
-std::optional<RepairNote> DeviceDispatcher::fallback_note() const {
-  if (!has_fallen_back_) return std::nullopt;
-  return fallback_;
+void DeviceDispatcher::resume() {
+  if (!has_started() || restart_note_ != nullptr) return;
+  {
+    const std::lock_guard lock(choice_mutex_);
+    fencer_.end_device_timing();
+  }
+  for (LoadedTool& loaded : chain_.tools()) {
+    if (!serves(loaded)) continue;
+    loaded.call([&](Tool& /*tool*/) { loaded.device_timed->device_times_start(no_back_end); });
+  }
+  const std::string later_timing = fencer_.forced().value_or(true)
+                                       ? "GPU kernels are timed between fences"
+                                       : "the times of GPU kernels are launch times";
+  warn("Kokkos has started again, and from here on " + later_timing);
+  restart_note_ = new RepairNote{"device-timing-ended", 1,
+                                 "Kokkos started again " +
+                                     seconds_text(static_cast<double>(clock_.now_ns()) * 1e-9) +
+                                     " into the run. From there on " + later_timing +
+                                     ", and are missing from the GPU's busy time"};
+}
+
+void DeviceDispatcher::add_notes_to(std::vector<RepairNote>& notes) const {
+  for (const RepairNote* note : {failure_note_.get(), restart_note_.get()}) {
+    if (note != nullptr) notes.push_back(*note);
+  }
 }
 
 void DeviceDispatcher::collect() {
@@ -146,13 +188,13 @@ void DeviceDispatcher::failed(std::string_view error, std::string_view details) 
   contain_failure([&] {
     const std::string cause =
         std::string(error).append(details.empty() ? "" : ": ").append(details);
-    fallback_ = {"device-timing-failed", 1,
-                 "the GPU stopped timing its kernels " +
-                     seconds_text(static_cast<double>(clock_.now_ns()) * 1e-9) + " into the run (" +
-                     cause + "), so later kernels count with no time. Set " +
-                     setting::global_fences.variable + "=on to time them between fences"};
-    has_fallen_back_ = true;
-    warn(fallback_.message);
+    const std::string message = "the GPU stopped timing its kernels " +
+                                seconds_text(static_cast<double>(clock_.now_ns()) * 1e-9) +
+                                " into the run (" + cause +
+                                "), so later kernels count with no time. Set " +
+                                setting::global_fences.variable + "=on to time them between fences";
+    failure_note_ = new RepairNote{"device-timing-failed", 1, message};
+    warn(message);
   });
 }
 

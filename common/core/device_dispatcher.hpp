@@ -1,41 +1,50 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
 #include "core/device_monitor.hpp"
+#include "core/fencer.hpp"
 #include "core/threads.hpp"
 #include "core/tool_chain.hpp"
 #include "record/device_ledger.hpp"
 
 namespace kp {
 
-/// Has the GPU time its own work, if a tool wants that: opens the module, notes which span each
-/// launch comes from, and takes the records to the ledger and the listeners.
+/// Chooses how each back end's kernels are timed. If a tool wants the GPU's own times, it opens the
+/// back end's module, notes which span each launch comes from, and takes the GPU's records to the
+/// ledger and the listeners. Only the first asynchronous back end can be timed that way.
 class DeviceDispatcher final : DeviceSink {
  public:
-  DeviceDispatcher(ToolChain& chain, Recorder& recorder, ThreadRegistry& threads,
-                   const Clock& clock)
-      : chain_(chain), recorder_(recorder), threads_(threads), clock_(clock), ledger_(recorder) {}
+  /// Vendors' libraries start threads, so if kp `is_passive` no module is opened.
+  DeviceDispatcher(ToolChain& chain, Recorder& recorder, ThreadRegistry& threads, Fencer& fencer,
+                   const Clock& clock, bool is_passive)
+      : chain_(chain),
+        recorder_(recorder),
+        threads_(threads),
+        fencer_(fencer),
+        clock_(clock),
+        is_passive_(is_passive) {}
 
-  /// Once, before the first kernel of that back end. Returns whether it times them; if not, and a
-  /// tool wanted that, it has said why. `fences` is the user's choice, if there is one.
-  bool start(std::uint32_t back_end, std::optional<bool> fences);
+  /// Before a kernel or fence on `device` begins.
+  void notice(std::uint32_t device) {
+    if (!fencer_.knows(device)) choose_timing(device);
+  }
   bool has_started() const { return monitor_ != nullptr; }
   bool is_running() const { return has_started() && !has_stopped_; }
   /// Whether the tool is to be given the GPU's times.
   bool serves(const LoadedTool& loaded) const { return has_started() && is_wanted_by(loaded); }
-  /// For the profile, if GPU timing was wanted and not to be had, or failed in mid-run.
-  std::optional<RepairNote> fallback_note() const;
+  /// For the profile: why the GPU's times are missing for all or part of the run. Takes no lock.
+  void add_notes_to(std::vector<RepairNote>& notes) const;
 
   /// Takes in the records that are ready.
   void collect();
-  /// Takes in the last ones, and closes the ledger.
-  void stop();
-
   /// For a process that is about to die: takes in all records, at the price of unfinished ones.
   void collect_for_good();
+  /// Takes in the last records, and closes the ledger.
+  void stop();
+  /// A monitor that has let go of the GPUs cannot start again, so this turns to fences.
+  void resume();
 
   DeviceLedger::Image image(bool gpus_are_idle);
 
@@ -52,17 +61,22 @@ class DeviceDispatcher final : DeviceSink {
   void failed(std::string_view error, std::string_view details) noexcept override;
 
   bool is_wanted_by(const LoadedTool& loaded) const;
+  void choose_timing(std::uint32_t device);
+  bool start_monitor(std::uint32_t device);
   void fall_back(const std::string& cause);
   void enter_launches();
 
   ToolChain& chain_;
   Recorder& recorder_;
   ThreadRegistry& threads_;
+  Fencer& fencer_;
   const Clock& clock_;
-  std::optional<bool> fences_;
+  const bool is_passive_;
+  ReentrantMutex choice_mutex_;
   std::vector<LoadedTool*> listeners_;
-  RepairNote fallback_;
-  SingleWriterAtomic<bool> has_fallen_back_;
+  /// Null until there is one to give. A note is never freed, since a snapshot may be copying it.
+  SingleWriterAtomic<const RepairNote*> failure_note_;
+  SingleWriterAtomic<const RepairNote*> restart_note_;
   SingleWriterAtomic<DeviceMonitor*> monitor_;
   std::atomic<bool> has_stopped_{false};
   std::atomic<bool> has_failed_{false};
@@ -72,7 +86,7 @@ class DeviceDispatcher final : DeviceSink {
   std::vector<Launch> launches_;
   ReentrantMutex ledger_mutex_;
   std::vector<Launch> launches_being_entered_;
-  DeviceLedger ledger_;
+  DeviceLedger ledger_{recorder_};
 };
 
 }  // namespace kp

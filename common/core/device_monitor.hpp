@@ -1,4 +1,4 @@
-// What the core and a module for one maker's GPUs know of each other. They are built together, so
+// What the core and a module for one vendor's GPUs know of each other. They are built together, so
 // this is not part of the installed interface.
 #pragma once
 
@@ -40,8 +40,9 @@ class DeviceMonitor {
   ~DeviceMonitor() = default;
 };
 
-/// A module exports this as `kp_open_device_monitor`. If the GPUs cannot be timed, it leaves
-/// nothing attached, and throws a `std::exception` that tells the user why.
+/// The module that a row of `back_ends` names exports this as `kp_open_device_monitor`. If the GPUs
+/// cannot be timed, it leaves nothing attached, and throws a `std::exception` that tells the user
+/// why.
 using OpenDeviceMonitor = DeviceMonitor*(DeviceSink& sink);
 
 }  // namespace kp

@@ -6,6 +6,7 @@
 
 #include "base/held_up_thread.hpp"
 #include "base/output_files.hpp"
+#include "base/process_state.hpp"
 #include "base/rank.hpp"
 #include "base/settings.hpp"
 #include "base/system/guarded_call.hpp"
@@ -13,7 +14,8 @@
 #include "base/system/system.hpp"
 #include "core/merging/job_merge.hpp"
 #include "core/saving/fatal_signals.hpp"
-#include "core/tools_state.hpp"
+#include "kokkos/back_ends.hpp"
+#include "kokkos/metadata.hpp"
 #include "kp/output.hpp"
 
 namespace kp {
@@ -53,10 +55,9 @@ ToolChain& Dispatcher::started_chain(const std::optional<Startup>& startup) {
     start(*startup);
     return chain_;
   }
-  constexpr std::uint64_t version_of_kokkos_4_0 = 20211015;
   for (LoadedTool& loaded : chain_.tools()) {
     if (loaded.foreign == nullptr) continue;
-    loaded.call([&](Tool& tool) { tool.start({loaded.position, version_of_kokkos_4_0}); });
+    loaded.call([&](Tool& tool) { tool.start({loaded.position, assumed_interface_version}); });
   }
   return chain_;
 }
@@ -81,7 +82,7 @@ void Dispatcher::publish() {
 
 void Dispatcher::add_runtime() {
   runtimes_.add();
-  if (state_ == State::finished && !ToolsState::instance().is_exiting()) resume();
+  if (state_ == State::finished && !is_process_exiting()) resume();
 }
 
 void Dispatcher::remove_runtime() {
@@ -102,7 +103,7 @@ void Dispatcher::resume() {
   memory_.resume();
   sections_.resume();
   close_spans_left_open();
-  if (devices_.has_started()) time_gpus_between_fences();
+  devices_.resume();
   finished_tools_ = 0;
   started_ = false;
   state_ = State::running;
@@ -116,16 +117,6 @@ void Dispatcher::close_spans_left_open() {
   }
 }
 
-/// A monitor that has let go of the GPUs cannot start again.
-void Dispatcher::time_gpus_between_fences() {
-  fencer_.end_device_timing();
-  for (LoadedTool& loaded : chain_.tools()) {
-    if (!devices_.serves(loaded)) continue;
-    loaded.call([&](Tool& /*tool*/) { loaded.device_timed->device_times_start(no_back_end); });
-  }
-  warn("Kokkos has started again, and from here on GPU kernels are timed between fences");
-}
-
 void Dispatcher::start(const Startup& startup) {
   if (std::exchange(started_, true)) return;
   for (LoadedTool& loaded : chain_.tools()) {
@@ -134,7 +125,8 @@ void Dispatcher::start(const Startup& startup) {
 }
 
 void Dispatcher::declare_metadata(std::string_view key, std::string_view value) {
-  if (key == "Default Device") fencer_.notice_default_device(value);
+  if (key == default_device_key)
+    devices_.notice(any_device_of(back_end_named(back_end_name(value))));
   if (recorder_.detailed) recorder_.annotations.add_metadata(key, value);
   chain_.call_all([&](Tool& tool) { tool.metadata(key, value); });
 }
@@ -176,8 +168,8 @@ void Dispatcher::finish_on_this_thread() {
   if (State running = State::running; !state_.compare_exchange_strong(running, State::finished))
     return;
 
-  const bool is_exiting = ToolsState::instance().is_exiting();
-  if (!is_exiting && !Watcher::is_at_work()) fencer_.wait_for_last_work();
+  const bool is_exiting = is_process_exiting();
+  if (!is_exiting && !is_background_work()) fencer_.wait_for_last_work();
   devices_.stop();
   spans_.stop();
   memory_.stop();
@@ -218,7 +210,7 @@ Profile Dispatcher::profile_for(const LoadedTool& loaded, const Snapshot& snapsh
   const auto [stage, with_device_times] = view_of(loaded);
   Profile profile = snapshot.profile(stage, with_device_times);
   profile.timing = spans_.timing_method(stage, with_device_times);
-  if (const auto note = devices_.fallback_note()) profile.repairs.push_back(*note);
+  devices_.add_notes_to(profile.repairs);
   return profile;
 }
 

@@ -46,6 +46,7 @@ class Dispatcher {
   SpanDispatcher& spans() { return spans_; }
   MemoryDispatcher& memory() { return memory_; }
   SectionDispatcher& sections() { return sections_; }
+  DeviceDispatcher& devices() { return devices_; }
   ToolChain& chain() { return chain_; }
   Watcher& watcher() { return watcher_; }
   Moment now(const ThreadState& thread) const { return {spans_.clock().now_ns(), thread.index}; }
@@ -90,7 +91,6 @@ class Dispatcher {
   void finish_on_this_thread();
   void resume();
   void close_spans_left_open();
-  void time_gpus_between_fences();
   void report(const Profiles& profiles);
 
   // In dispatcher_saving.cpp.
@@ -130,16 +130,12 @@ class Dispatcher {
 
   Recorder recorder_;
   ThreadRegistry threads_{recorder_};
-  Fencer fencer_{runtimes_, threads_, recorder_.repairs,
-                 [this](std::uint32_t back_end, std::optional<bool> fences) {
-                   // CUPTI starts threads of its own.
-                   return !is_passive_ && devices_.start(back_end, fences);
-                 }};
+  Fencer fencer_{runtimes_, threads_, recorder_.repairs};
   ToolChain chain_;
   SpanDispatcher spans_;
   MemoryDispatcher memory_{chain_, recorder_, spans_.clock()};
   SectionDispatcher sections_{chain_, recorder_, spans_.clock()};
-  DeviceDispatcher devices_{chain_, recorder_, threads_, spans_.clock()};
+  DeviceDispatcher devices_{chain_, recorder_, threads_, fencer_, spans_.clock(), is_passive_};
 };
 
 }  // namespace kp

@@ -93,6 +93,7 @@ bool try_quickly(const ToolDefinition& tool, Work work) noexcept {
   *id = 0;
   dispatch(tool, [&](Dispatcher& dispatcher, ThreadState& thread) {
     dispatcher.notice_work();
+    dispatcher.devices().notice(device);
     *id = dispatcher.spans().begin_kernel(thread, kind, label, device);
   });
 }
@@ -234,6 +235,7 @@ void EntryPoint::begin_fence(const char* label, std::uint32_t device,
                              std::uint64_t* id) const noexcept {
   *id = 0;
   dispatch_fence(tool_, [&](Dispatcher& dispatcher, ThreadState& thread) {
+    dispatcher.devices().notice(device);
     *id = dispatcher.spans().begin_fence(thread, text_or_empty(label), device);
   });
 }

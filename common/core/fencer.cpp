@@ -1,46 +1,24 @@
 #include "core/fencer.hpp"
 
-#include "base/settings.hpp"
-#include "base/text/strings.hpp"
+#include "base/failure.hpp"
+#include "base/no_cancellation.hpp"
 #include "kokkos/kokkos_labels.hpp"
-#include "kokkos/names.hpp"
 
 namespace kp {
-
-Fencer::Fencer(const Runtimes& runtimes, ThreadRegistry& threads, Repairs& repairs,
-               StartDeviceTiming start_device_timing)
-    : runtimes_(runtimes),
-      threads_(threads),
-      repairs_(repairs),
-      forced_(read_switch(setting::global_fences)),
-      start_device_timing_(std::move(start_device_timing)) {}
 
 void Fencer::take_over_from_kokkos(abi::ToolSettings& settings) {
   settings.requires_global_fencing = false;
   owns_fences_ = true;
 }
 
-void Fencer::notice_default_device(std::string_view name) {
-  const std::string space = back_end_name(name);
-  if (space == "Serial" || space == "OpenMP" || space == "Threads") return;
-  notice_device(space == "Cuda" ? cuda_back_end << 24U : UINT32_MAX);
-}
-
-/// Another thread's first kernel waits here until the choice of timing is made.
-void Fencer::notice_back_end(std::uint32_t device) {
-  const NoCancellation no_cancellation;
-  const std::lock_guard lock(back_ends_mutex_);
-  if (knows(device)) return;
-  if (!is_host_device(device)) {
-    const bool is_timed = !is_asynchronous() && start_device_timing_(device_type(device), forced_);
-    if (is_timed) timed_back_end_ = device_type(device);
-    least_due_ = is_timed ? FenceRule::if_asynchronous : FenceRule::unless_device_timed;
-  }
-  known_back_ends_ = known_back_ends_ | bit_of(device);
+void Fencer::add_back_end(std::uint32_t device, bool is_timed_by_gpu) {
+  if (is_timed_by_gpu) timed_back_end_ = device_type(device);
+  if (!is_host_device(device))
+    least_due_ = is_timed_by_gpu ? FenceRule::if_asynchronous : FenceRule::unless_device_timed;
+  known_back_ends_ = known_back_ends_ | bit_of(device);  // Last, since readers take no lock.
 }
 
 void Fencer::end_device_timing() {
-  const std::lock_guard lock(back_ends_mutex_);
   timed_back_end_ = no_back_end;
   least_due_ = FenceRule::unless_device_timed;
 }

@@ -1,16 +1,18 @@
 #pragma once
 
 #include <algorithm>
-#include <functional>
 #include <optional>
 #include <string_view>
 
+#include "base/settings.hpp"
 #include "core/runtimes.hpp"
 #include "core/threads.hpp"
 #include "core/tool_chain.hpp"
+#include "kokkos/back_ends.hpp"
 
 namespace kp {
 
+/// When a span needs a fence. Each rule asks for fences wherever those before it do.
 enum class FenceRule : std::uint8_t { never, unless_device_timed, if_asynchronous, always };
 
 /// Decides when profiling fences, and does it.
@@ -20,28 +22,24 @@ enum class FenceRule : std::uint8_t { never, unless_device_timed, if_asynchronou
 /// events that come back are then known by the callback depth.
 class Fencer {
  public:
-  /// Takes the first asynchronous back end and the user's choice on fences. Returns whether the
-  /// back end will time its own kernels.
-  using StartDeviceTiming = std::function<bool(std::uint32_t, std::optional<bool>)>;
+  Fencer(const Runtimes& runtimes, ThreadRegistry& threads, Repairs& repairs)
+      : runtimes_(runtimes), threads_(threads), repairs_(repairs) {}
 
-  Fencer(const Runtimes& runtimes, ThreadRegistry& threads, Repairs& repairs,
-         StartDeviceTiming start_device_timing);
-
+  /// Whether the user has switched fences on or off.
+  std::optional<bool> forced() const { return forced_; }
   void take_over_from_kokkos(abi::ToolSettings& settings);
   bool has_function() const { return !runtimes_.fence_functions().empty(); }
 
-  void notice_default_device(std::string_view name);
+  /// The `DeviceDispatcher` chooses how each back end is timed, and calls these two under its lock.
+  void add_back_end(std::uint32_t device, bool is_timed_by_gpu);
+  void end_device_timing();
+
   bool knows(std::uint32_t device) const { return (known_back_ends_ & bit_of(device)) != 0; }
-  void notice_device(std::uint32_t device) {
-    if (!knows(device)) notice_back_end(device);
-  }
-  /// For a kernel on a device that has been noticed.
+  bool is_asynchronous() const { return is_due(FenceRule::if_asynchronous); }
+  /// For a kernel on a device that it knows.
   Extent extent_on(std::uint32_t device) const {
     return device_type(device) == timed_back_end_ ? Extent::launch : Extent::whole;
   }
-
-  /// The GPU has timed its kernels so far, and from now on they need fences.
-  void end_device_timing();
 
   /// For the spans of `topic` that pass `reach` selectors.
   FenceRule rule(ToolChain& chain, Topics topic, std::size_t reach) const;
@@ -74,22 +72,17 @@ class Fencer {
     return std::uint64_t{1} << std::min(device_type(device), 63U);
   }
 
-  bool is_asynchronous() const { return is_due(FenceRule::if_asynchronous); }
-  void notice_back_end(std::uint32_t device);
   bool fence(const OpenSpan* ending);
 
   const Runtimes& runtimes_;
   ThreadRegistry& threads_;
   Repairs& repairs_;
-  const std::optional<bool> forced_;
+  const std::optional<bool> forced_ = read_switch(setting::global_fences);
   SingleWriterAtomic<bool> owns_fences_;
-  const StartDeviceTiming start_device_timing_;
-  ReentrantMutex back_ends_mutex_;  ///< For the writer of the next three.
   SingleWriterAtomic<std::uint64_t> known_back_ends_;
   SingleWriterAtomic<std::uint32_t> timed_back_end_{no_back_end};
   SingleWriterAtomic<FenceRule> least_due_{FenceRule::always};
-  SingleWriterAtomic<bool>
-      has_launch_times_;  ///< The fence at the end of some device kernel was skipped.
+  SingleWriterAtomic<bool> has_launch_times_;  ///< A fence after a GPU kernel was skipped.
 };
 
 }  // namespace kp

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/failure.hpp"
+#include "base/process_state.hpp"
 #include "core/dispatcher.hpp"
 #include "core/tools_state.hpp"
 
@@ -14,7 +15,7 @@ namespace {
 /// Without `Kokkos::finalize`, a tool loaded by Kokkos would hear nothing more either.
 template <class Callback, class... Arguments>
 void call_if_present(Callback callback, Arguments... arguments) {
-  if (callback != nullptr && !ToolsState::instance().is_exiting()) callback(arguments...);
+  if (callback != nullptr && !is_process_exiting()) callback(arguments...);
 }
 
 abi::SpaceHandle space_handle(std::string_view name) {

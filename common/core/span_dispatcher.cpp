@@ -74,7 +74,6 @@ bool SpanDispatcher::end_traced_kernel(ThreadState& thread, std::uint64_t id) {
 std::uint64_t SpanDispatcher::begin_kernel(ThreadState& thread, Kind kind, const char* label,
                                            std::uint32_t device) {
   if (!is_tracked(topic::kernels)) return 0;
-  fencer_.notice_device(device);
   thread.spans.forget_detached_host_kernels();
   Opening kernel{{&thread.labels.next(label), {kind}}, label, device};
   kernel.key.traits.extent = fencer_.extent_on(device);
@@ -96,7 +95,6 @@ std::uint64_t SpanDispatcher::begin_kernel(ThreadState& thread, Kind kind, const
 
 std::uint64_t SpanDispatcher::begin_fence(ThreadState& thread, const char* label,
                                           std::uint32_t device) {
-  fencer_.notice_device(device);
   if (!is_tracked(topic::fences) || fencer_.is_made_for_tools(label)) return 0;
   SpanKey key{&thread.labels.next(label), {Kind::fence, last_stage_}};
   if (recorder_.detailed) thread.waste.see_fence(key, device, thread.last_id);

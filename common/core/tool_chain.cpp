@@ -6,9 +6,9 @@
 #include <memory>
 #include <stdexcept>
 
+#include "base/process_state.hpp"
 #include "core/setup/build_id.hpp"
 #include "core/setup/tool_list.hpp"
-#include "core/tools_state.hpp"
 #include "kp/output.hpp"
 #include "tool-support/timelines/timeline.hpp"
 
@@ -56,7 +56,7 @@ bool ToolChain::open(const std::string& entry, int position) {
 
 bool ToolChain::add_own(ToolDefinition& definition, int position) {
   // By name, since two copies of one library would write the same files.
-  if (!ToolsState::instance().claim(std::string("tool ") + definition.name)) {
+  if (!claim_once(std::string("tool ") + definition.name)) {
     warn_listed_twice(definition.name);
     return true;
   }

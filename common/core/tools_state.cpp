@@ -6,9 +6,12 @@
 
 #include "base/failure.hpp"
 #include "base/no_cancellation.hpp"
+#include "base/process_state.hpp"
 #include "base/run_mark.hpp"
 #include "base/system/system.hpp"
+#include "base/text/escape.hpp"
 #include "core/dispatcher.hpp"
+#include "kokkos/names.hpp"
 #include "kp/output.hpp"
 
 namespace kp {
@@ -28,7 +31,11 @@ void abandon_in_child() {
 
 /// Library destructors run after `atexit` handlers, which may still finalize Kokkos.
 [[gnu::destructor]] void finish_when_unloaded() {
-  contain_failure([] { ToolsState::instance().finish_at_exit(); });
+  const CallbackScope scope;
+  note_process_exit();
+  contain_failure([] {
+    ToolsState::instance().for_each_dispatcher([](Dispatcher& dispatcher) { dispatcher.finish(); });
+  });
 }
 
 }  // namespace
@@ -97,15 +104,21 @@ Dispatcher* ToolsState::activate(ToolDefinition& tool, const std::optional<Start
   return dispatcher;
 }
 
-bool ToolsState::claim(const std::string& key) {
-  const std::lock_guard lock(mutex_);
-  return claims_.insert(key).second;
+void call_tool(const ToolDefinition& tool, const std::function<void(Tool&)>& work) noexcept {
+  const CallbackScope scope;
+  Dispatcher* dispatcher = tool.dispatcher.load(std::memory_order_acquire);
+  if (dispatcher == nullptr || !dispatcher->is_running()) return;
+  contain_failure([&] {
+    for (LoadedTool& loaded : dispatcher->chain().tools()) {
+      if (loaded.definition == &tool) loaded.call(std::cref(work));
+    }
+  });
 }
 
-void ToolsState::finish_at_exit() {
-  const CallbackScope scope;
-  exiting_ = true;
-  for_each_dispatcher([](Dispatcher& dispatcher) { dispatcher.finish(); });
+bool wait_for_devices(const ToolDefinition& tool) {
+  return tool.dispatcher.load(std::memory_order_acquire)->fencer().wait_for_devices();
 }
+
+std::string printable_label(std::string_view label) { return printable(display_name(label)); }
 
 }  // namespace kp

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <optional>
 #include <set>
-#include <string>
 #include <vector>
 
 #include "base/reentrant_mutex.hpp"
@@ -48,14 +48,6 @@ class KP_API ToolsState {
     for (const Link* link = newest_; link != nullptr; link = link->older) work(link->dispatcher);
   }
 
-  /// True for the first caller with that key: for what must happen once in a process.
-  bool claim(const std::string& key);
-
-  /// Whether tools are finishing because the process exits without `Kokkos::finalize`. Other
-  /// libraries have then run their destructors, and must not be called.
-  bool is_exiting() const { return exiting_; }
-  void finish_at_exit();
-
  private:
   struct Link {
     Dispatcher& dispatcher;
@@ -67,13 +59,20 @@ class KP_API ToolsState {
   ReentrantMutex activation_mutex_;
   std::vector<const ToolDefinition*> activating_;
   std::atomic<const Link*> newest_{nullptr};
-  std::atomic<bool> exiting_{false};
 
   ReentrantMutex mutex_;  ///< Guards the rest. Never held while a library is being opened.
   std::vector<ToolDefinition*> announced_;
   std::set<const ToolDefinition*> checked_;
-  std::set<std::string> claims_;
 };
+
+/// For a tool that exports functions beyond Kokkos's usual callbacks. Runs `work` as a callback:
+/// fences made in it are hidden from all tools, and an exception switches the tool off. Does
+/// nothing unless the tool is running.
+KP_API void call_tool(const ToolDefinition& tool, const std::function<void(Tool&)>& work) noexcept;
+
+/// Inside a callback, with no lock held: fences if a back end is asynchronous. Returns false if
+/// work may still be running, because fences are switched off or this one could hang.
+KP_API bool wait_for_devices(const ToolDefinition& tool);
 
 /// Counts as one level of callback depth while it lives.
 class CallbackScope {

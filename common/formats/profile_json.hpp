@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/output_files.hpp"
 #include "model/profile.hpp"
 
 namespace kp {
@@ -13,7 +14,6 @@ namespace kp {
 /// Rises only when an older reader would misread a file. New keys do not count.
 constexpr int profile_format_version = 1;
 constexpr std::string_view profile_format_name = "kp-profile";
-constexpr std::string_view profile_extension = ".kp.json";
 
 /// By the value of `Waste`.
 constexpr std::array<std::string_view, 5> waste_names{"", "empty", "onto-itself",

@@ -61,11 +61,6 @@ std::string display_name(std::string_view label) {
   return first == label ? functor : functor + '/' + tag;
 }
 
-std::string back_end_name(std::string_view default_device) {
-  const std::string type = display_name(default_device);
-  return type.substr(type.rfind(':') + 1);
-}
-
 std::string function_name(std::string_view symbol) {
   return demangled_if(starts_with(symbol, "_Z"), symbol);
 }

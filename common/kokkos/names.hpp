@@ -13,9 +13,6 @@ std::string_view name_or_unnamed(std::string_view label);
 /// are also codes of built-in types, such as `a` or `Si`, stay as they are.
 std::string display_name(std::string_view label);
 
-/// `Cuda` or the like, from the metadata `Default Device`, which older versions mangle.
-std::string back_end_name(std::string_view default_device);
-
 /// A function's symbol, demangled if it is C++.
 std::string function_name(std::string_view symbol);
 

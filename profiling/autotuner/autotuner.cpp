@@ -3,7 +3,8 @@
 #include "autotuner/explicit_tiles.hpp"
 #include "autotuner/hooks.hpp"
 #include "autotuner/tile_guard.hpp"
-#include "core/own_exports.hpp"
+#include "core/tools_state.hpp"
+#include "kokkos/metadata.hpp"
 #include "kp/output.hpp"
 #include "tool-support/builtin_tool.hpp"
 
@@ -29,7 +30,7 @@ class Autotuner : public Tool {
   void start(const Startup& startup) override { position_ = startup.position; }
   void metadata(std::string_view key, std::string_view value) override {
     machine.notice(key, value);
-    if (key == "Kokkos Version") notice_kokkos_version(value);
+    if (key == kokkos_version_key) notice_kokkos_version(value);
   }
   void begin(const Span& span) override { hooks.begin_kernel(span); }
   void end(const Span& span) override { hooks.end_kernel(span); }

@@ -9,7 +9,7 @@
 #include "base/text/escape.hpp"
 #include "base/text/strings.hpp"
 #include "kokkos/back_ends.hpp"
-#include "kokkos/names.hpp"
+#include "kokkos/metadata.hpp"
 
 #ifdef __APPLE__
 #include <sys/sysctl.h>
@@ -47,14 +47,12 @@ std::string processor_name() {
 
 void Machine::notice(std::string_view key, std::string_view value) {
   if (key == "GPU architecture") gpu_architecture_ = value;
-  if (key == "Default Device") default_back_end_ = printable(back_end_name(value));
+  if (key == default_device_key) default_back_end_ = printable(back_end_name(value));
 }
 
 std::string Machine::back_end_of(std::uint32_t device) {
-  constexpr std::array names{"Serial", "OpenMP",  "Cuda", "HIP",    "OpenMPTarget",
-                             "HPX",    "Threads", "SYCL", "OpenACC"};
-  const std::uint32_t type = device_type(device);
-  return type < names.size() ? names[type] : "back end " + std::to_string(type);
+  const std::string name(kp::back_end_of(device).name);
+  return !name.empty() ? name : "back end " + std::to_string(device_type(device));
 }
 
 std::int64_t Machine::threads(std::string_view back_end) {

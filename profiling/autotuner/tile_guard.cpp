@@ -1,6 +1,5 @@
 #include "autotuner/tile_guard.hpp"
 
-#include <array>
 #include <atomic>
 #include <cstdio>
 #include <cstdlib>
@@ -8,13 +7,11 @@
 #include "autotuner/variable.hpp"
 #include "base/settings.hpp"
 #include "base/text/strings.hpp"
+#include "kokkos/metadata.hpp"
 #include "kp/output.hpp"
 
 namespace kp::tuning {
 namespace {
-
-/// The first release whose `MDRangePolicy` is known to count tiles anew when they change.
-constexpr std::array<long long, 3> first_sound_version{5, 2, 2};
 
 /// A process can hold several copies of Kokkos, and a request does not say whose it is.
 std::atomic<bool> has_sound_kokkos{false};
@@ -23,11 +20,7 @@ std::atomic<bool> has_faulty_kokkos{false};
 }  // namespace
 
 void notice_kokkos_version(std::string_view version) {
-  const std::vector<std::string_view> parts = split(version, '.');
-  std::array<long long, 3> numbers{};
-  for (std::size_t index = 0; index < std::min(parts.size(), numbers.size()); ++index)
-    numbers[index] = parse_integer(parts[index]).value_or(0);
-  (numbers >= first_sound_version ? has_sound_kokkos : has_faulty_kokkos) = true;
+  (recounts_tiles(version) ? has_sound_kokkos : has_faulty_kokkos) = true;
 }
 
 void stop_if_tiles_are_unsafe(const char* name, const abi::VariableInfo& info) noexcept {

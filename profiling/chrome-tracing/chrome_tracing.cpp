@@ -1,6 +1,6 @@
+#include "base/process_state.hpp"
 #include "base/rank.hpp"
 #include "chrome-tracing/chrome_trace.hpp"
-#include "core/tools_state.hpp"
 #include "kp/output.hpp"
 #include "tool-support/builtin_tool.hpp"
 #include "tool-support/timelines/timeline.hpp"
@@ -10,7 +10,7 @@ namespace {
 
 std::string chrome_file_name(const std::string& stem) {
   std::string usual = stem + ".json";
-  if (ToolsState::instance().claim(usual)) return usual;
+  if (claim_once(usual)) return usual;
   std::string other = stem + ".trace.json";
   warn("kernel-timer-json writes " + usual + ", so the Chrome trace is in " + other);
   return other;

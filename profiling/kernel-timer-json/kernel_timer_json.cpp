@@ -1,6 +1,6 @@
+#include "base/process_state.hpp"
 #include "base/rank.hpp"
 #include "core/roles.hpp"
-#include "core/tools_state.hpp"
 #include "formats/timer_json.hpp"
 #include "kp/output.hpp"
 #include "tool-support/banner.hpp"
@@ -13,7 +13,7 @@ namespace {
 class KernelTimerJson : public Reporter, public DeviceTimed {
  public:
   // Upstream gives the Chrome trace the same name, so that one must know to pick another.
-  KernelTimerJson() { ToolsState::instance().claim(file_.name()); }
+  KernelTimerJson() { claim_once(file_.name()); }
 
   Topics topics() const override { return topic::kernels; }
   Topics fenced() const override { return topics(); }

@@ -6,6 +6,7 @@
 #include <atomic>
 #include <deque>
 
+#include "base/process_state.hpp"
 #include "base/rank.hpp"
 #include "base/settings.hpp"
 #include "base/text/units.hpp"
@@ -85,7 +86,7 @@ class JobMerge {
            "own");
       return false;
     }
-    if (has_begun_ || ToolsState::instance().is_exiting()) member->state = State::alone;
+    if (has_begun_ || is_process_exiting()) member->state = State::alone;
     if (member->state == State::alone) return false;
     member->final_profile = std::make_shared<Profile>(profile);
     member->tool.await_merge(profile);

@@ -1,6 +1,7 @@
 // What a dispatcher does so that a run that dies leaves something behind.
 #include <algorithm>
 
+#include "base/process_state.hpp"
 #include "base/rank.hpp"
 #include "base/settings.hpp"
 #include "base/system/file_io.hpp"
@@ -54,7 +55,7 @@ void Dispatcher::take_first_work() {
 /// The signal may have landed inside `malloc`. Without a tool, or with upstream's, `exit` in a
 /// handler needs no memory, so it must not come to harm from our reports.
 void Dispatcher::finish_in_signal_handler() {
-  const bool is_exiting = ToolsState::instance().is_exiting();
+  const bool is_exiting = is_process_exiting();
   const bool may_move = watcher_may_finish();
   if (!is_exiting && !may_move) return finish_on_this_thread();
   if (!is_passive_) {

@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "base/no_cancellation.hpp"
+#include "base/process_state.hpp"
 #include "base/rank.hpp"
 #include "base/system/blocked_signals.hpp"
 #include "base/system/guarded_call.hpp"
@@ -166,7 +167,7 @@ void give_this_thread_a_signal_stack() {
 }  // namespace
 
 void catch_fatal_signals() {
-  if (!ToolsState::instance().claim("fatal signals")) return;
+  if (!claim_once("fatal signals")) return;
   locate_runtime_libraries();
   if (has_launcher() && launcher_ranks() != 1) rank_process = getpid();
   give_this_thread_a_signal_stack();

@@ -6,6 +6,7 @@
 #include "base/failure.hpp"
 #include "base/held_up_thread.hpp"
 #include "base/no_cancellation.hpp"
+#include "base/process_state.hpp"
 #include "base/settings.hpp"
 #include "base/system/blocked_signals.hpp"
 #include "base/system/guarded_call.hpp"
@@ -17,7 +18,6 @@ namespace {
 using SteadyClock = std::chrono::steady_clock;
 
 std::atomic<int> watcher_threads{0};
-thread_local bool is_watcher = false;
 
 constexpr const char* cannot_save = "cannot save the run so far";
 
@@ -54,11 +54,9 @@ void Watcher::stop() {
 
 bool Watcher::is_running() const { return process_ == getpid(); }
 
-bool Watcher::is_at_work() { return is_watcher; }
-
 void Watcher::run() {
   const CallbackScope scope;
-  is_watcher = true;
+  set_background_work(true);
   ++watcher_threads;
   for (auto next_second = SteadyClock::now() + std::chrono::seconds(1); !must_stop_;) {
     wake_up_.wait_for(next_second - SteadyClock::now());
@@ -70,7 +68,7 @@ void Watcher::run() {
     if (main_has_left_only(watcher_threads)) break;  // We would keep the process alive.
   }
   --watcher_threads;
-  is_watcher = false;  // The last thread to end runs `exit`.
+  set_background_work(false);  // The last thread to end runs `exit`.
   process_ = 0;
   has_thread_ = false;  // Last: `start` waits for this.
 }
@@ -95,14 +93,14 @@ void Watcher::run_here(const std::function<void()>& work) {
   // A thread's first use of thread-local storage allocates, so that too is under the guard.
   int* depth = nullptr;
   const auto as_watcher = [&work, &depth] {
-    is_watcher = true;
+    set_background_work(true);
     depth = &++ToolsState::this_thread().callback_depth;
     work();
   };
   if (!call_guarded(as_watcher, deadline)) is_stuck_ = true;
   if (depth == nullptr) return;
   --*depth;
-  is_watcher = false;
+  set_background_work(false);
 }
 
 void Watcher::save_and_wait(int signal, bool is_fatal) {

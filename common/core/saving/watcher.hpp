@@ -42,9 +42,6 @@ class Watcher {
   /// Whether a signal handler waits for it, perhaps with a heap's lock held.
   bool is_awaited() const { return signal_to_save_ != 0 || last_task_ != 0; }
 
-  /// Whether the caller is inside a task. Not for a signal handler.
-  static bool is_at_work();
-
   // For signal handlers.
 
   /// `is_fatal` says that the caller will never go back to what it was doing.

@@ -2,18 +2,20 @@
 
 #include <dlfcn.h>
 
-#include <filesystem>
 #include <stdexcept>
 
 #include "core/setup/build_id.hpp"
 
 namespace kp {
 
-void* module_function(const std::string& name, const char* function) {
+std::filesystem::path module_path(const std::string& name) {
   Dl_info core{};
-  dladdr(reinterpret_cast<void*>(module_function), &core);
-  const auto file =
-      std::filesystem::canonical(core.dli_fname).parent_path() / "kp" / (name + ".so");
+  dladdr(reinterpret_cast<void*>(module_path), &core);
+  return std::filesystem::canonical(core.dli_fname).parent_path() / "kp" / (name + ".so");
+}
+
+void* module_function(const std::string& name, const char* function) {
+  const std::filesystem::path file = module_path(name);
   if (!std::filesystem::exists(file))
     throw std::runtime_error("this build of kp lacks its module " + file.string());
   void* module = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);

@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <string>
 
-#include "core/tools_state.hpp"
+#include "base/process_state.hpp"
 #include "kp/output.hpp"
 #include "tool-support/banner.hpp"
 
@@ -29,8 +29,6 @@ void Connector::finish() {
       between_rules("KokkosP: Finalization of " + std::string(last_title_) + ". Complete.\n"));
 }
 
-bool Connector::vendor_is_alive() {
-  return !exit_has_reached_vendor && !ToolsState::instance().is_exiting();
-}
+bool Connector::vendor_is_alive() { return !exit_has_reached_vendor && !is_process_exiting(); }
 
 }  // namespace kp

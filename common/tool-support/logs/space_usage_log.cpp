@@ -2,15 +2,15 @@
 
 #include <algorithm>
 
+#include "base/process_state.hpp"
 #include "base/system/system.hpp"
 #include "base/text/escape.hpp"
-#include "core/tools_state.hpp"
 #include "kp/output.hpp"
 #include "tool-support/logs/memory_logs.hpp"
 
 namespace kp {
 
-SpaceUsageLog::SpaceUsageLog() : enabled_(ToolsState::instance().claim("*.memspace_usage")) {}
+SpaceUsageLog::SpaceUsageLog() : enabled_(claim_once("*.memspace_usage")) {}
 
 void SpaceUsageLog::add(const MemoryEvent& event) {
   if (!enabled_) return;
