@@ -3,8 +3,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "model/arithmetic.hpp"
 #include "model/device_use.hpp"
-#include "model/nanoseconds.hpp"
 
 namespace kp {
 

@@ -3,7 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "model/interruption.hpp"
+#include "model/profile.hpp"
 
 namespace kp {
 

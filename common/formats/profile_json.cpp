@@ -7,7 +7,7 @@
 #include "formats/timing_json.hpp"
 #include "kokkos/copy_route.hpp"
 #include "kokkos/fence_label.hpp"
-#include "model/nanoseconds.hpp"
+#include "model/arithmetic.hpp"
 
 namespace kp {
 namespace {
@@ -53,9 +53,9 @@ class ProfileWriter {
   std::string text_;
 };
 
-void add_timing(Item& item, const Timing& timing) {
+void add_timing(Item& item, const Timing& timing, double seconds) {
   item["calls"] = timing.calls;
-  item["seconds"] = to_nanoseconds(timing.seconds);
+  item["seconds"] = to_nanoseconds(seconds);
   if (timing.durations.empty()) return;
   item["min"] = to_nanoseconds(timing.durations.shortest());
   item["max"] = to_nanoseconds(timing.durations.longest());
@@ -64,8 +64,20 @@ void add_timing(Item& item, const Timing& timing) {
     histogram.push_back(Item::array({bucket.index, bucket.calls}));
 }
 
-Item node_item(const CallTree& tree, std::size_t index) {
-  const CallNode& node = tree[index];
+/// The first release gave the built-in metrics keys of their own. Others go into one object, where
+/// no id can clash with a node's keys.
+void add_metrics(Item& item, const MetricValues& values, const MetricTable& table) {
+  if (values.empty()) return;
+  for (const MetricRow& row : table.rows()) {
+    const Amount amount = rounded(values[row.key]);
+    if (to_double(amount) == 0) continue;
+    Item& place = (row.is_built_in() ? item : item["metrics"])[row.id];
+    std::visit([&](auto number) { place = number; }, amount);
+  }
+}
+
+Item node_item(const Measurements& profile, std::size_t index) {
+  const CallNode& node = profile.tree[index];
   Item item{{"id", index}, {"parent", node.parent}, {"kind", kind_name(node.kind)}};
   if (node.kind == Kind::copy) {
     const CopyRoute route = CopyRoute::of(node.label);
@@ -74,22 +86,19 @@ Item node_item(const CallTree& tree, std::size_t index) {
                  {"to_space", route.to_space},
                  {"from_space", route.from_space},
                  {"fill", route.is_fill()},
-                 {"bytes", node.bytes}});
+                 {"bytes", 0}});
   } else if (node.kind == Kind::fence) {
     const FenceName name = FenceName::decode(node.label);
     item["name"] = name.label;
-    item["origin"] = origin_name(fence_origin(tree, index));
+    item["origin"] = origin_name(fence_origin(profile.tree, index));
     if (!name.kernel.empty()) item["kernel"] = name.kernel;
   } else {
     item["name"] = node.label;
   }
   if (node.waste != Waste::none)
     item["waste"] = waste_names.at(static_cast<std::size_t>(node.waste));
-  add_timing(item, node.timing);
-  for (const auto& [key, seconds] : {std::pair{"gpu_seconds", node.device.seconds},
-                                     {"launch_seconds", node.device.launch_seconds}}) {
-    if (to_nanoseconds(seconds) > 0) item[key] = to_nanoseconds(seconds);
-  }
+  add_timing(item, node.timing, node.work_seconds());
+  add_metrics(item, node.metrics, profile.metrics);
   return item;
 }
 
@@ -101,26 +110,56 @@ Item view_bytes_items(const std::vector<ViewBytes>& views) {
   return items;
 }
 
-Item space_item(const MemorySpace& space, const std::optional<MergedRanks>& merged) {
+Item memory_item(const MemorySpace& space) {
   Item timeline = Item::array();
   for (const MemoryPoint& point : space.timeline)
     timeline.push_back(Item::array({to_nanoseconds(point.seconds), point.bytes}));
-  Item item{{"space", space.name},
-            {"peak_bytes", space.peak_bytes},
-            {"peak_seconds", to_nanoseconds(space.peak_seconds)},
-            {"peak_regions", space.peak_regions},
-            {"at_peak", view_bytes_items(space.at_peak)},
-            {"leaked", view_bytes_items(space.leaked)},
-            {"timeline", timeline}};
-  if (merged) item["rank"] = merged->peak_ranks.at(space.name);
+  return {{"space", space.name},
+          {"peak_bytes", space.peak_bytes},
+          {"peak_seconds", to_nanoseconds(space.peak_seconds)},
+          {"peak_regions", space.peak_regions},
+          {"at_peak", view_bytes_items(space.at_peak)},
+          {"leaked", view_bytes_items(space.leaked)},
+          {"timeline", timeline}};
+}
+
+Item memory_item(const MemoryRow& row) {
+  Item item = memory_item(row.space);
+  item["rank"] = row.rank;
   return item;
 }
 
-void write_named_rows(ProfileWriter& writer, const Profile& profile) {
+Item repair_item(const RepairNote& note) {
+  return {{"id", note.id}, {"count", note.count}, {"message", note.message}};
+}
+
+Item repair_item(const RepairRow& row) {
+  Item item = repair_item(row.note);
+  item.update({{"rank", row.ranks.lowest}, {"ranks", row.ranks.count}});
+  return item;
+}
+
+void write_metric_table(ProfileWriter& writer, const Measurements& profile) {
+  const std::vector<MetricRow> rows = profile.metrics.custom_rows();
+  if (rows.empty()) return;
+  writer.array("metrics", [&] {
+    for (const MetricRow& row : rows) {
+      writer.row({{"id", row.id},
+                  {"title", row.title},
+                  {"unit", row.unit},
+                  {"merge", merge_names.at(static_cast<std::size_t>(row.merge))}});
+    }
+  });
+  Item root = Item::object();
+  add_metrics(root, profile.tree[0].metrics, profile.metrics);
+  writer.member("root", root);
+}
+
+void write_named_rows(ProfileWriter& writer, const Measurements& profile) {
   writer.array("sections", [&] {
     for (const auto& [name, timing] : profile.sections) {
       Item item{{"name", name}};
-      add_timing(item, timing);
+      add_timing(item, timing, timing.seconds);
       writer.row(item);
     }
   });
@@ -153,53 +192,45 @@ Item spread_item(const Spread& spread) {
           {"slowest", spread.slowest}};
 }
 
-void write_span_sums(ProfileWriter& writer, std::string_view key, const SpanSums& sums) {
+void write_job_rows(ProfileWriter& writer, std::string_view key, const std::vector<JobRow>& rows) {
   writer.array(key, [&] {
-    for (const auto& [name, sum] : sums) {
-      Item item{{"kind", kind_name(name.second)},
-                {"name", name.first},
-                {"is_type_name", sum.is_type_name},
-                {"spread", spread_item(sum.spread)}};
-      add_timing(item, sum.timing);
+    for (const JobRow& row : rows) {
+      Item item{{"kind", kind_name(row.kind)},
+                {"name", row.label},
+                {"is_type_name", row.is_type_name},
+                {"spread", spread_item(row.rank_seconds)}};
+      add_timing(item, row.timing, row.timing.seconds);
       writer.row(item);
     }
   });
 }
 
-void write_merged_ranks(ProfileWriter& writer, const MergedRanks& ranks) {
-  Item merged{{"run", spread_item(ranks.run)},
-              {"in_kernels", spread_item(ranks.in_kernels)},
-              {"outside_kernels", spread_item(ranks.outside_kernels)}};
-  if (ranks.process_peak_rank) merged["process_peak_rank"] = *ranks.process_peak_rank;
-  if (ranks.timed.size() > 1) merged["timings"] = timing_items(ranks.timed);
+void write_merged_keys(ProfileWriter& writer, const JobProfile& job) {
+  Item merged{{"run", spread_item(job.run_seconds)},
+              {"in_kernels", spread_item(job.kernel_seconds)},
+              {"outside_kernels", spread_item(job.seconds_outside_kernels)}};
+  if (job.process_peak_rank) merged["process_peak_rank"] = *job.process_peak_rank;
+  if (job.ranks_by_timing.size() > 1) merged["timings"] = timing_items(job.ranks_by_timing);
   writer.member("merged", merged);
   writer.array("merged_ranks", [&] {
-    for (const RankRow& row : ranks.listed) {
+    for (const RankRow& row : job.ranks) {
       writer.row({{"rank", row.rank},
                   {"process", row.source},
                   {"seconds", to_nanoseconds(row.seconds)},
                   {"kernel_seconds", to_nanoseconds(row.kernel_seconds)}});
     }
   });
-  write_span_sums(writer, "merged_spans", ranks.spans);
-  write_span_sums(writer, "merged_sections", ranks.sections);
+  write_job_rows(writer, "merged_spans", job.span_rows);
+  write_job_rows(writer, "merged_sections", job.section_rows);
   writer.array("merged_leaks", [&] {
-    for (const auto& [name, leak] : ranks.leaks)
+    for (const auto& [name, leak] : job.leaks)
       writer.row({{"name", name}, {"allocations", leak.allocations}, {"bytes", leak.bytes}});
   });
 }
 
-Item repair_item(const RepairNote& repair, const std::optional<MergedRanks>& merged) {
-  Item item{{"id", repair.id}, {"count", repair.count}, {"message", repair.message}};
-  if (!merged) return item;
-  const SomeRanks& ranks = merged->repaired.at(repair.id);
-  item.update({{"rank", ranks.lowest}, {"ranks", ranks.count}});
-  return item;
-}
-
-}  // namespace
-
-std::string to_profile_json(const Profile& profile) {
+/// The keys that both a `Profile` and a `JobProfile` have.
+template <class ProcessOrJob>
+ProfileWriter with_common_keys(const ProcessOrJob& profile) {
   const RunInfo& run = profile.run;
   ProfileWriter writer(profile.tree.size());
   writer.member("format", profile_format_name);
@@ -217,23 +248,32 @@ std::string to_profile_json(const Profile& profile) {
                         {"started", run.started},
                         {"finalized", run.finalized},
                         {"metadata", run.metadata}});
+  write_metric_table(writer, profile);
   writer.array("tree", [&] {
     for (std::size_t index = 1; index < profile.tree.size(); ++index)
-      writer.row(node_item(profile.tree, index));
+      writer.row(node_item(profile, index));
   });
   if (!profile.devices.gpus.empty()) {
     writer.member("gpu_busy_seconds", to_nanoseconds(profile.devices.busy_seconds));
     writer.member("gpus", gpu_items(profile.devices));
   }
   writer.array("memory", [&] {
-    for (const MemorySpace& space : profile.memory) writer.row(space_item(space, profile.merged));
+    for (const auto& space : profile.memory) writer.row(memory_item(space));
   });
   write_named_rows(writer, profile);
   writer.array("repairs", [&] {
-    for (const RepairNote& repair : profile.repairs)
-      writer.row(repair_item(repair, profile.merged));
+    for (const auto& repair : profile.repairs) writer.row(repair_item(repair));
   });
-  if (profile.merged) write_merged_ranks(writer, *profile.merged);
+  return writer;
+}
+
+}  // namespace
+
+std::string to_profile_json(const Profile& profile) { return with_common_keys(profile).finish(); }
+
+std::string to_profile_json(const JobProfile& job) {
+  ProfileWriter writer = with_common_keys(job);
+  write_merged_keys(writer, job);
   return writer.finish();
 }
 

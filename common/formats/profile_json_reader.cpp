@@ -35,14 +35,63 @@ Timing read_timing(const Json& item) {
   return timing;
 }
 
-CallNode read_node(const Json& item) {
+std::string quoted_id(const std::string& id) { return '"' + printable(id.substr(0, 100)) + '"'; }
+
+MetricTable read_metric_table(const Json::array_t& items) {
+  constexpr std::size_t most_metrics = 256;  // Each is a column in every row of a report.
+  if (items.size() > most_metrics)
+    throw FormatError("the profile has over " + std::to_string(most_metrics) + " metrics");
+  MetricTable table;
+  for (const Json& item : items) {
+    const std::string& id = text_at(item, "id");
+    if (id.empty()) throw FormatError("a metric has an empty id");
+    if (table.find(id) != nullptr)
+      throw FormatError("the metric " + quoted_id(id) + " is built in, or is listed twice");
+    table.add({id, text_at(item, "title"), text_at(item, "unit"),
+               enum_named(text_at(item, "merge"), Merge::max, [](Merge merge) {
+                 return merge_names.at(static_cast<std::size_t>(merge));
+               })});
+  }
+  return table;
+}
+
+Amount read_amount(const Json& value, const MetricRow& row) {
+  constexpr double highest = 1e30;  // No sum of such values is infinite.
+  if (row.is_built_in()) {
+    if (row.unit == "seconds") return seconds_in(value, row.id.c_str());
+    return count_in(value, row.id.c_str());
+  }
+  if (value.is_number_unsigned()) return value.get<std::uint64_t>();
+  if (!value.is_number() || value.get<double>() < 0 || value.get<double>() > highest)
+    throw FormatError("the metric " + quoted_id(row.id) + " has what is not a possible value");
+  return value.get<double>();
+}
+
+/// A built-in metric has its own key in the node. The others are in the node's "metrics".
+MetricValues read_metrics(const Json& item, const MetricTable& table) {
+  MetricValues values;
+  for (std::size_t index = 0; index < metric::built_in_rows; ++index) {
+    const MetricRow& row = table.rows()[index];
+    if (item.contains(row.id)) values.add(row.key, read_amount(item.at(row.id), row));
+  }
+  if (!item.contains("metrics")) return values;
+  const Json& custom = item.at("metrics");
+  for (const auto& entry : checked(custom, custom.is_object(), "metrics", "an object").items()) {
+    const MetricRow* row = table.find(entry.key());
+    if (row == nullptr || row->is_built_in())
+      throw FormatError("the metric " + quoted_id(entry.key()) + " is not in the profile's table");
+    values.add(row->key, read_amount(entry.value(), *row));
+  }
+  return values;
+}
+
+CallNode read_node(const Json& item, const MetricTable& metrics) {
   CallNode node;
   node.parent = count_at(item, "parent");
   node.kind = enum_named(text_at(item, "kind"), Kind::external, kind_name);
   node.timing = read_timing(item);
-  if (item.contains("gpu_seconds")) node.device.seconds = seconds_at(item, "gpu_seconds");
-  if (item.contains("launch_seconds"))
-    node.device.launch_seconds = seconds_at(item, "launch_seconds");
+  node.metrics = read_metrics(item, metrics);
+  node.set_work_seconds(node.timing.seconds);
   node.waste = enum_named(item.value("waste", ""), Waste::idle_fence, [](Waste waste) {
     return waste_names.at(static_cast<std::size_t>(waste));
   });
@@ -50,7 +99,7 @@ CallNode read_node(const Json& item) {
     CopyRoute{text_at(item, "to_space"), text_at(item, "from_space"), text_at(item, "to"),
               text_at(item, "from")}
         .encode(node.label);
-    node.bytes = count_at(item, "bytes");
+    count_at(item, "bytes");  // Only a copy must have this key.
   } else if (node.kind == Kind::fence) {
     FenceName{text_at(item, "name"), item.value("kernel", "")}.encode(node.label);
   } else {
@@ -59,11 +108,11 @@ CallNode read_node(const Json& item) {
   return node;
 }
 
-CallTree read_tree(const Json::array_t& items) {
+CallTree read_tree(const Json::array_t& items, const MetricTable& metrics) {
   CallTree tree{CallNode{}};
   std::vector<std::size_t> depths{0};
   for (const Json& item : items) {
-    CallNode node = read_node(item);
+    CallNode node = read_node(item, metrics);
     if (count_at(item, "id") != tree.size() || node.parent >= tree.size()) {
       throw FormatError("node " + std::to_string(tree.size()) + " of the tree is out of order");
     }
@@ -136,7 +185,7 @@ Interruption read_interruption(const Json& item) {
 }
 
 /// Names that were not UTF-8 can have become equal, so rows of one name are added up.
-void read_named_rows(const Json& document, Profile& profile) {
+void read_named_rows(const Json& document, Measurements& profile) {
   for (const Json& item : array_at(document, "sections"))
     profile.sections[text_at(item, "name")] += read_timing(item);
   for (const Json& item : array_at(document, "views")) {
@@ -159,13 +208,19 @@ Spread read_spread(const Json& item) {
           seconds_at(item, "sum"), seconds_at(item, "max"), rank_at(item, "slowest")};
 }
 
-SpanSums read_span_sums(const Json::array_t& items) {
-  SpanSums sums;
+std::vector<JobRow> read_job_rows(const Json::array_t& items) {
+  std::vector<JobRow> rows;
   for (const Json& item : items) {
-    sums[{text_at(item, "name"), enum_named(text_at(item, "kind"), Kind::external, kind_name)}] +=
-        {read_timing(item), read_spread(item.at("spread")), item.at("is_type_name").get<bool>()};
+    rows.push_back({{enum_named(text_at(item, "kind"), Kind::external, kind_name),
+                     text_at(item, "name"), read_timing(item)},
+                    read_spread(item.at("spread")),
+                    item.at("is_type_name").get<bool>()});
   }
-  return sums;
+  return rows;
+}
+
+RepairNote read_repair(const Json& item) {
+  return {text_at(item, "id"), count_at(item, "count"), text_at(item, "message")};
 }
 
 SomeRanks read_some_ranks(const Json& item) {
@@ -176,38 +231,65 @@ TimingMethod read_method(const Json& object) {
   return enum_named(text_at(object, "timing"), TimingMethod::unknown, method_name);
 }
 
-MergedRanks read_merged_ranks(const Json& document) {
-  const Json& merged = document.at("merged");
-  MergedRanks ranks;
-  ranks.run = read_spread(merged.at("run"));
-  ranks.in_kernels = read_spread(merged.at("in_kernels"));
-  ranks.outside_kernels = read_spread(merged.at("outside_kernels"));
-  for (const Json& item : array_at(document, "merged_ranks")) {
-    ranks.listed.push_back({rank_at(item, "rank"), text_at(item, "process"),
-                            seconds_at(item, "seconds"), seconds_at(item, "kernel_seconds")});
-  }
-  if (ranks.listed.empty() || ranks.listed.size() > ranks.count())
-    throw FormatError("the list of ranks does not fit their number");
-  ranks.spans = read_span_sums(array_at(document, "merged_spans"));
-  ranks.sections = read_span_sums(array_at(document, "merged_sections"));
-  for (const Json& item : array_at(document, "merged_leaks"))
-    ranks.leaks[text_at(item, "name")] += {count_at(item, "allocations"), count_at(item, "bytes")};
-  for (const Json& item : array_at(document, "memory"))
-    ranks.peak_ranks[text_at(item, "space")] = rank_at(item, "rank");
-  for (const Json& item : array_at(document, "repairs"))
-    ranks.repaired[text_at(item, "id")] = read_some_ranks(item);
-  if (merged.contains("process_peak_rank"))
-    ranks.process_peak_rank = rank_at(merged, "process_peak_rank");
-  if (merged.contains("timings")) {
-    for (const Json& item : array_at(merged, "timings"))
-      ranks.timed[read_method(item)] = read_some_ranks(item);
-  } else {
-    ranks.timed[read_method(document)] = {ranks.count(), rank_at(document.at("run"), "rank")};
-  }
-  return ranks;
+void read_measurements(const Json& document, Measurements& profile) {
+  document.at("complete").get_to(profile.complete);
+  if (document.contains("interruption"))
+    profile.interruption = read_interruption(document.at("interruption"));
+  profile.seconds = seconds_at(document, "seconds");
+  profile.timing = read_method(document);
+  profile.process_peak_kb = count_at(document, "process_peak_kb");
+  profile.run = read_run(document.at("run"));
+  if (document.contains("metrics"))
+    profile.metrics = read_metric_table(array_at(document, "metrics"));
+  profile.tree = read_tree(array_at(document, "tree"), profile.metrics);
+  if (document.contains("root"))
+    profile.tree[0].metrics = read_metrics(document.at("root"), profile.metrics);
+  if (document.contains("gpus")) profile.devices = read_devices(document);
+  read_named_rows(document, profile);
 }
 
-std::optional<Profile> read_profile_document(const Json& document) {
+Profile read_process(const Json& document) {
+  Profile profile;
+  read_measurements(document, profile);
+  for (const Json& item : array_at(document, "memory")) profile.memory.push_back(read_space(item));
+  for (const Json& item : array_at(document, "repairs"))
+    profile.repairs.push_back(read_repair(item));
+  return profile;
+}
+
+JobProfile read_job(const Json& document) {
+  JobProfile job;
+  read_measurements(document, job);
+  const Json& merged = document.at("merged");
+  job.run_seconds = read_spread(merged.at("run"));
+  job.kernel_seconds = read_spread(merged.at("in_kernels"));
+  job.seconds_outside_kernels = read_spread(merged.at("outside_kernels"));
+  for (const Json& item : array_at(document, "merged_ranks")) {
+    job.ranks.push_back({rank_at(item, "rank"), text_at(item, "process"),
+                         seconds_at(item, "seconds"), seconds_at(item, "kernel_seconds")});
+  }
+  if (job.ranks.empty() || job.ranks.size() > job.rank_count())
+    throw FormatError("the list of ranks does not fit their number");
+  job.span_rows = read_job_rows(array_at(document, "merged_spans"));
+  job.section_rows = read_job_rows(array_at(document, "merged_sections"));
+  for (const Json& item : array_at(document, "merged_leaks"))
+    job.leaks[text_at(item, "name")] += {count_at(item, "allocations"), count_at(item, "bytes")};
+  for (const Json& item : array_at(document, "memory"))
+    job.memory.push_back({rank_at(item, "rank"), read_space(item)});
+  for (const Json& item : array_at(document, "repairs"))
+    job.repairs.push_back({read_some_ranks(item), read_repair(item)});
+  if (merged.contains("process_peak_rank"))
+    job.process_peak_rank = rank_at(merged, "process_peak_rank");
+  if (merged.contains("timings")) {
+    for (const Json& item : array_at(merged, "timings"))
+      job.ranks_by_timing[read_method(item)] = read_some_ranks(item);
+  } else {
+    job.ranks_by_timing[job.timing] = {job.rank_count(), job.run.rank};
+  }
+  return job;
+}
+
+std::optional<StoredProfile> read_profile_document(const Json& document) {
   if (!document.contains("format") || document.at("format") != profile_format_name)
     return std::nullopt;
   const std::uint64_t version = count_at(document, "version");
@@ -216,30 +298,14 @@ std::optional<Profile> read_profile_document(const Json& document) {
                       std::to_string(version) + ", and this kp reads up to " +
                       std::to_string(profile_format_version));
   }
-  Profile profile;
-  document.at("complete").get_to(profile.complete);
-  if (document.contains("interruption"))
-    profile.interruption = read_interruption(document.at("interruption"));
-  profile.seconds = seconds_at(document, "seconds");
-  profile.timing = read_method(document);
-  profile.process_peak_kb = count_at(document, "process_peak_kb");
-  profile.run = read_run(document.at("run"));
-  profile.tree = read_tree(array_at(document, "tree"));
-  for (const Json& item : array_at(document, "memory")) profile.memory.push_back(read_space(item));
-  if (document.contains("gpus")) profile.devices = read_devices(document);
-  read_named_rows(document, profile);
-  for (const Json& item : array_at(document, "repairs")) {
-    profile.repairs.push_back(
-        {text_at(item, "id"), count_at(item, "count"), text_at(item, "message")});
-  }
-  if (document.contains("merged")) profile.merged = read_merged_ranks(document);
-  return profile;
+  if (document.contains("merged")) return read_job(document);
+  return read_process(document);
 }
 
 }  // namespace
 }  // namespace json_input
 
-std::optional<Profile> from_profile_json(std::string_view text) {
+std::optional<StoredProfile> read_stored_profile(std::string_view text) {
   return json_input::parse_and(text, "a whole profile", json_input::read_profile_document);
 }
 

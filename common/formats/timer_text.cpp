@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/text/escape.hpp"
-#include "model/ratio.hpp"
+#include "model/arithmetic.hpp"
 
 namespace kp {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "model/merged_ranks.hpp"
+#include "model/job_profile.hpp"
 
 namespace kp {
 

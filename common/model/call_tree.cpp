@@ -1,9 +1,10 @@
 #include "model/call_tree.hpp"
 
+#include <algorithm>
+
 #include "kokkos/copy_route.hpp"
 #include "kokkos/kokkos_labels.hpp"
 #include "kokkos/names.hpp"
-#include "model/byte_sum.hpp"
 
 namespace kp {
 
@@ -21,10 +22,15 @@ void Timing::add_call(double duration) {
   durations.add({Durations::bucket_of(duration), 1});
 }
 
-void CallNode::add_figures(const CallNode& other) {
-  timing += other.timing;
-  bytes = byte_sum(bytes, other.bytes);
-  device += other.device;
+double CallNode::work_seconds() const {
+  if (kind == Kind::copy || metrics.empty()) return timing.seconds;
+  return std::max(0.0, timing.seconds - launch_seconds()) + gpu_seconds();
+}
+
+void CallNode::set_work_seconds(double seconds) {
+  timing.seconds = seconds;
+  if (kind == Kind::copy || metrics.empty()) return;
+  timing.seconds = std::max(0.0, seconds - gpu_seconds()) + launch_seconds();
 }
 
 std::vector<std::vector<std::size_t>> children_of(const CallTree& tree) {
@@ -33,6 +39,15 @@ std::vector<std::vector<std::size_t>> children_of(const CallTree& tree) {
     children[tree[index].parent].push_back(index);
   }
   return children;
+}
+
+std::vector<MetricValues> metrics_within(const CallTree& tree) {
+  std::vector<MetricValues> within(tree.size());
+  for (std::size_t index = tree.size(); index-- > 0;) {
+    within[index] += tree[index].metrics;
+    if (index > 0) within[tree[index].parent] += within[index];
+  }
+  return within;
 }
 
 FenceOrigin fence_origin(const CallTree& tree, std::size_t fence) {
@@ -65,6 +80,16 @@ std::string report_name(const CallNode& node) {
   };
   return side(route->to, route->to_space) + " <- " +
          (route->is_fill() ? "a fill" : side(route->from, route->from_space));
+}
+
+std::size_t CallTreeBuilder::child(std::size_t parent, Kind kind, std::string_view label,
+                                   Waste waste) {
+  const std::size_t index = index_.find_or_add(parent, label, tree_.size(), [&](std::size_t known) {
+    const CallNode& node = tree_[known];
+    return node.parent == parent && node.kind == kind && node.waste == waste && node.label == label;
+  });
+  if (index == tree_.size()) tree_.push_back({parent, kind, std::string(label), {}, waste});
+  return index;
 }
 
 }  // namespace kp

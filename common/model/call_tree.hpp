@@ -2,14 +2,18 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "kokkos/fence_label.hpp"
 #include "kp/kind.hpp"
 #include "model/durations.hpp"
+#include "model/metrics.hpp"
 
 namespace kp {
 
+/// Some calls, and their time.
 struct Timing {
   std::uint64_t calls = 0;
   double seconds = 0;
@@ -38,30 +42,26 @@ enum class Waste : std::uint8_t {
   idle_fence,           ///< The application's, with no kernel or copy since its last.
 };
 
-/// What a node gains where the GPU timed its own work. The `Timing` of a kernel that ran there is
-/// then the GPU's, and that of a copy is still the host's.
-struct DeviceTime {
-  double seconds = 0;  ///< Of the work that the node itself launched, without its children's.
-  double launch_seconds = 0;  ///< A kernel's time on the host.
-
-  DeviceTime& operator+=(const DeviceTime& other) {
-    seconds += other.seconds;
-    launch_seconds += other.launch_seconds;
-    return *this;
-  }
-};
-
-/// All calls of one label along one call path. Times include the children's.
+/// All calls of one label along one call path.
 struct CallNode {
   std::size_t parent = 0;
   Kind kind = Kind::region;
   std::string label;  ///< As Kokkos gave it, or else an encoded `CopyRoute` or `FenceName`.
+  /// Its `seconds` are always host time: how long the calling thread was in the node, children
+  /// included. Its squares and histogram describe the calls as `work_seconds` times them.
   Timing timing;
   Waste waste = Waste::none;
-  std::uint64_t bytes = 0;  ///< Copied, in a detailed profile.
-  DeviceTime device{};
+  MetricValues metrics{};  ///< The node's own, without its children's. GPU time is one of them.
 
-  void add_figures(const CallNode& other);
+  std::uint64_t bytes() const { return std::get<std::uint64_t>(metrics[metric::bytes]); }
+  double gpu_seconds() const { return to_double(metrics[metric::gpu_seconds]); }
+  double launch_seconds() const { return to_double(metrics[metric::launch_seconds]); }
+
+  /// The time that a table of kernels shows, and a file stores: GPU time in place of launch time.
+  /// A copy keeps its host time, since the host waits for it.
+  double work_seconds() const;
+  /// The inverse, for a node that has its kind and metrics.
+  void set_work_seconds(double seconds);
 };
 
 /// Node 0 is the root, which stands for the run. A parent comes before its children.
@@ -69,6 +69,9 @@ using CallTree = std::vector<CallNode>;
 
 /// For each node, the indices of its children.
 std::vector<std::vector<std::size_t>> children_of(const CallTree& tree);
+
+/// For each node, its metrics merged with those of all nodes below it.
+std::vector<MetricValues> metrics_within(const CallTree& tree);
 
 /// A fence inside a deep copy is that copy's, whatever its label. An unnamed one inside a kernel
 /// is the back end's.
@@ -79,5 +82,43 @@ std::string frame_name(const CallNode& node);
 
 /// As `kp` shows it. A copy's is `to (Space) <- from (Space)`, since that arrow points backwards.
 std::string report_name(const CallNode& node);
+
+/// Finds the nodes of a tree that is being built, and keeps no second copy of their names.
+class ChildIndex {
+ public:
+  /// The child of that name for which `is_wanted(index)` holds, or else `next`, which the caller
+  /// must then add. `is_wanted` checks the parent and the name too.
+  template <class IsWanted>
+  std::size_t find_or_add(std::size_t parent, std::string_view name, std::size_t next,
+                          IsWanted is_wanted) {
+    const std::size_t hash = std::hash<std::string_view>{}(name) + parent;
+    for (auto [entry, end] = index_by_hash_.equal_range(hash); entry != end; ++entry) {
+      if (is_wanted(entry->second)) return entry->second;
+    }
+    index_by_hash_.emplace(hash, next);
+    return next;
+  }
+
+ private:
+  std::unordered_multimap<std::size_t, std::size_t> index_by_hash_;
+};
+
+/// Builds a `CallTree` in which each (parent, kind, label, waste) stands once.
+class CallTreeBuilder {
+ public:
+  /// The index of that child, which is added if it is new.
+  std::size_t child(std::size_t parent, Kind kind, std::string_view label,
+                    Waste waste = Waste::none);
+
+  /// While a vector grows, its old and its new buffer both take memory.
+  void reserve(std::size_t nodes) { tree_.reserve(nodes); }
+
+  CallNode& operator[](std::size_t index) { return tree_[index]; }
+  CallTree take() { return std::move(tree_); }
+
+ private:
+  CallTree tree_{CallNode{}};
+  ChildIndex index_;
+};
 
 }  // namespace kp

@@ -6,69 +6,14 @@
 
 #include "kokkos/kokkos_labels.hpp"
 #include "kokkos/names.hpp"
-#include "model/ratio.hpp"
+#include "model/arithmetic.hpp"
 
 namespace kp {
 namespace {
 
-class Flattener {
- public:
-  explicit Flattener(const CallTree& tree) : tree_(tree), children_(children_of(tree)) {
-    visit_children(0, nullptr);
-  }
-
-  std::vector<KernelRow> rows() && {
-    std::stable_sort(parts_.begin(), parts_.end(),
-                     [](Part a, Part b) { return key_of(*a.node) < key_of(*b.node); });
-    std::vector<KernelRow> rows;
-    rows.reserve(parts_.size());
-    for (auto part = parts_.begin(); part != parts_.end();) {
-      const Key key = key_of(*part->node);
-      Timing sum;
-      for (; part != parts_.end() && key_of(*part->node) == key; ++part) {
-        const Timing& timing = part->node->timing;
-        sum += part->is_in_itself ? Timing{timing.calls, 0, 0, timing.durations} : timing;
-      }
-      if (sum.calls > 0) rows.push_back({key.second, std::string(key.first), std::move(sum)});
-    }
-    return rows;
-  }
-
- private:
-  using Key = std::pair<std::string_view, Kind>;
-  /// A node that counts for a row. A map of the rows would take as much memory again as the table.
-  struct Part {
-    const CallNode* node;
-    bool is_in_itself;
-  };
-
-  static Key key_of(const CallNode& node) { return {name_or_unnamed(node.label), node.kind}; }
-
-  /// `outer_kernel` is the innermost one on the path, or null.
-  void visit_children(std::size_t index, const CallNode* outer_kernel) {
-    for (const std::size_t child : children_[index]) visit(child, outer_kernel);
-  }
-
-  void visit(std::size_t index, const CallNode* outer_kernel) {
-    const CallNode& node = tree_[index];
-    const bool kernel = is_kernel(node.kind);
-    const bool nested_by_kokkos =
-        outer_kernel != nullptr && is_part_of_kernel(node.label, outer_kernel->label);
-    if (kernel ? nested_by_kokkos : node.kind != Kind::region) {
-      visit_children(index, outer_kernel);
-      return;
-    }
-    const auto [entry, is_outermost] = open_.insert(key_of(node));
-    parts_.push_back({&node, !is_outermost});
-    visit_children(index, kernel ? &node : outer_kernel);
-    if (is_outermost) open_.erase(entry);
-  }
-
-  const CallTree& tree_;
-  std::vector<std::vector<std::size_t>> children_;
-  std::set<Key> open_;  ///< The rows of the visited node's ancestors.
-  std::vector<Part> parts_;
-};
+std::pair<std::string_view, Kind> row_key(const CallNode& node) {
+  return {name_or_unnamed(node.label), node.kind};
+}
 
 KernelTable longest_first(KernelTable table) {
   std::sort(table.rows.begin(), table.rows.end(), [](const KernelRow& a, const KernelRow& b) {
@@ -95,8 +40,75 @@ KernelTotals::KernelTotals(const KernelTable& table) {
   percent_of_run = percent(seconds, table.seconds);
 }
 
-KernelTable flatten(const Profile& profile) {
-  return {profile.seconds, Flattener(profile.tree).rows()};
+void for_each_row_node(const CallTree& tree, const std::function<void(std::size_t, bool)>& visit) {
+  const std::vector<std::vector<std::size_t>> children = children_of(tree);
+  std::set<std::pair<std::string_view, Kind>> open_rows;
+  // `outer_kernel` is the innermost kernel on the path to `parent`, or null.
+  const std::function<void(std::size_t, const CallNode*)> walk = [&](std::size_t parent,
+                                                                     const CallNode* outer_kernel) {
+    for (const std::size_t index : children[parent]) {
+      const CallNode& node = tree[index];
+      const bool kernel = is_kernel(node.kind);
+      if (kernel ? outer_kernel != nullptr && is_part_of_kernel(node.label, outer_kernel->label)
+                 : node.kind != Kind::region) {
+        walk(index, outer_kernel);
+        continue;
+      }
+      const bool is_outermost = open_rows.count(row_key(node)) == 0;
+      visit(index, is_outermost);
+      if (children[index].empty()) continue;
+      open_rows.insert(row_key(node));
+      walk(index, kernel ? &node : outer_kernel);
+      if (is_outermost) open_rows.erase(row_key(node));
+    }
+  };
+  walk(0, nullptr);
+}
+
+// Sorts the nodes, since a map of the rows would take as much memory again as the table.
+KernelTable flatten(const Measurements& profile) {
+  std::vector<std::pair<const CallNode*, bool>> parts;
+  for_each_row_node(profile.tree, [&](std::size_t index, bool is_outermost) {
+    parts.emplace_back(&profile.tree[index], is_outermost);
+  });
+  std::stable_sort(parts.begin(), parts.end(),
+                   [](auto a, auto b) { return row_key(*a.first) < row_key(*b.first); });
+  KernelTable table{profile.seconds, {}};
+  table.rows.reserve(parts.size());
+  for (auto part = parts.begin(); part != parts.end();) {
+    const auto key = row_key(*part->first);
+    Timing sum;
+    for (; part != parts.end() && row_key(*part->first) == key; ++part) {
+      const auto [node, is_outermost] = *part;
+      sum.calls += node->timing.calls;
+      sum.durations += node->timing.durations;
+      if (is_outermost) sum += {0, node->work_seconds(), node->timing.squared_seconds};
+    }
+    if (sum.calls > 0) table.rows.push_back({key.second, std::string(key.first), std::move(sum)});
+  }
+  return table;
+}
+
+const RowIndex::Label& RowIndex::find_label(Kind kind, std::string_view text) {
+  std::size_t index = labels_.empty() ? 0 : labels_[last_label_].next;
+  if (labels_.empty() || labels_[index].kind != kind || labels_[index].text != text) {
+    auto& by_text = label_by_text_.at(static_cast<std::size_t>(kind));
+    index = by_text.try_emplace(std::string(text), labels_.size()).first->second;
+    if (index == labels_.size()) {
+      labels_.push_back({kind, std::string(text), find_name(kind, display_name(text)),
+                         is_kernel(kind) && is_type_name(text)});
+    }
+    labels_[last_label_].next = index;
+  }
+  last_label_ = index;
+  return labels_[index];
+}
+
+std::size_t RowIndex::find_name(Kind kind, const std::string& name) {
+  const auto [entry, is_new] =
+      row_by_name_.at(static_cast<std::size_t>(kind)).try_emplace(name, names_.size());
+  if (is_new) names_.push_back(name);
+  return entry->second;
 }
 
 void KernelTableSum::add(const KernelTable& table) {
@@ -105,26 +117,9 @@ void KernelTableSum::add(const KernelTable& table) {
 }
 
 void KernelTableSum::add_row(Kind kind, std::string_view label, const Timing& timing) {
-  std::size_t index = labels_.empty() ? 0 : labels_[last_label_].next;
-  if (labels_.empty() || labels_[index].kind != kind || labels_[index].text != label) {
-    index = find_or_add_label(kind, label);
-    labels_[last_label_].next = index;
-  }
-  last_label_ = index;
-  sum_.rows[labels_[index].row].timing += timing;
-}
-
-std::size_t KernelTableSum::find_or_add_label(Kind kind, std::string_view text) {
-  const auto slot = static_cast<std::size_t>(kind);
-  const auto [by_text, is_new_text] =
-      label_by_text_.at(slot).try_emplace(std::string(text), labels_.size());
-  if (is_new_text) {
-    const auto [by_name, is_new_name] =
-        row_by_name_.at(slot).try_emplace(display_name(text), sum_.rows.size());
-    if (is_new_name) sum_.rows.push_back({kind, by_name->first, {}});
-    labels_.push_back({kind, by_text->first, by_name->second});
-  }
-  return by_text->second;
+  const std::size_t row = index_.find_label(kind, label).row;
+  if (row == sum_.rows.size()) sum_.rows.push_back({kind, index_.name_of(row), {}});
+  sum_.rows[row].timing += timing;
 }
 
 KernelTable KernelTableSum::by_time() const { return longest_first(sum_); }

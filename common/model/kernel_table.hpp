@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -34,12 +35,45 @@ struct KernelTotals {
   double percent_of_run = 0;
 };
 
-/// The rows of a profile, in byte order of label. A span nested in itself counts every call, but
-/// only the outermost's time. Since readers add rows up, a kernel that Kokkos itself nests in
-/// another gets no row.
-KernelTable flatten(const Profile& profile);
+/// Visits each kernel and region of `tree` that counts for a row, depth first. A span nested in
+/// itself counts its calls, but its time is already in the outer span's: `is_outermost` is then
+/// false. Readers add rows up, so a kernel that Kokkos itself nests in another is not visited.
+void for_each_row_node(const CallTree& tree,
+                       const std::function<void(std::size_t index, bool is_outermost)>& visit);
 
-/// Adds up tables by display name, so that mangled and readable labels of one kernel meet.
+/// Those nodes' calls and `work_seconds`, added up by label, in byte order of label.
+KernelTable flatten(const Measurements& profile);
+
+/// Numbers rows by kind and display name, so that mangled and readable labels of one kernel meet.
+/// Thousands of files repeat the same labels, so each label is demangled only once.
+class RowIndex {
+ public:
+  struct Label {
+    Kind kind;
+    std::string text;
+    std::size_t row;
+    bool is_type_name;
+    std::size_t next = 0;  ///< The label that followed it last. Ranks mostly have one order.
+  };
+
+  /// Both add a row if need be, with the next number.
+  const Label& find_label(Kind kind, std::string_view text);
+  std::size_t find_name(Kind kind, const std::string& name);
+
+  const std::string& name_of(std::size_t row) const { return names_[row]; }
+
+ private:
+  using ByKind = std::array<std::unordered_map<std::string, std::size_t>,
+                            static_cast<std::size_t>(Kind::external) + 1>;
+
+  std::vector<Label> labels_;
+  std::size_t last_label_ = 0;
+  ByKind label_by_text_;
+  ByKind row_by_name_;
+  std::vector<std::string> names_;
+};
+
+/// Adds up tables by display name.
 class KernelTableSum {
  public:
   void add(const KernelTable& table);
@@ -51,24 +85,8 @@ class KernelTableSum {
   KernelTable by_time() const;
 
  private:
-  using Index = std::array<std::unordered_map<std::string, std::size_t>,
-                           static_cast<std::size_t>(Kind::single) + 1>;
-
-  /// A raw label that has been seen, which spares demangling it once per file.
-  struct Label {
-    Kind kind;
-    std::string text;
-    std::size_t row;
-    std::size_t next = 0;  ///< The one that followed it last. Ranks mostly have one order.
-  };
-
-  std::size_t find_or_add_label(Kind kind, std::string_view text);
-
   KernelTable sum_;
-  std::vector<Label> labels_;
-  std::size_t last_label_ = 0;
-  Index label_by_text_;
-  Index row_by_name_;
+  RowIndex index_;
 };
 
 /// One table as reports show it: under display names, with the longest time first.

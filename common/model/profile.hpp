@@ -1,19 +1,48 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
-#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
-#include "model/byte_sum.hpp"
+#include "model/arithmetic.hpp"
 #include "model/call_tree.hpp"
 #include "model/device_use.hpp"
-#include "model/interruption.hpp"
-#include "model/merged_ranks.hpp"
-#include "model/timing_method.hpp"
+#include "model/metrics.hpp"
 
 namespace kp {
+
+/// How kernel times were taken.
+enum class TimingMethod : std::uint8_t {
+  host,     ///< All back ends are synchronous.
+  fenced,   ///< Between fences.
+  device,   ///< By the device itself.
+  launch,   ///< Asynchronous and unfenced: these are not kernel times.
+  unknown,  ///< The file does not say.
+};
+
+constexpr std::string_view method_name(TimingMethod method) {
+  constexpr std::array<std::string_view, 5> names{"host", "fenced", "device", "launch", "unknown"};
+  return names.at(static_cast<std::size_t>(method));
+}
+
+/// A region, kernel, copy or fence that had begun and not ended.
+struct OpenWork {
+  std::uint64_t thread = 0;
+  Kind kind = Kind::region;
+  std::string name;    ///< As a report shows it.
+  double seconds = 0;  ///< Since it began.
+};
+
+/// Why a profile was taken before the end of its run, and what was going on then.
+struct Interruption {
+  static constexpr std::string_view snapshot = "snapshot";
+
+  std::string cause;           ///< A signal's name, or `snapshot`. Empty in a complete profile.
+  std::vector<OpenWork> open;  ///< By thread, and then outermost first.
+};
 
 struct Allocation {
   std::string label;
@@ -103,11 +132,12 @@ struct RunInfo {
   std::map<std::string, std::string> metadata;  ///< Kokkos's, and the application's.
 };
 
-/// What was recorded of one process, as plain data. Parts that no tool asked for are empty.
-struct Profile {
+/// What a process's `Profile` and a `JobProfile` have in common. Parts that no tool asked for are
+/// empty.
+struct Measurements {
   double seconds = 0;
   CallTree tree{CallNode{}};
-  std::vector<MemoryFamily> memory_families;  ///< Not kept in a profile's file.
+  MetricTable metrics;  ///< Gives the keys in `tree` their meaning.
   std::uint64_t process_peak_kb = 0;
 
   // The rest is only in a detailed profile. Maps are by label.
@@ -117,12 +147,15 @@ struct Profile {
   DeviceUse devices;
   RunInfo run;
   std::map<std::string, Timing> sections;
-  std::vector<MemorySpace> memory;
   std::map<std::string, ViewUse> views;
   std::map<std::string, DualViewUse> dual_views;
+};
+
+/// What was recorded of one process, as plain data.
+struct Profile : Measurements {
+  std::vector<MemoryFamily> memory_families;  ///< Not kept in a profile's file.
+  std::vector<MemorySpace> memory;
   std::vector<RepairNote> repairs;
-  /// If set, this is the `ProfileSum` of those ranks, and `seconds` too is a sum.
-  std::optional<MergedRanks> merged;
 };
 
 }  // namespace kp

@@ -3,10 +3,9 @@
 #include <algorithm>
 #include <climits>
 #include <tuple>
+#include <utility>
 
-#include "kokkos/names.hpp"
-#include "model/device_trees.hpp"
-#include "model/nanoseconds.hpp"
+#include "model/arithmetic.hpp"
 
 namespace kp {
 namespace {
@@ -20,32 +19,9 @@ double seconds_in_kernels(const Profile& profile) {
   for (std::size_t index = 1; index < tree.size(); ++index) {
     const CallNode& node = tree[index];
     in_kernel[index] = in_kernel[node.parent] || is_kernel(node.kind);
-    if (in_kernel[index] && !in_kernel[node.parent]) seconds += node.timing.seconds;
+    if (in_kernel[index] && !in_kernel[node.parent]) seconds += node.work_seconds();
   }
   return to_nanoseconds(seconds);
-}
-
-SpanSums span_sums(std::vector<KernelRow> rows, int rank) {
-  SpanSums sums;
-  for (KernelRow& row : rows) {
-    // Several labels can have one display name.
-    SpanSum& sum = sums.try_emplace(sums.end(), {display_name(row.label), row.kind})->second;
-    sum.is_type_name = sum.is_type_name || (is_kernel(row.kind) && is_type_name(row.label));
-    sum.timing = std::move(row.timing += sum.timing);
-    sum.spread = Spread::of(to_nanoseconds(sum.timing.seconds), rank);
-  }
-  return sums;
-}
-
-MergedRanks one_rank(const RankRow& row, std::vector<KernelRow> spans) {
-  MergedRanks ranks;
-  ranks.listed = {row};
-  ranks.run = Spread::of(row.seconds, row.rank);
-  ranks.in_kernels = Spread::of(row.kernel_seconds, row.rank);
-  ranks.outside_kernels =
-      Spread::of(to_nanoseconds(std::max(0.0, row.seconds - row.kernel_seconds)), row.rank);
-  ranks.spans = span_sums(std::move(spans), row.rank);
-  return ranks;
 }
 
 /// Both are sorted, and ranks mostly have the same keys, so the hint spares the search.
@@ -84,61 +60,134 @@ CallTree in_fixed_order(CallTree tree) {
   return ordered;
 }
 
-void round_sums(Profile& profile) {
+void round_sums(JobProfile& job) {
   const auto round = [](auto&... seconds) { ((seconds = to_nanoseconds(seconds)), ...); };
-  MergedRanks& ranks = profile.merged.value();
-  round(profile.seconds, ranks.run.sum, ranks.in_kernels.sum, ranks.outside_kernels.sum);
-  for (CallNode& node : profile.tree)
-    round(node.timing.seconds, node.device.seconds, node.device.launch_seconds);
-  round(profile.devices.busy_seconds);
-  for (auto& [number, gpu] : profile.devices.gpus) {
+  round(job.seconds, job.run_seconds.sum, job.kernel_seconds.sum, job.seconds_outside_kernels.sum);
+  for (CallNode& node : job.tree) {
+    round(node.timing.seconds);
+    node.metrics.round();
+  }
+  round(job.devices.busy_seconds);
+  for (auto& [number, gpu] : job.devices.gpus) {
     round(gpu.busy_seconds);
     for (auto& [id, stream] : gpu.streams) round(stream.seconds);
   }
-  for (SpanSums* sums : {&ranks.spans, &ranks.sections}) {
-    for (auto& [key, sum] : *sums) round(sum.timing.seconds, sum.spread.sum);
+  for (auto* rows : {&job.span_rows, &job.section_rows}) {
+    for (JobRow& row : *rows) round(row.timing.seconds, row.rank_seconds.sum);
   }
-  for (auto& [name, use] : profile.views)
-    round(use.initialization_seconds, use.destruction_seconds);
+  for (auto& [name, use] : job.views) round(use.initialization_seconds, use.destruction_seconds);
 }
 
 }  // namespace
 
-Profile as_merged(Profile profile, const std::string& source) {
-  if (profile.merged) return profile;
-  const int rank = profile.run.rank;
-  std::vector<KernelRow> spans = flatten(profile).rows;
-  for (KernelRow& row : external_rows(profile.tree)) spans.push_back(std::move(row));
-  MergedRanks ranks =
-      one_rank({rank, source, profile.seconds, seconds_in_kernels(profile)}, std::move(spans));
-  std::vector<KernelRow> sections;
-  for (const auto& [label, timing] : profile.sections)
-    sections.push_back({Kind::region, label, timing});
-  ranks.sections = span_sums(std::move(sections), rank);
-  for (const MemorySpace& space : profile.memory) {
-    ranks.peak_ranks[space.name] = rank;
+JobRow& ProfileSum::RowSums::row_at(std::size_t index, Kind kind) {
+  if (index == rows_.size()) {
+    rows_.push_back({{kind, index_.name_of(index), {}}});
+    parts_.emplace_back();
+  }
+  return rows_[index];
+}
+
+void ProfileSum::RowSums::add(const JobRow& row) {
+  JobRow& sum = row_at(index_.find_name(row.kind, row.label), row.kind);
+  sum.timing += row.timing;
+  sum.rank_seconds += row.rank_seconds;
+  sum.is_type_name = sum.is_type_name || row.is_type_name;
+}
+
+void ProfileSum::RowSums::add_label(Kind kind, std::string_view label, const Timing& timing,
+                                    double seconds) {
+  const RowIndex::Label& known = index_.find_label(kind, label);
+  JobRow& sum = row_at(known.row, kind);
+  sum.timing.durations += timing.durations;
+  sum.is_type_name = sum.is_type_name || known.is_type_name;
+  std::optional<RankPart>& part = parts_[known.row];
+  if (!part) {
+    part = RankPart{};
+    rows_of_rank_.push_back(known.row);
+  }
+  part->calls += timing.calls;
+  part->seconds += seconds;
+}
+
+void ProfileSum::RowSums::end_rank(int rank, bool needs_calls) {
+  for (const std::size_t index : rows_of_rank_) {
+    const RankPart part = std::exchange(parts_[index], std::nullopt).value();
+    if (needs_calls && part.calls == 0) continue;
+    rows_[index].timing += {part.calls, part.seconds};
+    rows_[index].rank_seconds += Spread::of(to_nanoseconds(part.seconds), rank);
+  }
+  rows_of_rank_.clear();
+}
+
+std::vector<JobRow> ProfileSum::RowSums::by_name() && {
+  const auto is_unused = [](const JobRow& row) {
+    return row.rank_seconds.ranks == 0 && row.timing.calls == 0;
+  };
+  rows_.erase(std::remove_if(rows_.begin(), rows_.end(), is_unused), rows_.end());
+  std::sort(rows_.begin(), rows_.end(), [](const JobRow& a, const JobRow& b) {
+    return std::tie(a.label, a.kind) < std::tie(b.label, b.kind);
+  });
+  return std::move(rows_);
+}
+
+void ProfileSum::add(const Profile& process, const std::string& source) {
+  const int rank = process.run.rank;
+  add_measurements(process);
+  add_rank({rank, source, process.seconds, seconds_in_kernels(process)});
+  for_each_row_node(process.tree, [&](std::size_t index, bool is_outermost) {
+    const CallNode& node = process.tree[index];
+    spans_.add_label(node.kind, node.label, node.timing, is_outermost ? node.work_seconds() : 0);
+  });
+  for (const CallNode& node : process.tree) {
+    if (node.kind == Kind::external)
+      spans_.add_label(node.kind, node.label, node.timing, node.work_seconds());
+  }
+  spans_.end_rank(rank, true);
+  for (const auto& [label, timing] : process.sections)
+    sections_.add_label(Kind::region, label, timing, timing.seconds);
+  sections_.end_rank(rank, false);
+  for (const MemorySpace& space : process.memory) {
+    add_space(space, rank);
     for (const ViewBytes& leak : space.leaked)
-      ranks.leaks[leak.name] += {leak.allocations, leak.bytes};
+      sum_.leaks[leak.name] += {leak.allocations, leak.bytes};
   }
-  for (const RepairNote& repair : profile.repairs) ranks.repaired[repair.id] = {1, rank};
-  ranks.timed[profile.timing] = {1, rank};
-  ranks.process_peak_rank = rank;
-  profile.merged = std::move(ranks);
-  return profile;
+  for (const RepairNote& note : process.repairs) add_repair(note, {1, rank});
+  sum_.ranks_by_timing[process.timing] += {1, rank};
+  add_process_peak(process.process_peak_kb, rank);
 }
 
-Profile as_merged(const KernelTable& table, const std::string& source) {
-  Profile profile;
-  profile.seconds = table.seconds;
+void ProfileSum::add(const JobProfile& job) {
+  add_measurements(job);
+  sum_.ranks.insert(sum_.ranks.end(), job.ranks.begin(), job.ranks.end());
+  sum_.run_seconds += job.run_seconds;
+  sum_.kernel_seconds += job.kernel_seconds;
+  sum_.seconds_outside_kernels += job.seconds_outside_kernels;
+  for (const JobRow& row : job.span_rows) spans_.add(row);
+  for (const JobRow& row : job.section_rows) sections_.add(row);
+  for (const MemoryRow& row : job.memory) add_space(row.space, row.rank);
+  add_by_key(sum_.leaks, job.leaks);
+  for (const RepairRow& row : job.repairs) add_repair(row.note, row.ranks);
+  add_by_key(sum_.ranks_by_timing, job.ranks_by_timing);
+  add_process_peak(job.process_peak_kb, job.process_peak_rank);
+}
+
+void ProfileSum::add(const KernelTable& table, const std::string& source, int rank) {
+  Measurements part;
+  part.seconds = table.seconds;
+  part.run.rank = rank;
+  add_measurements(part);
+  add_rank({rank, source, table.seconds, KernelTotals(table).seconds});
   for (const KernelRow& row : table.rows) {
-    if (is_kernel(row.kind)) profile.tree.push_back({0, row.kind, row.label, row.timing});
+    if (is_kernel(row.kind)) tree_[tree_.child(0, row.kind, row.label)].timing += row.timing;
+    spans_.add_label(row.kind, row.label, row.timing, row.timing.seconds);
   }
-  profile.merged = one_rank({0, source, table.seconds, KernelTotals(table).seconds}, table.rows);
-  return profile;
+  spans_.end_rank(rank, false);
 }
 
-void ProfileSum::add(const Profile& part) {
-  const bool is_first = ranks_.count() == 0;
+void ProfileSum::add_measurements(const Measurements& part) {
+  const std::vector<MetricKey> keys = sum_.metrics.add(part.metrics);
+  const bool is_first = sum_.rank_count() == 0;
   const bool finalized = sum_.run.finalized && part.run.finalized;
   if (is_first || part.run.rank < sum_.run.rank) sum_.run = part.run;
   sum_.run.finalized = finalized;
@@ -149,70 +198,54 @@ void ProfileSum::add(const Profile& part) {
   add_by_key(sum_.sections, part.sections);
   add_by_key(sum_.views, part.views);
   add_by_key(sum_.dual_views, part.dual_views);
-  add_tree(part.tree);
-  add_memory(part);
-  add_process_peak(part);
-  add_repairs(part);
-  add_ranks(part.merged.value());
-}
 
-void ProfileSum::add_tree(const CallTree& tree) {
-  std::vector<std::size_t> places(tree.size());
-  for (std::size_t index = 1; index < tree.size(); ++index) {
-    const CallNode& node = tree[index];
-    places[index] = tree_.child(places[node.parent], node.kind, node.label, node.waste);
-    tree_[places[index]].add_figures(node);
+  std::vector<std::size_t> places(part.tree.size());
+  for (std::size_t index = 0; index < part.tree.size(); ++index) {
+    const CallNode& node = part.tree[index];
+    if (index > 0)
+      places[index] = tree_.child(places[node.parent], node.kind, node.label, node.waste);
+    tree_[places[index]].timing += node.timing;
+    tree_[places[index]].metrics.add(node.metrics, keys);
   }
 }
 
-void ProfileSum::add_memory(const Profile& part) {
-  for (const MemorySpace& space : part.memory) {
-    const int rank = part.merged.value().peak_ranks.at(space.name);
-    const auto [highest, is_new] = memory_.try_emplace(space.name);
-    int& highest_rank = ranks_.peak_ranks[space.name];
-    if (is_new ||
-        std::tie(space.peak_bytes, highest_rank) > std::tie(highest->second.peak_bytes, rank)) {
-      highest->second = space;
-      highest_rank = rank;
-    }
-  }
+void ProfileSum::add_rank(const RankRow& row) {
+  sum_.ranks.push_back(row);
+  sum_.run_seconds += Spread::of(row.seconds, row.rank);
+  sum_.kernel_seconds += Spread::of(row.kernel_seconds, row.rank);
+  sum_.seconds_outside_kernels +=
+      Spread::of(to_nanoseconds(std::max(0.0, row.seconds - row.kernel_seconds)), row.rank);
 }
 
-void ProfileSum::add_process_peak(const Profile& part) {
-  const std::optional<int>& rank = part.merged.value().process_peak_rank;
-  if (std::pair(part.process_peak_kb, ranks_.process_peak_rank.value_or(INT_MAX)) >
+void ProfileSum::add_space(const MemorySpace& space, int rank) {
+  const auto [entry, is_new] = memory_.try_emplace(space.name);
+  MemoryRow& highest = entry->second;
+  if (is_new || std::tie(space.peak_bytes, highest.rank) > std::tie(highest.space.peak_bytes, rank))
+    highest = {rank, space};
+}
+
+void ProfileSum::add_repair(const RepairNote& note, const SomeRanks& ranks) {
+  RepairRow& row = repairs_[note.id];
+  row.ranks += ranks;
+  if (row.ranks.lowest == ranks.lowest) row.note = note;
+}
+
+void ProfileSum::add_process_peak(std::uint64_t kb, std::optional<int> rank) {
+  if (std::pair(kb, sum_.process_peak_rank.value_or(INT_MAX)) >
       std::pair(sum_.process_peak_kb, rank.value_or(INT_MAX))) {
-    sum_.process_peak_kb = part.process_peak_kb;
-    ranks_.process_peak_rank = rank;
+    sum_.process_peak_kb = kb;
+    sum_.process_peak_rank = rank;
   }
 }
 
-void ProfileSum::add_repairs(const Profile& part) {
-  for (const RepairNote& repair : part.repairs) {
-    const SomeRanks& ranks = part.merged.value().repaired.at(repair.id);
-    if (ranks_.repaired[repair.id].yields_to(ranks)) repairs_[repair.id] = repair;
-  }
-}
-
-void ProfileSum::add_ranks(const MergedRanks& part) {
-  ranks_.listed.insert(ranks_.listed.end(), part.listed.begin(), part.listed.end());
-  ranks_.run += part.run;
-  ranks_.in_kernels += part.in_kernels;
-  ranks_.outside_kernels += part.outside_kernels;
-  add_by_key(ranks_.spans, part.spans);
-  add_by_key(ranks_.sections, part.sections);
-  add_by_key(ranks_.leaks, part.leaks);
-  add_by_key(ranks_.repaired, part.repaired);
-  add_by_key(ranks_.timed, part.timed);
-}
-
-Profile ProfileSum::finish() && {
+JobProfile ProfileSum::finish() && {
   sum_.tree = in_fixed_order(tree_.take());
-  for (auto& [name, space] : memory_) sum_.memory.push_back(std::move(space));
-  for (auto& [id, repair] : repairs_) sum_.repairs.push_back(std::move(repair));
-  std::sort(ranks_.listed.begin(), ranks_.listed.end(),
+  sum_.span_rows = std::move(spans_).by_name();
+  sum_.section_rows = std::move(sections_).by_name();
+  for (auto& [name, row] : memory_) sum_.memory.push_back(std::move(row));
+  for (auto& [id, row] : repairs_) sum_.repairs.push_back(std::move(row));
+  std::sort(sum_.ranks.begin(), sum_.ranks.end(),
             [](const RankRow& a, const RankRow& b) { return a.rank < b.rank; });
-  sum_.merged = std::move(ranks_);
   round_sums(sum_);
   return std::move(sum_);
 }

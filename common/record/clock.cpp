@@ -1,6 +1,6 @@
 #include "record/clock.hpp"
 
-#include "model/ratio.hpp"
+#include "model/arithmetic.hpp"
 
 namespace kp {
 

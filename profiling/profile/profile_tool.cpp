@@ -48,7 +48,7 @@ class ProfileTool : public MergingReporter, public DeviceTimed {
   }
 
   std::unique_ptr<RankSum> start_sum(const Profile& profile) override {
-    return std::make_unique<MergedProfile>(profile, [this](const Profile& merged) {
+    return std::make_unique<MergedProfile>(profile, [this](const JobProfile& merged) {
       const std::lock_guard lock(mutex_);
       if (!write(merged)) return false;
       print_path();
@@ -70,7 +70,8 @@ class ProfileTool : public MergingReporter, public DeviceTimed {
     merged,
   };
 
-  bool write(const Profile& profile) {
+  template <class ProcessOrJob>
+  bool write(const ProcessOrJob& profile) {
     const std::lock_guard lock(mutex_);
     return file().write(to_profile_json(profile)).has_value();
   }

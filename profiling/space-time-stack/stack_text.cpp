@@ -4,7 +4,7 @@
 
 #include "base/text/escape.hpp"
 #include "kokkos/names.hpp"
-#include "model/ratio.hpp"
+#include "model/arithmetic.hpp"
 #include "space-time-stack/stack_report.hpp"
 #include "space-time-stack/time_tree_rows.hpp"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
-#include "model/ratio.hpp"
+#include "model/arithmetic.hpp"
 
 namespace kp {
 namespace {

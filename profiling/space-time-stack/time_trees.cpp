@@ -4,8 +4,8 @@
 #include <tuple>
 
 #include "kokkos/names.hpp"
-#include "model/child_index.hpp"
-#include "model/ratio.hpp"
+#include "model/arithmetic.hpp"
+#include "model/call_tree.hpp"
 
 namespace kp {
 namespace {

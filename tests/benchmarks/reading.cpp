@@ -156,7 +156,8 @@ void time_readers(const Job& job) {
 /// At two sizes, which shows whether the time is linear.
 void time_report(const Job& job) {
   const Sandbox folder;
-  const Words names = write_files(folder, job, profile_extension, to_profile_json);
+  const Words names = write_files(folder, job, profile_extension,
+                                  [](const Profile& profile) { return to_profile_json(profile); });
   std::vector<Reading> readings{{"kp report", {program("kp"), "report"}, names.size() / 4},
                                 {"kp report", {program("kp"), "report"}, names.size()}};
   compare(folder, names, readings, 1);

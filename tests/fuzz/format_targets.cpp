@@ -25,19 +25,19 @@ std::optional<Result> accepted(Reader reader, std::string_view bytes) {
   }
 }
 
-template <class Input>
-Summary summary_of(std::initializer_list<Input> ranks) {
+template <class... Input>
+Summary summary_of(const Input&... ranks) {
   SummaryBuilder builder;
-  for (const Input& rank : ranks) builder.add(rank, "file");
+  (builder.add(ranks, "file"), ...);
   return std::move(builder).finish();
 }
 
 /// As one rank, or beside another, and against a run that has other times and counts.
-template <class Input>
-void check_reports_of(const Input& input, const Input& other, std::string_view names) {
-  const Summary alone = summary_of({input});
-  const Summary both = summary_of({input, other});
-  require(Totals(both).launches == Totals(alone).launches + Totals(summary_of({other})).launches,
+template <class Input, class Other>
+void check_reports_of(const Input& input, const Other& other, std::string_view names) {
+  const Summary alone = summary_of(input);
+  const Summary both = summary_of(input, other);
+  require(Totals(both).launches == Totals(alone).launches + Totals(summary_of(other)).launches,
           "ranks add up");
   const bool is_alone = names.size() % 3 != 0;
   check_reports(is_alone ? alone : both, is_alone ? both : alone, names);
@@ -45,7 +45,8 @@ void check_reports_of(const Input& input, const Input& other, std::string_view n
 
 void check_table(const KernelTable& table) {
   check_timer_outputs(table);
-  check_reports_of(table, {1, {{Kind::parallel_for, "axpy", {2, 0.5}}}}, names_in(table));
+  check_reports_of(table, KernelTable{1, {{Kind::parallel_for, "axpy", {2, 0.5}}}},
+                   names_in(table));
 
   const std::string dat = to_dat(table);
   require(to_dat(from_dat(dat)) == dat, "a .dat file reads back");
@@ -53,6 +54,27 @@ void check_table(const KernelTable& table) {
   require(read_back.rows.size() == table.rows.size() &&
               KernelTotals(read_back).calls == KernelTotals(table).calls,
           "the timer's JSON reads back");
+}
+
+template <class ProcessOrJob>
+void check_profile(const ProcessOrJob& profile) {
+  const std::string text = to_profile_json(profile);
+  check_timer_outputs(flatten(profile));
+
+  Profile idle_rank;
+  idle_rank.seconds = 1;
+  idle_rank.timing = profile.timing;
+  idle_rank.run = profile.run;
+  idle_rank.run.rank = profile.run.rank == 0 ? 1 : 0;
+  check_reports_of(profile, idle_rank, text);
+
+  // Rows of one name are added up on reading, and their sum can be more than a file may state.
+  try {
+    require(to_profile_json(from_profile_json<ProcessOrJob>(text).value()) == text, "it reads back",
+            text);
+  } catch (const FormatError& error) {
+    require(contains(error.what(), "not a possible"), "it reads back", error.what());
+  }
 }
 
 }  // namespace
@@ -81,25 +103,9 @@ bool fuzz_timer_json(std::string_view bytes) {
 }
 
 bool fuzz_profile(std::string_view bytes) {
-  const auto profile = accepted<Profile>(from_profile_json, bytes);
-  if (!profile) return false;
-  const std::string text = to_profile_json(*profile);
-  check_timer_outputs(flatten(*profile));
-
-  Profile idle_rank;
-  idle_rank.seconds = 1;
-  idle_rank.timing = profile->timing;
-  idle_rank.run = profile->run;
-  idle_rank.run.rank = profile->run.rank == 0 ? 1 : 0;
-  check_reports_of(*profile, idle_rank, text);
-
-  // Rows of one name are added up on reading, and their sum can be more than a file may state.
-  try {
-    require(to_profile_json(from_profile_json(text).value()) == text, "it reads back", text);
-  } catch (const FormatError& error) {
-    require(contains(error.what(), "not a possible"), "it reads back", error.what());
-  }
-  return true;
+  const auto stored = accepted<StoredProfile>(read_stored_profile, bytes);
+  if (stored) std::visit([](const auto& profile) { check_profile(profile); }, *stored);
+  return stored.has_value();
 }
 
 bool fuzz_tuning_cache(std::string_view bytes) {

@@ -54,7 +54,7 @@ void add_view_kernels(Profile& profile) {
     ViewUse& use = profile.views[std::string(name_or_unnamed(kernel->view))];
     if (!kernel->destroys) use.initializations += node.timing.calls;
     (kernel->destroys ? use.destruction_seconds : use.initialization_seconds) +=
-        node.timing.seconds;
+        node.work_seconds();
   }
 }
 

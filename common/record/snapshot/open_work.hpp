@@ -1,6 +1,5 @@
 #pragma once
 
-#include "model/interruption.hpp"
 #include "record/snapshot/snapshot.hpp"
 
 namespace kp {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "model/call_tree_builder.hpp"
 #include "record/snapshot/memory_snapshot.hpp"
 
 namespace kp {
@@ -76,21 +75,21 @@ class ProfileBuilder {
     CallNode& target = tree_[place(*node)];
     if (node->key.traits.extent == Extent::continuation) timing.calls = 0;
     if (node->key.traits.extent == Extent::launch && with_device_times_) {
-      target.device.launch_seconds += timing.seconds;
-      timing = {timing.calls};
+      target.metrics.add(metric::launch_seconds, timing.seconds);
+      timing = {timing.calls, timing.seconds};  // The GPU will say how long each call took.
     }
     target.timing += timing;
-    target.bytes += bytes;
+    target.metrics.add(metric::bytes, bytes);
   }
 
   const DeviceUse& add(const DeviceLedger::Image& devices) {
-    for (auto [node, time] : devices.of_kokkos) {
+    for (const auto& [node, time] : devices.of_kokkos) {
       if (node->key.traits.reach < stage_) continue;
       CallNode& target = tree_[place(*node)];
-      target.device.seconds += time.timing.seconds;
+      target.metrics.add(metric::gpu_seconds, time.timing.seconds);
       if (target.kind == Kind::copy) continue;
-      time.timing.calls = 0;  // The host has counted them, with those that launched nothing.
-      target.timing += time.timing;
+      // The host has counted the calls, with those that launched nothing.
+      target.timing += {0, 0, time.timing.squared_seconds, time.timing.durations};
       // In mid-run, a call whose time is not known yet must not lower the mean.
       target.timing.calls -= std::min(target.timing.calls, time.waiting_calls);
     }
@@ -98,8 +97,8 @@ class ProfileBuilder {
       const auto& [node, name] = where;
       const std::size_t parent = node != nullptr ? place_within(*node) : 0;
       CallNode& target = tree_[tree_.child(parent, Kind::external, name->text)];
-      target.timing += timing;
-      target.device.seconds += timing.seconds;
+      target.timing += {timing.calls, 0, timing.squared_seconds, timing.durations};
+      target.metrics.add(metric::gpu_seconds, timing.seconds);
     }
     return devices.use;
   }

@@ -6,7 +6,7 @@
 
 #include "base/text/units.hpp"
 #include "kokkos/kokkos_labels.hpp"
-#include "model/ratio.hpp"
+#include "model/arithmetic.hpp"
 
 namespace kp {
 namespace {

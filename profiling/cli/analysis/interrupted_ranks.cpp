@@ -4,10 +4,11 @@
 
 namespace kp {
 
-InterruptedRank::InterruptedRank(const Profile& profile, int number)
-    : rank(number), seconds(profile.seconds), interruption(profile.interruption) {
+InterruptedRank::InterruptedRank(const Measurements& profile,
+                                 const std::vector<MemorySpace>& memory)
+    : rank(profile.run.rank), seconds(profile.seconds), interruption(profile.interruption) {
   std::vector<LiveView> views;
-  for (const MemorySpace& space : profile.memory) {
+  for (const MemorySpace& space : memory) {
     for (const ViewBytes& view : space.leaked) {
       views.push_back({space.name, view});
       live_bytes += view.bytes;

@@ -16,7 +16,7 @@ struct LiveView {
 struct InterruptedRank {
   static constexpr std::size_t most_views = 10;
 
-  InterruptedRank(const Profile& profile, int number);
+  InterruptedRank(const Measurements& profile, const std::vector<MemorySpace>& memory);
 
   int rank = 0;
   double seconds = 0;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "model/ratio.hpp"
+#include "model/arithmetic.hpp"
 
 namespace kp {
 namespace {

@@ -14,19 +14,19 @@ std::string lowest_and_more(const SomeRanks& ranks) {
 
 }  // namespace
 
-void RunCheck::add(const Profile& profile) {
+void RunCheck::add(const Measurements& profile, const std::vector<RankRow>& ranks,
+                   const Spread& seconds) {
   const RunInfo& run = profile.run;
-  const MergedRanks& ranks = profile.merged.value();
-  profiled_ranks_ += ranks.count();
-  for (const RankRow& row : ranks.listed) {
+  profiled_ranks_ += seconds.ranks;
+  for (const RankRow& row : ranks) {
     if (!listed_ranks_.insert(row.rank).second && !repeated_rank_) repeated_rank_ = row.rank;
   }
   job_sizes_.insert(run.job_ranks);
   last_start_ = std::max(last_start_, run.started);
-  if (profile.complete) first_end_ = std::min(first_end_, run.started + ranks.run.max);
+  if (profile.complete) first_end_ = std::min(first_end_, run.started + seconds.max);
   if (profile.complete && !run.finalized) {
     has_exit_without_finalize_ = true;
-    if (ranks.count() == 1) exited_ += {1, run.rank};
+    if (seconds.ranks == 1) exited_ += {1, run.rank};
   }
 }
 

@@ -5,15 +5,17 @@
 #include <set>
 #include <string>
 
-#include "model/profile.hpp"
+#include "model/job_profile.hpp"
 
 namespace kp {
 
 /// Tells whether files are all the ranks of one run.
 class RunCheck {
  public:
-  /// `profile` has its `merged`.
-  void add(const Profile& profile);
+  void add(const Profile& profile) {
+    add(profile, {{profile.run.rank, ""}}, Spread::of(profile.seconds, profile.run.rank));
+  }
+  void add(const JobProfile& job) { add(job, job.ranks, job.run_seconds); }
   /// It names neither its run nor its rank.
   void add_timer_file() { has_timer_files_ = true; }
 
@@ -30,6 +32,7 @@ class RunCheck {
   std::optional<std::string> ranks_without_profile() const;
 
  private:
+  void add(const Measurements& profile, const std::vector<RankRow>& ranks, const Spread& seconds);
   /// 0 if no launcher said.
   std::size_t job_size() const {
     return job_sizes_.empty() ? 0 : static_cast<std::size_t>(*job_sizes_.begin());

@@ -1,11 +1,16 @@
 #include "cli/analysis/stacks.hpp"
 
-#include "model/device_trees.hpp"
-
 namespace kp {
 
 CallTree flame_tree(const Summary& summary) {
-  return summary.is_device_timed() ? by_device_time(summary.tree) : summary.tree;
+  CallTree tree = summary.tree;
+  const std::vector<MetricValues> within = metrics_within(tree);
+  for (std::size_t index = 0; index < tree.size(); ++index) {
+    tree[index].timing.seconds = summary.is_device_timed()
+                                     ? to_double(within[index][metric::gpu_seconds])
+                                     : tree[index].work_seconds();
+  }
+  return tree;
 }
 
 void for_each_stack(const Summary& summary,

@@ -6,8 +6,6 @@
 #include "base/text/units.hpp"
 #include "kokkos/copy_route.hpp"
 #include "kokkos/names.hpp"
-#include "model/call_tree_builder.hpp"
-#include "model/device_trees.hpp"
 
 namespace kp {
 namespace {
@@ -45,14 +43,14 @@ std::string mixed_timing_warning(const std::map<TimingMethod, SomeRanks>& timed)
 
 class Summarizer {
  public:
-  explicit Summarizer(const Profile& profile) : profile_(profile), ranks_(profile.merged.value()) {}
+  explicit Summarizer(const JobProfile& job) : job_(job) {}
 
   Summary summarize() && {
     add_run();
     add_tree();
-    summary_.kernels = rows_of(ranks_.spans, true);
-    summary_.regions = rows_of(ranks_.spans, false);
-    summary_.sections = rows_of(ranks_.sections, false);
+    summary_.kernels = rows_of(job_.span_rows, true);
+    summary_.regions = rows_of(job_.span_rows, false);
+    summary_.sections = rows_of(job_.section_rows, false);
     summary_.copies = longest_first(copies_);
     summary_.fences = longest_first(fences_);
     add_memory();
@@ -62,41 +60,41 @@ class Summarizer {
 
  private:
   RankSpread over_all_ranks(const Spread& spread) const {
-    return {spread.ranks < ranks_.count() ? 0 : spread.min,
-            spread.sum / static_cast<double>(ranks_.count()), spread.max, spread.slowest};
+    return {spread.ranks < job_.rank_count() ? 0 : spread.min,
+            spread.sum / static_cast<double>(job_.rank_count()), spread.max, spread.slowest};
   }
 
   void add_run() {
-    summary_.complete = profile_.complete;
-    summary_.finalized = profile_.run.finalized;
-    summary_.timing = profile_.timing;
-    summary_.ranks_by_timing = ranks_.timed;
-    summary_.seconds = ranks_.run.max;
-    summary_.ranks = ranks_.listed;
-    summary_.unlisted_ranks = ranks_.count() - ranks_.listed.size();
-    summary_.run_seconds = over_all_ranks(ranks_.run);
-    summary_.kernel_seconds = over_all_ranks(ranks_.in_kernels);
-    summary_.seconds_outside_kernels = over_all_ranks(ranks_.outside_kernels);
-    summary_.process_peak_bytes =
-        std::min(profile_.process_peak_kb, highest_byte_sum / 1024) * 1024;
-    if (summary_.process_peak_bytes > 0) summary_.process_peak_rank = ranks_.process_peak_rank;
-    summary_.devices = profile_.devices;
-    summary_.command = profile_.run.command;
-    summary_.metadata = profile_.run.metadata;
+    summary_.complete = job_.complete;
+    summary_.finalized = job_.run.finalized;
+    summary_.timing = job_.timing;
+    summary_.ranks_by_timing = job_.ranks_by_timing;
+    summary_.seconds = job_.run_seconds.max;
+    summary_.ranks = job_.ranks;
+    summary_.unlisted_ranks = job_.rank_count() - job_.ranks.size();
+    summary_.run_seconds = over_all_ranks(job_.run_seconds);
+    summary_.kernel_seconds = over_all_ranks(job_.kernel_seconds);
+    summary_.seconds_outside_kernels = over_all_ranks(job_.seconds_outside_kernels);
+    summary_.process_peak_bytes = std::min(job_.process_peak_kb, highest_byte_sum / 1024) * 1024;
+    if (summary_.process_peak_bytes > 0) summary_.process_peak_rank = job_.process_peak_rank;
+    summary_.devices = job_.devices;
+    summary_.command = job_.run.command;
+    summary_.metadata = job_.run.metadata;
   }
 
   void add_tree() {
-    const CallTree& tree = profile_.tree;
-    const std::vector<double> on_gpu = device_seconds_within(tree);
+    const CallTree& tree = job_.tree;
+    const std::vector<MetricValues> within = metrics_within(tree);
     CallTreeBuilder shown;
-    shown[0].timing = {ranks_.count(), profile_.seconds};
+    shown[0].timing = {job_.rank_count(), job_.seconds};
     std::vector<std::size_t> places(tree.size());
     for (std::size_t index = 1; index < tree.size(); ++index) {
       const CallNode& node = tree[index];
       places[index] = shown.child(places[node.parent], node.kind, report_name(node));
-      shown[places[index]].add_figures(node);
+      shown[places[index]].timing += node.timing;
+      shown[places[index]].metrics += node.metrics;
       if (node.timing.calls == 0) continue;
-      if (node.kind == Kind::copy) add_copy(node, on_gpu[index]);
+      if (node.kind == Kind::copy) add_copy(node, to_double(within[index][metric::gpu_seconds]));
       if (node.kind == Kind::fence) add_fence(node, fence_origin(tree, index));
     }
     summary_.tree = shown.take();
@@ -113,7 +111,7 @@ class Summarizer {
       row.from_space = route.from_space;
       row.fill = route.is_fill();
     }
-    row.bytes = byte_sum(row.bytes, node.bytes);
+    row.bytes = byte_sum(row.bytes, node.bytes());
     row.device_seconds += device_seconds;
     row.all += tally_of(node);
     if (node.waste == Waste::empty_copy) row.empty += tally_of(node);
@@ -138,27 +136,26 @@ class Summarizer {
     waits.seconds += node.timing.seconds;
   }
 
-  std::vector<SpanRow> rows_of(const SpanSums& sums, bool kernels) const {
+  std::vector<SpanRow> rows_of(const std::vector<JobRow>& sums, bool kernels) const {
     std::vector<SpanRow> rows;
-    for (const auto& [key, sum] : sums) {
-      if ((key.second != Kind::region) != kernels) continue;
+    for (const JobRow& sum : sums) {
+      if ((sum.kind != Kind::region) != kernels) continue;
       rows.push_back(
-          {key.second, key.first, sum.timing, over_all_ranks(sum.spread), sum.is_type_name});
+          {sum.kind, sum.label, sum.timing, over_all_ranks(sum.rank_seconds), sum.is_type_name});
     }
     sort_largest_first(rows, [](const SpanRow& row) { return row.timing.seconds; });
     return rows;
   }
 
   void add_memory() {
-    for (const MemorySpace& space : profile_.memory)
-      summary_.memory.push_back({ranks_.peak_ranks.at(space.name), space});
+    summary_.memory = job_.memory;
     sort_largest_first(summary_.memory, [](const MemoryRow& row) { return row.space.peak_bytes; });
-    for (const auto& [name, leak] : ranks_.leaks) {
+    for (const auto& [name, leak] : job_.leaks) {
       summary_.views[name].leaked_allocations = leak.allocations;
       summary_.views[name].leaked_bytes = leak.bytes;
     }
-    for (const auto& [name, use] : profile_.views) summary_.views[name].use = use;
-    summary_.dual_views = profile_.dual_views;
+    for (const auto& [name, use] : job_.views) summary_.views[name].use = use;
+    summary_.dual_views = job_.dual_views;
   }
 
   void add_warnings() {
@@ -168,14 +165,13 @@ class Summarizer {
           "These are launch times, not kernel times: the back end is asynchronous and was not "
           "fenced (see KOKKOS_TOOLS_GLOBALFENCES).");
     }
-    if (summary_.mixes_timing()) warnings.push_back(mixed_timing_warning(ranks_.timed));
-    const std::string all = std::to_string(ranks_.count());
-    for (const RepairNote& repair : profile_.repairs) {
+    if (summary_.mixes_timing()) warnings.push_back(mixed_timing_warning(job_.ranks_by_timing));
+    const std::string all = std::to_string(job_.rank_count());
+    for (const auto& [ranks, repair] : job_.repairs) {
       if (repair.id == "device-timing-failed") summary_.lost_gpu_timing = true;
-      const std::string where = "On " + std::to_string(ranks_.repaired.at(repair.id).count) +
-                                " of " + all + " ranks (as on rank " +
-                                std::to_string(ranks_.repaired.at(repair.id).lowest) + "), ";
-      warnings.push_back((ranks_.count() > 1 ? where : "In this run, ") + repair.message + '.');
+      const std::string where = "On " + std::to_string(ranks.count) + " of " + all +
+                                " ranks (as on rank " + std::to_string(ranks.lowest) + "), ";
+      warnings.push_back((job_.rank_count() > 1 ? where : "In this run, ") + repair.message + '.');
     }
     if (summary_.unlisted_ranks > 0) {
       warnings.push_back("Lists of ranks have the " + std::to_string(summary_.ranks.size()) +
@@ -183,8 +179,7 @@ class Summarizer {
     }
   }
 
-  const Profile& profile_;
-  const MergedRanks& ranks_;
+  const JobProfile& job_;
   Summary summary_;
   std::map<std::string, CopyRow> copies_;
   std::map<std::pair<std::string, FenceOrigin>, FenceRow> fences_;
@@ -202,12 +197,12 @@ std::optional<std::string_view> Summary::why_not_whole() const {
   return std::nullopt;
 }
 
-Summary summary_of_merged(Profile profile) {
+Summary summary_of_merged(JobProfile job) {
   // Kokkos reports the View's size for such a copy, and then returns without moving anything.
-  for (CallNode& node : profile.tree) {
-    if (node.waste == Waste::copy_onto_itself) node.bytes = 0;
+  for (CallNode& node : job.tree) {
+    if (node.waste == Waste::copy_onto_itself) node.metrics.erase(metric::bytes);
   }
-  return Summarizer(profile).summarize();
+  return Summarizer(job).summarize();
 }
 
 }  // namespace kp

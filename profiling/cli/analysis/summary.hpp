@@ -7,8 +7,8 @@
 
 #include "cli/analysis/interrupted_ranks.hpp"
 #include "kokkos/fence_label.hpp"
-#include "model/profile.hpp"
-#include "model/ratio.hpp"
+#include "model/arithmetic.hpp"
+#include "model/job_profile.hpp"
 
 namespace kp {
 
@@ -72,12 +72,6 @@ struct ViewRow {
   std::uint64_t leaked_bytes = 0;
 };
 
-/// A space on the rank where its peak was highest.
-struct MemoryRow {
-  int rank = 0;
-  MemorySpace space;
-};
-
 /// One or more ranks, as `kp report` shows them. Calls, bytes and a row's seconds are sums over the
 /// ranks. Names are display names, in full. Rows are sorted by time, longest first.
 struct Summary {
@@ -138,6 +132,6 @@ struct Summary {
 };
 
 /// Of the result of a `ProfileSum`. Says nothing of mixed runs, or missing or interrupted ranks.
-Summary summary_of_merged(Profile profile);
+Summary summary_of_merged(JobProfile job);
 
 }  // namespace kp

@@ -25,29 +25,38 @@ void forget_durations(Summary& summary) {
 }  // namespace
 
 void SummaryBuilder::add(Profile profile, const std::string& source) {
-  Profile part = as_merged(std::move(profile), source);
-  run_check_.add(part);
-  add_with_free_ranks(std::move(part));
+  run_check_.add(profile);
+  profile.run.rank = take_free_rank(profile.run.rank);
+  if (!profile.complete) interrupted_.emplace_back(profile, profile.memory);
+  sum_.add(profile, source);
+}
+
+void SummaryBuilder::add(JobProfile job, const std::string& /*source*/) {
+  run_check_.add(job);
+  std::map<int, int> new_numbers;
+  job.for_each_rank([&](int& rank) {
+    const auto [entry, is_new] = new_numbers.try_emplace(rank);
+    if (is_new) entry->second = take_free_rank(rank);
+    rank = entry->second;
+  });
+  if (!job.complete) {
+    std::vector<MemorySpace> memory;
+    memory.reserve(job.memory.size());
+    for (const MemoryRow& row : job.memory) memory.push_back(row.space);
+    interrupted_.emplace_back(job, memory);
+  }
+  sum_.add(job);
 }
 
 void SummaryBuilder::add(const KernelTable& table, const std::string& source) {
   run_check_.add_timer_file();
-  add_with_free_ranks(as_merged(table, source));
+  sum_.add(table, source, take_free_rank(0));
 }
 
 /// Timer files name no rank, and profiles of different runs name the same ones.
-void SummaryBuilder::add_with_free_ranks(Profile part) {
-  std::map<int, int> new_numbers;
-  const auto renumber = [&](int& rank) {
-    const auto [entry, is_new] = new_numbers.try_emplace(rank, rank);
-    while (is_new && !taken_ranks_.insert(entry->second).second)
-      entry->second = lowest_free_rank_++;
-    rank = entry->second;
-  };
-  renumber(part.run.rank);
-  part.merged.value().for_each_rank(renumber);
-  if (!part.complete) interrupted_.emplace_back(part, part.run.rank);
-  sum_.add(part);
+int SummaryBuilder::take_free_rank(int wanted) {
+  while (!taken_ranks_.insert(wanted).second) wanted = lowest_free_rank_++;
+  return wanted;
 }
 
 Summary SummaryBuilder::finish() && {

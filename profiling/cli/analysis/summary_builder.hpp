@@ -12,15 +12,16 @@ namespace kp {
 /// Adds up files one at a time, so that only one needs to be in memory. They may be of any runs.
 class SummaryBuilder {
  public:
-  /// `source` names the file.
+  /// `source` names the file. A merged profile keeps the names that it has for its ranks.
   void add(Profile profile, const std::string& source);
+  void add(JobProfile job, const std::string& source);
   void add(const KernelTable& table, const std::string& source);
 
   /// At least one file has been added.
   Summary finish() &&;
 
  private:
-  void add_with_free_ranks(Profile part);
+  int take_free_rank(int wanted);
 
   ProfileSum sum_;
   std::vector<InterruptedRank> interrupted_;

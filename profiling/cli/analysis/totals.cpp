@@ -9,8 +9,8 @@ Totals::Totals(const Summary& summary) {
     if (is_kernel(kernel.kind)) launches += kernel.timing.calls;
   }
   for (const CallNode& node : summary.tree) {
-    launch_seconds += node.device.launch_seconds;
-    if (node.kind == Kind::fence && summary.tree[node.parent].device.launch_seconds > 0)
+    launch_seconds += node.launch_seconds();
+    if (node.kind == Kind::fence && summary.tree[node.parent].launch_seconds() > 0)
       launch_seconds -= node.timing.seconds;
   }
   launch_seconds = std::max(0.0, launch_seconds);

@@ -16,7 +16,6 @@ namespace kp::cli {
 namespace {
 
 using InputPaths = std::vector<std::filesystem::path>;
-using Input = std::variant<Profile, KernelTable>;
 
 /// Parsing takes most of the time, so other threads do it for the next few files.
 class ReadAhead {
@@ -48,18 +47,12 @@ class ReadAhead {
   }
 
   void start(const std::filesystem::path& file) {
-    const auto read = [&file] {
-      Input input = read_input_file(file);
-      if (auto* profile = std::get_if<Profile>(&input))
-        *profile = as_merged(std::move(*profile), file.string());
-      return input;
-    };
     // If it is small, or no thread can be started, the file is read when it is taken.
     const std::uintmax_t bytes = size_of(file);
     const auto policy = bytes < least_bytes_for_a_thread
                             ? std::launch::deferred
                             : std::launch::async | std::launch::deferred;
-    reading_.emplace_back(std::async(policy, read), bytes);
+    reading_.emplace_back(std::async(policy, read_input_file, file), bytes);
     bytes_ += bytes;
   }
 
@@ -93,8 +86,10 @@ Summary read_summary(const std::vector<std::string>& paths) {
     progress.advance();
     Input input = reader.take();
     if (auto* profile = std::get_if<Profile>(&input)) {
-      merged.add(file, *profile);
       builder.add(std::move(*profile), file.string());
+    } else if (auto* job = std::get_if<JobProfile>(&input)) {
+      merged.add(file, *job);
+      builder.add(std::move(*job), file.string());
     } else if (!merged.wrote(file)) {
       builder.add(std::get<KernelTable>(input), file.string());
     }

@@ -4,19 +4,17 @@
 #include <set>
 
 #include "cli/input/input_file.hpp"
-#include "model/profile.hpp"
+#include "model/job_profile.hpp"
 
 namespace kp {
 
 /// The processes that merged profiles hold. They may have left timer files too.
 class MergedProcesses {
  public:
-  void add(const std::filesystem::path& file, const Profile& profile) {
-    if (!profile.merged) return;
+  void add(const std::filesystem::path& file, const JobProfile& job) {
     const std::filesystem::path folder = one_spelling(file).parent_path();
-    const MergedRanks& ranks = *profile.merged;
-    for (const RankRow& row : ranks.listed) processes_.insert(folder / row.source);
-    if (ranks.listed.size() < ranks.count()) whole_folders_.insert(folder);
+    for (const RankRow& row : job.ranks) processes_.insert(folder / row.source);
+    if (job.ranks.size() < job.rank_count()) whole_folders_.insert(folder);
   }
 
   /// For `<host>-<pid>.dat`, `<host>-<pid>.json` or `<host>-<pid>-<rank>.json`.

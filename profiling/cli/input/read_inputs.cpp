@@ -17,10 +17,11 @@ bool holds_dat(const InputFile& file) {
   return true;
 }
 
-std::variant<Profile, KernelTable> read_json(InputFile& file) {
+Input read_json(InputFile& file) {
   const std::string text = file.contents();
   if (!has_timer_keys(file.head())) {
-    if (auto profile = from_profile_json(text)) return std::move(*profile);
+    if (auto stored = read_stored_profile(text))
+      return std::visit([](auto& profile) { return Input(std::move(profile)); }, *stored);
   }
   return from_timer_json(text);
 }
@@ -33,8 +34,10 @@ void add_file(const std::filesystem::path& path, KernelTableSum& sum, MergedProc
   }
   const auto input = read_json(file);
   if (const auto* profile = std::get_if<Profile>(&input)) {
-    merged.add(path, *profile);
     sum.add(flatten(*profile));
+  } else if (const auto* job = std::get_if<JobProfile>(&input)) {
+    merged.add(path, *job);
+    sum.add(flatten(*job));
   } else if (!merged.wrote(path)) {
     sum.add(std::get<KernelTable>(input));
   }
@@ -42,7 +45,7 @@ void add_file(const std::filesystem::path& path, KernelTableSum& sum, MergedProc
 
 }  // namespace
 
-std::variant<Profile, KernelTable> read_input_file(const std::filesystem::path& path) {
+Input read_input_file(const std::filesystem::path& path) {
   return with_path_in_errors(path, [&] {
     InputFile file(path);
     return holds_dat(file) ? from_dat(file.contents()) : read_json(file);

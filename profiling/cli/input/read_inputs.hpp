@@ -5,11 +5,13 @@
 #include <variant>
 #include <vector>
 
-#include "model/kernel_table.hpp"
+#include "model/job_profile.hpp"
 
 namespace kp {
 
-std::variant<Profile, KernelTable> read_input_file(const std::filesystem::path& path);
+using Input = std::variant<Profile, JobProfile, KernelTable>;
+
+Input read_input_file(const std::filesystem::path& path);
 
 /// With the longest time first. Leaves out the timer files of processes that a merged profile
 /// before them holds.

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "base/text/units.hpp"
-#include "model/ratio.hpp"
+#include "model/arithmetic.hpp"
 
 namespace kp {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "base/text/units.hpp"
 #include "cli/analysis/totals.hpp"
-#include "model/ratio.hpp"
+#include "model/arithmetic.hpp"
 
 namespace kp {
 namespace {

@@ -115,7 +115,7 @@ Json tree(const Summary& summary, NameList& names) {
               {"name_index", names.add(node.label)},
               {"calls", node.timing.calls},
               {"seconds", node.timing.seconds}};
-    if (node.bytes > 0) item["bytes"] = node.bytes;
+    if (node.bytes() > 0) item["bytes"] = node.bytes();
     return item;
   });
 }

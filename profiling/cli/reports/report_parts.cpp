@@ -7,7 +7,7 @@
 #include "cli/analysis/totals.hpp"
 #include "cli/reports/report_devices.hpp"
 #include "kokkos/names.hpp"
-#include "model/ratio.hpp"
+#include "model/arithmetic.hpp"
 
 namespace kp {
 namespace {

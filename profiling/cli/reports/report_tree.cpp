@@ -3,8 +3,7 @@
 #include <algorithm>
 
 #include "base/text/units.hpp"
-#include "model/device_trees.hpp"
-#include "model/ratio.hpp"
+#include "model/arithmetic.hpp"
 
 namespace kp {
 namespace {
@@ -22,8 +21,8 @@ std::string indent_for(std::size_t depth) {
 /// The time that gives a node its share of the run. A kernel's is that of its row in the table of
 /// kernels, which adds up its calls on the GPU and on the host.
 double weight_of(const CallNode& node, double seconds_on_gpu) {
-  if (is_kernel(node.kind)) return node.timing.seconds;
-  return std::max(host_seconds(node), seconds_on_gpu);
+  if (is_kernel(node.kind)) return node.work_seconds();
+  return std::max(node.timing.seconds, seconds_on_gpu);
 }
 
 std::vector<bool> shown_nodes(const CallTree& tree, const std::vector<double>& weights,
@@ -31,7 +30,7 @@ std::vector<bool> shown_nodes(const CallTree& tree, const std::vector<double>& w
   std::vector<bool> shown(tree.size());
   for (std::size_t index = tree.size() - 1; index > 0; --index) {
     const CallNode& node = tree[index];
-    const bool is_large = percent(std::max(weights[index], host_seconds(node)),
+    const bool is_large = percent(std::max(weights[index], node.timing.seconds),
                                   tree[0].timing.seconds) >= least_tree_percent;
     if (shown[index] || (view.match ? view.match(node.label) : view.all || is_large)) {
       shown[index] = shown[node.parent] = true;
@@ -44,10 +43,13 @@ std::vector<bool> shown_nodes(const CallTree& tree, const std::vector<double>& w
 
 void add_call_tree(TextPage& page, const Summary& summary, const ReportView& view) {
   const CallTree& tree = summary.tree;
-  const std::vector<double> on_gpu = device_seconds_within(tree);
+  const std::vector<MetricValues> within = metrics_within(tree);
+  const auto on_gpu = [&](std::size_t index) {
+    return to_double(within[index][metric::gpu_seconds]);
+  };
   std::vector<double> weights(tree.size());
   for (std::size_t index = 0; index < tree.size(); ++index)
-    weights[index] = weight_of(tree[index], on_gpu[index]);
+    weights[index] = weight_of(tree[index], on_gpu(index));
   const std::vector<bool> shown = shown_nodes(tree, weights, view);
   auto children = children_of(tree);
   std::vector<TableRow> rows;
@@ -58,12 +60,12 @@ void add_call_tree(TextPage& page, const Summary& summary, const ReportView& vie
     for (const std::size_t index : children[parent]) {
       if (!shown[index]) continue;
       const CallNode& node = tree[index];
-      const double on_host = host_seconds(node);
+      const double on_host = node.timing.seconds;
       double own = on_host;
-      for (const std::size_t child : children[index]) own -= host_seconds(tree[child]);
+      for (const std::size_t child : children[index]) own -= tree[child].timing.seconds;
       rows.push_back({node.label,
                       {percent_text(percent(weights[index], tree[0].timing.seconds)),
-                       on_gpu[index] > 0 ? seconds_text(summary.per_rank(on_gpu[index])) : "",
+                       on_gpu(index) > 0 ? seconds_text(summary.per_rank(on_gpu(index))) : "",
                        seconds_text(summary.per_rank(on_host)),
                        seconds_text(summary.per_rank(std::max(0.0, own))),
                        count_text(node.timing.calls), std::string(kind_name(node.kind))},
@@ -73,7 +75,7 @@ void add_call_tree(TextPage& page, const Summary& summary, const ReportView& vie
     }
   };
   add_children(0, 0);
-  const bool has_gpu_times = on_gpu[0] > 0;
+  const bool has_gpu_times = on_gpu(0) > 0;
   const char* time = summary.rank_count() > 1 ? "mean" : "time";
   page.table(
       {"Call tree", {"of run", "on GPU", has_gpu_times ? "on host" : time, "own", "calls", "kind"}},

@@ -38,9 +38,11 @@ TEST(ProfileJson, GpuOrStreamThatDoesNotFitIsRefused) {
 }
 
 TEST(ProfileJson, MergedVersion1OpensWhole) {
-  const Profile profile = from_profile_json(version_1_sample("-merged")).value();
-  EXPECT_EQ(profile.merged.value().count(), 2U);
-  EXPECT_EQ(profile.merged.value().spans.at({"axpy", Kind::parallel_for}).spread.max, 3);
+  const JobProfile profile = from_profile_json<JobProfile>(version_1_sample("-merged")).value();
+  EXPECT_EQ(profile.rank_count(), 2U);
+  EXPECT_EQ(profile.span_rows.at(0).label, "axpy");
+  EXPECT_EQ(profile.span_rows.at(0).kind, Kind::parallel_for);
+  EXPECT_EQ(profile.span_rows.at(0).rank_seconds.max, 3);
   EXPECT_EQ(to_profile_json(profile), version_1_sample("-merged"));
 }
 
@@ -49,7 +51,7 @@ TEST(ProfileJson, DamageToAMergedProfileIsRefused) {
                                              {R"("slowest":1)", R"("slowest":-1)"},
                                              {R"(,"rank":1\})", "}"},
                                              {"merged_spans", "spans"}}) {
-    EXPECT_THROW(from_profile_json(replaced(version_1_sample("-merged"), pattern, replacement)),
+    EXPECT_THROW(read_stored_profile(replaced(version_1_sample("-merged"), pattern, replacement)),
                  FormatError)
         << pattern;
   }
@@ -76,6 +78,39 @@ TEST(ProfileJson, DamageIsRefusedWithItsCause) {
     EXPECT_THAT([&] { from_profile_json(damaged); },
                 testing::ThrowsMessage<FormatError>(testing::HasSubstr(cause)));
   }
+}
+
+TEST(ProfileJson, CustomMetricsOpenWhole) {
+  const std::string sample = version_1_sample("-metrics");
+  const Profile profile = from_profile_json(sample).value();
+  const auto value = [&](std::size_t node, const char* id) {
+    return profile.tree.at(node).metrics[profile.metrics.find(id)->key];
+  };
+  EXPECT_EQ(value(0, "energy"), Amount(0.5));
+  EXPECT_EQ(value(2, "flops"), Amount(std::uint64_t{9'007'199'254'740'993}));
+  EXPECT_EQ(to_profile_json(profile), sample);
+}
+
+TEST(ProfileJson, ABadTableOfMetricsIsRefusedWithItsCause) {
+  const std::vector<std::array<const char*, 3>> cases{
+      {R"("id":"flops")", R"("id":"energy")", "listed twice"},
+      {R"("id":"flops")", R"("id":"bytes")", "built in"},
+      {R"("id":"flops")", R"("id":"")", "empty id"},
+      {R"("id":"flops")", R"("id":"flips")", "\"flops\" is not in the profile's table"},
+      {R"("merge":"max")", R"("merge":"mean")", "\"mean\""},
+      {R"("unit":"joules")", R"("unit":3)", "\"unit\" is not text"},
+      {R"("energy":0.5)", R"("energy":-1)", "not a possible value"},
+      {R"("energy":0.5)", R"("energy":1e300)", "not a possible value"},
+      {R"("energy":0.5)", R"("\u001b":1)", R"("\x1b" is not in)"},
+      {R"(\{"energy":0.5\})", "[1]", "not an object"}};
+  for (const auto& [pattern, replacement, cause] : cases) {
+    const std::string damaged = replaced(version_1_sample("-metrics"), pattern, replacement);
+    EXPECT_THAT([&] { from_profile_json(damaged); },
+                testing::ThrowsMessage<FormatError>(testing::HasSubstr(cause)));
+  }
+  Profile wide;
+  for (int row = 0; row < 257; ++row) wide.metrics.add({std::to_string(row), "", ""});
+  EXPECT_THROW(from_profile_json(to_profile_json(wide)), FormatError);
 }
 
 TEST(ProfileJson, AbsurdDepthIsRefused) {

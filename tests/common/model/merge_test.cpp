@@ -30,6 +30,14 @@ Profile random_rank(int rank, std::mt19937& random) {
     const Waste waste = kind == Kind::fence && below(2) > 0 ? Waste::idle_fence : Waste::none;
     profile.tree.push_back({below(profile.tree.size()), kind, name(), timing(), waste});
   }
+  // The ranks' tables differ in their rows, in the order of those, and in their titles.
+  for (std::size_t values = below(6); values > 0; --values) {
+    const std::size_t row = below(3);
+    const MetricKey key =
+        profile.metrics.add({std::to_string(row), name(), "", row > 0 ? Merge::sum : Merge::max});
+    profile.tree[below(profile.tree.size())].metrics.add(
+        key, row == 1 ? Amount(timing().seconds) : Amount(std::uint64_t{below(9)}));
+  }
   for (const char* space : {"Host", "Cuda"}) {
     if (below(3) == 0) continue;
     const std::uint64_t bytes = 1 + below(3);
@@ -43,9 +51,9 @@ Profile random_rank(int rank, std::mt19937& random) {
   return profile;
 }
 
-Profile sum_in_order(const std::vector<Profile>& parts) {
+JobProfile sum_in_order(const std::vector<Profile>& parts) {
   ProfileSum sum;
-  for (const Profile& part : parts) sum.add(as_merged(part, "node-1"));
+  for (const Profile& part : parts) sum.add(part, "node-1");
   return std::move(sum).finish();
 }
 
@@ -85,15 +93,20 @@ TEST(Merging, DependsOnNeitherOrderNorGrouping) {
   for (unsigned seed = 0; seed < 40; ++seed) {
     std::mt19937 random(seed);
     std::vector<Profile> ranks;
+    std::vector<JobProfile> jobs;
     std::vector<TimeTrees> stacks;
     std::uint64_t calls = 0;
     for (int rank = 0; rank < 2 + static_cast<int>(seed % 8); ++rank) {
       stacks.push_back(TimeTrees::of_rank(ranks.emplace_back(random_rank(rank, random))));
+      jobs.push_back(sum_in_order({ranks.back()}));
       for (const CallNode& node : ranks.back().tree) calls += node.timing.calls;
     }
 
-    const Profile merged = join_at_random(ranks, random, [](const Profile& a, const Profile& b) {
-      return from_profile_json(to_profile_json(sum_in_order({a, b}))).value();
+    const JobProfile merged = join_at_random(jobs, random, [](const auto& a, const auto& b) {
+      ProfileSum sum;
+      sum.add(a);
+      sum.add(b);
+      return from_profile_json<JobProfile>(to_profile_json(std::move(sum).finish())).value();
     });
     EXPECT_EQ(to_profile_json(merged), to_profile_json(sum_in_order(ranks))) << seed;
     for (const CallNode& node : merged.tree) calls -= node.timing.calls;
@@ -114,19 +127,39 @@ Profile rank_with(int rank, double seconds, CallTree tree) {
   return profile;
 }
 
+TEST(Merging, MetricsMeetByIdAndMergeAsTheirRowSays) {
+  const Metric total{"total", "Total", "count"};
+  const Metric peak{"peak", "Peak", "watts", Merge::max};
+  std::vector<Profile> ranks;
+  for (const int rank : {0, 1}) {
+    Profile& profile = ranks.emplace_back(rank_with(rank, 1, {{0, Kind::region, "a", {1, 1}}}));
+    if (rank == 1) profile.metrics.add(peak);
+    profile.tree[1].metrics.add(profile.metrics.add(total), std::uint64_t{3});
+    profile.tree[1].metrics.add(profile.metrics.add(peak), 5.5 - rank);
+  }
+  JobProfile job = sum_in_order(ranks);
+  EXPECT_EQ(job.tree.at(1).metrics[job.metrics.add(total)], Amount(std::uint64_t{6}));
+  EXPECT_EQ(job.tree.at(1).metrics[job.metrics.add(peak)], Amount(5.5));
+
+  ranks.push_back(rank_with(2, 1, {}));
+  ranks.back().metrics.add({"peak", "Peak", "kilowatts", Merge::max});
+  EXPECT_THAT([&] { sum_in_order(ranks); },
+              testing::ThrowsMessage<std::runtime_error>(testing::HasSubstr("\"peak\"")));
+}
+
 TEST(Merging, ALargeJobListsItsBusiestRanksAndCountsAll) {
   constexpr int ranks = 5000;
   ProfileSum sum;
   for (int rank = 0; rank < ranks; ++rank) {
     Profile profile = rank_with(rank, 6000, {{0, Kind::parallel_for, "work", {1, rank + 1.0}}});
     profile.run.job_ranks = ranks;
-    sum.add(as_merged(profile, "node-1"));
+    sum.add(profile, "node-1");
   }
-  Profile merged = std::move(sum).finish();
-  merged.merged.value().shorten_list();
+  JobProfile merged = std::move(sum).finish();
+  merged.shorten_list();
 
   SummaryBuilder builder;
-  builder.add(from_profile_json(to_profile_json(merged)).value(), "file");
+  builder.add(from_profile_json<JobProfile>(to_profile_json(merged)).value(), "file");
   const Summary summary = std::move(builder).finish();
   EXPECT_EQ(summary.rank_count(), 5000U);
   EXPECT_EQ(summary.ranks.size(), 4096U);

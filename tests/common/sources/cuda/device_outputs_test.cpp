@@ -64,7 +64,7 @@ TEST(DeviceOutputs, AFenceInsideALaunchCountsOnce) {
   });
   const auto report = nlohmann::json::parse(kp_says(run, {"report", "--json"}));
   EXPECT_NEAR(report["launch_seconds"].get<double>() + report["fences"][0]["seconds"].get<double>(),
-              by_path(run.profile().tree).at("dot").device.launch_seconds, 1e-9);
+              by_path(run.profile().tree).at("dot").launch_seconds(), 1e-9);
 }
 
 TEST(DeviceOutputs, AnInterruptedRunLeavesOutCallsWhoseRecordsHaveNotCome) {
@@ -77,7 +77,7 @@ TEST(DeviceOutputs, AnInterruptedRunLeavesOutCallsWhoseRecordsHaveNotCome) {
   });
   const CallNode kernel = by_path(run.profile().tree).at("k");
   EXPECT_EQ(kernel.timing.calls, 1U);
-  EXPECT_NEAR(kernel.timing.seconds, 10e-6, 1e-9);
+  EXPECT_NEAR(kernel.work_seconds(), 10e-6, 1e-9);
   EXPECT_THAT(
       run.profile().repairs.back().message,
       HasSubstr("left out, so the GPU was busier than shown (1 in all); the oldest is \"k\""));

@@ -22,7 +22,7 @@ constexpr double us = 1e-6;
 
 void expect_timed(const CallNode& node, std::uint64_t calls, double microseconds) {
   EXPECT_EQ(node.timing.calls, calls) << node.label;
-  EXPECT_NEAR(node.timing.seconds, microseconds * us, 1e-9) << node.label;
+  EXPECT_NEAR(node.work_seconds(), microseconds * us, 1e-9) << node.label;
 }
 
 TEST(DeviceTimes, GoToTheLabelAndCallPathWithNoFenceButTheLast) {
@@ -40,8 +40,8 @@ TEST(DeviceTimes, GoToTheLabelAndCallPathWithNoFenceButTheLast) {
   ASSERT_THAT(nodes, ElementsAre(Key("axpy"), Key("step"), Key("step/axpy")));
   expect_timed(nodes.at("step/axpy"), 3000, 30'000);
   expect_timed(nodes.at("axpy"), 1, 700);
-  EXPECT_GT(nodes.at("step/axpy").device.launch_seconds, 0);
-  EXPECT_LT(nodes.at("step/axpy").device.launch_seconds, nodes.at("step").timing.seconds);
+  EXPECT_GT(nodes.at("step/axpy").launch_seconds(), 0);
+  EXPECT_LT(nodes.at("step/axpy").launch_seconds(), nodes.at("step").timing.seconds);
 }
 
 TEST(DeviceTimes, AKernelOfSeveralLaunchesIsOneCall) {
@@ -72,8 +72,9 @@ TEST(DeviceTimes, AHostKernelOfTheSameLabelKeepsItsHostTime) {
   });
   const CallNode both = by_path(run.profile().tree).at("both");
   EXPECT_EQ(both.timing.calls, 2U);
-  EXPECT_NEAR(both.device.seconds, 5, 1e-9);
-  EXPECT_GT(both.timing.seconds, 5.019);
+  EXPECT_NEAR(both.gpu_seconds(), 5, 1e-9);
+  EXPECT_GT(both.work_seconds(), 5.019);
+  EXPECT_NEAR(both.timing.seconds, both.work_seconds() - 5 + both.launch_seconds(), 1e-8);
 }
 
 TEST(DeviceTimes, AKernelLaunchedInAHostKernelIsTimedBelowIt) {
@@ -117,10 +118,10 @@ TEST(DeviceTimes, EachCopyGetsItsOwnTransferAndKernel) {
   });
   const auto nodes = by_path(run.profile().tree);
   EXPECT_EQ(nodes.size(), 6U);
-  EXPECT_NEAR(nodes.at(R"("a"="x" (HOST->HOST))").device.seconds, 50 * us, 1e-9);
+  EXPECT_NEAR(nodes.at(R"("a"="x" (HOST->HOST))").gpu_seconds(), 50 * us, 1e-9);
   expect_timed(nodes.at(R"("b"="x" (HOST->HOST)/Kokkos::ViewCopy-2D)"), 1, 6);
   expect_timed(nodes.at(R"("c"="x" (HOST->HOST)/Kokkos::ViewCopy-2D)"), 1, 7);
-  EXPECT_NEAR(nodes.at(R"("d"="x" (HOST->HOST))").device.seconds, 9 * us, 1e-9);
+  EXPECT_NEAR(nodes.at(R"("d"="x" (HOST->HOST))").gpu_seconds(), 9 * us, 1e-9);
 }
 
 TEST(DeviceTimes, WorkFromOutsideKokkosHasItsOwnNameInItsRegion) {

@@ -45,7 +45,7 @@ TEST(TimingChoice, BesideTheProfileTheTimerKeepsItsFencedTimes) {
   const GpuRun run(tools({"kernel_timer", "profile"}), long_kernel);
   EXPECT_EQ(run.tool_fences, 3);
   EXPECT_LT(timer_seconds(run), 100);
-  EXPECT_EQ(by_path(run.profile().tree).at("long").timing.seconds, 1000);
+  EXPECT_EQ(by_path(run.profile().tree).at("long").work_seconds(), 1000);
 }
 
 TEST(TimingChoice, WithoutFencesTheStackWarnsOfLaunchTimes) {
@@ -75,7 +75,7 @@ TEST(TimingChoice, WithoutMetadataTheFirstKernelIsTimedToo) {
   MockOptions options = MockOptions::gpu();
   options.initializes_tool = false;
   const GpuRun run(tool("profile"), long_kernel, {}, options);
-  EXPECT_EQ(by_path(run.profile().tree).at("long").timing.seconds, 1000);
+  EXPECT_EQ(by_path(run.profile().tree).at("long").work_seconds(), 1000);
 }
 
 TEST(TimingChoice, ASecondAsynchronousBackEndBringsFencesBack) {
@@ -144,7 +144,7 @@ TEST(TimingChoice, AFatalErrorInCuptiCostsOneMessageThatTheProfileKeeps) {
     EXPECT_THAT(lines_of(run.err), testing::ElementsAre(tells_cause));
     EXPECT_THAT(run.profile().repairs,
                 testing::ElementsAre(testing::Field(&RepairNote::message, tells_cause)));
-    EXPECT_EQ(by_path(run.profile().tree).at("long").timing.seconds, 1000);
+    EXPECT_EQ(by_path(run.profile().tree).at("long").work_seconds(), 1000);
     EXPECT_EQ(by_path(run.profile().tree).at("later").timing.calls, 1U);
   }
 }

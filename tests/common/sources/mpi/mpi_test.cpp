@@ -42,7 +42,9 @@ struct Job : Outcome {
   Job(int ranks, const std::string& steps, const Environment& environment = {})
       : Job("$MPIRUN -np " + std::to_string(ranks) + " $APP " + steps, environment) {}
 
-  Profile profile() const { return from_profile_json(folder.read(".kp.json")).value(); }
+  JobProfile profile() const {
+    return from_profile_json<JobProfile>(folder.read(".kp.json")).value();
+  }
   Lines warnings() const { return lines_with(err, "kp: "); }
   std::string kp_report(const std::string& path) const {
     return folder.run({program("kp"), "report", "--all", "--full-names", path}).out;
@@ -64,9 +66,12 @@ void expect_reports(const Job& job, int count) {
 
 void expect_merged(const Job& job, int ranks) {
   expect_reports(job, 1);
-  const MergedRanks merged = job.profile().merged.value();
-  EXPECT_THAT(merged.listed, SizeIs(ranks));
-  EXPECT_EQ(merged.spans.at({"axpy", Kind::parallel_for}).timing.calls, axpy_launches(ranks));
+  const JobProfile merged = job.profile();
+  EXPECT_THAT(merged.ranks, SizeIs(ranks));
+  EXPECT_THAT(merged.span_rows, testing::Contains(testing::Truly([&](const JobRow& row) {
+                return row.label == "axpy" && row.kind == Kind::parallel_for &&
+                       row.timing.calls == axpy_launches(ranks);
+              })));
   EXPECT_THAT(lines_with(job.out, "Profile written"), SizeIs(1));
   EXPECT_THAT(lines_with(job.out, "Library Initialized"), SizeIs(1));
   EXPECT_THAT(lines_with(job.out, "  Max: "), SizeIs(2));
@@ -78,7 +83,6 @@ void expect_each_on_its_own(const Job& job, int ranks) {
   EXPECT_THAT(job.out, Not(HasSubstr("  Max: ")));
   for (const std::string& file : job.folder.files(".kp.json")) {
     const Profile profile = from_profile_json(read_file(job.folder.path(file))).value();
-    EXPECT_FALSE(profile.merged);
     EXPECT_EQ(profile.tree.back().timing.calls, static_cast<std::uint64_t>(profile.run.rank) + 1);
   }
 }
@@ -112,7 +116,7 @@ TEST_P(MpiJob, MergesWhenKokkosEndsFirst) {
 TEST_P(MpiJob, MergesWhenMpiEndsFirstAndTakesNoLiveViewForALeak) {
   const Job job(ranks, mpi_ends_first);
   expect_merged(job, ranks);
-  EXPECT_THAT(job.profile().merged.value().leaks, IsEmpty());
+  EXPECT_THAT(job.profile().leaks, IsEmpty());
   EXPECT_THAT(job.kp_report("job"), HasSubstr("MPI_Finalize came while Views were live"));
 }
 
@@ -180,12 +184,12 @@ TEST(Mpi, ASignalBetweenTheTwoEndsLeavesTheHeldProfile) {
 TEST(Mpi, AHandledSignalBetweenTheTwoEndsDoesNotCancelTheMerge) {
   const Job job(2, "mpi handle-term kokkos work end-kokkos 1:term end-mpi");
   expect_reports(job, 1);
-  EXPECT_EQ(job.profile().merged.value().count(), 2U);
+  EXPECT_EQ(job.profile().rank_count(), 2U);
 }
 
 TEST(Mpi, ARankThatWorksOnAfterTheMergeAndDiesLeavesThatToo) {
   const Job job(1, "mpi kokkos work end-mpi long term");
-  EXPECT_TRUE(job.profile().merged.has_value());
+  EXPECT_EQ(job.profile().rank_count(), 1U);
   EXPECT_EQ(from_profile_json(job.folder.read(".after-mpi.json")).value().interruption.cause,
             "SIGTERM");
 }
@@ -193,7 +197,7 @@ TEST(Mpi, ARankThatWorksOnAfterTheMergeAndDiesLeavesThatToo) {
 TEST(Mpi, TheMergedProfileReplacesEveryRanksSnapshot) {
   const Job job("$MPIRUN -np 2 $APP mpi kokkos work snapshot end-mpi end-kokkos",
                 {{"KOKKOS_TOOLS_SNAPSHOT_SECONDS", "0.1"}});
-  EXPECT_EQ(from_profile_json(job.folder.read(".kp.json")).value().merged.value().count(), 2U);
+  EXPECT_EQ(job.profile().rank_count(), 2U);
 }
 
 TEST(Mpi, WhenARankNeverRunsKokkosTheOthersReport) {
@@ -240,7 +244,7 @@ TEST(Mpi, MergesFromAtexitWithoutKokkossEndAndNotInAChild) {
 
 TEST(Mpi, WorkAfterMpisEndIsNotLost) {
   const Job job(2, "mpi kokkos work end-mpi 0:long end-kokkos");
-  EXPECT_THAT(job.profile().merged.value().listed, SizeIs(2));
+  EXPECT_THAT(job.profile().ranks, SizeIs(2));
   EXPECT_THAT(job.kp_report(job.folder.files(".after-mpi.json").at(0)), HasSubstr("long"));
   EXPECT_THAT(lines_with(job.out, "END KOKKOS PROFILING REPORT"), SizeIs(2));
   EXPECT_THAT(job.warnings(), ElementsAre(HasSubstr("rank 0 ran kernels for")));

@@ -157,7 +157,8 @@ TEST(Summary, SumsOfBytesStopAtTheTopAndSaySo) {
   constexpr std::uint64_t huge = 3ULL << 62U;
   const auto rank = [&](int number, const char* copy, const char* view) {
     Profile profile = rank_profile(number, 1);
-    profile.tree.push_back({0, Kind::copy, copy, {1, 0.5}, Waste::none, huge});
+    profile.tree.push_back({0, Kind::copy, copy, {1, 0.5}});
+    profile.tree.back().metrics.add(metric::bytes, huge);
     profile.views[view].bytes = huge;
     return profile;
   };

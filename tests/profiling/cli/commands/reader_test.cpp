@@ -201,7 +201,7 @@ TEST(Reader, CountsTheRanksOfAMergedProfileOnce) {
   profile.tree.push_back({0, Kind::parallel_for, "a", {1, 1}});
   ProfileSum job;
   for (const std::string process : {"node-9", "node-7", "node-8"}) {
-    job.add(as_merged(profile, process));
+    job.add(profile, process);
     folder.write(process + '-' + std::to_string(profile.run.rank) + ".json",
                  to_ranked_timer_json(flatten(profile), profile.run.rank));
     ++profile.run.rank;

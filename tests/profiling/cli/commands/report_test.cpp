@@ -329,11 +329,13 @@ TEST(Report, AGpuRankBesideAHostRankGivesOneFigureEverywhere) {
     made.add("work", 8);
     if (rank == 0) {
       made.timing = TimingMethod::device;
-      made.tree.back().device = {8, 0.001};
+      CallNode& kernel = made.tree.back();
+      kernel.metrics.add(metric::gpu_seconds, 8.0);
+      kernel.metrics.add(metric::launch_seconds, kernel.timing.seconds = 0.001);
       made.devices = {8, {{0, {1, 8, {{7, {1, 8}}}}}}};
     }
     made.save(folder, "ranks");
-    sum.add(as_merged(made, "node"));
+    sum.add(made, "node");
   }
   folder.write("merged/job.kp.json", to_profile_json(std::move(sum).finish()));
   for (const char* path : {"ranks", "merged"}) {

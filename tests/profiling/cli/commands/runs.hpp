@@ -41,7 +41,7 @@ struct MadeRun : Profile {
   void add_copy(const std::string& to, const std::string& from, int calls, std::uint64_t bytes) {
     std::string label;
     CopyRoute{"Cuda", "Host", to, from}.encode(label);
-    tree[add(label, 0.125, calls, 0, Kind::copy)].bytes = bytes;
+    tree[add(label, 0.125, calls, 0, Kind::copy)].metrics.add(metric::bytes, bytes);
   }
 
   void add_peak(const std::string& space, const std::string& view, std::uint64_t bytes) {

@@ -27,7 +27,8 @@ std::size_t add(Profile& profile, std::size_t parent, Kind kind, const std::stri
 void add_copy(Profile& profile, const CopyRoute& route, const Timing& timing, std::uint64_t bytes) {
   std::string label;
   route.encode(label);
-  profile.tree.push_back({0, Kind::copy, label, timing, Waste::none, bytes});
+  profile.tree.push_back({0, Kind::copy, label, timing});
+  profile.tree.back().metrics.add(metric::bytes, bytes);
 }
 
 Profile run_of(double seconds, int rank = 0) {
@@ -90,7 +91,9 @@ void add_gpu_rank_and_host_rank(SummaryBuilder& builder) {
     add(profile, 0, Kind::parallel_for, "work", calls_of(1, 8));
     if (rank == 0) {
       profile.timing = TimingMethod::device;
-      profile.devices.busy_seconds = profile.tree.back().device.seconds = 8;
+      profile.devices.busy_seconds = 8;
+      profile.tree.back().metrics.add(metric::gpu_seconds, 8.0);
+      profile.tree.back().set_work_seconds(8);
     }
     builder.add(profile, "node-" + std::to_string(rank) + ".kp.json");
   }

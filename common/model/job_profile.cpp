@@ -1,9 +1,9 @@
-#include "model/merged_ranks.hpp"
+#include "model/job_profile.hpp"
 
 #include <algorithm>
 #include <tuple>
 
-#include "model/byte_sum.hpp"
+#include "model/arithmetic.hpp"
 
 namespace kp {
 
@@ -20,13 +20,6 @@ Spread& Spread::operator+=(const Spread& other) {
   return *this;
 }
 
-SpanSum& SpanSum::operator+=(const SpanSum& other) {
-  timing += other.timing;
-  spread += other.spread;
-  is_type_name = is_type_name || other.is_type_name;
-  return *this;
-}
-
 Leak& Leak::operator+=(const Leak& other) {
   allocations += other.allocations;
   bytes = byte_sum(bytes, other.bytes);
@@ -34,18 +27,18 @@ Leak& Leak::operator+=(const Leak& other) {
 }
 
 SomeRanks& SomeRanks::operator+=(const SomeRanks& other) {
-  if (yields_to(other)) lowest = other.lowest;
+  if (other.count > 0 && (count == 0 || other.lowest < lowest)) lowest = other.lowest;
   count += other.count;
   return *this;
 }
 
-void MergedRanks::shorten_list() {
-  if (listed.size() <= most_listed) return;
-  std::sort(listed.begin(), listed.end(), [](const RankRow& a, const RankRow& b) {
+void JobProfile::shorten_list() {
+  if (ranks.size() <= most_listed) return;
+  std::sort(ranks.begin(), ranks.end(), [](const RankRow& a, const RankRow& b) {
     return std::tie(b.kernel_seconds, a.rank) < std::tie(a.kernel_seconds, b.rank);
   });
-  listed.resize(most_listed);
-  std::sort(listed.begin(), listed.end(),
+  ranks.resize(most_listed);
+  std::sort(ranks.begin(), ranks.end(),
             [](const RankRow& a, const RankRow& b) { return a.rank < b.rank; });
 }
 

@@ -1,0 +1,105 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/kernel_table.hpp"
+#include "model/profile.hpp"
+
+namespace kp {
+
+/// One quantity, over the ranks that have it.
+struct Spread {
+  std::size_t ranks = 0;
+  double min = 0;
+  double sum = 0;
+  double max = 0;
+  int slowest = 0;  ///< The rank with `max`; of several, the lowest.
+
+  static Spread of(double value, int rank) { return {1, value, value, value, rank}; }
+  Spread& operator+=(const Spread& other);
+};
+
+struct RankRow {
+  int rank = 0;
+  std::string source;  ///< The name of its file; in a merged profile, its `<host>-<pid>`.
+  double seconds = 0;
+  double kernel_seconds = 0;  ///< A kernel inside another counts once.
+};
+
+/// A kernel, region or section of a job, under its display name. A section has the kind `region`.
+struct JobRow : KernelRow {
+  Spread rank_seconds{};
+  bool is_type_name = false;  ///< The kernel has no label of its own.
+};
+
+struct Leak {
+  std::uint64_t allocations = 0;
+  std::uint64_t bytes = 0;
+
+  Leak& operator+=(const Leak& other);
+};
+
+/// The ranks on which something happened.
+struct SomeRanks {
+  std::size_t count = 0;
+  int lowest = 0;
+
+  SomeRanks& operator+=(const SomeRanks& other);
+};
+
+/// A memory space, on the rank where its peak was highest.
+struct MemoryRow {
+  int rank = 0;
+  MemorySpace space;
+};
+
+/// One kind of repair, in the words of the lowest rank that needed it.
+struct RepairRow {
+  SomeRanks ranks;
+  RepairNote note;
+};
+
+/// The `ProfileSum` of one or more ranks. Its `Measurements` are sums, `seconds` too, except that
+/// `run` is the lowest rank's and `process_peak_kb` the highest. The rest holds what sums lose.
+struct JobProfile : Measurements {
+  /// A merged file lists no more ranks, so that its size does not grow with the job.
+  static constexpr std::size_t most_listed = 4096;
+
+  std::vector<RankRow> ranks;  ///< In order of rank. For their count, `rank_count`.
+  Spread run_seconds;
+  Spread kernel_seconds;
+  Spread seconds_outside_kernels;
+  std::vector<JobRow> span_rows;  ///< Kernels and regions, by name.
+  std::vector<JobRow> section_rows;
+  std::vector<MemoryRow> memory;
+  std::map<std::string, Leak> leaks;  ///< By View.
+  std::vector<RepairRow> repairs;
+  std::map<TimingMethod, SomeRanks> ranks_by_timing;  ///< Without the timer files.
+  std::optional<int> process_peak_rank;  ///< Not in timer files, or older merged profiles.
+
+  std::size_t rank_count() const { return run_seconds.ranks; }
+
+  /// Keeps the `most_listed` ranks with the most time in kernels.
+  void shorten_list();
+
+  /// Calls `visit(int&)` wherever a rank is named.
+  template <class Visit>
+  void for_each_rank(Visit visit) {
+    visit(run.rank);
+    for (RankRow& row : ranks) visit(row.rank);
+    for (Spread* spread : {&run_seconds, &kernel_seconds, &seconds_outside_kernels})
+      visit(spread->slowest);
+    for (auto* rows : {&span_rows, &section_rows}) {
+      for (JobRow& row : *rows) visit(row.rank_seconds.slowest);
+    }
+    for (MemoryRow& row : memory) visit(row.rank);
+    for (RepairRow& row : repairs) visit(row.ranks.lowest);
+    for (auto& [method, timed] : ranks_by_timing) visit(timed.lowest);
+    if (process_peak_rank) visit(*process_peak_rank);
+  }
+};
+
+}  // namespace kp

@@ -1,0 +1,96 @@
+// Whatever is measured of a call path besides its calls and host time is a metric: a row of one
+// table, as in pprof. The file format, the merge and the reports loop over that table, so a new
+// metric needs no code in any of them.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace kp {
+
+/// How two values combine: those of two calls, of a node and its children, or of two ranks.
+enum class Merge : std::uint8_t { sum, max };
+
+struct Metric {
+  std::string id;     ///< Its key in JSON, and its column in CSV.
+  std::string title;  ///< Its heading in a report.
+  std::string unit;   ///< Reports scale `seconds` and `bytes`, and spell out any other but `count`.
+  Merge merge = Merge::sum;
+};
+
+/// Stands for a row of one `MetricTable`. The built-in rows have the same keys in every table.
+struct MetricKey {
+  std::uint32_t number = 0;
+  Merge merge = Merge::sum;
+};
+
+namespace metric {
+constexpr MetricKey bytes{0};           ///< Copied. Only in a detailed profile.
+constexpr MetricKey gpu_seconds{1};     ///< By the GPU's own clock.
+constexpr MetricKey launch_seconds{2};  ///< The part of a kernel's host time that queued GPU work.
+constexpr std::size_t built_in_rows = 3;
+}  // namespace metric
+
+struct MetricRow : Metric {
+  MetricKey key;
+
+  /// Such a row has its own place in the file and in reports. We call the other rows custom.
+  bool is_built_in() const { return key.number < metric::built_in_rows; }
+};
+
+class MetricTable {
+ public:
+  /// Finds or adds the row. Throws `std::runtime_error` if its id has another unit or merge here.
+  MetricKey add(const Metric& metric);
+  /// Adds every row of `other`. Returns their keys here, indexed by their keys' numbers there.
+  std::vector<MetricKey> add(const MetricTable& other);
+
+  /// Null if there is no such row.
+  const MetricRow* find(const std::string& id) const;
+  /// The built-in rows, and then the custom ones by id.
+  const std::vector<MetricRow>& rows() const { return rows_; }
+  std::vector<MetricRow> custom_rows() const {
+    return {rows_.begin() + metric::built_in_rows, rows_.end()};
+  }
+
+ private:
+  std::vector<MetricRow> rows_{
+      {{"bytes", "Bytes copied", "bytes"}, metric::bytes},
+      {{"gpu_seconds", "GPU time", "seconds"}, metric::gpu_seconds},
+      {{"launch_seconds", "Launch time", "seconds"}, metric::launch_seconds}};
+};
+
+/// A metric's value, which is never negative. A double would round a week's bytes, so integers stay
+/// integers, and their sums saturate. A profile stores a double to nine decimals.
+using Amount = std::variant<std::uint64_t, double>;
+
+double to_double(const Amount& amount);
+Amount rounded(const Amount& amount);
+
+/// The values of one node or row. Most nodes have none, so zeros take no memory.
+class MetricValues {
+ public:
+  Amount operator[](MetricKey key) const;
+  bool empty() const { return entries_.empty(); }
+
+  /// All three combine as the metric merges.
+  void add(MetricKey key, const Amount& amount);
+  MetricValues& operator+=(const MetricValues& other);
+  /// For values of another table. `keys` are from `MetricTable::add`.
+  void add(const MetricValues& other, const std::vector<MetricKey>& keys);
+
+  void erase(MetricKey key);
+  void round();
+
+ private:
+  struct Entry {
+    MetricKey key;
+    Amount amount;
+  };
+
+  std::vector<Entry> entries_;
+};
+
+}  // namespace kp
