@@ -4,9 +4,11 @@ target_sources(kp_core PRIVATE
   entry_points.cpp
   fencer.cpp
   foreign_tool.cpp
+  kokkos_copies.cpp
+  life_cycle.cpp
   memory_dispatcher.cpp
+  reporting.cpp
   roles.cpp
-  runtimes.cpp
   section_dispatcher.cpp
   span_dispatcher.cpp
   threads.cpp
@@ -16,8 +18,8 @@ target_sources(kp_core PRIVATE
   merging/merging_reporter.cpp
   merging/mpi_module.cpp
   merging/rank_reduction.cpp
-  saving/dispatcher_saving.cpp
   saving/fatal_signals.cpp
+  saving/run_saver.cpp
   saving/watcher.cpp
   setup/build_id.cpp
   setup/module.cpp

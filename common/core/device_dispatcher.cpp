@@ -35,7 +35,7 @@ DeviceMonitor* open_monitor(const BackEnd& back_end, DeviceSink& sink) {
 void stop_monitors_at_exit() {
   contain_failure([] {
     ToolsState::instance().for_each_dispatcher(
-        [](Dispatcher& dispatcher) { dispatcher.stop_device_timing(); });
+        [](Dispatcher& dispatcher) { dispatcher.saver().save_device_records(); });
   });
 }
 

@@ -92,7 +92,7 @@ bool try_quickly(const ToolDefinition& tool, Work work) noexcept {
                                         std::uint32_t device, std::uint64_t* id) noexcept {
   *id = 0;
   dispatch(tool, [&](Dispatcher& dispatcher, ThreadState& thread) {
-    dispatcher.notice_work();
+    dispatcher.saver().notice_work();
     dispatcher.devices().notice(device);
     *id = dispatcher.spans().begin_kernel(thread, kind, label, device);
   });
@@ -108,7 +108,7 @@ bool try_quickly(const ToolDefinition& tool, Work work) noexcept {
                                                           const char* label, std::uint32_t device,
                                                           std::uint64_t* id) noexcept {
   const auto begin = [&](SpanDispatcher& spans, ThreadState& thread) {
-    return !ToolsState::this_thread().dispatcher->awaits_work() &&
+    return !ToolsState::this_thread().dispatcher->saver().awaits_work() &&
            spans.begin_traced_kernel(thread, kind, label, device, *id);
   };
   if (!try_quickly(tool, begin)) begin_any_kernel(tool, kind, label, device, id);
@@ -141,7 +141,7 @@ void begin_kernel(ToolDefinition& tool, Kind kind, const char* label, std::uint3
 void take_memory_event(ToolDefinition& tool, bool is_free, abi::SpaceHandle& space,
                        const char* label, const void* pointer, std::uint64_t bytes) noexcept {
   dispatch(tool, [&](Dispatcher& dispatcher, ThreadState& thread) {
-    dispatcher.notice_work();
+    dispatcher.saver().notice_work();
     dispatcher.spans().attend(thread);
     dispatcher.memory().take(
         thread, {is_free, true, space_name(space), text_or_empty(label), pointer, bytes, 0, 0, {}});
@@ -171,13 +171,14 @@ void EntryPoint::init_library(int position, std::uint64_t version, std::uint32_t
   contain_failure([&] {
     Dispatcher* dispatcher = ToolsState::instance().activate(tool_, startup);
     if (dispatcher == nullptr) return;
-    if (dispatcher->has_entry(tool_)) return dispatcher->add_runtime();
+    if (dispatcher->has_entry(tool_)) return dispatcher->life_cycle().add_kokkos();
     if (!scope.is_nested())  // Else a foreign tool in the list is starting the one after it.
       warn(std::string("a second copy of Kokkos is not recorded: its tool list starts with ") +
            tool_.name + ", which is further down the first copy's. Give both the same list");
   });
-  dispatch_in(scope, tool_,
-              [&](Dispatcher& dispatcher, ThreadState&) { dispatcher.start(startup); });
+  dispatch_in(scope, tool_, [&](Dispatcher& dispatcher, ThreadState&) {
+    dispatcher.life_cycle().start(startup);
+  });
 }
 
 // This must get through even to a busy thread, where a signal handler may have called it.
@@ -185,7 +186,8 @@ void EntryPoint::finalize_library() const noexcept {
   const CallbackScope scope;
   contain_failure([&] {
     Dispatcher* dispatcher = ToolsState::instance().activate(tool_, std::nullopt);
-    if (dispatcher != nullptr && dispatcher->accepts(tool_)) dispatcher->remove_runtime();
+    if (dispatcher != nullptr && dispatcher->accepts(tool_))
+      dispatcher->life_cycle().remove_kokkos();
   });
 }
 
@@ -200,7 +202,7 @@ void EntryPoint::provide_tool_programming_interface(
     std::uint32_t count, abi::ToolProgrammingInterface actions) const noexcept {
   if (count == 0) return;
   dispatch(tool_, [&](Dispatcher& dispatcher, ThreadState&) {
-    dispatcher.add_fence_function(actions.fence);
+    dispatcher.life_cycle().copies().add_fence_function(actions.fence);
   });
 }
 
@@ -209,7 +211,9 @@ void EntryPoint::parse_args(int count, char** words) const noexcept {
 }
 
 void EntryPoint::print_help(char* program) const noexcept {
-  dispatch(tool_, [&](Dispatcher& dispatcher, ThreadState&) { dispatcher.print_help(program); });
+  dispatch(tool_, [&](Dispatcher& dispatcher, ThreadState&) {
+    dispatcher.life_cycle().print_help(program);
+  });
 }
 
 void EntryPoint::declare_metadata(const char* key, const char* value) const noexcept {
@@ -248,7 +252,7 @@ void EntryPoint::end_fence(std::uint64_t id) const noexcept {
 
 void EntryPoint::push_profile_region(const char* label) const noexcept {
   dispatch(tool_, [&](Dispatcher& dispatcher, ThreadState& thread) {
-    dispatcher.notice_work();
+    dispatcher.saver().notice_work();
     dispatcher.spans().push_region(thread, text_or_empty(label));
   });
 }

@@ -56,7 +56,7 @@ bool Fencer::fence(const OpenSpan* ending) {
   }
   const NoCancellation no_cancellation;
   try {
-    for (const abi::FenceFunction function : runtimes_.fence_functions()) function(0);
+    for (const abi::FenceFunction function : copies_.fence_functions()) function(0);
     return true;
   } catch (...) {
     report_failure("a fence failed");  // The span must still begin or end.

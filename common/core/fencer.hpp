@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "base/settings.hpp"
-#include "core/runtimes.hpp"
+#include "core/kokkos_copies.hpp"
 #include "core/threads.hpp"
 #include "core/tool_chain.hpp"
 #include "kokkos/back_ends.hpp"
@@ -22,13 +22,13 @@ enum class FenceRule : std::uint8_t { never, unless_device_timed, if_asynchronou
 /// events that come back are then known by the callback depth.
 class Fencer {
  public:
-  Fencer(const Runtimes& runtimes, ThreadRegistry& threads, Repairs& repairs)
-      : runtimes_(runtimes), threads_(threads), repairs_(repairs) {}
+  Fencer(const KokkosCopies& copies, ThreadRegistry& threads, Repairs& repairs)
+      : copies_(copies), threads_(threads), repairs_(repairs) {}
 
   /// Whether the user has switched fences on or off.
   std::optional<bool> forced() const { return forced_; }
   void take_over_from_kokkos(abi::ToolSettings& settings);
-  bool has_function() const { return !runtimes_.fence_functions().empty(); }
+  bool has_function() const { return !copies_.fence_functions().empty(); }
 
   /// The `DeviceDispatcher` chooses how each back end is timed, and calls these two under its lock.
   void add_back_end(std::uint32_t device, bool is_timed_by_gpu);
@@ -74,7 +74,7 @@ class Fencer {
 
   bool fence(const OpenSpan* ending);
 
-  const Runtimes& runtimes_;
+  const KokkosCopies& copies_;
   ThreadRegistry& threads_;
   Repairs& repairs_;
   const std::optional<bool> forced_ = read_switch(setting::global_fences);

@@ -11,13 +11,14 @@ using Action = SectionEvent::Action;
 std::uint32_t SectionDispatcher::create(std::uint32_t thread, const char* label) {
   const std::lock_guard lock(mutex_);
   const std::uint32_t id = next_id_++;
-  if (!stopped_) tell(thread, Action::create, id, sections_[id] = {label, false, {}});
+  if (life_cycle_.is_running())
+    tell(thread, Action::create, id, sections_[id] = {label, false, {}});
   return id;
 }
 
 void SectionDispatcher::take(std::uint32_t thread, Action action, std::uint32_t id) {
   const std::lock_guard lock(mutex_);
-  if (stopped_) return;
+  if (!life_cycle_.is_running()) return;
   const auto entry = sections_.find(id);
   if (entry == sections_.end()) return recorder_.repairs.note(Repair::unbalanced_section);
   Section& section = entry->second;
@@ -46,13 +47,7 @@ Annotations::Image SectionDispatcher::annotations_so_far() {
 
 void SectionDispatcher::stop_all() {
   const std::lock_guard lock(mutex_);
-  stopped_ = true;
   for (auto& [id, section] : sections_) stop_out_of_turn(id, section);
-}
-
-void SectionDispatcher::resume() {
-  const std::lock_guard lock(mutex_);
-  stopped_ = false;
 }
 
 void SectionDispatcher::stop_out_of_turn(std::uint32_t id, Section& section) {

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <deque>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -36,6 +38,12 @@ struct LoadedTool {
   ForeignTool* foreign = nullptr;
   SingleWriterAtomic<bool> has_failed;
 
+  bool is_reporter() const { return reporter != nullptr; }
+  bool saves_on(Reporter::Saving occasion) const {
+    return is_reporter() && reporter->saving() >= occasion;
+  }
+  bool takes_flushes() const { return (tool->topics() & topic::flushes) != 0; }
+
   /// Runs `work(Tool&)`. A tool that throws is switched off, and the others go on.
   template <class Work>
   void call(Work work) {
@@ -60,6 +68,9 @@ class ToolChain {
   std::deque<LoadedTool>& tools() { return tools_; }
   const std::vector<LoadedTool*>& selectors() const { return selectors_; }
 
+  bool has(const std::function<bool(const LoadedTool&)>& is_wanted) const {
+    return std::any_of(tools_.begin(), tools_.end(), is_wanted);
+  }
   /// Those that want to be told of `topic`, in the order of the list.
   std::vector<LoadedTool*> listeners(Topics topic, std::size_t reach);
   /// Whether a reporter wants `topic` recorded.

@@ -26,7 +26,8 @@ ToolsState::Thread part_of_all_threads{};
 
 /// A child has a copy of the record and of any lock, but the report is the parent's to write.
 void abandon_in_child() {
-  ToolsState::instance().for_each_dispatcher([](Dispatcher& dispatcher) { dispatcher.abandon(); });
+  ToolsState::instance().for_each_dispatcher(
+      [](Dispatcher& dispatcher) { dispatcher.life_cycle().abandon(); });
 }
 
 /// Library destructors run after `atexit` handlers, which may still finalize Kokkos.
@@ -34,7 +35,8 @@ void abandon_in_child() {
   const CallbackScope scope;
   note_process_exit();
   contain_failure([] {
-    ToolsState::instance().for_each_dispatcher([](Dispatcher& dispatcher) { dispatcher.finish(); });
+    ToolsState::instance().for_each_dispatcher(
+        [](Dispatcher& dispatcher) { dispatcher.life_cycle().finish(); });
   });
 }
 

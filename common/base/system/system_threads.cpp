@@ -69,8 +69,6 @@ int thread_count() {
 
 }  // namespace
 
-bool has_only_one_thread() { return thread_count() == 1; }
-
 // By proc(5), the link to the program goes with the main thread, whose own folder stays.
 bool main_has_left_only(int threads) {
   char first = 0;
@@ -90,10 +88,9 @@ void raise_again(int signal, siginfo_t* info) {
 namespace {
 
 void set_apart(pthread_t /*thread*/) {}
+int thread_count() { return 0; }
 
 }  // namespace
-
-bool has_only_one_thread() { return false; }
 
 bool main_has_left_only(int /*threads*/) { return false; }
 
@@ -103,6 +100,10 @@ void raise_again(int signal, siginfo_t* /*info*/) { raise(signal); }
 
 bool has_ever_had_threads() {
   return single_threaded_flag != nullptr && *single_threaded_flag == 0;
+}
+
+bool may_have_threads() {
+  return single_threaded_flag != nullptr ? has_ever_had_threads() : thread_count() != 1;
 }
 
 pthread_t start_own_thread(void* (*run)(void*), void* argument) {

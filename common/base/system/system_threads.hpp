@@ -38,10 +38,10 @@ class Semaphore {
 /// cannot.
 pthread_t start_own_thread(void* (*run)(void*), void* argument);
 
-/// False if the system does not say.
-bool has_only_one_thread();
-/// Costs one load. False if the C library does not say, as glibc before 2.32 does not.
+/// glibc's own flag, by which it decides to lock its heap. Costs one load. False before glibc 2.32.
 bool has_ever_had_threads();
+/// The same, but asks /proc if there is no flag. True if that does not say either.
+bool may_have_threads();
 
 /// Whether `main` has called `pthread_exit`, and at most `threads` others are left.
 bool main_has_left_only(int threads);

@@ -59,7 +59,7 @@ CaughtSignal& caught_signal(int number) {
 bool has_anything_to_save() {
   bool any = false;
   ToolsState::instance().for_each_dispatcher(
-      [&](Dispatcher& dispatcher) { any = any || dispatcher.watcher().is_running(); });
+      [&](Dispatcher& dispatcher) { any = any || dispatcher.saver().watcher().is_running(); });
   return any;
 }
 
@@ -70,8 +70,8 @@ void save_in_case(CaughtSignal& caught, bool is_bad_moment) {
   if (times < caught.next_time_to_save) return;
   ToolsState::instance().for_each_dispatcher([&](Dispatcher& dispatcher) {
     // Allocating on a thread that is inside `malloc` would damage the heap of a run that goes on.
-    if (!is_bad_moment || dispatcher.watcher().has_thread())
-      dispatcher.watcher().save_and_wait(caught.number, false);
+    if (!is_bad_moment || dispatcher.saver().watcher().has_thread())
+      dispatcher.saver().watcher().save_and_wait(caught.number, false);
   });
   caught.next_time_to_save = 2 * times;
 }
@@ -95,8 +95,9 @@ void die_by(const CaughtSignal& caught, siginfo_t* info, bool is_certain,
   const bool is_from_launcher = rank_process == getpid() && !caught.is_fault && info != nullptr &&
                                 !is_from_this_process(*info);
   if (is_certain) dying_process = getpid();
-  ToolsState::instance().for_each_dispatcher(
-      [&](Dispatcher& dispatcher) { dispatcher.watcher().save_and_wait(signal, is_certain); });
+  ToolsState::instance().for_each_dispatcher([&](Dispatcher& dispatcher) {
+    dispatcher.saver().watcher().save_and_wait(signal, is_certain);
+  });
   if (is_from_launcher) let_other_ranks_save(arrival);
   // The signal stays blocked until the handler returns, so a core file shows where it first landed.
   std::signal(signal, SIG_DFL);

@@ -24,44 +24,46 @@ constexpr const char* cannot_save = "cannot save the run so far";
 }  // namespace
 
 void Watcher::start() {
-  while (must_stop_ && has_thread_) poll(nullptr, 0, 1);
+  while (state_ == State::stopping) poll(nullptr, 0, 1);
   remember_settings();
-  must_stop_ = false;
   process_ = getpid();
+  move(State::off, State::without_thread);
 }
 
 void Watcher::add_thread() {
-  if (!is_running() || has_thread_) return;
   // The thread inherits this mask. A fault that is blocked would kill without any handler.
   const BlockedSignals blocked(all_signals_but({SIGSEGV, SIGBUS, SIGFPE, SIGILL}));
+  if (!is_running() || !move(State::without_thread, State::adding_thread)) return;
   const auto run_thread = [](void* self) -> void* {
     static_cast<Watcher*>(self)->run();
     return nullptr;
   };
-  contain_failure(
-      [&] {
-        thread_ = start_own_thread(run_thread, this);
-        has_thread_ = true;
-      },
-      "cannot start a thread, so there will be no snapshots, and logs may lag behind");
+  try {
+    thread_ = start_own_thread(run_thread, this);
+    move(State::adding_thread, State::with_thread);  // Unless `stop` has come meanwhile.
+  } catch (...) {
+    if (!move(State::adding_thread, State::denied_thread)) state_ = State::off;
+    report_failure("cannot start a thread, so there will be no snapshots, and logs may lag behind");
+  }
 }
 
 void Watcher::stop() {
-  must_stop_ = true;
-  if (has_thread_) return wake_up_.post();
-  process_ = 0;
+  State found = state_;
+  while (!move(found, found >= State::adding_thread ? State::stopping : State::off)) found = state_;
+  if (found >= State::adding_thread) wake_up_.post();
 }
 
-bool Watcher::is_running() const { return process_ == getpid(); }
+bool Watcher::is_running() const { return state_ != State::off && process_ == getpid(); }
 
 void Watcher::run() {
   const CallbackScope scope;
   set_background_work(true);
   ++watcher_threads;
-  for (auto next_second = SteadyClock::now() + std::chrono::seconds(1); !must_stop_;) {
+  for (auto next_second = SteadyClock::now() + std::chrono::seconds(1);
+       state_ != State::stopping;) {
     wake_up_.wait_for(next_second - SteadyClock::now());
     serve_handlers();
-    if (must_stop_ || SteadyClock::now() < next_second) continue;
+    if (state_ == State::stopping || SteadyClock::now() < next_second) continue;
     next_second = SteadyClock::now() + std::chrono::seconds(1);
     contain_failure(std::cref(tasks_.every_second), cannot_save);
     is_stuck_ = false;
@@ -69,8 +71,7 @@ void Watcher::run() {
   }
   --watcher_threads;
   set_background_work(false);  // The last thread to end runs `exit`.
-  process_ = 0;
-  has_thread_ = false;  // Last: `start` waits for this.
+  state_ = State::off;         // Last: `start` waits for this.
 }
 
 void Watcher::serve_handlers() {
@@ -107,7 +108,7 @@ void Watcher::save_and_wait(int signal, bool is_fatal) {
   if (!is_running()) return;
   const BlockedSignals blocked(all_signals());
   const NoCancellation no_cancellation;
-  if (has_thread_ && pthread_self() == thread_) {
+  if (has_thread() && pthread_self() == thread_) {
     // We crashed, perhaps on a heap that the application broke. If its thread is waiting, that
     // thread's signal must be the one to end the process.
     is_stuck_ = true;
@@ -130,11 +131,12 @@ bool Watcher::run_and_wait(LastTask task, Where where) {
 
 bool Watcher::ask_and_wait(std::atomic<int>& request, int value, bool lends_locks) {
   remember_settings();
-  // Before the thread wakes, or it would wait for this one to finish a change to its record.
-  const HeldUpThread held_up(has_thread_ ? thread_ : pthread_self(), lends_locks);
+  const bool is_threaded = has_thread();
+  // First, or the watcher would wait for this thread to finish a change to its record.
+  const HeldUpThread held_up(is_threaded ? thread_.load() : pthread_self(), lends_locks);
   // All threads of a kernel tend to crash at once, and one save serves them all.
   if (int none = 0; request.compare_exchange_strong(none, value))
-    has_thread_ ? wake_up_.post() : run_here([this] { serve_handlers(); });
+    is_threaded ? wake_up_.post() : run_here([this] { serve_handlers(); });
   const auto end = SteadyClock::now() + deadline;
   while (request != 0 && is_running() && !is_stuck_ && !held_up.is_in_the_way()) {
     if (SteadyClock::now() > end) is_stuck_ = true;

@@ -10,12 +10,13 @@
 
 namespace kp {
 
-/// Does the work of signal handlers, which must not allocate or lock, and a task for every second.
+/// Saving a run allocates and takes locks, which a signal handler must not. The watcher does that
+/// work for the handlers, and runs a task every second. It is never destroyed.
 ///
-/// With a thread, it serves the handlers there, on a heap of its own. They wait for it, but never
-/// past `deadline`: a crash may have left it unable to go on. The thread takes none of the
-/// application's signals. Without one, a handler does its own work under `call_guarded`, and there
-/// is no task for every second. A watcher is never destroyed.
+/// If it has a thread, the work is done there, on a heap of its own. The handlers wait, but never
+/// past `deadline`: a crash may have left that thread unable to go on. It takes none of the
+/// application's signals. Without a thread, a handler does the work itself under `call_guarded`,
+/// and nothing runs every second.
 class Watcher {
  public:
   static constexpr std::chrono::seconds deadline{10};
@@ -31,13 +32,14 @@ class Watcher {
 
   /// After `stop`, this first waits for the old thread to end.
   void start();
-  /// Does nothing unless it is running without one.
+  bool can_add_thread() const { return state_ == State::without_thread; }
+  /// Does nothing unless it can. There is one try.
   void add_thread();
   /// Does not wait for a task in progress.
   void stop();
   /// Both are false in the child of a `fork`, too.
   bool is_running() const;
-  bool has_thread() const { return is_running() && has_thread_; }
+  bool has_thread() const { return is_running() && state_ >= State::with_thread; }
 
   /// Whether a signal handler waits for it, perhaps with a heap's lock held.
   bool is_awaited() const { return signal_to_save_ != 0 || last_task_ != 0; }
@@ -52,6 +54,18 @@ class Watcher {
   bool run_and_wait(LastTask task, Where where = Where::any_thread);
 
  private:
+  /// `start` leads to the second state, and `stop` to the first, through the last if there is a
+  /// thread.
+  enum class State : std::uint8_t {
+    off,
+    without_thread,
+    denied_thread,
+    adding_thread,
+    with_thread,
+    stopping
+  };
+
+  bool move(State from, State to) { return state_.compare_exchange_strong(from, to); }
   void run();
   void serve_handlers();
   void serve(LastTask task) const;
@@ -61,10 +75,9 @@ class Watcher {
 
   const Tasks tasks_;
   Semaphore wake_up_;
-  pthread_t thread_{};
-  std::atomic<bool> has_thread_{false};
-  std::atomic<pid_t> process_{0};  ///< In which it runs; 0 before and after.
-  std::atomic<bool> must_stop_{false};
+  std::atomic<State> state_{State::off};
+  std::atomic<pthread_t> thread_{};
+  std::atomic<pid_t> process_{0};      ///< The process that started it.
   std::atomic<bool> is_stuck_{false};  ///< It has missed a deadline, so nobody waits for another.
   /// Requests are not 0, and each is cleared when it is served.
   std::atomic<int> signal_to_save_{0};

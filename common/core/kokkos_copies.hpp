@@ -9,7 +9,7 @@ namespace kp {
 
 /// The copies of Kokkos that are running. Each Python module or plug-in may have linked its own,
 /// and they all load the same tools.
-class Runtimes {
+class KokkosCopies {
  public:
   using FenceFunctions = std::vector<abi::FenceFunction>;
 

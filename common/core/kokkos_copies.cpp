@@ -1,4 +1,4 @@
-#include "core/runtimes.hpp"
+#include "core/kokkos_copies.hpp"
 
 #include <unwind.h>
 
@@ -9,7 +9,7 @@
 namespace kp {
 namespace {
 
-using FenceFunctions = Runtimes::FenceFunctions;
+using FenceFunctions = KokkosCopies::FenceFunctions;
 
 /// Kokkos does not say which copy is calling, but its library is the nearest on the call stack.
 void erase_those_of_caller(FenceFunctions& functions) {
@@ -32,12 +32,12 @@ void erase_those_of_caller(FenceFunctions& functions) {
 
 }  // namespace
 
-void Runtimes::add() {
+void KokkosCopies::add() {
   const std::lock_guard lock(mutex_);
   ++count_;
 }
 
-void Runtimes::add_fence_function(abi::FenceFunction function) {
+void KokkosCopies::add_fence_function(abi::FenceFunction function) {
   if (function == nullptr) return;
   const std::lock_guard lock(mutex_);
   auto* functions = new FenceFunctions(fence_functions());
@@ -45,7 +45,7 @@ void Runtimes::add_fence_function(abi::FenceFunction function) {
   fence_functions_ = functions;
 }
 
-bool Runtimes::remove_caller() {
+bool KokkosCopies::remove_caller() {
   const std::lock_guard lock(mutex_);
   count_ = std::max(0, count_ - 1);  // Callbacks that are set after Kokkos starts get no init.
   if (count_ == 0) return true;
@@ -55,6 +55,6 @@ bool Runtimes::remove_caller() {
   return false;
 }
 
-void Runtimes::forget_fence_functions() { fence_functions_ = &none_; }
+void KokkosCopies::forget_fence_functions() { fence_functions_ = &none_; }
 
 }  // namespace kp
