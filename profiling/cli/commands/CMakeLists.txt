@@ -3,15 +3,13 @@ add_executable(kp
   console.cpp
   installed_tools.cpp
   kokkos_probe.cpp
-  launch.cpp
   main.cpp
   read_commands.cpp
   read_summary.cpp
   run_command.cpp
   run_folder.cpp
   signal_relay.cpp
-  split_runs.cpp
-  tools_command.cpp)
+  split_runs.cpp)
 target_link_libraries(kp
   PRIVATE kp_reports kp_html_report kp_input_files kp_core kp_build_id CLI11::CLI11 Threads::Threads ${CMAKE_DL_LIBS})
 file(RELATIVE_PATH libraries "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")

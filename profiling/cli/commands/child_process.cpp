@@ -20,16 +20,17 @@
 namespace kp::cli {
 namespace {
 
-/// Writes the cause to `failure_pipe` if it cannot.
-[[noreturn]] void become(const std::vector<std::string>& command, int failure_pipe) {
+/// If `exec` fails, writes its `errno` to `failure_pipe`.
+[[noreturn]] void exec_command(const std::vector<std::string>& command, int failure_pipe) {
 #ifdef __linux__
-  prctl(PR_SET_PDEATHSIG, SIGKILL);  // The one signal that cannot be passed on.
+  prctl(PR_SET_PDEATHSIG, SIGKILL);  // kp cannot catch SIGKILL in order to pass it on.
 #endif
-  std::vector<char*> words;
-  words.reserve(command.size() + 1);
-  for (const std::string& word : command) words.push_back(const_cast<char*>(word.c_str()));
-  words.push_back(nullptr);
-  execvp(words.front(), words.data());
+  std::vector<char*> arguments;
+  arguments.reserve(command.size() + 1);
+  for (const std::string& argument : command)
+    arguments.push_back(const_cast<char*>(argument.c_str()));
+  arguments.push_back(nullptr);
+  execvp(arguments.front(), arguments.data());
   const int cause = errno;
   [[maybe_unused]] const ssize_t written = write(failure_pipe, &cause, sizeof cause);
   _exit(cause == ENOENT ? 127 : 126);
@@ -60,7 +61,7 @@ Ending run_child(const std::vector<std::string>& command) {
     for (const int descriptor : failure) fcntl(descriptor, F_SETFD, FD_CLOEXEC);
     std::signal(SIGCHLD, on_child);
     sigprocmask(SIG_SETMASK, &mask, nullptr);
-    become(command, failure[1]);
+    exec_command(command, failure[1]);
   }
   close(failure[1]);
   std::signal(SIGPIPE, SIG_IGN);  // A reader that has left must not change the exit status.
@@ -81,10 +82,10 @@ Ending run_child(const std::vector<std::string>& command) {
 
 int end_like(const Ending& ending) {
   if (ending.signal != 0) {
-    const rlimit no_core{};  // Ours could replace the program's.
+    const rlimit no_core{};  // kp's core dump could overwrite the program's.
     setrlimit(RLIMIT_CORE, &no_core);
 #ifdef __linux__
-    prctl(PR_SET_DUMPABLE, 0);  // A handler of cores ignores the limit.
+    prctl(PR_SET_DUMPABLE, 0);  // The limit does not apply if core dumps go to a pipe.
 #endif
     std::signal(ending.signal, SIG_DFL);
     sigset_t none;

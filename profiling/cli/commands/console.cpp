@@ -47,13 +47,13 @@ void show(std::string_view text) {
 
 void tell(std::string_view message) { std::cerr << "kp: " + printable(message) + '\n'; }
 
-std::string shell_word(const std::string& word) {
+std::string shell_word(const std::string& argument) {
   const auto is_plain = [](char byte) {
     return is_word_byte(byte) || contains("./-+:@", {&byte, 1});
   };
-  if (!word.empty() && std::all_of(word.begin(), word.end(), is_plain)) return word;
+  if (!argument.empty() && std::all_of(argument.begin(), argument.end(), is_plain)) return argument;
   std::string quoted = "'";
-  for (const char byte : word) quoted += byte == '\'' ? "'\\''" : std::string(1, byte);
+  for (const char byte : argument) quoted += byte == '\'' ? "'\\''" : std::string(1, byte);
   return quoted + '\'';
 }
 

@@ -1,4 +1,4 @@
-// What kp knows of its surroundings, and how it speaks to the user.
+// The environment, the terminal, and kp's messages to the user.
 #pragma once
 
 #include <string>
@@ -20,8 +20,8 @@ void show(std::string_view text);
 /// Writes the line `kp: <message>` to stderr.
 void tell(std::string_view message);
 
-/// As it must be typed into a shell.
-std::string shell_word(const std::string& word);
+/// An argument as it must be typed into a shell.
+std::string shell_word(const std::string& argument);
 
 /// A bar on stderr, if that is a terminal and the files are many.
 class Progress {

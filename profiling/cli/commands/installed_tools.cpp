@@ -1,12 +1,18 @@
+// Finds the installed tools, for `kp run --tool` and `kp tools`.
 #include "cli/commands/installed_tools.hpp"
 
 #include <dlfcn.h>
 
 #include <algorithm>
+#include <map>
 
 #include "base/rank.hpp"
+#include "base/setting_table.hpp"
 #include "base/text/strings.hpp"
+#include "cli/commands/commands.hpp"
+#include "cli/commands/console.hpp"
 #include "core/setup/tool_list.hpp"
+#include "kp/define_tool.hpp"
 
 namespace kp::cli {
 namespace {
@@ -24,8 +30,7 @@ std::string plain_tool_name(std::string_view spelling) {
   return name;
 }
 
-}  // namespace
-
+/// The folder of the tools that belong to this program, wherever it was moved or linked from.
 fs::path tools_folder() {
   std::error_code error;
   const fs::path program = fs::canonical("/proc/self/exe", error);
@@ -41,6 +46,7 @@ fs::path tools_folder() {
   return fs::canonical(core.dli_fname).parent_path();
 }
 
+/// The libraries, by a name such as `kernel-timer`.
 std::map<std::string, fs::path> installed_tools() {
   std::map<std::string, fs::path> tools;
   for (const fs::path& path : fs::directory_iterator(tools_folder())) {
@@ -54,12 +60,26 @@ std::map<std::string, fs::path> installed_tools() {
   return tools;
 }
 
+/// The tool in `library`, which is not started. Or else null, and a sentence that says why.
 std::pair<const ToolDefinition*, std::string> open_tool(const fs::path& library) {
   void* opened = dlopen(library.c_str(), RTLD_NOW | RTLD_LOCAL);
   if (opened == nullptr) return {nullptr, std::string("It cannot be loaded: ") + dlerror()};
   const ToolDefinition* tool = tool_in(opened);
   return {tool, tool == nullptr ? "It is not one of kp's." : ""};
 }
+
+void add_settings(TextPage& page, std::string_view tool) {
+  for (const Setting& entry : setting::all) {
+    if (entry.tool != tool) continue;
+    const std::string value = variable(entry.variable);
+    page.paragraph("    ", entry.variable + (value.empty() ? "" : " (now " + value + ')'),
+                   Ink::cyan);
+    page.paragraph("      ", std::string(entry.meaning) +
+                                 ". Default: " + std::string(entry.default_text) + '.');
+  }
+}
+
+}  // namespace
 
 fs::path library_of_tool(const std::string& tool) {
   const bool is_file = fs::is_regular_file(tool);
@@ -70,12 +90,41 @@ fs::path library_of_tool(const std::string& tool) {
   const auto tools = installed_tools();
   const auto found = tools.find(plain_tool_name(tool));
   if (found != tools.end()) return found->second;
-  for (const auto& [name, library] : tools) {  // A few call themselves otherwise than their files.
+  for (const auto& [name, library] : tools) {  // A few are named unlike their files.
     const ToolDefinition* definition = open_tool(library).first;
     if (definition != nullptr && definition->name == plain_tool_name(tool)) return library;
   }
   throw std::runtime_error("there is no tool \"" + tool + "\" in " + tools_folder().string() +
                            " (kp tools lists them)");
+}
+
+int tools_command() {
+  TextPage page(stdout_style());
+  page.paragraph("", "The tools in " + tools_folder().string() + ", for kp run --tool NAME:");
+  page.gap();
+  for (const auto& [name, path] : installed_tools()) {
+    if (fs::is_symlink(path)) continue;  // An older name.
+    const auto [tool, failure] = open_tool(path);
+    const bool has_two_names = tool != nullptr && tool->name != name;
+    page.paragraph("", has_two_names ? name + " (or " + tool->name + ')' : name, Ink::bold);
+    if (tool == nullptr) {
+      page.paragraph("  ", failure);
+      continue;
+    }
+    std::string_view lead = "  ";
+    for (const std::string_view line : split(tool->summary, '\n')) {
+      const bool is_argument = starts_with(trimmed(line), "--");
+      page.paragraph(is_argument ? "    " : lead, trimmed(line),
+                     is_argument ? Ink::cyan : Ink::plain);
+      if (is_argument) lead = "      ";
+    }
+    add_settings(page, tool->name);
+  }
+  page.gap();
+  page.paragraph("", "For all tools", Ink::bold);
+  add_settings(page, "");
+  show(page.text());
+  return 0;
 }
 
 }  // namespace kp::cli

@@ -14,11 +14,11 @@
 namespace kp::cli {
 namespace {
 
-/// In rising order of what decides.
+/// The Kokkos in a file. Of several, the last in this list decides which variable to set.
 enum class Runtime { none, recent, old };
 
-/// Those of `texts` that the file holds. Constants come before the debugging information, which can
-/// be gigabytes, so it gives up after a while.
+/// The `texts` that the file holds. Debugging information can be gigabytes, and comes after the
+/// constants, so only the start of a large file is searched.
 std::set<std::string_view> texts_in(const std::filesystem::path& path,
                                     const std::vector<std::string_view>& texts) {
   constexpr std::size_t block_bytes = std::size_t{1} << 20U;
@@ -38,8 +38,8 @@ std::set<std::string_view> texts_in(const std::filesystem::path& path,
   return found;
 }
 
-/// An application may name the new variable itself, so the flag that came with it must be there
-/// too.
+/// An application on an old Kokkos may name the new variable itself, so a recent Kokkos is known by
+/// that variable and its command-line flag together.
 Runtime runtime_in(const std::filesystem::path& path) {
   constexpr std::string_view in_every_release = "KOKKOS_NUM_THREADS";
   const std::vector<std::string_view> texts{in_every_release, "KOKKOS_TOOLS_LIBS",
@@ -71,12 +71,12 @@ std::string first_bytes(const std::filesystem::path& path, std::size_t count) {
   return bytes;
 }
 
-/// The compiled program that a shell would start for `word`, or an empty path.
-std::filesystem::path program_named(const std::string& word) {
+/// The compiled program that a shell would start for `argument`, or an empty path.
+std::filesystem::path program_named(const std::string& argument) {
   // Launchers also look in the working directory.
-  const std::string folders = contains(word, "/") ? "." : variable("PATH") + ":.";
+  const std::string folders = contains(argument, "/") ? "." : variable("PATH") + ":.";
   for (const std::filesystem::path folder : split(folders, ':')) {
-    std::filesystem::path path = folder / word;
+    std::filesystem::path path = folder / argument;
     std::error_code error;
     if (!std::filesystem::is_regular_file(path, error) || access(path.c_str(), X_OK) != 0) continue;
     const std::string start = first_bytes(path, 4);
@@ -86,12 +86,12 @@ std::filesystem::path program_named(const std::string& word) {
   return {};
 }
 
-}  // namespace
-
+/// Whether an argument is a program with Kokkos 3.7 or later, built in or as a shared library, and
+/// no argument has an older Kokkos. A script shows neither.
 bool reads_new_variable(const std::vector<std::string>& command) {
   Runtime runtime = Runtime::none;
-  for (const std::string& word : std::set(command.begin(), command.end())) {
-    const std::filesystem::path program = program_named(word);
+  for (const std::string& argument : std::set(command.begin(), command.end())) {
+    const std::filesystem::path program = program_named(argument);
     if (program.empty()) continue;
     const Runtime built_in = runtime_in(program);
     runtime =
@@ -100,14 +100,24 @@ bool reads_new_variable(const std::vector<std::string>& command) {
   return runtime == Runtime::recent;
 }
 
+/// Whether an argument, or a script that it names, has the text `<variable>=`.
 bool assigns(const std::vector<std::string>& command, const std::string& variable) {
   const std::string assignment = variable + '=';
-  return std::any_of(command.begin(), command.end(), [&](const std::string& word) {
+  return std::any_of(command.begin(), command.end(), [&](const std::string& argument) {
     std::error_code error;
-    const bool is_script = std::filesystem::is_regular_file(word, error) &&
-                           (ends_with(word, ".sh") || first_bytes(word, 2) == "#!");
-    return contains(word, assignment) || (is_script && !texts_in(word, {assignment}).empty());
+    const bool is_script = std::filesystem::is_regular_file(argument, error) &&
+                           (ends_with(argument, ".sh") || first_bytes(argument, 2) == "#!");
+    return contains(argument, assignment) ||
+           (is_script && !texts_in(argument, {assignment}).empty());
   });
+}
+
+}  // namespace
+
+std::string variable_to_set(const std::vector<std::string>& command) {
+  if (assigns(command, new_variable)) return new_variable;
+  if (assigns(command, old_variable)) return old_variable;
+  return reads_new_variable(command) ? new_variable : "both";
 }
 
 bool is_kp_tool(const std::filesystem::path& library) {

@@ -7,12 +7,13 @@
 
 namespace kp::cli {
 
-/// Whether some word of `command` is a program with Kokkos 3.7 or later, built in or as a shared
-/// library, and none has an older one. A script shows neither.
-bool reads_new_variable(const std::vector<std::string>& command);
+constexpr const char* new_variable = "KOKKOS_TOOLS_LIBS";
+constexpr const char* old_variable = "KOKKOS_PROFILE_LIBRARY";
 
-/// Whether a word of `command`, or a script that one names, has the text `<variable>=`.
-bool assigns(const std::vector<std::string>& command, const std::string& variable);
+/// Kokkos before 3.7 reads only the old variable. Later releases warn of it, and abort if the two
+/// differ, as they would if a script set one and kp the other. Returns the one variable to set for
+/// `command`, or else "both".
+std::string variable_to_set(const std::vector<std::string>& command);
 
 /// Whether the library uses kp's core.
 bool is_kp_tool(const std::filesystem::path& library);

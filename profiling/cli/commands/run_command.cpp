@@ -17,15 +17,12 @@
 namespace kp::cli {
 namespace {
 
-constexpr const char* new_variable = "KOKKOS_TOOLS_LIBS";
-constexpr const char* old_variable = "KOKKOS_PROFILE_LIBRARY";
-
 struct ToolList {
   std::string entries;
   bool has_profile = false;
   std::filesystem::path first;
 
-  /// Only then is the core there to mark that it was loaded. It reads the library.
+  /// Only kp's own tools leave a mark when they are loaded. Costly: it reads the library.
   bool starts_with_ours() const { return is_kp_tool(first); }
 };
 
@@ -58,37 +55,30 @@ void announce_run(const ToolList& tools, const RunFolder& folder, const std::str
   if (!wanted.empty() && folder.path() != wanted) {
     tell(shell_word(wanted) + " already holds results, so this run goes to " + path);
   }
-  // A job that is killed, or whose nodes share no folder, never gets to say it at the end.
+  // If the job is killed, or its nodes share no folder, no rank names the folder at the end.
   if (!launch.is_alone()) tell("when all ranks have ended: kp report " + path);
-}
-
-/// Kokkos before 3.7 reads only the old variable. Later ones warn of it, and abort if the two
-/// differ, as they would if a script set one and we the other.
-std::string variable_to_set(const std::vector<std::string>& command) {
-  if (assigns(command, new_variable)) return new_variable;
-  if (assigns(command, old_variable)) return old_variable;
-  return reads_new_variable(command) ? new_variable : "both";
 }
 
 void set_variables(const ToolList& tools, const RunFolder& folder,
                    const std::vector<std::string>& command) {
   std::string command_line;
-  for (const std::string& word : command) command_line += shell_word(word) + ' ';
+  for (const std::string& argument : command) command_line += shell_word(argument) + ' ';
   const std::string only =
       folder.share_answer(command_line, [&] { return variable_to_set(command); });
   setenv(old_variable, tools.entries.c_str(), 1);
   setenv(new_variable, tools.entries.c_str(), 1);
   if (only == old_variable) unsetenv(new_variable);
   if (only == new_variable) unsetenv(old_variable);
-  // Absolute, since the program may change its working directory. A cache must outlast its run.
+  // The paths are absolute, since the program may change its working directory. The tuning cache is
+  // for later runs, so it stays outside this run's folder unless the working directory is deleted.
   if (variable(setting::tuner_cache_dir.variable).empty()) {
-    std::error_code deleted;  // If the working directory is, the cache goes to the run's folder.
+    std::error_code deleted;
     const auto cache =
         std::filesystem::current_path(deleted) / variable(setting::output_dir.variable);
     if (cache.is_absolute()) setenv(setting::tuner_cache_dir.variable, cache.c_str(), 1);
   }
   setenv(setting::output_dir.variable, std::filesystem::absolute(folder.path()).c_str(), 1);
-  setenv(run_mark_variable, std::filesystem::absolute(folder.mark()).c_str(), 1);
+  setenv(run_mark_variable, std::filesystem::absolute(folder.marks_folder()).c_str(), 1);
 }
 
 void tell_never_loaded() {
@@ -111,8 +101,9 @@ void tell_parts(const std::vector<std::filesystem::path>& parts) {
   }
 }
 
+/// Prints the report, or says why there is none.
 void conclude(const ToolList& tools, const RunFolder& folder, const Ending& ending) {
-  const std::vector<RunMark> marks = run_marks_in(folder.mark());
+  const std::vector<RunMark> marks = run_marks_in(folder.marks_folder());
   const bool has_inputs = !input_files_in(folder.path()).empty();
   // On a full disk, the core can leave neither a profile nor its mark.
   const bool lacks_output = marks.empty() || (tools.has_profile && !has_inputs);

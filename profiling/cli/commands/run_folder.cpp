@@ -6,6 +6,7 @@
 #include <fstream>
 #include <thread>
 
+#include "base/rank.hpp"
 #include "base/text/strings.hpp"
 #include "kp/output.hpp"
 
@@ -18,7 +19,7 @@ constexpr const char* marks_name = "loaded";
 constexpr const char* answer_name = "answer";
 
 template <class Test>
-bool holds(const std::filesystem::path& folder, Test test) {
+bool has_file_named(const std::filesystem::path& folder, Test test) {
   return std::any_of(std::filesystem::directory_iterator(folder), {},
                      [&](const std::filesystem::path& path) { return test(path.filename()); });
 }
@@ -27,7 +28,7 @@ bool is_not_claim(const std::filesystem::path& name) {
   return !starts_with(name.native(), claim_name);
 }
 
-/// What a report would add to the run, or a tool might overwrite.
+/// Whether a report would count this file into the new run, or a tool might overwrite it.
 bool may_be_output(const std::filesystem::path& name) {
   constexpr std::array endings{".kp.json", ".trace.json", "noname.json",    ".dat",
                                ".pftrace", ".mem_events", ".memspace_usage"};
@@ -40,6 +41,15 @@ bool may_be_output(const std::filesystem::path& name) {
 }
 
 }  // namespace
+
+Launch Launch::of_this_process() {
+  Launch launch{launcher_rank(), has_launcher() ? launcher_ranks() : 1, ""};
+  if (launch.rank >= launch.ranks) launch.ranks = 0;
+  const std::string identity = launch.is_alone() ? process_name() : launcher_job();
+  launch.job = "job-" + std::to_string(std::hash<std::string>()(identity)) + '-' +
+               std::to_string(launch.ranks);
+  return launch;
+}
 
 RunFolder::RunFolder(const std::filesystem::path& wanted, Launch launch)
     : launch_(std::move(launch)) {
@@ -62,7 +72,7 @@ RunFolder::RunFolder(const std::filesystem::path& wanted, Launch launch)
 
 std::filesystem::path RunFolder::job_folder() const { return path_ / claim_name / launch_.job; }
 
-std::filesystem::path RunFolder::mark() const { return job_folder() / marks_name; }
+std::filesystem::path RunFolder::marks_folder() const { return job_folder() / marks_name; }
 
 bool RunFolder::take(const std::filesystem::path& folder) {
   path_ = folder;
@@ -71,32 +81,32 @@ bool RunFolder::take(const std::filesystem::path& folder) {
   // Files from faster ranks of our own job do no harm: their claim was there before them.
   const bool is_closed = std::filesystem::exists(folder / claim_name / closed_name);
   if (!std::filesystem::exists(job_folder()) &&
-      !holds(folder, is_numbered_ ? is_not_claim : may_be_output)) {
+      !has_file_named(folder, is_numbered_ ? is_not_claim : may_be_output)) {
     // The user has deleted the last run's files, and missed the hidden claim.
     if (is_closed) std::filesystem::remove(folder / claim_name / closed_name);
-    const std::filesystem::path draft =
+    const std::filesystem::path temporary =
         folder / (claim_name + ('.' + process_name()) + '.' + std::to_string(launch_.rank));
-    std::filesystem::create_directories(draft / launch_.job / marks_name);
+    std::filesystem::create_directories(temporary / launch_.job / marks_name);
     // NFS remembers for half a minute that a file is missing, but reads it afresh at each `open`.
-    if (!launch_.is_alone()) std::ofstream(draft / launch_.job / answer_name).close();
+    if (!launch_.is_alone()) std::ofstream(temporary / launch_.job / answer_name).close();
     std::error_code lost;  // A folder cannot replace one that is not empty, so one claim wins.
-    std::filesystem::rename(draft, folder / claim_name, lost);
+    std::filesystem::rename(temporary, folder / claim_name, lost);
     made_claim_ = !lost;
-    std::filesystem::remove_all(draft);
+    std::filesystem::remove_all(temporary);
     if (lost && lost != std::errc::directory_not_empty && lost != std::errc::file_exists) {
       throw std::filesystem::filesystem_error("", lost);
     }
   }
-  // This fails in another job's folder. So it does in that of an earlier job with the same name,
-  // which has closed it or still has this seat.
+  // Joining fails if another job has claimed the folder. It also fails if an earlier job with the
+  // same name has closed the folder, or has already joined with this rank.
   std::error_code error;
-  const bool seated = std::filesystem::create_directory(
+  const bool has_joined = std::filesystem::create_directory(
       job_folder() / ("rank-" + std::to_string(launch_.rank)), error);
-  const bool is_others = error == std::errc::no_such_file_or_directory ||
-                         error == std::errc::not_a_directory ||
-                         error == std::errc::permission_denied;
-  if (error && !is_others) throw std::filesystem::filesystem_error("", error);
-  return seated;
+  const bool belongs_to_another_job = error == std::errc::no_such_file_or_directory ||
+                                      error == std::errc::not_a_directory ||
+                                      error == std::errc::permission_denied;
+  if (error && !belongs_to_another_job) throw std::filesystem::filesystem_error("", error);
+  return has_joined;
 }
 
 std::string RunFolder::share_answer(const std::string& question,
@@ -130,9 +140,9 @@ std::error_code RunFolder::try_writing() const {
   return {file ? 0 : errno, std::generic_category()};
 }
 
-// Ranks meet in pairs, then pairs of pairs, and so on. The first to come to a meeting leaves, and
-// the second clears the place and goes on for both. So thousands of ranks need not each list
-// thousands of files.
+// To find the last rank by listing the folder, thousands of ranks would each list thousands of
+// files. Instead ranks meet in pairs, then pairs of pairs, as in a tree reduction. The first of a
+// pair creates a folder and leaves; the second finds the folder, removes it and goes on for both.
 bool RunFolder::leave() const {
   for (long long size = 1; size < launch_.ranks; size *= 2) {
     const long long first = launch_.rank - launch_.rank % (2 * size);
@@ -147,9 +157,10 @@ bool RunFolder::leave() const {
 }
 
 bool RunFolder::close() const {
-  const bool has_files = holds(path_, is_not_claim);
+  const bool has_files = has_file_named(path_, is_not_claim);
   std::error_code ignored;
-  // The claim stays, under no job's name, for a job that saw the folder empty a moment ago.
+  // Another job may have seen the folder empty a moment ago, and be about to claim it. That fails
+  // as long as `.kp-run` is not empty.
   if (has_files) std::filesystem::create_directory(path_ / claim_name / closed_name, ignored);
   std::filesystem::remove_all(has_files ? job_folder() : path_ / claim_name, ignored);
   if (!has_files && is_numbered_) std::filesystem::remove(path_, ignored);

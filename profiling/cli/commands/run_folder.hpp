@@ -1,18 +1,33 @@
+// Under `mpirun kp run`, thousands of kp processes must agree on one folder and on who prints the
+// report. They cannot use MPI, which is the application's, and none may wait for another, which
+// may start late or be killed. So they use the file system, one atomic operation at a time:
+//
+//   .kp-run/<job>/                 the claim: one job's `rename` of a temporary folder wins
+//   .kp-run/<job>/rank-<n>/        a rank has joined; a later job with the same name cannot
+//   .kp-run/<job>/answer           see `share_answer`
+//   .kp-run/<job>/loaded/          the marks of base/run_mark.hpp
+//   .kp-run/<job>/ended-<n>-<m>/   see `leave`
+//   .kp-run/closed/                replaces all that once the job has ended
 #pragma once
 
 #include <filesystem>
 #include <functional>
 #include <string>
 
-#include "cli/commands/launch.hpp"
-
 namespace kp::cli {
 
-/// A folder that holds one run. The ranks of a job agree on it, and on which of them reports,
-/// through the file system alone: each step is one atomic operation, and no rank needs another to
-/// be running.
-///
-/// A job claims a folder by making `.kp-run/<job>` in it, and each rank then takes its seat there.
+/// This process's place in its job, if a launcher such as mpirun started it.
+struct Launch {
+  int rank = 0;
+  int ranks = 1;    ///< 0 if the launcher does not say.
+  std::string job;  ///< The same on all the job's ranks, and usable as a file name.
+
+  bool is_alone() const { return ranks == 1; }
+
+  static Launch of_this_process();
+};
+
+/// The output folder of one run.
 class RunFolder {
  public:
   /// Takes `wanted` if no run has used it, or else the first free `kp-run-N` inside it. With no
@@ -21,12 +36,13 @@ class RunFolder {
 
   const std::filesystem::path& path() const { return path_; }
 
-  /// Where the core is to mark that a tool started.
-  std::filesystem::path mark() const;
+  /// Where each process that loads the tools leaves its mark.
+  std::filesystem::path marks_folder() const;
 
-  /// For a costly `question` that all ranks have. The rank that claimed the folder calls
-  /// `work_out`, and the others wait a little for its answer. They call it too if their question
-  /// differs, or no answer comes. An answer is one word. A rank can ask only once.
+  /// Keeps thousands of ranks from each doing the same costly work. The rank that claimed the
+  /// folder calls `work_out`, and the others wait a little for its answer. They call it too if
+  /// their `question` differs, or no answer comes. An answer has no blanks. A rank can ask only
+  /// once.
   std::string share_answer(const std::string& question,
                            const std::function<std::string()>& work_out) const;
 
@@ -36,7 +52,7 @@ class RunFolder {
   /// Says that this rank's program has ended. True on one rank only: the last, once all have ended.
   bool leave() const;
 
-  /// For that rank. Clears the claim's files away, and the folder too if it was our idea and is
+  /// For the last rank. Removes the claim's files, and the folder too if kp named it and it is
   /// empty. Returns whether the run left any file.
   bool close() const;
 

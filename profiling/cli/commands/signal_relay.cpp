@@ -21,7 +21,7 @@ using Time = std::chrono::steady_clock::time_point;
 
 /// A scheduler signals a job's processes one by one, so the helper's turn may come after ours.
 constexpr std::chrono::milliseconds wait_for_helpers_turn{100};
-/// Or it comes before ours, and on a busy node our handler can run much later.
+/// The helper's turn may also come first, and on a busy node our handler can run much later.
 constexpr std::chrono::seconds longest_lag_behind_helper{2};
 
 /// From our handler to the helper.
@@ -32,7 +32,8 @@ struct Request {
 
 std::atomic<pid_t> running_child{0};
 std::atomic<int> request_pipe{-1};
-/// In the helper: by signal, until when it takes a request for an echo of what it got itself.
+/// In the helper, for each signal: until when a request counts as a copy of a signal that the
+/// helper got too, and is dropped.
 std::array<std::atomic<Time::rep>, NSIG> is_echo_until{};
 
 void ask_helper(int signal, siginfo_t* sent, void* /*context*/) {
@@ -40,7 +41,7 @@ void ask_helper(int signal, siginfo_t* sent, void* /*context*/) {
   if (child == 0 || sent->si_pid == child) return;
   const int saved_errno = errno;
   const Request request{std::chrono::steady_clock::now(), signal};
-  // If the helper is gone, twice is better than never.
+  // If the helper is gone, the child had better get the signal twice than not at all.
   if (write(request_pipe, &request, sizeof request) < 0) kill(child, signal);
   errno = saved_errno;
 }
@@ -59,7 +60,7 @@ void handle_all(void (*handler)(int, siginfo_t*, void*), struct sigaction* previ
 }
 
 /// `killall kp` and `pkill -f "kp run"` must miss the helper, as they miss the child.
-void take_own_name() {
+void rename_process() {
 #ifdef __linux__
   constexpr const char* name = "signal-relay";
   prctl(PR_SET_NAME, name);
@@ -72,7 +73,7 @@ void take_own_name() {
 
 /// Ends when the pipe closes, as it does if kp is killed.
 [[noreturn]] void serve_requests(int requests, pid_t child) {
-  take_own_name();
+  rename_process();
   std::array<struct sigaction, passed_signals.size()> unused{};
   handle_all(note_arrival, unused.data());
   const sigset_t signals = passed_signal_set();

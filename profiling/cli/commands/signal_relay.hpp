@@ -7,7 +7,7 @@
 
 namespace kp::cli {
 
-/// Those with which people and schedulers stop a job (the first four), or warn it.
+/// The signals with which people and schedulers stop a job (the first four), or warn it.
 constexpr std::array passed_signals{SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGUSR1,
                                     SIGUSR2, SIGALRM, SIGABRT, SIGXCPU, SIGURG};
 
@@ -23,8 +23,8 @@ class SignalRelay {
  public:
   /// Installs the handlers. The caller must have blocked `passed_signals`, and ignored SIGPIPE.
   explicit SignalRelay(pid_t child);
-  /// Must run before the child is reaped, since another process could then be given its id. From
-  /// here on a request to stop is for us, and a warning to the program is for nobody.
+  /// Must run before the child is reaped, since another process could then be given its id. After
+  /// this, the signals that stop a job act on kp itself, and the others are dropped.
   ~SignalRelay();
   SignalRelay(const SignalRelay&) = delete;
   SignalRelay& operator=(const SignalRelay&) = delete;
