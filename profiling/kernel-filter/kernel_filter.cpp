@@ -14,7 +14,7 @@ namespace {
 
 std::string filter_rule() { return std::string(60, '=') + '\n'; }
 
-/// The lines that follow those of the filtered tools.
+/// Prints the banner lines that come after those of the filtered tools.
 class FilterFooter : public Tool {
  public:
   void start(const Startup& /*startup*/) override { print_banner(filter_rule()); }

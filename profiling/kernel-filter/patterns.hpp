@@ -14,10 +14,10 @@ class Patterns {
   /// Warns of each bad line, and leaves it out. Throws if the file cannot be read at all.
   explicit Patterns(const std::string& path);
 
-  /// Those that are not empty, good or bad.
+  /// The lines that are not empty, valid or not.
   const std::vector<std::string>& lines() const { return lines_; }
 
-  /// Whether any matches the whole label.
+  /// Whether any pattern matches the whole label.
   bool match(std::string_view label) const;
 
  private:
