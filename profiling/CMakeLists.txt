@@ -32,7 +32,7 @@ target_link_libraries(kp_perfetto_connector PRIVATE kp_trace_formats)
 kp_add_library_link(kp_perfetto_connector libperfetto-connector)
 
 kp_add_builtin_tool(kp_kernel_filter kernel-filter/kernel_filter.cpp kernel-filter/patterns.cpp)
-kp_add_builtin_tool(kp_kokkos_sampler kokkos-sampler/kokkos_sampler.cpp kokkos-sampler/sample_log.cpp)
+kp_add_builtin_tool(kp_kokkos_sampler kokkos-sampler/kokkos_sampler.cpp)
 kp_add_library_link(kp_kokkos_sampler kp_sampler)
 
 include(../cmake/KpConnectors.cmake)

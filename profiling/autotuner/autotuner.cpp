@@ -1,8 +1,7 @@
 #include <dlfcn.h>
 
-#include "autotuner/explicit_tiles.hpp"
 #include "autotuner/hooks.hpp"
-#include "autotuner/tile_guard.hpp"
+#include "autotuner/tiles.hpp"
 #include "core/tools_state.hpp"
 #include "kokkos/metadata.hpp"
 #include "kp/output.hpp"

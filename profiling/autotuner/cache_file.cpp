@@ -17,11 +17,12 @@
 namespace kp::tuning {
 namespace {
 
-/// Makes ranks take turns, so that none drops another's entries. The file stays whole without it,
-/// so a job is never held up for long, nor by a file system that has no locks.
-class TurnToWrite {
+/// Ranks that rewrite the cache at the same time would drop each other's entries. They cannot
+/// damage the file, so a rank goes on without the lock after a while, or if the file system has no
+/// locks.
+class FileLock {
  public:
-  explicit TurnToWrite(const std::string& path)
+  explicit FileLock(const std::string& path)
       : descriptor_(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666)) {
     const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(10);
     while (flock(descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK &&
@@ -29,18 +30,18 @@ class TurnToWrite {
       std::this_thread::sleep_for(std::chrono::milliseconds(20));
     }
   }
-  ~TurnToWrite() {
+  ~FileLock() {
     if (descriptor_ >= 0) close(descriptor_);
   }
-  TurnToWrite(const TurnToWrite&) = delete;
-  TurnToWrite& operator=(const TurnToWrite&) = delete;
+  FileLock(const FileLock&) = delete;
+  FileLock& operator=(const FileLock&) = delete;
 
  private:
   int descriptor_;
 };
 
 /// The first result stays, so that all ranks of the next run agree on it.
-bool is_further(const TuningRecord& ours, const TuningRecord& theirs) {
+bool is_further_along(const TuningRecord& ours, const TuningRecord& theirs) {
   return !theirs.result &&
          (ours.result || ours.goal != theirs.goal || ours.trials.size() > theirs.trials.size());
 }
@@ -88,15 +89,15 @@ std::optional<TuningCache> CacheFile::read() const {
   }
 }
 
-std::optional<TuningCache> CacheFile::merged(const TuningCache& news) const {
+std::optional<TuningCache> CacheFile::merged(const TuningCache& updates) const {
   std::optional<TuningCache> cache = read();
   if (!cache) return std::nullopt;
   bool has_changed = false;
-  for (const auto& [key, record] : news) {
+  for (const auto& [key, record] : updates) {
     const auto [entry, is_new] = cache->try_emplace(key);
     const bool is_useless =
         rejected_.count(key) > 0 || (outdated_.count(key) > 0 && !entry->second.result);
-    if (is_new || is_useless || is_further(record, entry->second)) {
+    if (is_new || is_useless || is_further_along(record, entry->second)) {
       entry->second = record;
       has_changed = true;
     }
@@ -104,13 +105,13 @@ std::optional<TuningCache> CacheFile::merged(const TuningCache& news) const {
   return has_changed ? cache : std::nullopt;
 }
 
-void CacheFile::save(const TuningCache& news) const {
+void CacheFile::save(const TuningCache& updates) const {
   // Most ranks have nothing to add to the first one's, and need not queue.
-  if (news.empty() || !merged(news)) return;
+  if (updates.empty() || !merged(updates)) return;
   std::error_code ignored;  // Writing the file will name the cause.
   std::filesystem::create_directories(path_.parent_path(), ignored);
-  const TurnToWrite turn(path_.string() + ".lock");
-  if (const std::optional<TuningCache> cache = merged(news)) {
+  const FileLock lock(path_.string() + ".lock");
+  if (const std::optional<TuningCache> cache = merged(updates)) {
     write_file(path_.string(), to_tuning_json(*cache));
   }
 }

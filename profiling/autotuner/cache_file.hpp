@@ -16,18 +16,18 @@ class CacheFile {
 
   /// The file is read on the first call.
   const TuningRecord* find(const TuningKey& key);
-  /// Lets any news on `key` replace what the file holds.
+  /// Lets any update of `key` replace what the file holds.
   void reject(const TuningKey& key);
-  /// Lets any news on `key` replace an unfinished search, even one with more trials.
+  /// Lets any update of `key` replace an unfinished search, even one with more trials.
   void outdate_trials(const TuningKey& key) { outdated_.insert(key); }
 
   /// Adds what is further along than the file's own entries.
-  void save(const TuningCache& news) const;
+  void save(const TuningCache& updates) const;
 
  private:
   std::optional<TuningCache> read() const;
-  /// The file with the news added, unless that changes nothing.
-  std::optional<TuningCache> merged(const TuningCache& news) const;
+  /// The file with the updates added, unless that changes nothing.
+  std::optional<TuningCache> merged(const TuningCache& updates) const;
 
   std::filesystem::path path_;
   std::optional<TuningCache> loaded_;

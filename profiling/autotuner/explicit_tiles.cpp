@@ -1,10 +1,9 @@
-#include "autotuner/explicit_tiles.hpp"
-
 #include <fmt/ranges.h>
 
 #include <type_traits>
 
 #include "autotuner/tile_limits.hpp"
+#include "autotuner/tiles.hpp"
 #include "kp/output.hpp"
 
 namespace kp::tuning {

@@ -28,7 +28,7 @@ void Hooks::begin_context(std::size_t context) {
     return;
   }
   lock.unlock();
-  tuner_.cancel({Owner::Type::context, context});  // An earlier one of that id never ended.
+  tuner_.cancel({Owner::Type::context, context});  // An earlier context with this id never ended.
 }
 
 void Hooks::request(std::size_t context, const std::vector<abi::VariableValue>& inputs,

@@ -53,7 +53,7 @@ void Problem::record(const Point& point, const std::string& goal, double cost) {
     unanswered_ = 0;
   }
   if (point != search_.next()) return;  // Another thread has measured it meanwhile.
-  has_news_ = true;
+  has_new_trials_ = true;
   advance(std::isfinite(cost) ? std::clamp(cost, -failed_cost, failed_cost) : failed_cost);
 }
 
@@ -66,8 +66,8 @@ void Problem::advance(double cost) {
   settled_ = {values_at(found->choice), result, false};
 }
 
-std::optional<TuningRecord> Problem::news() const {
-  if (!has_news_) return std::nullopt;
+std::optional<TuningRecord> Problem::cache_update() const {
+  if (!has_new_trials_) return std::nullopt;
   TuningRecord record{goal_, {}, std::nullopt};
   if (settled_) {
     record.result = settled_->result;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -12,7 +13,7 @@ namespace kp::tuning {
 
 enum class Subject { explicit_tiles, kokkos_tiles, team, occupancy, variables };
 
-/// What is to be chosen, and from what.
+/// The variables to tune, and their candidates.
 struct Specification {
   TuningKey key;
   Subject subject = Subject::variables;
@@ -55,8 +56,8 @@ class Problem {
   /// Whether so many trials in a row went unmeasured that no more are made.
   bool is_stalled() const { return unanswered_ >= most_unanswered; }
 
-  /// What this run has learned, if anything.
-  std::optional<TuningRecord> news() const;
+  /// The record for the cache, if this run has made a trial.
+  std::optional<TuningRecord> cache_update() const;
 
  private:
   static constexpr int most_unanswered = 20;
@@ -71,8 +72,11 @@ class Problem {
   std::string goal_{TuningRecord::time_goal};
   std::optional<Settled> settled_;
   bool is_warm_ = false;
-  bool has_news_ = false;
+  bool has_new_trials_ = false;
   int unanswered_ = 0;
 };
+
+/// A row for each problem, with the code that would fix its choice in the source.
+std::string closing_table(const std::map<TuningKey, Problem>& problems, bool is_read_only);
 
 }  // namespace kp::tuning

@@ -23,16 +23,17 @@ double median(std::vector<double> values) {
   return values[(values.size() - 1) / 2] / 2 + values[values.size() / 2] / 2;
 }
 
-/// Surer than the median, yet a disturbance moves it little: that counts as `reach` at most.
-double tempered_mean(const std::vector<double>& values, double reach) {
+/// An outlier would spoil the mean, and the median of a few values is noisy. So this is the mean of
+/// the values after clamping each to within `tolerance` of the median.
+double winsorized_mean(const std::vector<double>& values, double tolerance) {
   // Disturbances only add time, and two costs have no median that leaves one out.
   const double middle = values.size() == 2 ? std::min(values[0], values[1]) : median(values);
   double sum = 0;
-  for (const double value : values) sum += std::clamp(value - middle, -reach, reach);
+  for (const double value : values) sum += std::clamp(value - middle, -tolerance, tolerance);
   return middle + sum / static_cast<double>(values.size());
 }
 
-/// Of the two lowest. On a busy machine, most costs can be disturbed ones.
+/// On a busy machine most trials can be disturbed, so this is the mean of the two lowest costs.
 double undisturbed(std::vector<double> costs) {
   std::sort(costs.begin(), costs.end());
   costs.resize(std::min<std::size_t>(2, costs.size()));
@@ -51,17 +52,17 @@ void Race::enter(Point challenger, std::optional<double> earlier_cost) {
 void Race::thin_out(std::size_t most) {
   if (challengers_.empty()) return;
   const double leader = challengers_.front().score;
-  const double reach = 3 * noise();
+  const double tolerance = 3 * noise();
   const auto lowest = [](const Runner& runner) {
     return *std::min_element(runner.scores.begin(), runner.scores.end());
   };
   challengers_.resize(std::min(most, challengers_.size()));
-  // Never the leader, whom rounding can put behind its own score.
-  const auto is_beaten = [&](const Runner& runner) { return lowest(runner) > leader + reach; };
+  // The leader is skipped, since rounding can put its lowest score above its mean.
+  const auto is_beaten = [&](const Runner& runner) { return lowest(runner) > leader + tolerance; };
   challengers_.erase(std::remove_if(challengers_.begin() + 1, challengers_.end(), is_beaten),
                      challengers_.end());
   if (rounds_ >= 2 &&
-      lowest(start_) > leader + std::max(hopeless_share * std::abs(leader), reach)) {
+      lowest(start_) > leader + std::max(hopeless_share * std::abs(leader), tolerance)) {
     start_runs_ = false;
   }
 }
@@ -73,8 +74,8 @@ void Race::recall_start() {
   start_.earlier_cost.reset();
 }
 
-// The order changes, so that neither a slow forerunner nor work that varies in a cycle hits one
-// runner each time.
+// A slow trial also slows the next, and an application's work can vary in a cycle. Each round is
+// shuffled, so that neither effect hits the same runner every time.
 void Race::begin_round() {
   std::minstd_rand random(static_cast<unsigned>(++rounds_));
   for (std::size_t place = 0; place < round_length(); ++place) {
@@ -92,34 +93,34 @@ void Race::record(double cost) {
 void Race::end_round() {
   std::vector<double> changes;
   for (std::size_t place = 0; place < round_length(); ++place) {
-    const Runner& one = runner(place);
-    if (!one.scores.empty()) {
-      changes.push_back(one.costs.back() - one.score);
-    } else if (one.earlier_cost) {
-      changes.push_back(one.costs.back() - *one.earlier_cost);
+    const Runner& entrant = runner(place);
+    if (!entrant.scores.empty()) {
+      changes.push_back(entrant.costs.back() - entrant.score);
+    } else if (entrant.earlier_cost) {
+      changes.push_back(entrant.costs.back() - *entrant.earlier_cost);
     }
   }
   const double change = median(changes);
   for (std::size_t index = 1; index < changes.size(); ++index) {
-    surprises_.push_back(std::abs(changes[index] - changes[index - 1]));
+    noise_samples_.push_back(std::abs(changes[index] - changes[index - 1]));
   }
-  const double pace = rounds_ > 1 ? change : 0;
-  const double reach = 2 * noise();
+  const double drift = rounds_ > 1 ? change : 0;
+  const double tolerance = 2 * noise();
   for (std::size_t place = 0; place < round_length(); ++place) {
-    Runner& one = runner(place);
-    double score = one.costs.back() - pace;
+    Runner& entrant = runner(place);
+    double score = entrant.costs.back() - drift;
     // So that one disturbance does not put a runner out in the first round.
-    if (rounds_ == 1 && one.earlier_cost)
-      score = std::min(score, *one.earlier_cost + change + reach);
-    one.scores.push_back(score);
-    one.score = tempered_mean(one.scores, reach);
+    if (rounds_ == 1 && entrant.earlier_cost)
+      score = std::min(score, *entrant.earlier_cost + change + tolerance);
+    entrant.scores.push_back(score);
+    entrant.score = winsorized_mean(entrant.scores, tolerance);
   }
   std::stable_sort(
       challengers_.begin(), challengers_.end(),
       [](const Runner& left, const Runner& right) { return left.score < right.score; });
 }
 
-double Race::noise() const { return median(surprises_); }
+double Race::noise() const { return median(noise_samples_); }
 
 std::vector<Point> Race::challengers() const {
   std::vector<Point> points;
@@ -146,7 +147,7 @@ bool Race::clearly_beats_start(const Runner& leader) const {
   const double deviation = 1.48 * noise();  // Of a gain, if the noise is normal.
   const double error = deviation / std::sqrt(static_cast<double>(gains.size()));
   const double share = least_share * std::abs(median(start_.costs));
-  return tempered_mean(gains, 2 * deviation) >
+  return winsorized_mean(gains, 2 * deviation) >
              std::max({least_gain_, share, least_errors * error}) &&
          undisturbed(beside) - undisturbed(own) >= share;
 }

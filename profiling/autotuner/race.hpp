@@ -7,9 +7,10 @@
 
 namespace kp::tuning {
 
-/// Tells good points apart on a machine whose pace drifts. They run in rounds, one trial each, and
-/// a cost counts only against the others of its round. The slowest drop out as the race goes on.
-/// The start runs too, unless it seems hopeless, and wins unless it is clearly beaten.
+/// A machine's speed drifts, so costs from different times cannot be compared. In a race, the best
+/// points run in rounds, one trial each, and a cost counts only against the others of its round.
+/// The slowest drop out. The start point runs too unless it is far behind, and wins unless clearly
+/// beaten.
 class Race {
  public:
   /// The costs are medians.
@@ -22,9 +23,9 @@ class Race {
   /// `cost` is the start's, from before the race. No gain below `least_gain` is believed.
   Race(Point start, double cost, double least_gain);
 
-  /// This and the next seven are only for between rounds.
+  // These may be called only between rounds.
   void enter(Point challenger, std::optional<double> earlier_cost = std::nullopt);
-  /// Keeps the best `most` challengers, less those that the noise cannot excuse.
+  /// Keeps the best `most` challengers, less any that trail by more than the noise.
   void thin_out(std::size_t most);
   /// Lets a start that was given up run again, but only once: it may have met only slow spells.
   void recall_start();
@@ -44,7 +45,7 @@ class Race {
     Point point;
     std::optional<double> earlier_cost;
     std::vector<double> costs;   ///< One for each round that it ran.
-    std::vector<double> scores;  ///< The same since it last entered, less the round's pace.
+    std::vector<double> scores;  ///< The same since it last entered, less the round's drift.
     double score = 0;            ///< Their average.
   };
 
@@ -64,7 +65,7 @@ class Race {
   std::vector<std::size_t> waiting_;  ///< The places that have yet to run in this round.
   std::size_t rounds_ = 0;
   /// For pairs of runners in a round: by how much their gap differed from what was expected.
-  std::vector<double> surprises_;
+  std::vector<double> noise_samples_;
 };
 
 }  // namespace kp::tuning

@@ -41,7 +41,7 @@ void Search::record(double cost) {
       next_ = std::move(*point);
       return;
     }
-    race_ = first_field();
+    race_ = start_race();
   } else {
     race_->record(cost);
     if (race_->is_between_rounds() && !prepare_round(*race_)) {
@@ -89,7 +89,8 @@ std::optional<Point> Search::new_point(const std::vector<Point>& good) const {
   return scattered != scattered_.end() ? std::optional(*scattered) : std::nullopt;
 }
 
-// A tile's cost often hangs on one side alone, which a step at a time is slow to carry elsewhere.
+// A tile's cost often depends on one of its sides alone. Single steps would be slow to try a good
+// length of that side in other tiles, so this copies it from one point into another.
 std::optional<Point> Search::new_crossing(const std::vector<Point>& ranked) const {
   constexpr std::size_t parents = 3;
   constexpr std::size_t longest_axis = 32;  // A longer one needs its trials for new values.
@@ -113,7 +114,7 @@ std::vector<Point> Search::ranking() const {
   return points;
 }
 
-Race Search::first_field() const {
+Race Search::start_race() const {
   Race race(space_.start, lowest_of(costs_.at(space_.start)), least_gain_);
   for (const Point& point : ranking()) {
     if (point != space_.start && race.challengers().size() < places_) {

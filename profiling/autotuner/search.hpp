@@ -13,8 +13,8 @@ namespace kp::tuning {
 ///
 /// It measures the start, then scattered points, then neighbors and crossings of the best. One
 /// measurement can be luck, costs drift, and a slow point slows the trials after it, so this only
-/// picks a wide field for a race, which gets half of the trials. Where there is little noise the
-/// field thins out early, and the free places go to further neighbors.
+/// picks the entrants of a `Race`, which gets half of the trials. Where there is little noise
+/// entrants drop out early, and the free places go to further neighbors.
 ///
 /// The same costs always lead to the same points, so a search is resumed by recording them again.
 class Search {
@@ -46,8 +46,8 @@ class Search {
   /// One of the best points, with another good one's value on one axis.
   std::optional<Point> new_crossing(const std::vector<Point>& ranked) const;
   std::vector<Point> ranking() const;
-  Race first_field() const;
-  /// Returns false if there are no trials left for one.
+  Race start_race() const;
+  /// Returns false if too few trials are left for another round.
   bool prepare_round(Race& race);
 
   Space space_;

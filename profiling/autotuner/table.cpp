@@ -1,7 +1,7 @@
-#include "autotuner/table.hpp"
-
+// The table that the autotuner prints at the end.
 #include <fmt/ranges.h>
 
+#include "autotuner/problem.hpp"
 #include "base/text/strings.hpp"
 
 namespace kp::tuning {

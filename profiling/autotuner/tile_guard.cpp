@@ -1,9 +1,8 @@
-#include "autotuner/tile_guard.hpp"
-
 #include <atomic>
 #include <cstdio>
 #include <cstdlib>
 
+#include "autotuner/tiles.hpp"
 #include "autotuner/variable.hpp"
 #include "base/settings.hpp"
 #include "base/text/strings.hpp"

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "autotuner/table.hpp"
 #include "base/settings.hpp"
 #include "kp/output.hpp"
 
@@ -43,7 +42,8 @@ Tuner::Reply Tuner::ask(Question& question, Owner owner, bool must_wait) {
     return trial.problem == problem && trial.thread == thread;
   };
   trials_.erase(std::remove_if(trials_.begin(), trials_.end(), never_ended), trials_.end());
-  // An outer search would measure the inner one's ups and downs, so it waits for that to settle.
+  // An outer trial's time would vary with the inner trials, so none counts until those have
+  // settled.
   for (Trial& outer : trials_) outer.is_disturbed = outer.is_disturbed || outer.thread == thread;
   question.answer(problem->values_at(*point));
   trials_.push_back({problem, *point, owner, must_wait, thread, false, {}});
@@ -128,11 +128,12 @@ std::string Tuner::finish() {
   const std::unique_lock lock(mutex_, std::chrono::system_clock::now() + std::chrono::seconds(2));
   if (!lock) return "The autotuner was interrupted, and has saved nothing.\n";
   if (problems_.empty()) return {};
-  TuningCache news;
+  TuningCache updates;
   for (const auto& [key, problem] : problems_) {
-    if (std::optional<TuningRecord> record = problem.news()) news.emplace(key, std::move(*record));
+    if (std::optional<TuningRecord> record = problem.cache_update())
+      updates.emplace(key, std::move(*record));
   }
-  if (cache_) cache_->save(news);
+  if (cache_) cache_->save(updates);
   return closing_table(problems_, is_read_only_);
 }
 

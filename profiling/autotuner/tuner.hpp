@@ -25,7 +25,7 @@ class Question {
   virtual void answer(const Values& values) = 0;
 };
 
-/// That whose end also ends a trial.
+/// The launch, kernel or context that a trial measures. The trial ends when its owner does.
 struct Owner {
   enum class Type { explicit_tiles, kernel, context };
 

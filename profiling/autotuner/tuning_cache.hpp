@@ -12,7 +12,7 @@
 namespace kp {
 
 /// All that must be equal for a result to carry over. Its text is UTF-8, and part of the format:
-/// other words would orphan the entries that users have.
+/// a change of wording would orphan the entries that users have.
 struct TuningKey {
   std::string kernel;
   std::string inputs;

@@ -1,12 +1,14 @@
 #include <algorithm>
 #include <chrono>
 #include <locale>
+#include <map>
 #include <sstream>
 
+#include "base/cout_output.hpp"
+#include "base/reentrant_mutex.hpp"
 #include "base/settings.hpp"
 #include "base/text/escape.hpp"
 #include "core/roles.hpp"
-#include "kokkos-sampler/sample_log.hpp"
 #include "kp/output.hpp"
 #include "tool-support/builtin_tool.hpp"
 #include "tool-support/per_label.hpp"
@@ -14,8 +16,8 @@
 namespace kp {
 namespace {
 
-/// The `index`th number of the SplitMix64 sequence that starts at `seed`. With no state, a choice
-/// does not depend on how threads interleave.
+/// The `index`th number of the SplitMix64 sequence that starts at `seed`. It has no state, so
+/// the samples do not depend on how threads interleave.
 std::uint64_t random_bits(std::uint64_t seed, std::uint64_t index) {
   std::uint64_t bits = seed + index * 0x9e3779b97f4a7c15U;
   bits = (bits ^ (bits >> 30U)) * 0xbf58476d1ce4e5b9U;
@@ -30,6 +32,59 @@ std::optional<double> read_probability() {
        (*percent < 0 ? "0" : "100"));
   return std::clamp(*percent, 0.0, 100.0);
 }
+
+/// The sampler's verbose lines: one before and one after the other tools get a sample's begin, and
+/// the same for its end. The log is the last `Tool` of the list in order to print the lines after.
+class SampleLog : public Tool {
+ public:
+  bool is_on() const { return verbosity_ > 0; }
+  Topics topics() const override { return is_on() ? topic::kernels : topic::none; }
+
+  /// Numbers a launch, sampled or not.
+  void count_launch(const Span& kernel) {
+    const std::lock_guard lock(mutex_);
+    last_number_by_thread_[kernel.begin.thread] = ++launches_;
+  }
+
+  void before_begin(const Span& sample) {
+    const std::lock_guard lock(mutex_);
+    number_by_id_[sample.id] = last_number_by_thread_[sample.begin.thread];
+    say(sample, "calling child-begin function...");
+    say_if_fenced(sample);
+  }
+
+  void begin(const Span& sample) override { say(sample, "finished with child-begin function."); }
+
+  void before_end(const Span& sample) {
+    say(sample, "calling child-end function...");
+    say_if_fenced(sample);
+  }
+
+  void end(const Span& sample) override {
+    const std::lock_guard lock(mutex_);
+    say(sample, "finished with child-end function.");
+    number_by_id_.erase(sample.id);
+  }
+
+ private:
+  void say(const Span& sample, const char* what) {
+    const std::lock_guard lock(mutex_);
+    print_to_cout("KokkosP: sample " + std::to_string(number_by_id_[sample.id]) + ' ' + what +
+                  '\n');
+  }
+
+  void say_if_fenced(const Span& sample) const {
+    if (verbosity_ < 2 || !sample.fenced) return;
+    // The misspelling is upstream's, and scripts may look for it.
+    print_to_cout("KokkosP: Sampler utility sucessfully invoked tool-induced fence on device 0.\n");
+  }
+
+  long long verbosity_ = read_integer(setting::sampler_verbose, 0).value_or(0);
+  ReentrantMutex mutex_;
+  std::uint64_t launches_ = 0;
+  std::map<std::uint32_t, std::uint64_t> last_number_by_thread_;
+  std::map<std::uint64_t, std::uint64_t> number_by_id_;
+};
 
 class KokkosSampler : public Selector {
  public:
@@ -81,7 +136,7 @@ class KokkosSampler : public Selector {
   long long given_seed_ = read_integer(setting::random_seed).value_or(-1);
   std::uint64_t seed_ = 0;
   PerLabel<std::uint64_t> launches_;
-  SampleLog log_{read_integer(setting::sampler_verbose, 0).value_or(0)};
+  SampleLog log_;
 };
 
 }  // namespace
