@@ -2,9 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "formats/device_json.hpp"
-#include "formats/interruption_json.hpp"
-#include "formats/timing_json.hpp"
+#include "formats/shared_json.hpp"
 #include "kokkos/copy_route.hpp"
 #include "kokkos/fence_label.hpp"
 #include "model/arithmetic.hpp"
@@ -69,10 +67,8 @@ void add_timing(Item& item, const Timing& timing, double seconds) {
 void add_metrics(Item& item, const MetricValues& values, const MetricTable& table) {
   if (values.empty()) return;
   for (const MetricRow& row : table.rows()) {
-    const Amount amount = rounded(values[row.key]);
-    if (to_double(amount) == 0) continue;
-    Item& place = (row.is_built_in() ? item : item["metrics"])[row.id];
-    std::visit([&](auto number) { place = number; }, amount);
+    const Item amount = amount_json(values[row.key]);
+    if (amount != 0) (row.is_built_in() ? item : item["metrics"])[row.id] = amount;
   }
 }
 
@@ -143,12 +139,7 @@ void write_metric_table(ProfileWriter& writer, const Measurements& profile) {
   const std::vector<MetricRow> rows = profile.metrics.custom_rows();
   if (rows.empty()) return;
   writer.array("metrics", [&] {
-    for (const MetricRow& row : rows) {
-      writer.row({{"id", row.id},
-                  {"title", row.title},
-                  {"unit", row.unit},
-                  {"merge", merge_names.at(static_cast<std::size_t>(row.merge))}});
-    }
+    for (const MetricRow& row : rows) writer.row(metric_item(row));
   });
   Item root = Item::object();
   add_metrics(root, profile.tree[0].metrics, profile.metrics);

@@ -20,6 +20,12 @@ Spread& Spread::operator+=(const Spread& other) {
   return *this;
 }
 
+std::string process_peaks_line(const Spread& kb) {
+  const auto text = [](double value) { return std::to_string(static_cast<std::uint64_t>(value)); };
+  return "  Max: " + text(kb.max) + ", Min: " + text(kb.min) + ", Ave: " + text(kb.mean()) +
+         " kB\n";
+}
+
 Leak& Leak::operator+=(const Leak& other) {
   allocations += other.allocations;
   bytes = byte_sum(bytes, other.bytes);

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "model/arithmetic.hpp"
 #include "model/kernel_table.hpp"
 #include "model/profile.hpp"
 
@@ -20,7 +21,16 @@ struct Spread {
 
   static Spread of(double value, int rank) { return {1, value, value, value, rank}; }
   Spread& operator+=(const Spread& other);
+
+  double mean() const { return ratio(sum, static_cast<double>(ranks)); }
+  /// With a 0 for each of `all_ranks` that lacks the quantity.
+  Spread over(std::size_t all_ranks) const {
+    return {all_ranks, ranks < all_ranks ? 0 : min, sum, max, slowest};
+  }
 };
+
+/// The ranks' peaks of physical memory, as upstream's tools print them.
+std::string process_peaks_line(const Spread& kb);
 
 struct RankRow {
   int rank = 0;
@@ -33,6 +43,7 @@ struct RankRow {
 struct JobRow : KernelRow {
   Spread rank_seconds{};
   bool is_type_name = false;  ///< The kernel has no label of its own.
+  MetricValues metrics{};     ///< Only in a `Summary`, which finds them in the tree.
 };
 
 struct Leak {
@@ -85,16 +96,20 @@ struct JobProfile : Measurements {
   /// Keeps the `most_listed` ranks with the most time in kernels.
   void shorten_list();
 
+  template <class Visit>
+  void for_each_spread(Visit visit) {
+    for (Spread* spread : {&run_seconds, &kernel_seconds, &seconds_outside_kernels}) visit(*spread);
+    for (auto* rows : {&span_rows, &section_rows}) {
+      for (JobRow& row : *rows) visit(row.rank_seconds);
+    }
+  }
+
   /// Calls `visit(int&)` wherever a rank is named.
   template <class Visit>
   void for_each_rank(Visit visit) {
     visit(run.rank);
     for (RankRow& row : ranks) visit(row.rank);
-    for (Spread* spread : {&run_seconds, &kernel_seconds, &seconds_outside_kernels})
-      visit(spread->slowest);
-    for (auto* rows : {&span_rows, &section_rows}) {
-      for (JobRow& row : *rows) visit(row.rank_seconds.slowest);
-    }
+    for_each_spread([&](Spread& spread) { visit(spread.slowest); });
     for (MemoryRow& row : memory) visit(row.rank);
     for (RepairRow& row : repairs) visit(row.ranks.lowest);
     for (auto& [method, timed] : ranks_by_timing) visit(timed.lowest);

@@ -50,7 +50,7 @@ void for_each_row_node(const CallTree& tree, const std::function<void(std::size_
       const CallNode& node = tree[index];
       const bool kernel = is_kernel(node.kind);
       if (kernel ? outer_kernel != nullptr && is_part_of_kernel(node.label, outer_kernel->label)
-                 : node.kind != Kind::region) {
+                 : node.kind == Kind::copy || node.kind == Kind::fence) {
         walk(index, outer_kernel);
         continue;
       }
@@ -69,7 +69,8 @@ void for_each_row_node(const CallTree& tree, const std::function<void(std::size_
 KernelTable flatten(const Measurements& profile) {
   std::vector<std::pair<const CallNode*, bool>> parts;
   for_each_row_node(profile.tree, [&](std::size_t index, bool is_outermost) {
-    parts.emplace_back(&profile.tree[index], is_outermost);
+    const CallNode& node = profile.tree[index];
+    if (node.kind != Kind::external) parts.emplace_back(&node, is_outermost);
   });
   std::stable_sort(parts.begin(), parts.end(),
                    [](auto a, auto b) { return row_key(*a.first) < row_key(*b.first); });

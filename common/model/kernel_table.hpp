@@ -35,13 +35,13 @@ struct KernelTotals {
   double percent_of_run = 0;
 };
 
-/// Visits each kernel and region of `tree` that counts for a row, depth first. A span nested in
+/// Visits, depth first, each node of `tree` but the copies and fences. A span nested in
 /// itself counts its calls, but its time is already in the outer span's: `is_outermost` is then
 /// false. Readers add rows up, so a kernel that Kokkos itself nests in another is not visited.
 void for_each_row_node(const CallTree& tree,
                        const std::function<void(std::size_t index, bool is_outermost)>& visit);
 
-/// Those nodes' calls and `work_seconds`, added up by label, in byte order of label.
+/// The calls and `work_seconds` of the visited kernels and regions, in byte order of label.
 KernelTable flatten(const Measurements& profile);
 
 /// Numbers rows by kind and display name, so that mangled and readable labels of one kernel meet.

@@ -8,12 +8,16 @@
 namespace kp {
 namespace {
 
-Amount combined(Merge merge, const Amount& a, const Amount& b) {
-  if (std::holds_alternative<double>(a) || std::holds_alternative<double>(b)) {
-    return merge == Merge::max ? std::max(to_double(a), to_double(b)) : to_double(a) + to_double(b);
+Amount combined(MetricKey key, const Amount& a, const Amount& b) {
+  const auto* const whole_a = std::get_if<std::uint64_t>(&a);
+  const auto* const whole_b = std::get_if<std::uint64_t>(&b);
+  if (whole_a != nullptr && whole_b != nullptr) {
+    if (key.merge == Merge::max) return std::max(*whole_a, *whole_b);
+    const std::uint64_t sum = byte_sum(*whole_a, *whole_b);
+    if (sum < highest_byte_sum || key.number == metric::bytes.number) return sum;
   }
-  if (merge == Merge::max) return std::max(a, b);
-  return byte_sum(std::get<std::uint64_t>(a), std::get<std::uint64_t>(b));
+  if (key.merge == Merge::max) return std::max(to_double(a), to_double(b));
+  return to_double(a) + to_double(b);
 }
 
 template <class Entries>
@@ -68,7 +72,7 @@ Amount MetricValues::operator[](MetricKey key) const {
 
 void MetricValues::add(MetricKey key, const Amount& amount) {
   if (const auto entry = find_entry(entries_, key); entry != entries_.end()) {
-    entry->amount = combined(key.merge, entry->amount, amount);
+    entry->amount = combined(key, entry->amount, amount);
   } else if (to_double(amount) > 0) {
     entries_.push_back({key, amount});
   }

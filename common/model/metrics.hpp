@@ -14,7 +14,7 @@ namespace kp {
 enum class Merge : std::uint8_t { sum, max };
 
 struct Metric {
-  std::string id;     ///< Its key in JSON, and its column in CSV.
+  std::string id;     ///< Its key in JSON and CSV.
   std::string title;  ///< Its heading in a report.
   std::string unit;   ///< Reports scale `seconds` and `bytes`, and spell out any other but `count`.
   Merge merge = Merge::sum;
@@ -63,7 +63,8 @@ class MetricTable {
 };
 
 /// A metric's value, which is never negative. A double would round a week's bytes, so integers stay
-/// integers, and their sums saturate. A profile stores a double to nine decimals.
+/// integers. Past 64 bits, `metric::bytes` saturates like other sums of bytes, and a custom metric
+/// becomes a double. A profile stores a double to nine decimals.
 using Amount = std::variant<std::uint64_t, double>;
 
 double to_double(const Amount& amount);

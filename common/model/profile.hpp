@@ -139,6 +139,7 @@ struct Measurements {
   CallTree tree{CallNode{}};
   MetricTable metrics;  ///< Gives the keys in `tree` their meaning.
   std::uint64_t process_peak_kb = 0;
+  std::string focus;  ///< The region that `select` has cut this to, if any. Never stored.
 
   // The rest is only in a detailed profile. Maps are by label.
   bool complete = true;  ///< False if the run had not ended when this was taken.

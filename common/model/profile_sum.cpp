@@ -10,15 +10,18 @@
 namespace kp {
 namespace {
 
-/// A GPU's kernels overlap, so their sum says little.
+/// A GPU's kernels overlap, so its busy time says more than their sum. A region has no busy time,
+/// and takes that sum, with the GPU work from outside Kokkos.
 double seconds_in_kernels(const Profile& profile) {
-  if (profile.timing == TimingMethod::device) return to_nanoseconds(profile.devices.busy_seconds);
+  if (profile.timing == TimingMethod::device && profile.focus.empty())
+    return to_nanoseconds(profile.devices.busy_seconds);
   const CallTree& tree = profile.tree;
   double seconds = 0;
   std::vector<bool> in_kernel(tree.size());
   for (std::size_t index = 1; index < tree.size(); ++index) {
     const CallNode& node = tree[index];
-    in_kernel[index] = in_kernel[node.parent] || is_kernel(node.kind);
+    in_kernel[index] = in_kernel[node.parent] || is_kernel(node.kind) ||
+                       (node.kind == Kind::external && !profile.focus.empty());
     if (in_kernel[index] && !in_kernel[node.parent]) seconds += node.work_seconds();
   }
   return to_nanoseconds(seconds);
@@ -62,7 +65,8 @@ CallTree in_fixed_order(CallTree tree) {
 
 void round_sums(JobProfile& job) {
   const auto round = [](auto&... seconds) { ((seconds = to_nanoseconds(seconds)), ...); };
-  round(job.seconds, job.run_seconds.sum, job.kernel_seconds.sum, job.seconds_outside_kernels.sum);
+  round(job.seconds);
+  job.for_each_spread([&](Spread& spread) { round(spread.sum); });
   for (CallNode& node : job.tree) {
     round(node.timing.seconds);
     node.metrics.round();
@@ -73,7 +77,7 @@ void round_sums(JobProfile& job) {
     for (auto& [id, stream] : gpu.streams) round(stream.seconds);
   }
   for (auto* rows : {&job.span_rows, &job.section_rows}) {
-    for (JobRow& row : *rows) round(row.timing.seconds, row.rank_seconds.sum);
+    for (JobRow& row : *rows) round(row.timing.seconds);
   }
   for (auto& [name, use] : job.views) round(use.initialization_seconds, use.destruction_seconds);
 }
@@ -139,10 +143,6 @@ void ProfileSum::add(const Profile& process, const std::string& source) {
     const CallNode& node = process.tree[index];
     spans_.add_label(node.kind, node.label, node.timing, is_outermost ? node.work_seconds() : 0);
   });
-  for (const CallNode& node : process.tree) {
-    if (node.kind == Kind::external)
-      spans_.add_label(node.kind, node.label, node.timing, node.work_seconds());
-  }
   spans_.end_rank(rank, true);
   for (const auto& [label, timing] : process.sections)
     sections_.add_label(Kind::region, label, timing, timing.seconds);
@@ -191,6 +191,7 @@ void ProfileSum::add_measurements(const Measurements& part) {
   const bool finalized = sum_.run.finalized && part.run.finalized;
   if (is_first || part.run.rank < sum_.run.rank) sum_.run = part.run;
   sum_.run.finalized = finalized;
+  sum_.focus = part.focus;
   sum_.complete = sum_.complete && part.complete;
   sum_.timing = is_first ? part.timing : less_trustworthy(sum_.timing, part.timing);
   sum_.seconds += part.seconds;

@@ -4,7 +4,7 @@
 #include "base/rank.hpp"
 #include "core/merging/merging_reporter.hpp"
 #include "high_water_mark.hpp"
-#include "model/process_peaks.hpp"
+#include "model/job_profile.hpp"
 #include "tool-support/builtin_tool.hpp"
 
 namespace kp {
@@ -12,10 +12,10 @@ namespace {
 
 class PeakSum : public RankSum {
  public:
-  explicit PeakSum(std::uint64_t kb) : peaks_(ProcessPeaks::of(kb)) {}
+  explicit PeakSum(std::uint64_t kb) : peaks_(Spread::of(static_cast<double>(kb), 0)) {}
 
   void add(const std::string& message) override {
-    ProcessPeaks others;
+    Spread others;
     if (message.size() != sizeof others) throw std::runtime_error("a rank's message is damaged");
     std::memcpy(&others, message.data(), sizeof others);
     peaks_ += others;
@@ -24,12 +24,12 @@ class PeakSum : public RankSum {
   std::string message() override { return {reinterpret_cast<const char*>(&peaks_), sizeof peaks_}; }
 
   bool report() override {
-    print_high_water_mark(peaks_.max, peaks_.line());
+    print_high_water_mark(static_cast<std::uint64_t>(peaks_.max), process_peaks_line(peaks_));
     return true;
   }
 
  private:
-  ProcessPeaks peaks_;
+  Spread peaks_;
 };
 
 class JobHighWaterMark : public MergingReporter {

@@ -1,9 +1,13 @@
 #include <algorithm>
 
+#include <functional>
 #include "base/reentrant_mutex.hpp"
 #include "base/text/escape.hpp"
+#include "core/merging/merging_reporter.hpp"
+#include "formats/profile_json.hpp"
 #include "formats/timer_text.hpp"
-#include "merged_profile.hpp"
+#include "kp/output.hpp"
+#include "model/profile_sum.hpp"
 #include "tool-support/builtin_tool.hpp"
 #include "tool-support/saved_file.hpp"
 
@@ -17,6 +21,34 @@ bool looks_cut_short(const Profile& profile) {
          std::any_of(profile.repairs.begin(), profile.repairs.end(),
                      [](const RepairNote& repair) { return repair.id == "open-region"; });
 }
+
+/// Ranks pass each other the text of merged profiles.
+class MergedProfile : public RankSum {
+ public:
+  /// Gets the whole job's profile, and returns whether it could be saved.
+  using Save = std::function<bool(const JobProfile&)>;
+
+  /// Even this rank's own goes through its text, so that it counts just as its file would.
+  MergedProfile(const Profile& own, Save save) : save_(std::move(save)) {
+    sum_.add(from_profile_json(to_profile_json(own)).value(), process_name());
+  }
+
+  void add(const std::string& message) override {
+    sum_.add(from_profile_json<JobProfile>(message).value());
+  }
+  std::string message() override { return to_profile_json(finish()); }
+  bool report() override { return save_(finish()); }
+
+ private:
+  JobProfile finish() {
+    JobProfile job = std::move(sum_).finish();
+    job.shorten_list();
+    return job;
+  }
+
+  ProfileSum sum_;
+  Save save_;
+};
 
 class ProfileTool : public MergingReporter, public DeviceTimed {
  public:

@@ -6,8 +6,8 @@
 #include "base/text/strings.hpp"
 #include "core/merging/merging_reporter.hpp"
 #include "kp/output.hpp"
-#include "space-time-stack/stack_message.hpp"
 #include "space-time-stack/stack_report.hpp"
+#include "space-time-stack/time_trees.hpp"
 #include "tool-support/builtin_tool.hpp"
 
 namespace kp {

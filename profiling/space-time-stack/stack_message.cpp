@@ -1,4 +1,4 @@
-#include "space-time-stack/stack_message.hpp"
+#include "space-time-stack/time_trees.hpp"
 
 #include <protozero/pbf_reader.hpp>
 #include <protozero/pbf_writer.hpp>
@@ -69,8 +69,8 @@ class MessageReader {
 template <class Message, class Trees>
 void transfer_trees(Message message, Trees& trees) {
   const auto values = [&](auto&... each) { (message.value(each), ...); };
-  values(trees.is_of_ranks, trees.bottom_up_levels, trees.process.ranks, trees.process.min,
-         trees.process.sum, trees.process.max);
+  values(trees.is_of_ranks, trees.bottom_up_levels, trees.process_kb.ranks, trees.process_kb.min,
+         trees.process_kb.sum, trees.process_kb.max);
   for (auto* tree : {&trees.top_down, &trees.bottom_up}) {
     message.list(*tree, [&](auto& node) {
       auto& [calls, slowest, seconds, in_kokkos, outside_children, launches] = node.times;

@@ -1,4 +1,4 @@
-#include "space-time-stack/time_tree_rows.hpp"
+#include "space-time-stack/stack_report.hpp"
 
 #include <algorithm>
 #include <tuple>
@@ -12,7 +12,7 @@ class RowFinder {
  public:
   RowFinder(const TimeTrees& trees, const TimeTree& tree, double threshold, std::size_t levels)
       : tree_(tree),
-        ranks_(static_cast<double>(trees.process.ranks)),
+        ranks_(static_cast<double>(trees.process_kb.ranks)),
         run_seconds_(trees.top_down[0].times.seconds / ranks_),
         threshold_(threshold),
         levels_(levels),

@@ -144,7 +144,7 @@ TimeTrees without_bottom_up_tree(const Profile& profile) {
   constexpr double least_percent_shown = 0.1;
   TimeTrees trees;
   std::vector<std::size_t> places;
-  trees.process = ProcessPeaks::of(profile.process_peak_kb);
+  trees.process_kb = Spread::of(static_cast<double>(profile.process_peak_kb), 0);
   trees.top_down = top_down_tree(profile, places);
   for (const MemoryFamily& family : profile.memory_families) {
     FamilyPeak& peak = trees.memory[family.name];
@@ -189,7 +189,7 @@ TimeTrees TimeTrees::of_rank(const Profile& profile) {
 }
 
 TimeTrees& TimeTrees::operator+=(const TimeTrees& other) {
-  process += other.process;
+  process_kb += other.process_kb;
   top_down = sum_of(top_down, other.top_down);
   bottom_up = sum_of(bottom_up, other.bottom_up);
   bottom_up_levels = std::min(bottom_up_levels, other.bottom_up_levels);

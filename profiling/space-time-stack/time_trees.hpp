@@ -4,8 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "model/process_peaks.hpp"
-#include "model/profile.hpp"
+#include "model/job_profile.hpp"
 
 namespace kp {
 
@@ -49,7 +48,7 @@ struct TimeTrees {
   TimeTrees& operator+=(const TimeTrees& other);
 
   bool is_of_ranks = false;
-  ProcessPeaks process;
+  Spread process_kb;   ///< The peaks of physical memory.
   TimeTree top_down;   ///< Callers above their callees, with inclusive times. The root is the run.
   TimeTree bottom_up;  ///< Each span's own time and calls, broken down by its callers.
   /// How many levels of `bottom_up` are right. All of them can take nodes times depth.
@@ -58,5 +57,11 @@ struct TimeTrees {
 
   static constexpr std::size_t all_levels = SIZE_MAX;
 };
+
+/// Time trees on their way from one rank to another. Such a message is never stored.
+std::string to_stack_message(const TimeTrees& trees);
+
+/// Throws if the message is cut short.
+TimeTrees from_stack_message(const std::string& message);
 
 }  // namespace kp

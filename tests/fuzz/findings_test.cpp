@@ -3,7 +3,7 @@
 
 #include "autotuner/tuning_cache.hpp"
 #include "cli/analysis/summary_builder.hpp"
-#include "cli/reports/folded.hpp"
+#include "cli/reports/reports.hpp"
 #include "formats/dat.hpp"
 #include "formats/format_error.hpp"
 #include "formats/profile_json.hpp"

@@ -1,8 +1,8 @@
 #include "autotuner/tuning_cache.hpp"
 #include "base/text/escape.hpp"
 #include "base/text/strings.hpp"
+#include "cli/analysis/summary.hpp"
 #include "cli/analysis/summary_builder.hpp"
-#include "cli/analysis/totals.hpp"
 #include "formats/dat.hpp"
 #include "formats/format_error.hpp"
 #include "formats/profile_json.hpp"
@@ -67,6 +67,14 @@ void check_profile(const ProcessOrJob& profile) {
   idle_rank.run = profile.run;
   idle_rank.run.rank = profile.run.rank == 0 ? 1 : 0;
   check_reports_of(profile, idle_rank, text);
+  for (const CallNode& node : profile.tree) {
+    if (node.kind != Kind::region || &node == profile.tree.data()) continue;
+    SummaryBuilder builder(Selection{node.label});
+    builder.add(profile, "file");
+    const Summary region = std::move(builder).finish();
+    check_reports(region, region, text);
+    break;
+  }
 
   // Rows of one name are added up on reading, and their sum can be more than a file may state.
   try {

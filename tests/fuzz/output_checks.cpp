@@ -7,12 +7,7 @@
 #include "base/text/escape.hpp"
 #include "base/text/strings.hpp"
 #include "cli/html/html_report.hpp"
-#include "cli/reports/csv.hpp"
-#include "cli/reports/diff_text.hpp"
-#include "cli/reports/folded.hpp"
-#include "cli/reports/report_json.hpp"
-#include "cli/reports/report_text.hpp"
-#include "cli/reports/speedscope.hpp"
+#include "cli/reports/reports.hpp"
 #include "formats/timer_json.hpp"
 #include "formats/timer_text.hpp"
 
@@ -44,14 +39,17 @@ void check_json(std::string_view text) {
 }
 
 /// The library writes a number that is not finite as `null`.
-void check_report_json(std::string_view text, std::string_view names) {
+void check_report_json(std::string_view text, std::string_view names, bool is_focused) {
   check_json(text);
   check_text(text, names);
   for (const std::string_view line : split(text, '\n')) {
     if (!ends_with(line, " null") && !ends_with(line, " null,")) continue;
-    require(
-        contains(R"("min": "p50": "p99": "max": "process_peak_rank":)", split(line, ' ').front()),
-        "only durations and a rank are unknown", line);
+    const std::string_view key = split(line, ' ').front();
+    const std::string_view not_in_a_region =
+        R"("slowest": "outside_kernels": "leaked_bytes": "leaked_allocations":)";
+    if (is_focused && contains(not_in_a_region, key)) continue;
+    require(contains(R"("min": "p50": "p99": "max": "process_peak_rank":)", key),
+            "only durations and a rank are unknown", line);
   }
 }
 
@@ -125,7 +123,7 @@ void check_reports(const Summary& summary, const Summary& baseline, std::string_
                                  {names.size() % 2 == 0, false, has_x}}) {
     check_text(to_report_text(summary, findings, view, style), names);
   }
-  check_report_json(to_report_json(summary, findings), names);
+  check_report_json(to_report_json(summary, findings), names, !summary.focus.empty());
   check_html(to_html(summary, findings), names);
   check_csv(to_csv(summary), names);
   check_folded(to_folded(summary));
@@ -133,7 +131,10 @@ void check_reports(const Summary& summary, const Summary& baseline, std::string_
 
   check_text(to_diff_text(compare(baseline, summary, {}), names.size() % 2 == 0, style), names);
   if (summary.why_not_whole()) return;
-  const Gates strictest = summary.detailed ? Gates{0.0, 0.0, 0.0, {}} : Gates{0.0, {}, {}, {}};
+  const Gates strictest =
+      summary.detailed
+          ? Gates{0.0, summary.focus.empty() ? std::optional(0.0) : std::nullopt, 0.0, {}}
+          : Gates{0.0, {}, {}, {}};
   require(compare(summary, summary, strictest).failures().empty(), "a run equals itself");
 }
 

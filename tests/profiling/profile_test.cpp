@@ -29,7 +29,7 @@ struct Profiled : MockRun {
 
   const MemorySpace& host() const { return profile.memory.at(0); }
 
-  Calls fence_calls(Tally FenceRow::*tally = &FenceRow::all) const {
+  Calls fence_calls(Timing FenceRow::*tally = &FenceRow::all) const {
     Calls calls;
     for (const FenceRow& row : summary.fences) {
       if ((row.*tally).calls > 0)
@@ -38,7 +38,7 @@ struct Profiled : MockRun {
     return calls;
   }
 
-  std::uint64_t copy_calls(Tally CopyRow::*tally) const {
+  std::uint64_t copy_calls(Timing CopyRow::*tally) const {
     std::uint64_t calls = 0;
     for (const CopyRow& row : summary.copies) calls += (row.*tally).calls;
     return calls;
@@ -75,8 +75,8 @@ TEST(Profile, HoldsEveryKindOfEvent) {
   EXPECT_EQ(run.folder.files().at(0),
             run.profile.run.host + '-' + std::to_string(run.profile.run.pid) + ".kp.json");
   EXPECT_EQ(run.summary.kernels.size(), 4U);
-  EXPECT_EQ(run.summary.regions.at(0).name, "my region");
-  EXPECT_EQ(run.summary.sections.at(0).name, "my section");
+  EXPECT_EQ(run.summary.regions.at(0).label, "my region");
+  EXPECT_EQ(run.summary.section_rows.at(0).label, "my section");
   EXPECT_EQ(run.summary.copies.at(0).from, "my source");
   EXPECT_EQ(run.summary.copies.at(0).bytes, 64U);
   EXPECT_EQ(run.fence_calls(), (Calls{{"application: my fence", 1}}));
@@ -224,8 +224,8 @@ TEST(Profile, ViewIsOverwrittenOnlyWhollyAndBeforeAnyUse) {
     kokkos.parallel_for("work");
     copy_between(kokkos, "after a kernel", 0x4080, "x", 0x9000, 800);
   });
-  ASSERT_EQ(run.summary.views.size(), 7U);
-  for (const auto& [name, view] : run.summary.views)
+  ASSERT_EQ(run.summary.view_rows.size(), 7U);
+  for (const auto& [name, view] : run.summary.view_rows)
     EXPECT_EQ(view.overwritten, name == "whole" ? 1U : 0U) << name;
 }
 
@@ -349,7 +349,7 @@ TEST(ProfileReplay, Sparta) {
   EXPECT_EQ(run.copy_calls(&CopyRow::all), 1184U);
   EXPECT_EQ(run.copy_calls(&CopyRow::empty), 130U);
   std::uint64_t under_type_names = 0;
-  for (const SpanRow& kernel : run.summary.kernels)
+  for (const JobRow& kernel : run.summary.kernels)
     under_type_names += kernel.is_type_name ? kernel.timing.calls : 0;
   EXPECT_EQ(under_type_names, 541U);
   ASSERT_FALSE(run.summary.fences.empty());
@@ -372,7 +372,7 @@ TEST(Profile, TheBackEndsOwnWorkIsNotTheApplications) {
   });
   EXPECT_THAT(run.host().leaked, IsEmpty());
   EXPECT_EQ(run.summary.kernels.size(), 3U);  // The initialization, the copy's, and the work.
-  EXPECT_EQ(run.summary.views.at("a").overwritten, 1U);
+  EXPECT_EQ(run.summary.view_rows.at("a").overwritten, 1U);
   EXPECT_EQ(run.fence_calls(),
             (Calls{{"application: mine", 1},
                    {"kokkos: Kokkos::ThreadsInternal::fence: Unnamed Instance Fence", 1}}));

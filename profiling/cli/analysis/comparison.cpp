@@ -1,27 +1,88 @@
 #include "cli/analysis/comparison.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <map>
 #include <stdexcept>
+#include <tuple>
 
 #include "base/text/strings.hpp"
 #include "base/text/units.hpp"
-#include "cli/analysis/noise.hpp"
-#include "cli/analysis/totals.hpp"
+#include "cli/analysis/select.hpp"
+#include "model/arithmetic.hpp"
 
 namespace kp {
 namespace {
 
 constexpr double least_gated_share = 0.02;
 
+// What counts as noise. docs/kp.md gives the rule.
+constexpr double least_relative_change = 0.05;
+constexpr double least_run_change_seconds = 10e-3;
+constexpr double least_span_change_seconds = 1e-3;
+constexpr double least_span_change_share = 0.001;
+constexpr double least_change_of_long_calls = 0.1;
+constexpr double least_standard_errors = 3;
+/// Unlike the bytes in Views, a process's resident memory differs a little from run to run.
+constexpr double least_process_peak_change = 2 << 20;  // A huge page.
+
+/// The variance of a sum of calls like these.
+double variance_of_total(const Durations& durations) {
+  double calls = 0;
+  double sum = 0;
+  double squares = 0;
+  for (const Durations::Bucket& bucket : durations.buckets()) {
+    const auto weight = static_cast<double>(bucket.calls);
+    const double seconds = Durations::seconds_of(bucket.index);
+    calls += weight;
+    sum += weight * seconds;
+    squares += weight * seconds * seconds;
+  }
+  return std::max(0.0, squares - sum * ratio(sum, calls));
+}
+
+/// Whether one stall on each rank explains the difference, while the other calls did not move.
+bool is_scatter(const JobRow& before, const JobRow& after) {
+  const auto per_rank = [](const JobRow& row, auto sum) {
+    return static_cast<double>(sum) / static_cast<double>(row.rank_seconds.ranks);
+  };
+  const Durations& old_calls = before.timing.durations;
+  const Durations& new_calls = after.timing.durations;
+  const double calls = per_rank(after, after.timing.calls);
+  if (per_rank(before, before.timing.calls) != calls || old_calls.empty() || new_calls.empty())
+    return false;
+  const double difference = after.rank_seconds.mean() - before.rank_seconds.mean();
+  const auto growth_at = [&](double fraction) {
+    const double old_call = old_calls.percentile(fraction);
+    const double new_call = new_calls.percentile(fraction);
+    return (difference > 0 ? ratio(new_call, old_call) : ratio(old_call, new_call)) - 1;
+  };
+  // Where one label has calls of many sizes, the few large ones can be nearly all of its time.
+  const double second_longest = 1 - 1.5 / calls;
+  if (growth_at(0.5) > least_relative_change ||
+      growth_at(second_longest) > least_change_of_long_calls)
+    return false;
+  const double error = std::hypot(per_rank(before, std::sqrt(variance_of_total(old_calls))),
+                                  per_rank(after, std::sqrt(variance_of_total(new_calls))));
+  return std::abs(difference) < least_standard_errors * error;
+}
+
+/// A user who sets a tight `gate` knows the machine to be that quiet.
+bool is_noise(const Change& change, double absolute_noise, std::optional<double> gate) {
+  const double relative_noise = std::min(least_relative_change, gate.value_or(1));
+  return std::abs(change.after - change.before) <=
+         std::max(absolute_noise, relative_noise * change.before);
+}
+
 /// Kokkos 3.4 fences, but tells no tool.
-bool hides_fences(const Summary& run) {
-  const auto version = run.metadata.find("Kokkos Version");
-  return version != run.metadata.end() && starts_with(version->second, "3.4.");
+bool hides_fences(const Summary& summary) {
+  const auto version = summary.run.metadata.find("Kokkos Version");
+  return version != summary.run.metadata.end() && starts_with(version->second, "3.4.");
 }
 
 bool both_have_process_peak(const Summary& before, const Summary& after) {
-  return before.process_peak_bytes > 0 && after.process_peak_bytes > 0;
+  return before.process_peak_bytes() > 0 && after.process_peak_bytes() > 0;
 }
 
 Verdict direction_of(const Change& change) {
@@ -42,30 +103,45 @@ Change exact_change(std::string name, Unit unit, double before, double after,
   return change;
 }
 
+template <class Iterator>
+void sort_by_difference(Iterator begin, Iterator end) {
+  std::stable_sort(begin, end, [](const Change& a, const Change& b) {
+    return std::abs(a.after - a.before) > std::abs(b.after - b.before);
+  });
+}
+
+/// The average rank's sum, or the highest rank's maximum. 0 if the run lacks the metric.
+double metric_per_rank(const Summary& run, const std::optional<MetricRow>& metric,
+                       const MetricValues& values) {
+  if (!metric) return 0;
+  const double amount = to_double(rounded(values[metric->key]));
+  return metric->merge == Merge::max ? amount : run.per_rank(amount);
+}
+
 class Comparer {
  public:
   Comparer(const Summary& before, const Summary& after, const Gates& gates)
       : before_(before), after_(after), gates_(gates) {}
 
   Change run() const {
-    Change change{"Run time", Unit::seconds, before_.seconds, after_.seconds};
-    if (!noise_.explains_run()) change.verdict = direction_of(change);
+    Change change{before_.focus.empty() ? "Run time" : "Time in the region", Unit::seconds,
+                  before_.run_seconds.max, after_.run_seconds.max};
+    if (!is_noise(change, least_run_change_seconds, gates_.time))
+      change.verdict = direction_of(change);
     change.fails = change.verdict == Verdict::more && grew_beyond(change, gates_.time);
     return change;
   }
 
   std::vector<SpanChange> spans() const {
-    std::map<std::pair<std::string_view, Kind>, std::pair<const SpanRow*, const SpanRow*>> pairs;
+    std::map<std::pair<std::string_view, Kind>, std::pair<const JobRow*, const JobRow*>> pairs;
     for (const auto rows : {&Summary::kernels, &Summary::regions}) {
-      for (const SpanRow& row : before_.*rows) pairs[{row.name, row.kind}].first = &row;
-      for (const SpanRow& row : after_.*rows) pairs[{row.name, row.kind}].second = &row;
+      for (const JobRow& row : before_.*rows) pairs[{row.label, row.kind}].first = &row;
+      for (const JobRow& row : after_.*rows) pairs[{row.label, row.kind}].second = &row;
     }
     std::vector<SpanChange> changes;
     changes.reserve(pairs.size());
     for (const auto& [key, rows] : pairs) changes.push_back(span(rows.first, rows.second));
-    std::stable_sort(changes.begin(), changes.end(), [](const Change& a, const Change& b) {
-      return std::abs(a.after - a.before) > std::abs(b.after - b.before);
-    });
+    sort_by_difference(changes.begin(), changes.end());
     return changes;
   }
 
@@ -101,6 +177,7 @@ class Comparer {
               [](const Totals& all) { return all.copies.calls + all.fills.calls; }),
         total("Bytes copied or filled", Unit::bytes, gates_.counts,
               [](const Totals& all) { return all.copied_or_filled_bytes(); })};
+    if (!before_.focus.empty()) changes.erase(changes.begin() + 1);  // A region has no Views.
     if (hides_fences(before_) || hides_fences(after_)) return changes;
     changes.push_back(count("Application's fences",
                             [](const Totals& all) { return all.application_fences.calls; }));
@@ -109,14 +186,46 @@ class Comparer {
     return changes;
   }
 
+  std::vector<MetricChanges> metrics() const {
+    // An id that has another unit in the other run, or merges otherwise, is another metric.
+    using Sides = std::array<std::optional<MetricRow>, 2>;
+    std::map<std::tuple<std::string, std::string, Merge>, Sides> pairs;
+    for (const MetricRow& row : before_.metrics.custom_rows())
+      pairs[{row.id, row.unit, row.merge}][0] = row;
+    for (const MetricRow& row : after_.metrics.custom_rows())
+      pairs[{row.id, row.unit, row.merge}][1] = row;
+    if (pairs.empty()) return {};
+
+    std::map<std::pair<std::string, Kind>, std::array<MetricValues, 2>> rows;
+    for (const auto& [key, values] : before_.metrics_by_row()) rows[key][0] = values;
+    for (const auto& [key, values] : after_.metrics_by_row()) rows[key][1] = values;
+    std::vector<MetricChanges> tables;
+    for (const auto& [key, sides] : pairs) {
+      MetricChanges& table =
+          tables.emplace_back(MetricChanges{sides[sides[1] ? 1 : 0].value(), {}});
+      const auto add = [&, &sides = sides](const std::string& name, Kind kind,
+                                           const std::array<MetricValues, 2>& values) {
+        Change change =
+            exact_change(name, unit_of(table.metric), metric_per_rank(before_, sides[0], values[0]),
+                         metric_per_rank(after_, sides[1], values[1]), std::nullopt);
+        if (!sides[0] || !sides[1]) change.verdict = sides[1] ? Verdict::added : Verdict::gone;
+        if (change.before > 0 || change.after > 0) table.rows.push_back({change, kind});
+      };
+      add("Whole " + before_.whole(), Kind::single, {before_.metric_totals, after_.metric_totals});
+      for (const auto& [row, values] : rows) add(row.first, row.second, values);
+      if (!table.rows.empty()) sort_by_difference(table.rows.begin() + 1, table.rows.end());
+    }
+    return tables;
+  }
+
  private:
   using Part = std::uint64_t (*)(const Totals&);
 
   Change process_peak() const {
     Change change{"Peak of the process (resident)", Unit::bytes,
-                  static_cast<double>(before_.process_peak_bytes),
-                  static_cast<double>(after_.process_peak_bytes)};
-    if (is_process_peak_noise(change.before, change.after, gates_.process_memory)) return change;
+                  static_cast<double>(before_.process_peak_bytes()),
+                  static_cast<double>(after_.process_peak_bytes())};
+    if (is_noise(change, least_process_peak_change, gates_.process_memory)) return change;
     change.verdict = direction_of(change);
     change.fails = grew_beyond(change, gates_.process_memory);
     return change;
@@ -131,25 +240,27 @@ class Comparer {
     return total(name, Unit::count, gates_.counts, part);
   }
 
-  SpanChange span(const SpanRow* before, const SpanRow* after) const {
-    const SpanRow& either = before != nullptr ? *before : *after;
-    SpanChange change{{either.name, Unit::seconds}, either.kind};
+  SpanChange span(const JobRow* before, const JobRow* after) const {
+    const JobRow& either = before != nullptr ? *before : *after;
+    SpanChange change{{either.label, Unit::seconds}, either.kind};
     if (before != nullptr) {
-      change.before = before->rank_seconds.mean;
+      change.before = before->rank_seconds.mean();
       change.calls_before = before_.per_rank(before->timing.calls);
     }
     if (after != nullptr) {
-      change.after = after->rank_seconds.mean;
+      change.after = after->rank_seconds.mean();
       change.calls_after = after_.per_rank(after->timing.calls);
     }
     if (before == nullptr || after == nullptr) {
       change.verdict = before == nullptr ? Verdict::added : Verdict::gone;
       return change;
     }
-    if (noise_.explains(*before, *after)) return change;
+    const double run_seconds = std::min(before_.run_seconds.mean(), after_.run_seconds.mean());
+    const double noise = std::max(least_span_change_seconds, least_span_change_share * run_seconds);
+    if (is_scatter(*before, *after) || is_noise(change, noise, gates_.time)) return change;
     change.verdict = direction_of(change);
     change.fails = is_kernel(change.kind) && change.verdict == Verdict::more &&
-                   change.after >= least_gated_share * after_.run_seconds.mean &&
+                   change.after >= least_gated_share * after_.run_seconds.mean() &&
                    grew_beyond(change, gates_.time);
     return change;
   }
@@ -157,7 +268,6 @@ class Comparer {
   const Summary& before_;
   const Summary& after_;
   Gates gates_;
-  NoiseRule noise_{before_, after_, gates_.time};
   Totals totals_before_{before_};
   Totals totals_after_{after_};
 };
@@ -179,12 +289,22 @@ std::vector<std::string> caveats(const Summary& before, const Summary& after) {
   if (hides_fences(before) != hides_fences(after)) {
     warnings.emplace_back("Kokkos 3.4 reports no fences: these are not compared.");
   }
-  for (const std::string& warning : before.warnings) warnings.push_back("Old run: " + warning);
-  for (const std::string& warning : after.warnings) warnings.push_back("New run: " + warning);
+  const std::string focus = focus_note(before.focus);
+  if (!before.focus.empty()) warnings.insert(warnings.begin(), focus);
+  for (const auto& [side, run] : {std::pair{"Old run: ", &before}, {"New run: ", &after}}) {
+    for (const std::string& warning : run->warnings) {
+      if (warning != focus) warnings.push_back(side + warning);
+    }
+  }
   return warnings;
 }
 
 }  // namespace
+
+Unit unit_of(const Metric& metric) {
+  if (metric.unit == "seconds") return Unit::seconds;
+  return metric.unit == "bytes" ? Unit::bytes : Unit::other;
+}
 
 std::vector<Change> Comparison::failures() const {
   std::vector<Change> failed;
@@ -200,6 +320,8 @@ std::vector<Change> Comparison::failures() const {
 
 Comparison compare(const Summary& before, const Summary& after, const Gates& gates) {
   const bool detailed = before.detailed && after.detailed;
+  if ((gates.memory || gates.process_memory) && !before.focus.empty())
+    throw std::runtime_error("a gate on memory needs the whole run, and cannot go with --focus");
   if ((gates.memory || gates.process_memory) && !detailed) {
     throw std::runtime_error(
         "a gate on memory needs profiles on both sides: timer files hold none");
@@ -215,8 +337,9 @@ Comparison compare(const Summary& before, const Summary& after, const Gates& gat
   const Comparer comparer(before, after, gates);
   return {comparer.run(),
           comparer.spans(),
-          detailed ? comparer.memory() : std::vector<Change>{},
+          detailed && before.focus.empty() ? comparer.memory() : std::vector<Change>{},
           detailed ? comparer.traffic() : std::vector{comparer.launches()},
+          comparer.metrics(),
           gates.any(),
           caveats(before, after),
           {&before, &after}};

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "cli/analysis/kernel_names.hpp"
+#include "cli/analysis/short_names.hpp"
 #include "cli/analysis/summary.hpp"
 
 namespace kp {
@@ -20,7 +20,9 @@ struct Gates {
   bool any() const { return time || memory || counts || process_memory; }
 };
 
-enum class Unit : std::uint8_t { seconds, bytes, count };
+enum class Unit : std::uint8_t { seconds, bytes, count, other };
+Unit unit_of(const Metric& metric);
+
 enum class Verdict : std::uint8_t { same, more, less, added, gone };
 
 /// One quantity in both runs.
@@ -40,11 +42,18 @@ struct SpanChange : Change {
   double calls_after = 0;
 };
 
+/// A custom metric in the whole run, and then in each row that has it, by largest difference.
+struct MetricChanges {
+  Metric metric;
+  std::vector<SpanChange> rows;
+};
+
 struct Comparison {
   Change run;                     ///< The longest rank's time.
   std::vector<SpanChange> spans;  ///< The largest difference first.
   std::vector<Change> memory;     ///< The highest rank's peaks, and the average rank's leaks.
   std::vector<Change> traffic;    ///< The average rank's.
+  std::vector<MetricChanges> metrics;
   bool is_gated = false;
   /// Why the two may not be comparable, and then the warnings of each.
   std::vector<std::string> warnings;

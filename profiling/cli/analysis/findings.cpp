@@ -37,7 +37,7 @@ class Adviser {
   explicit Adviser(const Summary& summary) : summary_(summary) {}
 
   std::vector<Finding> findings() && {
-    for (const auto& [name, view] : summary_.views) {
+    for (const auto& [name, view] : summary_.view_rows) {
       check_leak(name, view);
       if (is_kokkos_own(name)) continue;
       if (!check_repeated_allocation(name, view.use)) check_initialization(name, view);
@@ -46,9 +46,9 @@ class Adviser {
     for (const FenceRow& fence : summary_.fences) check_idle_fence(fence);
     for (const auto& [kernel, waits] : summary_.reduction_waits) check_reduction(kernel, waits);
     if (summary_.timing != TimingMethod::launch) {
-      for (const SpanRow& kernel : summary_.kernels) {
+      for (const JobRow& kernel : summary_.kernels) {
         if (is_kernel(kernel.kind)) check_tiny_kernel(kernel);
-        check_imbalance(kernel);
+        if (summary_.has_spreads()) check_imbalance(kernel);
       }
     }
     check_unlabelled_kernels();
@@ -66,20 +66,20 @@ class Adviser {
  private:
   bool matters(double seconds, double share = least_share_of_run,
                double least = least_seconds) const {
-    return seconds >= least && seconds >= share * summary_.run_seconds.mean;
+    return seconds >= least && seconds >= share * summary_.run_seconds.mean();
   }
 
   void check_leak(const std::string& name, const ViewRow& view) {
-    if (view.leaked_bytes == 0 || !summary_.complete) return;
+    if (view.leaked.bytes == 0 || !summary_.complete) return;
     findings_.push_back({"leak", name,
-                         bytes_text(view.leaked_bytes) + " in " +
-                             counted(view.leaked_allocations, "allocation") + " was never freed.",
-                         summary_.finalized
+                         bytes_text(view.leaked.bytes) + " in " +
+                             counted(view.leaked.allocations, "allocation") + " was never freed.",
+                         summary_.run.finalized
                              ? "Let each View and its owner go out of scope before "
                                "Kokkos::finalize, and pair kokkos_malloc with kokkos_free."
                              : "The program exited without Kokkos::finalize: let its Views go out "
                                "of scope, and finalize.",
-                         0, view.leaked_bytes});
+                         0, view.leaked.bytes});
   }
 
   bool check_repeated_allocation(const std::string& name, const ViewUse& use) {
@@ -114,7 +114,7 @@ class Adviser {
     } else if (matters(all, least_initialization_share, least_initialization_seconds)) {
       findings_.push_back({"needless-initialization", name,
                            "Initializing it takes " +
-                               rounded_text(percent(all, summary_.run_seconds.mean)) +
+                               rounded_text(percent(all, summary_.run_seconds.mean())) +
                                "% of the run.",
                            "If every entry is written before it is read, " + idiom, all});
     }
@@ -124,7 +124,7 @@ class Adviser {
     if (is_kokkos_own(copy.to) || is_kokkos_own(copy.from)) return;
     // A copy to a plain variable is known by its source.
     const std::string& view = is_scalar_side(copy.to) ? copy.from : copy.to;
-    const Tally useless = copy.useless();
+    const Timing useless = Timing(copy.empty) += copy.onto_itself;
     if (matters(summary_.per_rank(useless.seconds))) {
       findings_.push_back({"useless-copy", view,
                            counted(useless.calls, "deep copy", "deep copies") + " moved nothing (" +
@@ -165,7 +165,7 @@ class Adviser {
          summary_.per_rank(fence.idle.seconds)});
   }
 
-  void check_reduction(const std::string& kernel, const Tally& waits) {
+  void check_reduction(const std::string& kernel, const Timing& waits) {
     if (is_kokkos_own(kernel) || summary_.per_rank(waits.calls) < least_blocking_reductions ||
         !matters(summary_.per_rank(waits.seconds)))
       return;
@@ -177,7 +177,7 @@ class Adviser {
          summary_.per_rank(waits.seconds)});
   }
 
-  void check_tiny_kernel(const SpanRow& kernel) {
+  void check_tiny_kernel(const JobRow& kernel) {
     const Timing& timing = kernel.timing;
     const double mean = ratio(timing.seconds, static_cast<double>(timing.calls));
     // Only the short calls count, and the median keeps a few long ones from hiding them.
@@ -186,11 +186,11 @@ class Adviser {
         summary_.per_rank(std::min(mean, typical) * static_cast<double>(timing.calls));
     const double tiny =
         summary_.timing == TimingMethod::fenced ? tiny_fenced_seconds : tiny_host_seconds;
-    if ((is_kokkos_own(kernel.name) && !kernel.is_type_name) ||
+    if ((is_kokkos_own(kernel.label) && !kernel.is_type_name) ||
         summary_.per_rank(timing.calls) < least_tiny_launches || typical > tiny ||
         !matters(seconds))
       return;
-    findings_.push_back({"tiny-kernels", kernel.name,
+    findings_.push_back({"tiny-kernels", kernel.label,
                          counted(timing.calls, "launch", "launches") + " of about " +
                              seconds_text(typical) + " each, so launching is much of the cost.",
                          "Fuse it with its neighbours, or move the loop around it into the kernel "
@@ -198,27 +198,27 @@ class Adviser {
                          seconds});
   }
 
-  void check_imbalance(const SpanRow& kernel) {
-    const RankSpread& ranks = kernel.rank_seconds;
-    const double excess = ranks.max - ranks.mean;
+  void check_imbalance(const JobRow& kernel) {
+    const Spread& ranks = kernel.rank_seconds;
+    const double excess = ranks.max - ranks.mean();
     // The ranks of a run that was cut short can cover different spans of it.
-    if (summary_.mixes_runs || !summary_.complete || ranks.max < least_imbalance * ranks.mean ||
+    if (summary_.mixes_runs || !summary_.complete || ranks.max < least_imbalance * ranks.mean() ||
         !matters(excess, least_imbalance_share, least_imbalance_seconds))
       return;
-    findings_.push_back({"rank-imbalance", kernel.name,
+    findings_.push_back({"rank-imbalance", kernel.label,
                          "Rank " + std::to_string(ranks.slowest) + " spends " +
                              seconds_text(ranks.max) + " in it, against a mean of " +
-                             seconds_text(ranks.mean) + '.',
+                             seconds_text(ranks.mean()) + '.',
                          "Even out the ranks' shares of its range, or see whether that rank shares "
                          "its cores or its GPU.",
                          excess});
   }
 
   void check_unlabelled_kernels() {
-    const SpanRow* longest = nullptr;
-    Tally unlabelled;
+    const JobRow* longest = nullptr;
+    Timing unlabelled;
     double all_seconds = 0;
-    for (const SpanRow& kernel : summary_.kernels) {
+    for (const JobRow& kernel : summary_.kernels) {
       all_seconds += kernel.timing.seconds;
       if (!kernel.is_type_name) continue;
       if (longest == nullptr) longest = &kernel;
@@ -226,7 +226,7 @@ class Adviser {
     }
     if (longest == nullptr || unlabelled.seconds <= least_unlabelled_share * all_seconds) return;
     findings_.push_back(
-        {"unlabelled-kernels", longest->name,
+        {"unlabelled-kernels", longest->label,
          rounded_text(percent(unlabelled.seconds, all_seconds)) + "% of kernel time, in " +
              counted(unlabelled.calls, "launch", "launches") +
              ", is under C++ type names such as this one.",

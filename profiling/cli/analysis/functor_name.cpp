@@ -1,4 +1,4 @@
-#include "cli/analysis/functor_name.hpp"
+#include "cli/analysis/short_names.hpp"
 
 #include <optional>
 #include <vector>

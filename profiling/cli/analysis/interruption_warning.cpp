@@ -1,11 +1,10 @@
-#include "cli/analysis/interruption_warning.hpp"
+#include "cli/analysis/run_check.hpp"
 
 #include <algorithm>
 #include <map>
 #include <tuple>
 
 #include "base/text/units.hpp"
-#include "cli/analysis/kernel_names.hpp"
 #include "cli/analysis/short_names.hpp"
 
 namespace kp {

@@ -4,8 +4,9 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <vector>
 
-#include "model/job_profile.hpp"
+#include "cli/analysis/summary.hpp"
 
 namespace kp {
 
@@ -48,5 +49,10 @@ class RunCheck {
   double last_start_ = 0;
   double first_end_ = std::numeric_limits<double>::infinity();
 };
+
+/// Says where the ranks of an incomplete run stood. When a job hangs, most ranks wait in one place
+/// for the few that are at fault, so ranks are grouped by their place, and the smallest group comes
+/// first. Only ranks that crashed come before that.
+std::string interruption_warning(const Summary& summary, const RunCheck& files);
 
 }  // namespace kp

@@ -1,25 +1,93 @@
 #include "cli/analysis/summary_builder.hpp"
 
 #include <algorithm>
+#include <array>
+#include <stdexcept>
 
-#include "cli/analysis/interruption_warning.hpp"
-#include "cli/analysis/totals.hpp"
+#include "base/text/units.hpp"
+#include "cli/analysis/run_check.hpp"
 
 namespace kp {
 namespace {
 
+InterruptedRank interrupted_rank(const Measurements& profile,
+                                 const std::vector<MemorySpace>& memory) {
+  constexpr std::size_t most_views = 10;
+  InterruptedRank rank{profile.run.rank, profile.seconds, profile.interruption};
+  std::vector<LiveView> views;
+  for (const MemorySpace& space : memory) {
+    for (const ViewBytes& view : space.leaked) {
+      views.push_back({space.name, view});
+      rank.live_bytes += view.bytes;
+    }
+  }
+  rank.live_names = views.size();
+  std::stable_sort(views.begin(), views.end(), [](const LiveView& a, const LiveView& b) {
+    return a.view.bytes > b.view.bytes;
+  });
+  views.resize(std::min(most_views, views.size()));
+  rank.largest_views.assign(views.begin(), views.end());  // A move would keep the whole buffer.
+  return rank;
+}
+
+std::string mixed_timing_warning(const std::map<TimingMethod, SomeRanks>& timed) {
+  constexpr std::array<const char*, 5> ways{"on the host", "between fences", "by the GPU",
+                                            "by launches only", "in an unknown way"};
+  std::string list;
+  for (const auto& [method, ranks] : timed) {
+    list += (list.empty() ? "" : ", ") + count_text(ranks.count) + ' ' +
+            ways.at(static_cast<std::size_t>(method)) + " (rank " + std::to_string(ranks.lowest) +
+            (ranks.count > 1 ? " and others)" : ")");
+  }
+  return "The ranks were timed differently: " + list +
+         ". A kernel's figures combine these times, which may not be comparable.";
+}
+
 bool has_overflowed_bytes(const Summary& summary) {
   const Totals all(summary);
   std::uint64_t highest = std::max(all.copied_or_filled_bytes(), all.leaked_bytes);
-  for (const auto& [name, view] : summary.views) highest = std::max(highest, view.use.bytes);
+  for (const auto& [name, view] : summary.view_rows) highest = std::max(highest, view.use.bytes);
   return highest == highest_byte_sum;
 }
 
-/// For a mix with timer files, whose calls no histogram holds.
-void forget_durations(Summary& summary) {
-  for (auto* rows : {&summary.kernels, &summary.regions, &summary.sections}) {
-    for (SpanRow& row : *rows) row.timing.durations = {};
+/// The most important first.
+std::vector<std::string> warnings_of(const Summary& summary, const RunCheck& files) {
+  std::vector<std::string> warnings;
+  if (!summary.focus.empty()) warnings.push_back(focus_note(summary.focus));
+  if (!summary.has_time_outside_kernels()) {
+    warnings.emplace_back(
+        "The region's time is the host's. The GPU kernels that it launched can overlap and outlast "
+        "it, so their shares can pass 100%.");
   }
+  if (!summary.has_spreads())
+    warnings.emplace_back("Within a region, a merged profile gives only the ranks' mean.");
+  for (const auto& warning :
+       {files.mixed_runs(), files.missing_ranks(), files.exit_without_finalize()}) {
+    if (warning) warnings.push_back(*warning);
+  }
+  if (!summary.complete) warnings.push_back(interruption_warning(summary, files));
+  if (summary.timing == TimingMethod::launch) {
+    warnings.emplace_back(
+        "These are launch times, not kernel times: the back end is asynchronous and was not "
+        "fenced (see KOKKOS_TOOLS_GLOBALFENCES).");
+  }
+  if (summary.mixes_timing()) warnings.push_back(mixed_timing_warning(summary.ranks_by_timing));
+  const std::string all = std::to_string(summary.rank_count());
+  for (const auto& [ranks, repair] : summary.repairs) {
+    const std::string where = "On " + std::to_string(ranks.count) + " of " + all +
+                              " ranks (as on rank " + std::to_string(ranks.lowest) + "), ";
+    warnings.push_back((summary.rank_count() > 1 ? where : "In this run, ") + repair.message + '.');
+  }
+  if (summary.ranks.size() < summary.rank_count() && summary.has_spreads()) {
+    warnings.push_back("Lists of ranks have the " + std::to_string(summary.ranks.size()) +
+                       " with the most time in kernels. All else covers all " + all + '.');
+  }
+  if (has_overflowed_bytes(summary)) {
+    warnings.emplace_back(
+        "Some sums of bytes stopped at 16,384 PiB, the most that kp counts. They are too low, and "
+        "so are means and bandwidths made from them.");
+  }
+  return warnings;
 }
 
 }  // namespace
@@ -27,7 +95,8 @@ void forget_durations(Summary& summary) {
 void SummaryBuilder::add(Profile profile, const std::string& source) {
   run_check_.add(profile);
   profile.run.rank = take_free_rank(profile.run.rank);
-  if (!profile.complete) interrupted_.emplace_back(profile, profile.memory);
+  if (!profile.complete) interrupted_.push_back(interrupted_rank(profile, profile.memory));
+  select(selection_, profile);
   sum_.add(profile, source);
 }
 
@@ -43,12 +112,15 @@ void SummaryBuilder::add(JobProfile job, const std::string& /*source*/) {
     std::vector<MemorySpace> memory;
     memory.reserve(job.memory.size());
     for (const MemoryRow& row : job.memory) memory.push_back(row.space);
-    interrupted_.emplace_back(job, memory);
+    interrupted_.push_back(interrupted_rank(job, memory));
   }
+  select(selection_, job);
   sum_.add(job);
 }
 
 void SummaryBuilder::add(const KernelTable& table, const std::string& source) {
+  if (selection_.region)
+    throw std::runtime_error("--focus needs profiles: a timer file has no call paths");
   run_check_.add_timer_file();
   sum_.add(table, source, take_free_rank(0));
 }
@@ -60,25 +132,17 @@ int SummaryBuilder::take_free_rank(int wanted) {
 }
 
 Summary SummaryBuilder::finish() && {
-  Summary summary = summary_of_merged(std::move(sum_).finish());
+  Summary summary(std::move(sum_).finish());
   summary.detailed = !run_check_.has_timer_files();
-  if (!summary.detailed) forget_durations(summary);
+  // No histogram holds a timer file's calls, so percentiles would cover only some calls.
+  for (auto* rows : {&summary.kernels, &summary.regions, &summary.section_rows}) {
+    if (summary.detailed) break;
+    for (JobRow& row : *rows) row.timing.durations = {};
+  }
   summary.interrupted = std::move(interrupted_);
-  const std::optional<std::string> mixed = run_check_.mixed_runs();
-  const std::optional<std::string> missing = run_check_.missing_ranks();
-  summary.mixes_runs = mixed.has_value();
-  summary.lacks_ranks = missing.has_value();
-  std::vector<std::string> first;
-  for (const auto& warning : {mixed, missing, run_check_.exit_without_finalize()}) {
-    if (warning) first.push_back(*warning);
-  }
-  if (!summary.complete) first.push_back(interruption_warning(summary, run_check_));
-  summary.warnings.insert(summary.warnings.begin(), first.begin(), first.end());
-  if (has_overflowed_bytes(summary)) {
-    summary.warnings.emplace_back(
-        "Some sums of bytes stopped at 16,384 PiB, the most that kp counts. They are too low, and "
-        "so are means and bandwidths made from them.");
-  }
+  summary.mixes_runs = run_check_.mixed_runs().has_value();
+  summary.lacks_ranks = run_check_.missing_ranks().has_value();
+  summary.warnings = warnings_of(summary, run_check_);
   return summary;
 }
 

@@ -4,14 +4,18 @@
 #include <string>
 
 #include "cli/analysis/run_check.hpp"
+#include "cli/analysis/select.hpp"
 #include "cli/analysis/summary.hpp"
 #include "model/profile_sum.hpp"
 
 namespace kp {
 
 /// Adds up files one at a time, so that only one needs to be in memory. They may be of any runs.
+/// Whether they make one whole run is noted first. Then each is cut by `select`, and merged.
 class SummaryBuilder {
  public:
+  explicit SummaryBuilder(Selection selection = {}) : selection_(std::move(selection)) {}
+
   /// `source` names the file. A merged profile keeps the names that it has for its ranks.
   void add(Profile profile, const std::string& source);
   void add(JobProfile job, const std::string& source);
@@ -23,6 +27,7 @@ class SummaryBuilder {
  private:
   int take_free_rank(int wanted);
 
+  Selection selection_;
   ProfileSum sum_;
   std::vector<InterruptedRank> interrupted_;
   RunCheck run_check_;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cli/analysis/comparison.hpp"
+#include "cli/analysis/select.hpp"
 
 namespace kp::cli {
 
@@ -27,6 +28,7 @@ struct ReportOptions {
   bool json = false;
   std::optional<std::string> match{};
   std::optional<std::string> html{};
+  Selection selection{};
 };
 
 struct DiffOptions {
@@ -35,12 +37,14 @@ struct DiffOptions {
   bool all = false;
   bool full_names = false;
   Gates gates;
+  Selection selection;
 };
 
 struct ExportOptions {
   std::vector<std::string> paths;
   std::string format;
   std::string output;
+  Selection selection;
 };
 
 int run_command(const RunOptions& options);
@@ -48,5 +52,11 @@ int report_command(const ReportOptions& options);
 int diff_command(const DiffOptions& options);
 int export_command(const ExportOptions& options);
 int tools_command();
+
+/// Each process counts as one rank, however many of `paths` lead to it.
+Summary read_summary(const std::vector<std::string>& paths, const Selection& selection = {});
+
+/// Prints the terminal's report of `summary`, which was read from `options.paths`.
+void show_report(const Summary& summary, const ReportOptions& options);
 
 }  // namespace kp::cli

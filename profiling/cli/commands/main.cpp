@@ -31,6 +31,11 @@ void add_gate(CLI::App& diff, const std::string& name, std::optional<double>& ga
   diff.add_option_function<std::string>(name, read, help)->type_name("N%");
 }
 
+void add_selection(CLI::App& command, Selection& selection) {
+  add_text(command, "--focus", selection.region, "Keep only what is within the region of this name")
+      ->type_name("REGION");
+}
+
 CLI::App* add_run(CLI::App& app, RunOptions& options) {
   CLI::App* run = app.add_subcommand("run", "Run a program with tools, then print the report");
   run->add_option("-t,--tool", options.tools, "A name from kp tools, or a library; may be repeated")
@@ -57,6 +62,7 @@ CLI::App* add_report(CLI::App& app, ReportOptions& options) {
   CLI::Option* html = add_text(*report, "--html", options.html, "Write a page for a browser");
   html->type_name("OUT")->excludes(json);
   for (CLI::Option* view : views) view->excludes(json, html);
+  add_selection(*report, options.selection);
   return report;
 }
 
@@ -66,6 +72,7 @@ CLI::App* add_diff(CLI::App& app, DiffOptions& options) {
   diff->add_option("new", options.after, "Another")->required()->type_name("PATH");
   diff->add_flag("--all", options.all, "Show every row");
   diff->add_flag("--full-names", options.full_names, "Shorten no name");
+  add_selection(*diff, options.selection);
   add_gate(*diff, "--fail-above", options.gates.time,
            "Exit 1 if the run, or a kernel that matters, is slower by more");
   add_gate(*diff, "--fail-memory-above", options.gates.memory,
@@ -83,6 +90,7 @@ CLI::App* add_export(CLI::App& app, ExportOptions& options) {
   command->add_option("-f,--format", options.format, "folded, speedscope or csv")->required();
   command->add_option("-o,--output", options.output, "Write this file, not stdout")
       ->type_name("FILE");
+  add_selection(*command, options.selection);
   return command;
 }
 

@@ -1,5 +1,5 @@
 // The commands that read runs: report, diff and export.
-#include "cli/commands/read_commands.hpp"
+#include "cli/commands/commands.hpp"
 
 #include <cerrno>
 #include <fstream>
@@ -7,15 +7,9 @@
 #include "base/text/escape.hpp"
 #include "base/text/name_pattern.hpp"
 #include "cli/commands/console.hpp"
-#include "cli/commands/read_summary.hpp"
 #include "cli/html/html_report.hpp"
 #include "cli/input/find_inputs.hpp"
-#include "cli/reports/csv.hpp"
-#include "cli/reports/diff_text.hpp"
-#include "cli/reports/folded.hpp"
-#include "cli/reports/report_json.hpp"
-#include "cli/reports/report_text.hpp"
-#include "cli/reports/speedscope.hpp"
+#include "cli/reports/reports.hpp"
 
 namespace kp::cli {
 namespace {
@@ -55,14 +49,15 @@ void show_report(const Summary& summary, const ReportOptions& options) {
   if (view.tree || view.all || view.match) return;
   // Not wrapped, so that it can be copied.
   const std::string path = options.paths.size() == 1 ? shell_word(options.paths[0]) : "PATH...";
-  const std::string next = "Next: kp report " + printable(path) + " --tree";
+  const std::string focus = summary.focus.empty() ? "" : " --focus " + shell_word(summary.focus);
+  const std::string next = "Next: kp report " + printable(path + focus) + " --tree";
   const std::string others = " (or --all, --match REGEX, --html OUT)";
   show('\n' + next + (next.size() + others.size() <= style.width ? others : "") + '\n');
 }
 
 int report_command(const ReportOptions& options) {
   if (options.match) name_pattern(*options.match);  // Fails before thousands of files are read.
-  const Summary summary = read_summary(options.paths);
+  const Summary summary = read_summary(options.paths, options.selection);
   if (options.json) {
     tell_warnings(summary);
     show(to_report_json(summary, find_findings(summary)));
@@ -77,8 +72,9 @@ int report_command(const ReportOptions& options) {
 }
 
 int diff_command(const DiffOptions& options) {
-  const Summary before = read_summary({options.before});
-  const Comparison comparison = compare(before, read_summary({options.after}), options.gates);
+  const Summary before = read_summary({options.before}, options.selection);
+  const Comparison comparison =
+      compare(before, read_summary({options.after}, options.selection), options.gates);
   show(to_diff_text(comparison, options.all, stdout_style(options.full_names)));
   return comparison.failures().empty() ? 0 : gate_status;
 }
@@ -91,7 +87,7 @@ int export_command(const ExportOptions& options) {
     throw std::runtime_error("--format: \"" + options.format +
                              "\" is not folded, speedscope or csv");
   }
-  const Summary summary = read_summary(options.paths);
+  const Summary summary = read_summary(options.paths, options.selection);
   tell_warnings(summary);
   if (options.output.empty()) {
     show(format->second(summary));

@@ -1,4 +1,4 @@
-#include "cli/commands/read_summary.hpp"
+#include "cli/commands/commands.hpp"
 
 #include <algorithm>
 #include <deque>
@@ -76,25 +76,29 @@ InputPaths distinct_files(const std::vector<std::string>& paths) {
 
 }  // namespace
 
-Summary read_summary(const std::vector<std::string>& paths) {
+Summary read_summary(const std::vector<std::string>& paths, const Selection& selection) {
   const InputPaths files = distinct_files(paths);
   ReadAhead reader(files);
   MergedProcesses merged;
-  SummaryBuilder builder;
+  SummaryBuilder builder(selection);
   Progress progress(files.size());
   for (const std::filesystem::path& file : files) {
     progress.advance();
     Input input = reader.take();
-    if (auto* profile = std::get_if<Profile>(&input)) {
-      builder.add(std::move(*profile), file.string());
-    } else if (auto* job = std::get_if<JobProfile>(&input)) {
-      merged.add(file, *job);
-      builder.add(std::move(*job), file.string());
-    } else if (!merged.wrote(file)) {
-      builder.add(std::get<KernelTable>(input), file.string());
+    if (const auto* job = std::get_if<JobProfile>(&input)) merged.add(file, *job);
+    if (std::holds_alternative<KernelTable>(input) && merged.wrote(file)) continue;
+    try {
+      std::visit([&](auto& part) { builder.add(std::move(part), file.string()); }, input);
+    } catch (const std::runtime_error& error) {
+      throw std::runtime_error(file.string() + ": " + error.what());
     }
   }
-  return std::move(builder).finish();
+  Summary summary = std::move(builder).finish();
+  if (selection.region && summary.tree.size() == 1) {
+    throw std::runtime_error((paths.size() == 1 ? paths[0] + ": " : "") + "no region is named \"" +
+                             *selection.region + "\" (kp report --all --full-names lists them)");
+  }
+  return summary;
 }
 
 }  // namespace kp::cli

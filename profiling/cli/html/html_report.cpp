@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "cli/reports/report_json.hpp"
+#include "cli/reports/reports.hpp"
 
 namespace kp {
 namespace {

@@ -1,4 +1,4 @@
-#include "cli/reports/diff_text.hpp"
+#include "cli/reports/reports.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -10,16 +10,6 @@ namespace kp {
 namespace {
 
 constexpr std::size_t changes_per_table = 8;
-
-std::string amount_text(double amount, Unit unit) {
-  if (unit == Unit::seconds) return seconds_text(amount);
-  if (unit == Unit::bytes) return bytes_text(amount);
-  if (amount >= 1e17) return rounded_text(amount);  // Its tenths would overflow.
-  // A mean over ranks need not be whole.
-  const auto tenths = static_cast<std::uint64_t>(std::llround(amount * 10));
-  return count_text(tenths / 10) +
-         (amount == std::floor(amount) ? "" : '.' + std::to_string(tenths % 10));
-}
 
 TableRow change_head(const std::string& title) {
   return {title, {"old", "new", "change", "by", "calls"}};
@@ -46,6 +36,14 @@ void add_changes(TextPage& page, const std::string& title, const std::vector<Cha
   std::vector<TableRow> rows(changes.size());
   std::transform(changes.begin(), changes.end(), rows.begin(), change_row);
   page.table(change_head(title), rows);
+}
+
+/// Unless `all`, only the first rows.
+void add_top_rows(TextPage& page, const std::string& title, std::vector<TableRow> rows, bool all) {
+  const std::size_t hidden = all ? 0 : rows.size() - std::min(rows.size(), changes_per_table);
+  rows.resize(rows.size() - hidden);
+  page.table(change_head(title), rows);
+  if (hidden > 0) page.paragraph("  ", "and " + count_text(hidden) + " more (--all)", Ink::faint);
 }
 
 std::vector<TableRow> span_rows(const Comparison& comparison, Verdict verdict) {
@@ -75,11 +73,7 @@ std::string to_diff_text(const Comparison& comparison, bool all, const TextStyle
                                        {"Faster", Verdict::less},
                                        {"New", Verdict::added},
                                        {"Gone", Verdict::gone}}) {
-    std::vector<TableRow> rows = span_rows(comparison, verdict);
-    const std::size_t hidden = all ? 0 : rows.size() - std::min(rows.size(), changes_per_table);
-    rows.resize(rows.size() - hidden);
-    page.table(change_head(title), rows);
-    if (hidden > 0) page.paragraph("  ", "and " + count_text(hidden) + " more (--all)", Ink::faint);
+    add_top_rows(page, title, span_rows(comparison, verdict), all);
   }
   const std::vector<TableRow> unchanged = span_rows(comparison, Verdict::same);
   if (all) {
@@ -92,6 +86,17 @@ std::string to_diff_text(const Comparison& comparison, bool all, const TextStyle
   }
   add_changes(page, "Memory", comparison.memory);
   add_changes(page, "Counts per rank", comparison.traffic);
+
+  for (const auto& [metric, changes] : comparison.metrics) {
+    std::vector<TableRow> rows;
+    for (const SpanChange& change : changes) {
+      rows.push_back(change_row(change));
+      rows.back().ink = Ink::plain;  // Nothing says whether more of this metric is worse.
+      if (change.kind == Kind::region) rows.back().indent = "region ";
+    }
+    const char* ranks = metric.merge == Merge::max ? ", highest" : " per rank";
+    add_top_rows(page, metric_title(metric) + ranks, rows, all);
+  }
 
   const std::vector<Change> failures = comparison.failures();
   add_changes(page, "FAILED: over the gate", failures);

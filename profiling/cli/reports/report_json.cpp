@@ -1,16 +1,12 @@
-#include "cli/reports/report_json.hpp"
+#include "cli/reports/reports.hpp"
 
 #include <nlohmann/json.hpp>
 #include <unordered_map>
 
 #include "base/text/escape.hpp"
-#include "cli/analysis/kernel_names.hpp"
 #include "cli/analysis/short_names.hpp"
-#include "cli/analysis/stacks.hpp"
-#include "cli/analysis/totals.hpp"
-#include "formats/device_json.hpp"
-#include "formats/interruption_json.hpp"
-#include "formats/timing_json.hpp"
+#include "cli/analysis/summary.hpp"
+#include "formats/shared_json.hpp"
 #include "kokkos/names.hpp"
 
 namespace kp {
@@ -34,15 +30,15 @@ Json array_of(const Rows& rows, Convert convert) {
 class NameList {
  public:
   explicit NameList(const Summary& summary) : kernel_names_({&summary}) {
-    for (const auto* spans : {&summary.kernels, &summary.regions, &summary.sections}) {
-      for (const SpanRow& span : *spans) add(span.name);
+    for (const auto* spans : {&summary.kernels, &summary.regions, &summary.section_rows}) {
+      for (const JobRow& span : *spans) add(span.label);
     }
     for (const CopyRow& copy : summary.copies) {
       add(copy.from);
       add(copy.to);
     }
     for (const FenceRow& fence : summary.fences) add(fence.name);
-    for (const auto& [name, view] : summary.views) add(name);
+    for (const auto& [name, view] : summary.view_rows) add(name);
     for (const auto& [name, use] : summary.dual_views) add(name);
     for (const MemoryRow& row : summary.memory) {
       for (const std::string& region : row.space.peak_regions) add(region);
@@ -82,56 +78,72 @@ Json histogram(const Durations& durations) {
           {"calls", array_of(buckets, [](Durations::Bucket bucket) { return bucket.calls; })}};
 }
 
-Json spread(const RankSpread& seconds) {
-  return {{"min", seconds.min},
-          {"mean", seconds.mean},
-          {"max", seconds.max},
-          {"slowest", seconds.slowest}};
+Json spread(const Spread& seconds, bool is_known = true) {
+  return {{"min", is_known ? Json(seconds.min) : Json()},
+          {"mean", seconds.mean()},
+          {"max", is_known ? Json(seconds.max) : Json()},
+          {"slowest", is_known ? Json(seconds.slowest) : Json()}};
 }
 
-Json spans(const Summary& summary, const std::vector<SpanRow>& rows) {
-  return array_of(rows, [&](const SpanRow& row) -> Json {
+Json with_metrics(Json item, const MetricValues& values, const Summary& summary) {
+  for (const MetricRow& metric : summary.metrics.rows()) {
+    if (!metric.is_built_in() && to_double(values[metric.key]) > 0)
+      item["metrics"][metric.id] = amount_json(values[metric.key]);
+  }
+  return item;
+}
+
+template <class Row, class Convert>
+Json rows_with_metrics(const Summary& summary, const std::vector<Row>& rows, Convert convert) {
+  return array_of(rows,
+                  [&](const Row& row) { return with_metrics(convert(row), row.metrics, summary); });
+}
+
+Json spans(const Summary& summary, const std::vector<JobRow>& rows) {
+  return rows_with_metrics(summary, rows, [&](const JobRow& row) -> Json {
     const Durations& durations = row.timing.durations;
     const auto if_known = [&](double seconds) {
       return durations.empty() ? Json() : Json(seconds);
     };
-    return {{"name", row.name},
-            {"kind", &rows == &summary.sections ? "section" : kind_name(row.kind)},
+    return {{"name", row.label},
+            {"kind", &rows == &summary.section_rows ? "section" : kind_name(row.kind)},
             {"calls", row.timing.calls},
             {"seconds", row.timing.seconds},
             {"min", if_known(durations.shortest())},
             {"p50", if_known(durations.percentile(0.5))},
             {"p99", if_known(durations.percentile(0.99))},
             {"max", if_known(durations.longest())},
-            {"rank_seconds", spread(row.rank_seconds)},
+            {"rank_seconds", spread(row.rank_seconds, summary.has_spreads())},
             {"histogram", histogram(durations)}};
   });
 }
 
 Json tree(const Summary& summary, NameList& names) {
-  return array_of(flame_tree(summary), [&](const CallNode& node) {
+  const std::vector<MetricValues> within = metrics_within(summary.tree);
+  std::size_t index = 0;
+  return array_of(summary.flame_tree(), [&](const CallNode& node) {
     Json item{{"parent", node.parent},
               {"kind", kind_name(node.kind)},
               {"name_index", names.add(node.label)},
               {"calls", node.timing.calls},
               {"seconds", node.timing.seconds}};
     if (node.bytes() > 0) item["bytes"] = node.bytes();
-    return item;
+    return with_metrics(std::move(item), within[index++], summary);
   });
 }
 
 Json totals(const Summary& summary, const Totals& all) {
-  const auto sum = [](Tally first, const Tally& second) -> Json {
+  const auto sum = [](Timing first, const Timing& second) -> Json {
     first += second;
     return {{"calls", first.calls}, {"seconds", first.seconds}};
   };
   std::uint64_t leaked_allocations = 0;
-  for (const auto& [name, view] : summary.views) leaked_allocations += view.leaked_allocations;
+  for (const auto& [name, view] : summary.view_rows) leaked_allocations += view.leaked.allocations;
   return {{"launches", all.launches},
           {"copies", sum(all.copies, all.fills)},
           {"fences", sum(all.application_fences, all.kokkos_fences)},
-          {"leaked_bytes", all.leaked_bytes},
-          {"leaked_allocations", leaked_allocations}};
+          {"leaked_bytes", summary.focus.empty() ? Json(all.leaked_bytes) : Json()},
+          {"leaked_allocations", summary.focus.empty() ? Json(leaked_allocations) : Json()}};
 }
 
 Json copy(const CopyRow& row) {
@@ -143,7 +155,7 @@ Json copy(const CopyRow& row) {
           {"calls", row.all.calls},
           {"bytes", row.bytes},
           {"seconds", row.all.seconds},
-          {"gpu_seconds", row.device_seconds},
+          {"gpu_seconds", row.gpu_seconds()},
           {"empty_calls", row.empty.calls},
           {"onto_itself_calls", row.onto_itself.calls}};
 }
@@ -191,8 +203,8 @@ Json view(const std::pair<const std::string, ViewRow>& entry) {
   return {{"name", name},
           {"allocations", row.use.allocations},
           {"bytes", row.use.bytes},
-          {"leaked_bytes", row.leaked_bytes},
-          {"leaked_allocations", row.leaked_allocations},
+          {"leaked_bytes", row.leaked.bytes},
+          {"leaked_allocations", row.leaked.allocations},
           {"initialization_seconds", row.use.initialization_seconds},
           {"destruction_seconds", row.use.destruction_seconds}};
 }
@@ -220,8 +232,8 @@ Json finding(const Finding& row) {
 
 /// Kokkos 3.4 puts a mangled name into the metadata.
 std::string default_device(const Summary& summary) {
-  const auto entry = summary.metadata.find("Default Device");
-  return entry == summary.metadata.end() ? "" : display_name(entry->second);
+  const auto entry = summary.run.metadata.find("Default Device");
+  return entry == summary.run.metadata.end() ? "" : display_name(entry->second);
 }
 
 Json document(const Summary& summary, const std::vector<Finding>& findings) {
@@ -231,36 +243,39 @@ Json document(const Summary& summary, const std::vector<Finding>& findings) {
   for (const Finding& row : findings) names.add(row.subject);
   Json nodes = tree(summary, names);
   return {{"version", version},
+          {"focus", summary.focus},
           {"complete", summary.complete},
           {"detailed", summary.detailed},
-          {"finalized", summary.finalized},
+          {"finalized", summary.run.finalized},
           {"interrupted", array_of(summary.interrupted, interrupted_rank)},
           {"ranks", summary.rank_count()},
-          {"seconds", summary.seconds},
+          {"seconds", summary.run_seconds.max},
           {"timing", method_name(summary.timing)},
           {"timings", timing_items(summary.ranks_by_timing)},
           {"mixes_runs", summary.mixes_runs},
           {"lacks_ranks", summary.lacks_ranks},
           {"warnings", summary.warnings},
-          {"command", summary.command},
-          {"metadata", summary.metadata},
+          {"command", summary.run.command},
+          {"metadata", summary.run.metadata},
           {"default_device", default_device(summary)},
           {"rank_seconds", spread(summary.run_seconds)},
-          {"in_kernels", spread(summary.kernel_seconds)},
-          {"outside_kernels", spread(summary.seconds_outside_kernels)},
+          {"in_kernels", spread(summary.kernel_seconds, summary.has_spreads())},
+          {"outside_kernels", summary.has_time_outside_kernels()
+                                  ? spread(summary.seconds_outside_kernels, summary.has_spreads())
+                                  : Json()},
           {"launch_seconds", all.launch_seconds},
-          {"totals", totals(summary, all)},
-          {"metrics", Json::array()},
+          {"totals", with_metrics(totals(summary, all), summary.metric_totals, summary)},
+          {"metrics", array_of(summary.metrics.custom_rows(), metric_item)},
           {"gpus", gpu_items(summary.devices)},
           {"kernels", spans(summary, summary.kernels)},
           {"regions", spans(summary, summary.regions)},
-          {"sections", spans(summary, summary.sections)},
-          {"copies", array_of(summary.copies, copy)},
-          {"fences", array_of(summary.fences, fence)},
-          {"process_peak_bytes", summary.process_peak_bytes},
+          {"sections", spans(summary, summary.section_rows)},
+          {"copies", rows_with_metrics(summary, summary.copies, copy)},
+          {"fences", rows_with_metrics(summary, summary.fences, fence)},
+          {"process_peak_bytes", summary.process_peak_bytes()},
           {"process_peak_rank", peak_rank ? Json(*peak_rank) : Json()},
           {"memory", array_of(summary.memory, space)},
-          {"views", array_of(summary.views, view)},
+          {"views", array_of(summary.view_rows, view)},
           {"dual_views", array_of(summary.dual_views, dual_view)},
           {"files", array_of(summary.ranks, file)},
           {"findings", array_of(findings, finding)},
@@ -289,8 +304,11 @@ std::string to_page_json(const Summary& summary, const std::vector<Finding>& fin
   Json document = report_json::document(summary, findings);
   document.erase("interrupted");  // A kilobyte for each rank, which the warnings sum up.
   Json& metadata = document["metadata"] = Json::object();  // Its keys too are the user's text.
-  for (const auto& [key, value] : summary.metadata) metadata[printable(key)] = value;
+  for (const auto& [key, value] : summary.run.metadata) metadata[printable(key)] = value;
   report_json::make_strings_printable(document);
+  std::size_t index = 0;  // An id is never shown, and must go on matching the rows' keys.
+  for (const MetricRow& row : summary.metrics.custom_rows())
+    document["metrics"][index++]["id"] = row.id;
   // `printable` lets through a few sequences that are not strictly UTF-8.
   return document.dump(-1, ' ', false, Json::error_handler_t::replace);
 }

@@ -4,8 +4,7 @@
 #include <utility>
 
 #include "base/text/units.hpp"
-#include "cli/analysis/totals.hpp"
-#include "cli/reports/report_devices.hpp"
+#include "cli/analysis/summary.hpp"
 #include "kokkos/names.hpp"
 #include "model/arithmetic.hpp"
 
@@ -38,12 +37,12 @@ std::string count_or_blank(std::uint64_t count) { return count > 0 ? count_text(
 }  // namespace
 
 void ReportParts::heading() {
-  page_.paragraph("", command_text(summary_.command), Ink::bold, view_.all ? no_limit : 1);
+  page_.paragraph("", command_text(summary_.run.command), Ink::bold, view_.all ? no_limit : 1);
   std::string facts = counted(summary_.rank_count(), summary_.detailed ? "rank" : "file");
   for (const auto& [key, lead] :
        {std::pair{"Kokkos Version", ", Kokkos "}, {"Default Device", ", "}}) {
-    const auto entry = summary_.metadata.find(key);
-    if (entry == summary_.metadata.end()) continue;
+    const auto entry = summary_.run.metadata.find(key);
+    if (entry == summary_.run.metadata.end()) continue;
     facts += lead + display_name(entry->second).substr(0, 30);  // Older releases mangle it.
   }
   page_.paragraph("", facts.append(", ").append(timing_words(summary_)), Ink::faint);
@@ -62,24 +61,45 @@ void ReportParts::heading() {
 }
 
 void ReportParts::time() {
-  const bool by_gpu = summary_.is_device_timed();
-  page_.table(
-      time_head("Time"),
-      {time_row("Whole run", summary_.run_seconds),
-       time_row(by_gpu ? "GPU busy" : "In kernels", summary_.kernel_seconds),
-       time_row(by_gpu ? "GPU idle" : "Outside kernels", summary_.seconds_outside_kernels)});
-  if (by_gpu) add_host_waits(page_, summary_);
+  const bool is_busy_time = summary_.has_gpu_busy_time();
+  std::vector<TableRow> rows{
+      time_row("Whole " + summary_.whole(), summary_.run_seconds),
+      time_row(is_busy_time ? "GPU busy" : "In kernels", summary_.kernel_seconds)};
+  if (summary_.has_time_outside_kernels()) {
+    rows.push_back(
+        time_row(is_busy_time ? "GPU idle" : "Outside kernels", summary_.seconds_outside_kernels));
+  }
+  page_.table(time_head("Time"), rows);
+  if (summary_.is_device_timed()) host_waits();
 }
 
-void ReportParts::spans(const std::string& title, const std::vector<SpanRow>& spans,
+void ReportParts::host_waits() {
+  const Totals all(summary_);
+  const double busy = summary_.has_gpu_busy_time() ? summary_.kernel_seconds.mean() : 0;
+  std::vector<TableRow> rows;
+  for (const auto& [name, sum] :
+       {std::pair{"In fences", all.application_fences.seconds + all.kokkos_fences.seconds},
+        {"In launches", all.launch_seconds}}) {
+    const double seconds = summary_.per_rank(sum);
+    rows.push_back({name,
+                    {share_of_run(seconds), seconds_text(seconds),
+                     busy > 0 ? percent_text(percent(seconds, busy)) : ""}});
+  }
+  page_.table(
+      {"Host waiting", {"of " + summary_.whole(), has_ranks() ? "mean" : "time", "of GPU busy"}},
+      rows);
+}
+
+void ReportParts::spans(const std::string& title, const std::vector<JobRow>& spans,
                         std::size_t limit) {
   std::vector<TableRow> rows;
-  for (const SpanRow& span : spans) {
-    const bool is_slight = percent(span.rank_seconds.max, summary_.seconds) < slight_percent;
+  for (const JobRow& span : spans) {
+    const bool is_slight =
+        percent(span.rank_seconds.max, summary_.run_seconds.max) < slight_percent;
     if (rows.size() == limit || (limit != no_limit && is_slight && rows.size() >= fewest_rows))
       break;
-    if (!view_.accepts(span.name)) continue;
-    TableRow& row = rows.emplace_back(time_row(span.name, span.rank_seconds));
+    if (!view_.accepts(span.label)) continue;
+    TableRow& row = rows.emplace_back(time_row(span.label, span.rank_seconds));
     const Durations& durations = span.timing.durations;
     row.cells.push_back(count_text(span.timing.calls));
     // One screen has no room for both the ranks and the percentiles.
@@ -100,10 +120,10 @@ void ReportParts::memory() {
   const std::size_t spaces = std::min(limits_.spaces, summary_.memory.size());
   for (std::size_t index = 0; index < spaces; ++index) add_space(summary_.memory[index], rows);
   const std::string process = "Whole process (resident)";
-  if (summary_.process_peak_bytes > 0 && view_.accepts(process)) {
+  if (summary_.process_peak_bytes() > 0 && view_.accepts(process)) {
     const std::optional<int>& rank = summary_.process_peak_rank;
     rows.push_back({process,
-                    {"", bytes_text(summary_.process_peak_bytes), "", "",
+                    {"", bytes_text(summary_.process_peak_bytes()), "", "",
                      has_ranks() && rank ? std::to_string(*rank) : ""}});
   }
   page_.table({titled("Peak memory", spaces, summary_.memory.size()),
@@ -128,12 +148,11 @@ void ReportParts::copies() {
   std::vector<TableRow> rows;
   for (const CopyRow& copy : summary_.copies) {
     if (!view_.accepts(copy.to) && !view_.accepts(copy.from)) continue;
-    const std::string source = copy.fill ? "a fill" : copy.from + " (" + copy.from_space + ')';
-    rows.push_back(tally_row(copy.to + " (" + copy.to_space + ") <- " + source, copy.all,
-                             {bytes_text(copy.bytes)}));
-    if (copy.device_seconds == 0) continue;
-    rows.back().cells.push_back(seconds_text(summary_.per_rank(copy.device_seconds)));
-    rows.back().cells.push_back(bytes_text(copy.bytes_per_device_second()) + "/s");
+    rows.push_back(tally_row(copy.name(), copy.all, {bytes_text(copy.bytes)}));
+    if (copy.gpu_seconds() == 0) continue;
+    rows.back().cells.push_back(seconds_text(summary_.per_rank(copy.gpu_seconds())));
+    rows.back().cells.push_back(bytes_text(static_cast<double>(copy.bytes) / copy.gpu_seconds()) +
+                                "/s");
   }
   page_.table(tally_head("Copies", {"bytes", "on GPU", "bandwidth"}), rows);
 }
@@ -149,11 +168,11 @@ void ReportParts::fences() {
 
 void ReportParts::views() {
   std::vector<TableRow> rows;
-  for (const auto& [name, view] : summary_.views) {
+  for (const auto& [name, view] : summary_.view_rows) {
     if (!view_.accepts(name)) continue;
     rows.push_back({name,
                     {count_text(view.use.allocations), bytes_text(view.use.bytes),
-                     bytes_or_blank(view.leaked_bytes),
+                     bytes_or_blank(view.leaked.bytes),
                      seconds_text(summary_.per_rank(view.use.initialization_seconds)),
                      seconds_text(summary_.per_rank(view.use.destruction_seconds))}});
   }
@@ -171,16 +190,37 @@ void ReportParts::dual_views() {
   page_.table({"DualView syncs", {"to device", "to host", "modified"}}, rows);
 }
 
+void ReportParts::streams() {
+  std::vector<TableRow> rows;
+  for (const auto& [number, gpu] : summary_.devices.gpus) {
+    const auto ranks = static_cast<double>(gpu.ranks);
+    const double busy = ratio(gpu.busy_seconds, ranks);
+    const std::string users = has_ranks() ? ", on " + counted(gpu.ranks, "rank") : "";
+    rows.push_back(
+        {"GPU " + std::to_string(number) + users, {share_of_run(busy), seconds_text(busy)}});
+    for (const auto& [id, stream] : gpu.streams) {
+      const double seconds = ratio(stream.seconds, ranks);
+      rows.push_back({stream_name(id),
+                      {share_of_run(seconds), seconds_text(seconds), count_text(stream.operations)},
+                      Ink::plain,
+                      "  "});
+    }
+  }
+  page_.table({"GPUs", {"of run", "busy", "operations"}}, rows);
+}
+
 void ReportParts::ranks() {
-  if (!has_ranks()) return;
+  if (!has_ranks() || !summary_.has_spreads()) return;
   std::vector<TableRow> rows;
   for (const RankRow& rank : summary_.ranks) {
     rows.push_back({rank.source,
                     {std::to_string(rank.rank), seconds_text(rank.seconds),
                      seconds_text(rank.kernel_seconds)}});
   }
-  page_.table({"Ranks", {"rank", "run", summary_.is_device_timed() ? "GPU busy" : "in kernels"}},
-              rows);
+  page_.table(
+      {"Ranks",
+       {"rank", summary_.whole(), summary_.has_gpu_busy_time() ? "GPU busy" : "in kernels"}},
+      rows);
 }
 
 void ReportParts::findings(const std::vector<Finding>& findings) {
@@ -224,19 +264,21 @@ std::string ReportParts::titled(const std::string& title, std::size_t shown,
 }
 
 std::string ReportParts::share_of_run(double seconds) const {
-  return percent_text(percent(seconds, summary_.run_seconds.mean));
+  return percent_text(percent(seconds, summary_.run_seconds.mean()));
 }
 
 TableRow ReportParts::time_head(const std::string& title) const {
-  if (!has_ranks()) return {title, {"of run", "time"}};
-  return narrowed({title, {"of run", "min", "mean", "max", "slowest"}});
+  if (!has_ranks() || !summary_.has_spreads())
+    return {title, {"of " + summary_.whole(), has_ranks() ? "mean" : "time"}};
+  return narrowed({title, {"of " + summary_.whole(), "min", "mean", "max", "slowest"}});
 }
 
-TableRow ReportParts::time_row(const std::string& name, const RankSpread& seconds) const {
-  if (!has_ranks()) return {name, {share_of_run(seconds.mean), seconds_text(seconds.mean)}};
+TableRow ReportParts::time_row(const std::string& name, const Spread& seconds) const {
+  if (!has_ranks() || !summary_.has_spreads())
+    return {name, {share_of_run(seconds.mean()), seconds_text(seconds.mean())}};
   return narrowed(
       {name,
-       {share_of_run(seconds.mean), seconds_text(seconds.min), seconds_text(seconds.mean),
+       {share_of_run(seconds.mean()), seconds_text(seconds.min), seconds_text(seconds.mean()),
         seconds_text(seconds.max), "rank " + std::to_string(seconds.slowest)}});
 }
 
@@ -249,11 +291,11 @@ TableRow ReportParts::narrowed(TableRow spread) const {
 }
 
 TableRow ReportParts::tally_head(const std::string& title, std::vector<std::string> more) const {
-  more.insert(more.begin(), {"of run", has_ranks() ? "mean" : "time", "calls"});
+  more.insert(more.begin(), {"of " + summary_.whole(), has_ranks() ? "mean" : "time", "calls"});
   return {title, more};
 }
 
-TableRow ReportParts::tally_row(const std::string& name, const Tally& tally,
+TableRow ReportParts::tally_row(const std::string& name, const Timing& tally,
                                 std::vector<std::string> more) const {
   const double seconds = summary_.per_rank(tally.seconds);
   more.insert(more.begin(),

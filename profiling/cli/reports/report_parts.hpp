@@ -3,9 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "cli/analysis/findings.hpp"
-#include "cli/reports/report_view.hpp"
-#include "cli/reports/text_page.hpp"
+#include "cli/reports/reports.hpp"
 
 namespace kp {
 
@@ -17,6 +15,7 @@ struct PartLimits {
   std::size_t regions = no_limit;
   std::size_t spaces = no_limit;
   std::size_t views = no_limit;  ///< The rows for each space.
+  std::size_t metrics = no_limit;
   std::size_t findings = no_limit;
   std::size_t prose_lines = no_limit;  ///< For each warning, and each piece of advice.
   std::size_t traffic_tables = 1;
@@ -31,14 +30,22 @@ class ReportParts {
 
   void heading();
   void time();
-  void spans(const std::string& title, const std::vector<SpanRow>& spans, std::size_t limit);
+  /// The calls that take a real share of the run, or all, or those that match and their callers.
+  void call_tree();
+  void spans(const std::string& title, const std::vector<JobRow>& spans, std::size_t limit);
   void memory();
   void traffic();
   void copies();
   void fences();
   void views();
   void dual_views();
+  /// Each GPU and its streams, on the average rank that used it.
+  void streams();
   void ranks();
+  /// The total of each custom metric.
+  void metric_totals();
+  /// For each custom metric, the rows that have it.
+  void metric_rows();
   void findings(const std::vector<Finding>& findings);
 
  private:
@@ -47,12 +54,16 @@ class ReportParts {
   std::string titled(const std::string& title, std::size_t shown, std::size_t all) const;
   std::string share_of_run(double seconds) const;
 
+  std::string metric_text(const MetricRow& metric, const MetricValues& values) const;
+  const char* how_merged(const Metric& metric) const;
+
   TableRow time_head(const std::string& title) const;
-  TableRow time_row(const std::string& name, const RankSpread& seconds) const;
+  TableRow time_row(const std::string& name, const Spread& seconds) const;
   TableRow narrowed(TableRow spread) const;
   TableRow tally_head(const std::string& title, std::vector<std::string> more) const;
-  TableRow tally_row(const std::string& name, const Tally& tally,
+  TableRow tally_row(const std::string& name, const Timing& tally,
                      std::vector<std::string> more) const;
+  void host_waits();
   void add_space(const MemoryRow& row, std::vector<TableRow>& rows) const;
 
   TextPage& page_;

@@ -1,13 +1,11 @@
 // Which parts a report has, and how they are made to fit one screen.
-#include "cli/reports/report_text.hpp"
+#include "cli/reports/reports.hpp"
 
 #include <array>
 #include <utility>
 
-#include "cli/analysis/kernel_names.hpp"
-#include "cli/reports/report_devices.hpp"
+#include "cli/analysis/short_names.hpp"
 #include "cli/reports/report_parts.hpp"
-#include "cli/reports/report_tree.hpp"
 
 namespace kp {
 namespace {
@@ -20,6 +18,7 @@ PartLimits loosest_limits() {
   limits.regions = 4;
   limits.spaces = 4;
   limits.views = 4;
+  limits.metrics = 5;
   limits.findings = 5;
   limits.prose_lines = 4;
   return limits;
@@ -27,7 +26,7 @@ PartLimits loosest_limits() {
 
 /// Gives up the row that is missed least. False if there is none left to give up.
 bool tighten(PartLimits& limits) {
-  constexpr std::array<std::pair<std::size_t PartLimits::*, std::size_t>, 15> floors{
+  constexpr std::array<std::pair<std::size_t PartLimits::*, std::size_t>, 17> floors{
       {{&PartLimits::kernels, 8},
        {&PartLimits::regions, 3},
        {&PartLimits::findings, 3},
@@ -39,9 +38,11 @@ bool tighten(PartLimits& limits) {
        {&PartLimits::spaces, 2},
        {&PartLimits::findings, 1},
        {&PartLimits::kernels, 3},
+       {&PartLimits::metrics, 1},
        {&PartLimits::views, 0},
        {&PartLimits::prose_lines, 2},
        {&PartLimits::traffic_tables, 0},
+       {&PartLimits::metrics, 0},
        {&PartLimits::prose_lines, 1}}};
   for (const auto& [limit, floor] : floors) {
     if (limits.*limit <= floor) continue;
@@ -63,6 +64,7 @@ std::string one_screen(const Summary& summary, const std::vector<Finding>& findi
     parts.spans("Regions", summary.regions, limits.regions);
     parts.memory();
     parts.traffic();
+    parts.metric_totals();
     parts.findings(findings);
     // The caller adds a gap and a line on what to type next.
     if (page.lines() + 2 <= screen_lines || !tighten(limits)) return page.text();
@@ -81,18 +83,20 @@ std::string to_report_text(const Summary& summary, const std::vector<Finding>& f
   parts.time();
   const std::size_t lines_before_rows = page.lines();
   if (view.tree) {
-    add_call_tree(page, summary, view);
+    parts.call_tree();
   } else {
     parts.spans("Kernels", summary.kernels, no_limit);
     parts.spans("Regions", summary.regions, no_limit);
-    parts.spans("Sections", summary.sections, no_limit);
+    parts.spans("Sections", summary.section_rows, no_limit);
     parts.memory();
     parts.views();
     parts.dual_views();
     if (!view.match) parts.traffic();
     parts.copies();
     parts.fences();
-    if (!view.match) add_streams(page, summary);
+    if (!view.match) parts.metric_totals();
+    parts.metric_rows();
+    if (!view.match) parts.streams();
     if (!view.match) parts.ranks();
     parts.findings(findings);
   }

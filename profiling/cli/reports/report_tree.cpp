@@ -1,6 +1,9 @@
-#include "cli/reports/report_tree.hpp"
+// The parts of a report that come from the call tree: the tree itself, and the custom metrics.
+#include "cli/reports/report_parts.hpp"
 
 #include <algorithm>
+#include <functional>
+#include <map>
 
 #include "base/text/units.hpp"
 #include "model/arithmetic.hpp"
@@ -41,8 +44,9 @@ std::vector<bool> shown_nodes(const CallTree& tree, const std::vector<double>& w
 
 }  // namespace
 
-void add_call_tree(TextPage& page, const Summary& summary, const ReportView& view) {
-  const CallTree& tree = summary.tree;
+void ReportParts::call_tree() {
+  const std::vector<MetricRow> metrics = summary_.metrics.custom_rows();
+  const CallTree& tree = summary_.tree;
   const std::vector<MetricValues> within = metrics_within(tree);
   const auto on_gpu = [&](std::size_t index) {
     return to_double(within[index][metric::gpu_seconds]);
@@ -50,7 +54,7 @@ void add_call_tree(TextPage& page, const Summary& summary, const ReportView& vie
   std::vector<double> weights(tree.size());
   for (std::size_t index = 0; index < tree.size(); ++index)
     weights[index] = weight_of(tree[index], on_gpu(index));
-  const std::vector<bool> shown = shown_nodes(tree, weights, view);
+  const std::vector<bool> shown = shown_nodes(tree, weights, view_);
   auto children = children_of(tree);
   std::vector<TableRow> rows;
   const std::function<void(std::size_t, std::size_t)> add_children = [&](std::size_t parent,
@@ -65,34 +69,83 @@ void add_call_tree(TextPage& page, const Summary& summary, const ReportView& vie
       for (const std::size_t child : children[index]) own -= tree[child].timing.seconds;
       rows.push_back({node.label,
                       {percent_text(percent(weights[index], tree[0].timing.seconds)),
-                       on_gpu(index) > 0 ? seconds_text(summary.per_rank(on_gpu(index))) : "",
-                       seconds_text(summary.per_rank(on_host)),
-                       seconds_text(summary.per_rank(std::max(0.0, own))),
+                       on_gpu(index) > 0 ? seconds_text(summary_.per_rank(on_gpu(index))) : "",
+                       seconds_text(summary_.per_rank(on_host)),
+                       seconds_text(summary_.per_rank(std::max(0.0, own))),
                        count_text(node.timing.calls), std::string(kind_name(node.kind))},
                       node.kind == Kind::region ? Ink::cyan : Ink::plain,
                       indent_for(depth)});
+      for (const MetricRow& metric : metrics)
+        rows.back().cells.push_back(metric_text(metric, within[index]));
       add_children(index, depth + 1);
     }
   };
   add_children(0, 0);
   const bool has_gpu_times = on_gpu(0) > 0;
-  const char* time = summary.rank_count() > 1 ? "mean" : "time";
-  page.table(
-      {"Call tree", {"of run", "on GPU", has_gpu_times ? "on host" : time, "own", "calls", "kind"}},
-      rows);
+  const char* time = has_ranks() ? "mean" : "time";
+  TableRow head{"Call tree",
+                {"of " + summary_.whole(), "on GPU", has_gpu_times ? "on host" : time, "own",
+                 "calls", "kind"}};
+  for (const MetricRow& metric : metrics) head.cells.push_back(metric_title(metric));
+  page_.table(head, rows);
   if (has_gpu_times && !rows.empty()) {
-    page.paragraph("  ",
-                   "A kernel's share of the run leaves out its launches. Other rows have that of "
-                   "their longer time.",
-                   Ink::faint);
+    page_.paragraph("  ",
+                    "A kernel's share of the " + summary_.whole() +
+                        " leaves out its launches. Other rows have that of their longer time.",
+                    Ink::faint);
   }
   const std::size_t hidden = tree.size() - 1 - rows.size();
-  if (hidden > 0 && !view.match) {
-    page.paragraph("  ",
-                   counted(hidden, "more row") + " under " + percent_text(least_tree_percent) +
-                       " of the run (--all)",
-                   Ink::faint);
+  if (hidden > 0 && !view_.match) {
+    page_.paragraph("  ",
+                    counted(hidden, "more row") + " under " + percent_text(least_tree_percent) +
+                        " of the " + summary_.whole() + " (--all)",
+                    Ink::faint);
   }
+}
+
+void ReportParts::metric_totals() {
+  std::vector<TableRow> rows;
+  const std::vector<MetricRow> metrics = summary_.metrics.custom_rows();
+  for (const MetricRow& metric : metrics) {
+    const std::string amount = metric_text(metric, summary_.metric_totals);
+    if (rows.size() < limits_.metrics)
+      rows.push_back({metric_title(metric), {amount.empty() ? "0" : amount, how_merged(metric)}});
+  }
+  page_.table({titled("Metrics", rows.size(), metrics.size()), {"in all", "as"}}, rows);
+}
+
+void ReportParts::metric_rows() {
+  const std::vector<MetricRow> metrics = summary_.metrics.custom_rows();
+  if (metrics.empty()) return;
+  const auto values_by_row = summary_.metrics_by_row();
+  for (const MetricRow& metric : metrics) {
+    std::multimap<double, TableRow, std::greater<>> by_amount;
+    for (const auto& [row, values] : values_by_row) {
+      const std::string amount = metric_text(metric, values);
+      if (amount.empty() || !view_.accepts(row.first)) continue;
+      by_amount.emplace(to_double(values[metric.key]),
+                        TableRow{row.first, {amount, std::string(kind_name(row.second))}});
+    }
+    std::vector<TableRow> rows;
+    for (auto& [amount, row] : by_amount) rows.push_back(std::move(row));
+    page_.table({metric_title(metric), {how_merged(metric), "kind"}}, rows);
+  }
+}
+
+/// Empty for 0. Like every time in a report, a sum of seconds is shown per rank.
+std::string ReportParts::metric_text(const MetricRow& metric, const MetricValues& values) const {
+  const Amount amount = values[metric.key];
+  const Unit unit = unit_of(metric);
+  if (to_double(amount) == 0) return "";
+  if (unit == Unit::other && std::holds_alternative<std::uint64_t>(amount))
+    return count_text(std::get<std::uint64_t>(amount));
+  const bool is_mean = unit == Unit::seconds && metric.merge == Merge::sum;
+  return amount_text(is_mean ? summary_.per_rank(to_double(amount)) : to_double(amount), unit);
+}
+
+const char* ReportParts::how_merged(const Metric& metric) const {
+  if (metric.merge == Merge::max) return "max";
+  return has_ranks() && unit_of(metric) == Unit::seconds ? "mean" : "sum";
 }
 
 }  // namespace kp

@@ -1,13 +1,15 @@
 #include "cli/reports/text_page.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
-#include <cstdio>
+#include <cmath>
 #include <map>
 
 #include "base/text/escape.hpp"
 #include "base/text/strings.hpp"
-#include "cli/analysis/kernel_names.hpp"
+#include "base/text/units.hpp"
 #include "cli/analysis/short_names.hpp"
 
 namespace kp {
@@ -155,9 +157,25 @@ void TextPage::table(const TableRow& head, const std::vector<TableRow>& rows) {
 
 std::string percent_text(double percent) {
   if (percent > 0 && percent < 0.05) return "<0.1%";
-  std::array<char, 32> text{};
-  std::snprintf(text.data(), text.size(), percent < 999.95 ? "%.1f%%" : "%.0f%%", percent);
-  return text.data();
+  return fmt::format("{:.{}f}%", percent, percent < 999.95 ? 1 : 0);
+}
+
+std::string amount_text(double amount, Unit unit) {
+  if (unit == Unit::seconds) return seconds_text(amount);
+  if (unit == Unit::bytes) return bytes_text(amount);
+  if (unit == Unit::other && amount < 1000) return fmt::format("{:.4g}", amount);
+  if (amount >= 1e17) return rounded_text(amount);  // Its tenths would overflow.
+  // A mean over ranks need not be whole.
+  const auto tenths = static_cast<std::uint64_t>(std::llround(amount * 10));
+  return count_text(tenths / 10) +
+         (amount == std::floor(amount) ? "" : '.' + std::to_string(tenths % 10));
+}
+
+std::string metric_title(const Metric& metric) {
+  const bool shows_unit = unit_of(metric) == Unit::other && metric.unit != "count";
+  const std::string title = metric.title.empty() ? metric.id : metric.title;
+  const std::string unit = shows_unit && !metric.unit.empty() ? " (" + metric.unit + ')' : "";
+  return short_names({printable(title + unit)}, usual_name_width).front();
 }
 
 }  // namespace kp

@@ -5,9 +5,10 @@
 #include <string_view>
 #include <vector>
 
-namespace kp {
+#include "cli/analysis/comparison.hpp"
+#include "cli/analysis/short_names.hpp"
 
-class KernelNames;
+namespace kp {
 
 struct TextStyle {
   std::size_t width = 100;  ///< In columns; 60 or more.
@@ -63,5 +64,9 @@ class TextPage {
 
 /// Such as `12.3%`.
 std::string percent_text(double percent);
+
+std::string amount_text(double amount, Unit unit);
+/// With the unit, if the amounts do not show it. Escaped and shortened, so fit for a table's head.
+std::string metric_title(const Metric& metric);
 
 }  // namespace kp

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "model/kernel_table.hpp"
-#include "space-time-stack/time_tree_rows.hpp"
+#include "space-time-stack/stack_report.hpp"
 
 namespace kp {
 namespace {

@@ -4,9 +4,8 @@
 
 #include "cli/analysis/summary_builder.hpp"
 #include "formats/profile_json.hpp"
-#include "space-time-stack/stack_message.hpp"
 #include "space-time-stack/stack_report.hpp"
-#include "space-time-stack/time_tree_rows.hpp"
+#include "space-time-stack/time_trees.hpp"
 #include "support/reports.hpp"
 
 namespace kp::test {
@@ -84,7 +83,7 @@ TEST(Merging, RowsThatTieKeepOneOrder) {
                   "file");
     }
     const Summary summary = std::move(builder).finish();
-    EXPECT_EQ(summary.kernels.at(0).name, "a");
+    EXPECT_EQ(summary.kernels.at(0).label, "a");
     EXPECT_EQ(summary.tree.at(1).timing.seconds, summary.tree.at(2).timing.seconds);
   }
 }
@@ -140,6 +139,8 @@ TEST(Merging, MetricsMeetByIdAndMergeAsTheirRowSays) {
   JobProfile job = sum_in_order(ranks);
   EXPECT_EQ(job.tree.at(1).metrics[job.metrics.add(total)], Amount(std::uint64_t{6}));
   EXPECT_EQ(job.tree.at(1).metrics[job.metrics.add(peak)], Amount(5.5));
+  job.tree[1].metrics.add(job.metrics.add(total), std::uint64_t{UINT64_MAX});
+  EXPECT_EQ(job.tree[1].metrics[job.metrics.add(total)], Amount(0x1p64));
 
   ranks.push_back(rank_with(2, 1, {}));
   ranks.back().metrics.add({"peak", "Peak", "kilowatts", Merge::max});
@@ -165,7 +166,7 @@ TEST(Merging, ALargeJobListsItsBusiestRanksAndCountsAll) {
   EXPECT_EQ(summary.ranks.size(), 4096U);
   EXPECT_EQ(summary.ranks.front().rank, 904);
   EXPECT_EQ(summary.kernel_seconds.min, 1);
-  EXPECT_EQ(summary.kernels.at(0).rank_seconds.mean, 2500.5);
+  EXPECT_EQ(summary.kernels.at(0).rank_seconds.mean(), 2500.5);
   EXPECT_EQ(summary.seconds_outside_kernels.slowest, 0);
   EXPECT_THAT(summary.warnings, testing::ElementsAre(testing::HasSubstr("covers all 5000")));
 }

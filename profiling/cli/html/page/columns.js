@@ -1,5 +1,5 @@
 // The kinds of column that tables share. With several ranks, a title says how they were combined.
-import { hasRanks, perRank, report, searchableName, shareOfRun } from "./data.js";
+import { hasRanks, perRank, report, searchableName, shareOfRun, whole } from "./data.js";
 import { cssPercent, element, nameLabel } from "./dom.js";
 import { bytesText, countText, numberText, percentText, secondsText } from "./units.js";
 
@@ -65,28 +65,46 @@ export const shareColumn = (title, share) => ({
 export const runTimeColumn = timeColumn("Time", (row) => row.seconds);
 
 /** @type {Column<{seconds: number}>} */
-export const runShareColumn = shareColumn("Share of run", (row) => shareOfRun(row.seconds));
+export const runShareColumn = shareColumn(`Share of ${whole}`, (row) => shareOfRun(row.seconds));
 
 /** @type {Column<import("./data.js").Timed>} */
 export const callsColumn = totalColumn("Calls", (row) => row.calls);
 
 /** @typedef {import("./data.js").Measured} Measured */
+/** @typedef {import("./data.js").Metric} Metric */
 
-/** @param {import("./data.js").Metric} metric @returns {Column<Measured>} */
-function metricColumn({ id, title, unit }) {
-  /** @param {Measured} row A row without the metric sorts below all others. */
-  const value = (row) => row.metrics?.[id] ?? -Number.MAX_VALUE;
-  /** @param {number} amount */
-  const plainText = (amount) => numberText(amount) + (unit === "count" ? "" : ` ${unit}`);
-  const column =
-    unit === "seconds"
-      ? timeColumn(title, value)
-      : totalColumn(title, value, unit === "bytes" ? bytesText : plainText);
-  return { ...column, show: (row) => (row.metrics?.[id] === undefined ? "–" : column.show?.(row)) };
+/**
+ * The figure of `row` as the page shows it, or undefined. An id can be any text, such as "toString".
+ * @param {Measured} row @param {Metric} metric
+ */
+export function metricValue({ metrics = {} }, { id, unit, merge }) {
+  if (!Object.keys(metrics).includes(id)) return undefined;
+  return unit === "seconds" && merge !== "max" ? perRank(metrics[id]) : metrics[id];
 }
 
-/** A column for each metric that any of `rows` has. @param {Measured[]} rows */
+/** @param {number | undefined} amount @param {Metric} metric */
+export function metricText(amount, { unit }) {
+  if (amount === undefined) return "–";
+  if (unit === "seconds") return secondsText(amount);
+  if (unit === "bytes") return bytesText(amount);
+  return numberText(amount) + (unit === "count" ? "" : ` ${unit}`);
+}
+
+/** @param {Metric} metric */
+export function metricTitle({ title, unit, merge }) {
+  if (merge === "max") return `${title}, highest`;
+  return hasRanks ? `${title}, ${unit === "seconds" ? "mean rank" : "all ranks"}` : title;
+}
+
+/**
+ * A column for each metric that any of `rows` has. A row without it sorts below all others.
+ * @param {Measured[]} rows @returns {Column<Measured>[]}
+ */
 export const metricColumns = (rows) =>
   report.metrics
-    .filter(({ id }) => rows.some((row) => row.metrics?.[id] !== undefined))
-    .map(metricColumn);
+    .filter((metric) => rows.some((row) => metricValue(row, metric) !== undefined))
+    .map((metric) => ({
+      title: metricTitle(metric),
+      value: (row) => metricValue(row, metric) ?? -1,
+      show: (row) => metricText(metricValue(row, metric), metric),
+    }));

@@ -3,7 +3,7 @@
 
 /**
  * @typedef {{min: number, mean: number, max: number, slowest: number}} Spread
- * @typedef {{id: string, title: string, unit: string}} Metric
+ * @typedef {{id: string, title: string, unit: string, merge: "sum" | "max"}} Metric
  * @typedef {{metrics?: Record<string, number>}} Measured
  * @typedef {{calls: number, seconds: number}} Timed
  * @typedef {Timed & Measured & {name: string, kind: string, rank_seconds: Spread, min: number,
@@ -29,6 +29,7 @@
 
 /**
  * @typedef {object} Report
+ * @property {string} focus The region that all figures are of, or empty.
  * @property {boolean} complete
  * @property {boolean} detailed
  * @property {number} ranks
@@ -40,9 +41,9 @@
  * @property {string} default_device
  * @property {Spread} rank_seconds
  * @property {Spread} in_kernels
- * @property {Spread} outside_kernels
+ * @property {Spread | null} outside_kernels
  * @property {number} launch_seconds
- * @property {{launches: number, copies: Timed, fences: Timed, leaked_bytes: number,
+ * @property {Measured & {launches: number, copies: Timed, fences: Timed, leaked_bytes: number,
  *   leaked_allocations: number}} totals
  * @property {Metric[]} metrics
  * @property {{gpu: number, streams: Stream[]}[]} gpus
@@ -67,6 +68,12 @@ export const report = JSON.parse(document.getElementById("data")?.textContent ??
 
 export const hasRanks = report.ranks > 1;
 
+/** Within a region, a merged profile has only the ranks' means. */
+export const hasSpreads = hasRanks && report.in_kernels.max !== null;
+
+/** What the shares are shares of, and the title of its time. */
+export const [whole, wholeTime] = report.focus ? ["region", "Time in the region"] : ["run", "Run time"];
+
 /** Launch times on any rank must not pass for kernel times, so "launch" wins over "mixed". */
 export const timing =
   report.timings.length > 1 && report.timing !== "launch" ? "mixed" : report.timing;
@@ -76,7 +83,7 @@ export const isDeviceTimed = timing === "device";
 /** The run's two parts, by how the kernels were timed. */
 export const partNames = new Map([
   ["launch", ["In launches", "Outside launches"]],
-  ["device", ["GPU busy", "GPU idle"]],
+  ["device", report.focus ? undefined : ["GPU busy", "GPU idle"]],
 ]).get(timing) ?? ["In kernels", "Outside kernels"];
 
 const shortNames = new Map(report.names.map(({ name, short_name }) => [name, short_name]));
@@ -100,8 +107,8 @@ export const nodeName = (node) => report.names[node.name_index].name;
  */
 export const perRank = (seconds) => seconds / report.ranks;
 
-/** @param {number} part @param {number} whole */
-export const ratio = (part, whole) => (whole > 0 ? part / whole : 0);
+/** @param {number} part @param {number} all */
+export const ratio = (part, all) => (all > 0 ? part / all : 0);
 
 /** @param {number} seconds A sum over the ranks. */
 export const shareOfRun = (seconds) => ratio(perRank(seconds), report.rank_seconds.mean);

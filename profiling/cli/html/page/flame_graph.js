@@ -9,6 +9,7 @@ import {
   shareOfRun,
   shortName,
   sumOf,
+  whole,
 } from "./data.js";
 import { button, cssPercent, element, fill, legend, searchBox } from "./dom.js";
 import { framesOfTree, layOutFlames, weightOfChildren } from "./flame_layout.js";
@@ -33,7 +34,7 @@ const colorOfKind = (kind) => (["region", "copy", "fence"].includes(kind) ? kind
 function frameTitle({ node, parent, children }, nameText = shortName) {
   if (!node) return `${countText(children.length)} frames`;
   if (parent) return nameText(nodeName(node));
-  return isDeviceTimed ? "All GPU work" : hasRanks ? "Mean rank" : "Whole run";
+  return isDeviceTimed ? "All GPU work" : hasRanks ? "Mean rank" : `Whole ${whole}`;
 }
 
 /** @param {Frame} frame */
@@ -47,7 +48,7 @@ function frameFacts(frame) {
   const inChildren = weightOfChildren(frame);
   const everywhere = hasRanks ? " on all ranks" : "";
   const facts = [secondsText(perRank(seconds)) + (hasRanks ? " per rank" : "")];
-  if (parent) facts.push(`${percentText(shareOfRun(seconds))} of the run`);
+  if (parent) facts.push(`${percentText(shareOfRun(seconds))} of the ${whole}`);
   if (!node) return [...facts, "too narrow to draw one by one: zoom in"].join(" · ");
   if (parent) facts.push(counted(node.calls, "call") + everywhere);
   if (node.bytes) facts.push(bytesText(node.bytes) + everywhere);

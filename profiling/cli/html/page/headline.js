@@ -1,5 +1,15 @@
 // The top of the page: which run this is, what to beware of, and its main figures.
-import { hasRanks, isDeviceTimed, partNames, perRank, ratio, report } from "./data.js";
+import { metricText, metricTitle, metricValue } from "./columns.js";
+import {
+  hasRanks,
+  isDeviceTimed,
+  partNames,
+  perRank,
+  ratio,
+  report,
+  whole,
+  wholeTime,
+} from "./data.js";
 import { definitions, element } from "./dom.js";
 import { bytesText, counted, countText, percentText, secondsText } from "./units.js";
 
@@ -19,7 +29,7 @@ function subtitle() {
 /** @param {string} title @param {import("./data.js").Spread} spread */
 function partOfRun(title, { mean }) {
   const share = percentText(ratio(mean, report.rank_seconds.mean));
-  return [title, secondsText(mean), `${hasRanks ? "mean rank\n" : ""}${share} of the run`];
+  return [title, secondsText(mean), `${hasRanks ? "mean rank\n" : ""}${share} of the ${whole}`];
 }
 
 /** @param {string} title @param {import("./data.js").Timed} total */
@@ -33,7 +43,8 @@ function hostWait(title, sum) {
   const seconds = perRank(sum);
   const ofRun = percentText(ratio(seconds, report.rank_seconds.mean));
   const ofBusy = percentText(ratio(seconds, report.in_kernels.mean));
-  return [title, secondsText(seconds), `${ofRun} of the run\n${ofBusy} of GPU busy`];
+  const note = report.focus ? "region" : `run\n${ofBusy} of GPU busy`;
+  return [title, secondsText(seconds), `${ofRun} of the ${note}`];
 }
 
 function figures() {
@@ -42,13 +53,13 @@ function figures() {
   const longest = `longest rank (${run.slowest})\nmean ${secondsText(run.mean)}`;
   const entries = [
     [
-      report.complete ? "Run time" : "Run time so far",
+      report.complete ? wholeTime : `${wholeTime} so far`,
       secondsText(run.max),
       hasRanks ? longest : launches,
     ],
     partOfRun(partNames[0], report.in_kernels),
-    partOfRun(partNames[1], report.outside_kernels),
   ];
+  if (report.outside_kernels) entries.push(partOfRun(partNames[1], report.outside_kernels));
   if (isDeviceTimed) {
     entries.push(hostWait("Host in fences", totals.fences.seconds));
     entries.push(hostWait("Host in launches", report.launch_seconds));
@@ -65,6 +76,8 @@ function figures() {
   }
   if (report.copies.length > 0) entries.push(traffic("Copies and fills", totals.copies));
   if (report.fences.length > 0) entries.push(traffic("Fences", totals.fences));
+  for (const metric of report.metrics)
+    entries.push([metricTitle(metric), metricText(metricValue(totals, metric), metric)]);
   return definitions("figures", entries);
 }
 

@@ -1,7 +1,7 @@
 // How evenly the ranks shared the work.
 import { chart, roundTicks } from "./chart.js";
 import { nameColumn, numberColumn } from "./columns.js";
-import { hasRanks, highest, partNames, ratio, report } from "./data.js";
+import { hasSpreads, highest, partNames, ratio, report, whole, wholeTime } from "./data.js";
 import { definitions, legend, tabs } from "./dom.js";
 import { table } from "./table.js";
 import { countText, secondsText } from "./units.js";
@@ -22,9 +22,9 @@ function rankBar(ranks) {
   const first = ranks[0].rank;
   const text =
     ranks.length === 1
-      ? `Rank ${first}: ${secondsText(kernels)} in kernels, in a run of ${secondsText(run)}`
+      ? `Rank ${first}: ${secondsText(kernels)} in kernels, in a ${whole} of ${secondsText(run)}`
       : `Ranks ${first} to ${ranks[ranks.length - 1].rank}: up to ${secondsText(kernels)} in kernels ` +
-        `(rank ${busiest.rank}), in runs of up to ${secondsText(run)} (rank ${longest.rank})`;
+        `(rank ${busiest.rank}), in ${whole}s of up to ${secondsText(run)} (rank ${longest.rank})`;
   return { first, run, kernels, text };
 }
 
@@ -80,6 +80,8 @@ function imbalanceTable(title, noun, rows) {
 function rankTable() {
   /** @type {import("./table.js").Column<Rank>} */
   const inKernels = numberColumn(partNames[0], (row) => row.kernel_seconds, secondsText);
+  /** @param {Rank} row */
+  const outside = (row) => Math.max(0, row.seconds - row.kernel_seconds);
   return table({
     noun: "ranks",
     rows: report.files,
@@ -88,13 +90,9 @@ function rankTable() {
     columns: [
       { title: "Rank", value: (row) => `rank ${row.rank}` },
       { title: "File", value: (row) => row.path },
-      numberColumn("Run time", (row) => row.seconds, secondsText),
+      numberColumn(wholeTime, (row) => row.seconds, secondsText),
       inKernels,
-      numberColumn(
-        partNames[1],
-        (row) => Math.max(0, row.seconds - row.kernel_seconds),
-        secondsText,
-      ),
+      report.outside_kernels !== null && numberColumn(partNames[1], outside, secondsText),
     ],
   });
 }
@@ -107,7 +105,7 @@ const spreadFact = (title, { min, mean, max, slowest }) => [
 
 /** @returns {import("./dom.js").Part | false} */
 export function ranksPart() {
-  if (!hasRanks) return false;
+  if (!hasSpreads) return false;
   const { kernels, regions, files } = report;
   const choices = [
     { title: "By kernel", rows: kernels, make: () => imbalanceTable("Kernel", "kernels", kernels) },
@@ -120,14 +118,14 @@ export function ranksPart() {
     note: "A rank with more time in kernels may keep the others waiting.",
     content: [
       definitions("facts", [
-        spreadFact("Run time", report.rank_seconds),
+        spreadFact(wholeTime, report.rank_seconds),
         spreadFact(partNames[0], report.in_kernels),
-        spreadFact(partNames[1], report.outside_kernels),
+        ...(report.outside_kernels ? [spreadFact(partNames[1], report.outside_kernels)] : []),
       ]),
       rankChart(),
       legend([
         ["kernel", partNames[0]],
-        ["neutral", "Whole run"],
+        ["neutral", `Whole ${whole}`],
       ]),
       tabs(choices.map((choice) => ({ ...choice, badge: countText(choice.rows.length) }))),
     ],

@@ -9,7 +9,7 @@ import {
   timeColumn,
   totalColumn,
 } from "./columns.js";
-import { hasRanks, ratio, report, searchableName, shortName } from "./data.js";
+import { hasSpreads, ratio, report, searchableName, shortName } from "./data.js";
 import { definitions, element, nameLabel, tabs } from "./dom.js";
 import { histogram } from "./histogram.js";
 import { table } from "./table.js";
@@ -50,7 +50,7 @@ function spanDetails(span) {
       ["Longest", secondsText(span.max)],
     );
   }
-  if (hasRanks) {
+  if (hasSpreads) {
     facts.push(
       ["Fastest rank", secondsText(ranks.min)],
       [`Slowest rank (${ranks.slowest})`, secondsText(ranks.max)],
@@ -87,7 +87,7 @@ function spanTable(title, noun, rows) {
       },
       runTimeColumn,
       runShareColumn,
-      hasRanks && numberColumn("Time, slowest rank", (row) => row.rank_seconds.max, secondsText),
+      hasSpreads && numberColumn("Time, slowest rank", (row) => row.rank_seconds.max, secondsText),
       callsColumn,
       numberColumn("Mean call", (row) => ratio(row.seconds, row.calls), secondsText),
       hasPercentiles && percentile("Median", "p50"),
@@ -106,6 +106,8 @@ const gpuCopyColumns = [
     (rate) => (rate > 0 ? `${bytesText(rate)}/s` : ""),
   ),
 ];
+
+const hasGpuTimes = streams.length > 0 || report.copies.some((row) => row.gpu_seconds > 0);
 
 const copyTable = () =>
   tableWithMetrics({
@@ -127,7 +129,7 @@ const copyTable = () =>
       runShareColumn,
       callsColumn,
       totalColumn("Bytes", (row) => row.bytes, bytesText),
-      ...(streams.length > 0 ? gpuCopyColumns : []),
+      ...(hasGpuTimes ? gpuCopyColumns : []),
       totalColumn(
         "Useless",
         (row) => row.empty_calls + row.onto_itself_calls,

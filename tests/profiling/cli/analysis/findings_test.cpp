@@ -14,10 +14,9 @@ using Change = std::function<void(Summary&)>;
 Summary clean_run() {
   Summary summary;
   summary.timing = TimingMethod::host;
-  summary.ranks.resize(1);
-  summary.run_seconds = {10, 10, 10};
-  summary.kernels = {{Kind::parallel_for, "work", {100, 8}, {8, 8, 8}}};
-  summary.views["x"].use = {1, 0, 1U << 20U, 1, 0.01};
+  summary.run_seconds = Spread::of(10, 0);
+  summary.kernels = {{{Kind::parallel_for, "work", {100, 8}}, Spread::of(8, 0)}};
+  summary.view_rows["x"].use = {1, 0, 1U << 20U, 1, 0.01};
   summary.copies = {{"x", "y", "Host", "Host", false, 100U << 20U, {100, 1}, {}, {}}};
   summary.fences = {{"wait", FenceOrigin::application, {100, 1}, {}}};
   return summary;
@@ -41,24 +40,24 @@ void expect_finding(const std::string& finding, const Change& cause,
   }
 }
 
-void run_for_a_day(Summary& summary) { summary.run_seconds = {86400, 86400, 86400}; }
+void run_for_a_day(Summary& summary) { summary.run_seconds = Spread::of(86400, 0); }
 
 void make_view_kokkoss(Summary& summary) {
-  summary.views["Kokkos::Random_XorShift64::state"] = std::exchange(summary.views["x"], {});
+  summary.view_rows["Kokkos::Random_XorShift64::state"] = std::exchange(summary.view_rows["x"], {});
 }
 
 TEST(Findings, CleanRunHasNone) { EXPECT_THAT(findings_after({}), testing::IsEmpty()); }
 
 TEST(Findings, RepeatedAllocation) {
-  expect_finding(
-      "repeated-allocation x",
-      [](Summary& s) {
-        s.views["x"].use = {50, 49, 50U << 20U, 50, 0.2};
-      },
-      {run_for_a_day, make_view_kokkoss, [](Summary& s) { s.views["x"].use.reallocations = 0; }});
   expect_finding("repeated-allocation x",
                  [](Summary& s) {
-                   s.views["x"].use = {200'000, 199'999};
+                   s.view_rows["x"].use = {50, 49, 50U << 20U, 50, 0.2};
+                 },
+                 {run_for_a_day, make_view_kokkoss,
+                  [](Summary& s) { s.view_rows["x"].use.reallocations = 0; }});
+  expect_finding("repeated-allocation x",
+                 [](Summary& s) {
+                   s.view_rows["x"].use = {200'000, 199'999};
                  },
                  {run_for_a_day});
 }
@@ -67,16 +66,16 @@ TEST(Findings, NeedlessInitialization) {
   expect_finding(
       "needless-initialization x",
       [](Summary& s) {
-        s.views["x"] = {{1, 0, 8, 1, 0.2}, 1};
+        s.view_rows["x"] = {{1, 0, 8, 1, 0.2}, 1};
       },
-      {run_for_a_day, make_view_kokkoss, [](Summary& s) { s.views["x"].overwritten = 0; }});
+      {run_for_a_day, make_view_kokkoss, [](Summary& s) { s.view_rows["x"].overwritten = 0; }});
   expect_finding("needless-initialization x",
-                 [](Summary& s) { s.views["x"].use.initialization_seconds = 0.6; },
+                 [](Summary& s) { s.view_rows["x"].use.initialization_seconds = 0.6; },
                  {run_for_a_day, make_view_kokkoss});
 }
 
 TEST(Findings, Leak) {
-  expect_finding("leak x", [](Summary& s) { s.views["x"].leaked_bytes = 1; },
+  expect_finding("leak x", [](Summary& s) { s.view_rows["x"].leaked.bytes = 1; },
                  {[](Summary& s) { s.complete = false; }});
 }
 
@@ -122,13 +121,13 @@ TEST(Findings, TinyKernels) {
                  },
                  {run_for_a_day, [](Summary& s) { s.kernels[0].timing.seconds = 8; },
                   [](Summary& s) { s.timing = TimingMethod::launch; },
-                  [](Summary& s) { s.kernels[0].name = "Kokkos::ViewFill-1D"; }});
+                  [](Summary& s) { s.kernels[0].label = "Kokkos::ViewFill-1D"; }});
 }
 
 TEST(Findings, UnlabelledKernels) {
   expect_finding("unlabelled-kernels ns::Functor",
                  [](Summary& s) {
-                   s.kernels.push_back({Kind::parallel_for, "ns::Functor", {1, 1}, {}, true});
+                   s.kernels.push_back({{Kind::parallel_for, "ns::Functor", {1, 1}}, {}, true});
                  },
                  {[](Summary& s) { s.kernels[1].timing.seconds = 0.8; },
                   [](Summary& s) { s.kernels[1].is_type_name = false; }});
@@ -137,18 +136,18 @@ TEST(Findings, UnlabelledKernels) {
 TEST(Findings, RankImbalance) {
   expect_finding("rank-imbalance work",
                  [](Summary& s) {
-                   s.ranks.resize(2);
-                   s.kernels[0].rank_seconds = {2, 4, 6, 1};
+                   s.run_seconds += Spread::of(10, 1);
+                   s.kernels[0].rank_seconds = {2, 2, 8, 6, 1};
                  },
                  {run_for_a_day, [](Summary& s) { s.mixes_runs = true; },
                   [](Summary& s) {
-                    s.kernels[0].rank_seconds = {7, 8, 9, 1};
+                    s.kernels[0].rank_seconds = {2, 7, 16, 9, 1};
                   }});
 }
 
 TEST(Findings, CountsAreOfAllRanksAndTheCostOfTheAverageOne) {
   Summary summary = clean_run();
-  summary.ranks.resize(2);
+  summary.run_seconds += Spread::of(10, 1);
   summary.fences[0].idle = {5000, 0.5};
   const Finding finding = find_findings(summary).at(0);
   EXPECT_EQ(finding.evidence,
@@ -161,8 +160,8 @@ TEST(Findings, CountsAreOfAllRanksAndTheCostOfTheAverageOne) {
 TEST(Findings, CostliestComesFirst) {
   EXPECT_THAT(
       findings_after({[](Summary& s) {
-        s.views["small"].leaked_bytes = 1;
-        s.views["x"].leaked_bytes = 2;
+        s.view_rows["small"].leaked.bytes = 1;
+        s.view_rows["x"].leaked.bytes = 2;
         s.fences[0].idle = {50, 0.2};
         s.reduction_waits["dot"] = {50, 0.3};
       }}),

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <random>
 
+#include "cli/analysis/summary.hpp"
 #include "cli/analysis/summary_builder.hpp"
-#include "cli/analysis/totals.hpp"
 #include "record/tick_histogram.hpp"
 
 namespace kp {
@@ -30,22 +30,22 @@ Summary summary_of(const std::vector<Profile>& profiles) {
   return std::move(builder).finish();
 }
 
-auto tied(const RankSpread& spread) {
-  return std::tuple(spread.min, spread.mean, spread.max, spread.slowest);
+auto tied(const Spread& spread) {
+  return std::tuple(spread.min, spread.mean(), spread.max, spread.slowest);
 }
 
 TEST(Summary, SumsRowsButNeverTheRunTime) {
   Profile with_extra = rank_profile(7, 1, 300);
   with_extra.tree.push_back({1, Kind::parallel_for, "N2ns5ExtraE", Timing::of_call(0.5)});
   const Summary summary = summary_of({with_extra, rank_profile(4, 3, 200)});
-  EXPECT_EQ(summary.seconds, 4);
+  EXPECT_EQ(summary.run_seconds.max, 4);
   EXPECT_EQ(summary.kernels.at(0).timing.seconds, 4);
   EXPECT_EQ(summary.kernels.at(0).timing.durations.longest(), 3);
   EXPECT_EQ(tied(summary.kernels.at(0).rank_seconds), std::tuple(1, 2, 3, 4));
-  EXPECT_EQ(summary.kernels.at(1).name, "ns::Extra");
+  EXPECT_EQ(summary.kernels.at(1).label, "ns::Extra");
   EXPECT_TRUE(summary.kernels.at(1).is_type_name);
   EXPECT_EQ(tied(summary.kernels.at(1).rank_seconds), std::tuple(0, 0.25, 0.5, 7));
-  EXPECT_EQ(summary.seconds_outside_kernels.mean, 1);  // The nested kernel counts once.
+  EXPECT_EQ(summary.seconds_outside_kernels.mean(), 1);  // The nested kernel counts once.
   EXPECT_EQ(summary.memory.at(0).rank, 7);
   EXPECT_THAT(summary.warnings, ElementsAre("This covers 2 of the job's 8 or more ranks."));
 }
@@ -167,7 +167,7 @@ TEST(Summary, SumsOfBytesStopAtTheTopAndSaySo) {
 
   const Summary same_rows = summary_of({rank(0, "x", "a"), rank(1, "x", "a")});
   EXPECT_EQ(same_rows.copies.at(0).bytes, UINT64_MAX);
-  EXPECT_EQ(same_rows.views.at("a").use.bytes, UINT64_MAX);
+  EXPECT_EQ(same_rows.view_rows.at("a").use.bytes, UINT64_MAX);
   EXPECT_THAT(same_rows.warnings, stopped);
 
   const Summary other_rows = summary_of({rank(0, "x", "a"), rank(1, "y", "b")});

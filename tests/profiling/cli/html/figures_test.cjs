@@ -224,6 +224,24 @@ suite("several ranks", () => {
     },
   );
 
+  pageTest(
+    "show only means within a merged job's region, and never divide a maximum",
+    "4-ranks",
+    async (page) => {
+      const text = await textOf(page, "main");
+      for (const part of ["Time in the region", "of the region", "Longest wait, highest2.00 s"])
+        equal(text.includes(part), true, part);
+      for (const part of ["of the run", "Outside kernels", "slowest rank", "By rank"])
+        equal(text.includes(part), false, part);
+    },
+    (report) => {
+      Object.assign(report, { focus: "solve", outside_kernels: null, files: [], memory: [] });
+      report.in_kernels.max = null;
+      report.metrics = [{ id: "toString", title: "Longest wait", unit: "seconds", merge: "max" }];
+      report.totals.metrics = { toString: 2 };
+    },
+  );
+
   pageTest("show which is slow, and which leaks", "4-ranks", async (page) => {
     const ranks = page.locator("#ranks");
     equal(await textOf(ranks, ".readout"), "Rank 2: 11.0 s in kernels, in a run of 14.0 s");

@@ -1,0 +1,25 @@
+// A profile is cut before it is merged and summarized, so every output shows the selected part with
+// no code of its own. What cannot be cut exactly is removed, and must not be shown as 0.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "model/job_profile.hpp"
+
+namespace kp {
+
+struct Selection {
+  std::optional<std::string> region;  ///< Its label, or its display name.
+};
+
+/// Keeps the calls of the region and all that is nested in them. The profile's `seconds` become the
+/// region's, and its `focus` is set. A rank that never entered the region stays, with no time.
+void select(const Selection& selection, Profile& profile);
+/// A job of several ranks also loses its list of ranks. See `Summary::has_spreads`.
+void select(const Selection& selection, JobProfile& job);
+
+/// Tells a report's reader what was removed.
+std::string focus_note(const std::string& region);
+
+}  // namespace kp

@@ -1,0 +1,47 @@
+// The outputs of `kp`. Each is a function of a summary, or of a comparison of two.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "cli/analysis/comparison.hpp"
+#include "cli/analysis/findings.hpp"
+#include "cli/reports/text_page.hpp"
+
+namespace kp {
+
+/// With none of these, the report fits one screen.
+struct ReportView {
+  bool tree = false;
+  bool all = false;
+  /// If set, every row whose full name it accepts is shown, and no other.
+  std::function<bool(const std::string&)> match;
+
+  bool accepts(const std::string& name) const { return !match || match(name); }
+};
+
+std::string to_report_text(const Summary& summary, const std::vector<Finding>& findings,
+                           const ReportView& view, const TextStyle& style);
+
+/// Every row, under the keys that docs/kp.md lists.
+std::string to_report_json(const Summary& summary, const std::vector<Finding>& findings);
+
+/// The same document for the HTML page: on one line and without `interrupted`. JSON cannot hold
+/// bytes that are not UTF-8, which the page shows as `\xff`, so its strings are made `printable`.
+std::string to_page_json(const Summary& summary, const std::vector<Finding>& findings);
+
+/// Unless `all`, only the largest changes of each sort, and none that is noise.
+std::string to_diff_text(const Comparison& comparison, bool all, const TextStyle& style);
+
+/// One table of the kernels, regions, sections, copies, fences and memory peaks.
+std::string to_csv(const Summary& summary);
+
+/// For flame graph programs: a line `outer;inner <nanoseconds>` for each call path's own time on
+/// the average rank.
+std::string to_folded(const Summary& summary);
+
+/// The average rank's call tree, as a sampled profile in speedscope's own format.
+std::string to_speedscope(const Summary& summary);
+
+}  // namespace kp
