@@ -39,13 +39,20 @@ kp_require_headers(nlohmann_json 3.9 nlohmann_json::nlohmann_json
 kp_require_headers(CLI11 2.1 CLI11::CLI11
   CLIUtils/CLI11 6c7b07a878ad834957b98d0f9ce1dbe0cb204fc9)  # 2.4.2
 
-# protozero installs no CMake package.
-find_path(protozero_INCLUDE_DIR protozero/basic_pbf_builder.hpp)  # Since 1.7.
-if(NOT EXISTS "${PROJECT_SOURCE_DIR}/third-party/protozero" AND NOT CMAKE_DISABLE_FIND_PACKAGE_protozero)
-  kp_use_headers(protozero::protozero "${protozero_INCLUDE_DIR}")
-endif()
+# kp_find_headers(<package> <target> <header>), for a library that installs no CMake target.
+function(kp_find_headers package target header)
+  find_path(${package}_INCLUDE_DIR ${header})
+  if(NOT EXISTS "${PROJECT_SOURCE_DIR}/third-party/${package}" AND NOT CMAKE_DISABLE_FIND_PACKAGE_${package})
+    kp_use_headers(${target} "${${package}_INCLUDE_DIR}")
+  endif()
+endfunction()
+
+kp_find_headers(protozero protozero::protozero protozero/basic_pbf_builder.hpp)  # Since 1.7.
 kp_require_headers(protozero 1.7 protozero::protozero
   mapbox/protozero f379578a3f7c8162aac0ac31c2696de09a5b5f93)  # 1.7.1
+kp_find_headers(RapidJSON RapidJSON::RapidJSON rapidjson/schema.h)  # Since 1.1.
+kp_require_headers(RapidJSON 1.1 RapidJSON::RapidJSON
+  Tencent/rapidjson 24b5e7a8b27f42fa16b96fc70aade9106cf7102f)  # Its main branch: 1.1.0 is the last release.
 
 if(KokkosTools_ENABLE_TESTS AND NOT TARGET GTest::gmock_main)
   find_package(GTest 1.11 CONFIG QUIET)

@@ -9,7 +9,7 @@ set(stage ${PROJECT_BINARY_DIR}/${name})
 function(kp_bundle package target headers debian_name)
   get_target_property(include ${target} INTERFACE_INCLUDE_DIRECTORIES)
   list(GET include 0 include)
-  file(GLOB licenses ${include}/../LICENSE* ${include}/../share/doc/${debian_name}/copyright)
+  file(GLOB licenses ${include}/../LICENSE* ${include}/../license.txt ${include}/../share/doc/${debian_name}/copyright)
   if(NOT licenses)
     message(FATAL_ERROR "The license of ${package} was not found near ${include}. "
       "Set CMAKE_DISABLE_FIND_PACKAGE_${package} to download the library with it.")
@@ -25,6 +25,7 @@ kp_bundle(fmt fmt::fmt-header-only fmt libfmt-dev)
 kp_bundle(nlohmann_json nlohmann_json::nlohmann_json nlohmann nlohmann-json3-dev)
 kp_bundle(CLI11 CLI11::CLI11 CLI libcli11-dev)
 kp_bundle(protozero protozero::protozero protozero libprotozero-dev)
+kp_bundle(RapidJSON RapidJSON::RapidJSON rapidjson rapidjson-dev)
 
 add_custom_target(source_package VERBATIM
   COMMAND ${CMAKE_COMMAND} -E rm -rf ${stage}

@@ -1,8 +1,9 @@
 add_library(kp_formats STATIC
   dat.cpp
+  json_input.cpp
   profile_json.cpp
   profile_json_reader.cpp
   timer_json.cpp
   timer_json_reader.cpp
   timer_text.cpp)
-target_link_libraries(kp_formats PUBLIC kp_model PRIVATE nlohmann_json::nlohmann_json)
+target_link_libraries(kp_formats PUBLIC kp_model PRIVATE nlohmann_json::nlohmann_json RapidJSON::RapidJSON)

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "base/text/escape.hpp"
 #include "formats/json_input.hpp"
 #include "formats/profile_json.hpp"
 #include "kokkos/copy_route.hpp"
@@ -27,7 +28,9 @@ Timing read_timing(const Json& item) {
   Timing timing{calls_at(item, "calls"), seconds_at(item, "seconds")};
   if (!item.contains("histogram")) return timing;
   timing.durations.include(seconds_at(item, "min"), seconds_at(item, "max"));
-  for (const Json& pair : array_at(item, "histogram")) {
+  const Json& histogram = array_at(item, "histogram");
+  timing.durations.reserve(std::min<std::size_t>(histogram.length(), Durations::last_bucket));
+  for (const Json& pair : histogram) {
     const std::uint64_t bucket = count_in(pair.at(0), "histogram");
     if (bucket > Durations::last_bucket) throw FormatError("a histogram has an impossible bucket");
     timing.durations.add({static_cast<int>(bucket), count_in(pair.at(1), "histogram")});
@@ -37,13 +40,13 @@ Timing read_timing(const Json& item) {
 
 std::string quoted_id(const std::string& id) { return '"' + printable(id.substr(0, 100)) + '"'; }
 
-MetricTable read_metric_table(const Json::array_t& items) {
+MetricTable read_metric_table(const Json& items) {
   constexpr std::size_t most_metrics = 256;  // Each is a column in every row of a report.
-  if (items.size() > most_metrics)
+  if (items.length() > most_metrics)
     throw FormatError("the profile has over " + std::to_string(most_metrics) + " metrics");
   MetricTable table;
   for (const Json& item : items) {
-    const std::string& id = text_at(item, "id");
+    const std::string id = text_at(item, "id");
     if (id.empty()) throw FormatError("a metric has an empty id");
     if (table.find(id) != nullptr)
       throw FormatError("the metric " + quoted_id(id) + " is built in, or is listed twice");
@@ -61,10 +64,11 @@ Amount read_amount(const Json& value, const MetricRow& row) {
     if (row.unit == "seconds") return seconds_in(value, row.id.c_str());
     return count_in(value, row.id.c_str());
   }
-  if (value.is_number_unsigned()) return value.get<std::uint64_t>();
-  if (!value.is_number() || value.get<double>() < 0 || value.get<double>() > highest)
+  if (const std::optional<std::uint64_t> count = value.count()) return *count;
+  const double amount = value.is(Json::Type::number) ? value.number() : -1;
+  if (amount < 0 || amount > highest)
     throw FormatError("the metric " + quoted_id(row.id) + " has what is not a possible value");
-  return value.get<double>();
+  return amount;
 }
 
 /// A built-in metric has its own key in the node. The others are in the node's "metrics".
@@ -72,15 +76,17 @@ MetricValues read_metrics(const Json& item, const MetricTable& table) {
   MetricValues values;
   for (std::size_t index = 0; index < metric::built_in_rows; ++index) {
     const MetricRow& row = table.rows()[index];
-    if (item.contains(row.id)) values.add(row.key, read_amount(item.at(row.id), row));
+    if (const Json* value = item.find(row.id)) values.add(row.key, read_amount(*value, row));
   }
   if (!item.contains("metrics")) return values;
   const Json& custom = item.at("metrics");
-  for (const auto& entry : checked(custom, custom.is_object(), "metrics", "an object").items()) {
-    const MetricRow* row = table.find(entry.key());
+  check(custom.is(Json::Type::object), "metrics", "an object");
+  for (const Json& value : custom) {
+    const std::string id(value.key());
+    const MetricRow* row = table.find(id);
     if (row == nullptr || row->is_built_in())
-      throw FormatError("the metric " + quoted_id(entry.key()) + " is not in the profile's table");
-    values.add(row->key, read_amount(entry.value(), *row));
+      throw FormatError("the metric " + quoted_id(id) + " is not in the profile's table");
+    values.add(row->key, read_amount(value, *row));
   }
   return values;
 }
@@ -92,7 +98,7 @@ CallNode read_node(const Json& item, const MetricTable& metrics) {
   node.timing = read_timing(item);
   node.metrics = read_metrics(item, metrics);
   node.set_work_seconds(node.timing.seconds);
-  node.waste = enum_named(item.value("waste", ""), Waste::idle_fence, [](Waste waste) {
+  node.waste = enum_named(optional_text_at(item, "waste"), Waste::idle_fence, [](Waste waste) {
     return waste_names.at(static_cast<std::size_t>(waste));
   });
   if (node.kind == Kind::copy) {
@@ -101,14 +107,14 @@ CallNode read_node(const Json& item, const MetricTable& metrics) {
         .encode(node.label);
     count_at(item, "bytes");  // Only a copy must have this key.
   } else if (node.kind == Kind::fence) {
-    FenceName{text_at(item, "name"), item.value("kernel", "")}.encode(node.label);
+    FenceName{text_at(item, "name"), optional_text_at(item, "kernel")}.encode(node.label);
   } else {
     node.label = text_at(item, "name");
   }
   return node;
 }
 
-CallTree read_tree(const Json::array_t& items, const MetricTable& metrics) {
+CallTree read_tree(const Json& items, const MetricTable& metrics) {
   CallTree tree{CallNode{}};
   std::vector<std::size_t> depths{0};
   for (const Json& item : items) {
@@ -124,7 +130,7 @@ CallTree read_tree(const Json::array_t& items, const MetricTable& metrics) {
   return tree;
 }
 
-std::vector<ViewBytes> read_view_bytes(const Json::array_t& items) {
+std::vector<ViewBytes> read_view_bytes(const Json& items) {
   std::vector<ViewBytes> views;
   for (const Json& item : items)
     views.push_back(
@@ -137,7 +143,7 @@ MemorySpace read_space(const Json& item) {
   space.name = text_at(item, "space");
   space.peak_bytes = count_at(item, "peak_bytes");
   space.peak_seconds = seconds_at(item, "peak_seconds");
-  item.at("peak_regions").get_to(space.peak_regions);
+  space.peak_regions = item.at("peak_regions").strings();
   space.at_peak = read_view_bytes(array_at(item, "at_peak"));
   space.leaked = read_view_bytes(array_at(item, "leaked"));
   for (const Json& point : array_at(item, "timeline")) {
@@ -167,10 +173,11 @@ RunInfo read_run(const Json& item) {
   run.pid = count_as<std::int64_t>(item, "pid");
   run.rank = rank_at(item, "rank");
   run.job_ranks = rank_at(item, "job_ranks");
-  item.at("command").get_to(run.command);
+  run.command = item.at("command").strings();
   run.started = seconds_at(item, "started");
-  item.at("finalized").get_to(run.finalized);
-  item.at("metadata").get_to(run.metadata);
+  run.finalized = item.at("finalized").boolean();
+  for (const Json& value : item.at("metadata").as(Json::Type::object))
+    run.metadata[std::string(value.key())] = value.string();
   return run;
 }
 
@@ -208,13 +215,13 @@ Spread read_spread(const Json& item) {
           seconds_at(item, "sum"), seconds_at(item, "max"), rank_at(item, "slowest")};
 }
 
-std::vector<JobRow> read_job_rows(const Json::array_t& items) {
+std::vector<JobRow> read_job_rows(const Json& items) {
   std::vector<JobRow> rows;
   for (const Json& item : items) {
     rows.push_back({{enum_named(text_at(item, "kind"), Kind::external, kind_name),
                      text_at(item, "name"), read_timing(item)},
                     read_spread(item.at("spread")),
-                    item.at("is_type_name").get<bool>()});
+                    item.at("is_type_name").boolean()});
   }
   return rows;
 }
@@ -232,7 +239,7 @@ TimingMethod read_method(const Json& object) {
 }
 
 void read_measurements(const Json& document, Measurements& profile) {
-  document.at("complete").get_to(profile.complete);
+  profile.complete = document.at("complete").boolean();
   if (document.contains("interruption"))
     profile.interruption = read_interruption(document.at("interruption"));
   profile.seconds = seconds_at(document, "seconds");
@@ -290,8 +297,7 @@ JobProfile read_job(const Json& document) {
 }
 
 std::optional<StoredProfile> read_profile_document(const Json& document) {
-  if (!document.contains("format") || document.at("format") != profile_format_name)
-    return std::nullopt;
+  if (!document.has_string("format", profile_format_name)) return std::nullopt;
   const std::uint64_t version = count_at(document, "version");
   if (version > profile_format_version) {
     throw FormatError("this profile is from a newer kp: its format has version " +

@@ -13,7 +13,7 @@ Kind kernel_kind(const std::string& type) {
 }
 
 /// The array says what is a region, since upstream's older schema gives regions a kernel's type.
-void read_rows(const Json::array_t& items, bool regions, KernelTable& table) {
+void read_rows(const Json& items, bool regions, KernelTable& table) {
   for (const Json& item : items) {
     table.rows.push_back(
         {regions ? Kind::region : kernel_kind(text_at(item, "kernel-type")),

@@ -23,6 +23,7 @@ class Durations {
   /// Widens the extremes, which `add` leaves alone.
   void include(double shortest, double longest);
   void add(Bucket bucket);
+  void reserve(std::size_t buckets) { buckets_.reserve(buckets); }
   Durations& operator+=(const Durations& other);
 
   /// True where they were not recorded, as in a `.dat` file.

@@ -30,38 +30,32 @@ nlohmann::json tuning_entry(const TuningKey& key, const TuningRecord& record) {
   return entry;
 }
 
-TuningKey read_tuning_key(const nlohmann::json& entry) {
-  TuningKey key;
-  entry.at("kernel").get_to(key.kernel);
-  entry.at("inputs").get_to(key.inputs);
-  entry.at("candidates").get_to(key.candidates);
-  entry.at("back-end").get_to(key.back_end);
-  key.threads = json_input::count_as<std::int64_t>(entry, "threads");
-  entry.at("hardware").get_to(key.hardware);
-  return key;
+TuningKey read_tuning_key(const json_input::Json& entry) {
+  return {entry.at("kernel").string(),
+          entry.at("inputs").string(),
+          entry.at("candidates").string(),
+          entry.at("back-end").string(),
+          json_input::count_as<std::int64_t>(entry, "threads"),
+          entry.at("hardware").string()};
 }
 
-TuningRecord read_tuning_record(const nlohmann::json& entry) {
+TuningRecord read_tuning_record(const json_input::Json& entry) {
   TuningRecord record;
-  entry.at("goal").get_to(record.goal);
-  const auto cost_at = [&](const nlohmann::json& object, const std::string& name) {
-    const auto cost = object.at(name).get<double>();
-    if (record.goal == TuningRecord::time_goal && !is_plausible_seconds(cost)) {
-      throw FormatError('"' + name + "\" is not a possible time");
-    }
+  record.goal = entry.at("goal").string();
+  const auto cost_at = [&](const json_input::Json& object, const char* key) {
+    const double cost = object.at(key).number();
+    if (record.goal == TuningRecord::time_goal)
+      json_input::check(is_plausible_seconds(cost), key, "a possible time");
     return cost;
   };
   if (entry.contains("choice")) {
-    TuningRecord::Result& result = record.result.emplace(TuningRecord::Result{});
-    entry.at("choice").get_to(result.choice);
-    result.cost = cost_at(entry, "cost");
-    if (entry.contains("default-cost")) result.default_cost = cost_at(entry, "default-cost");
+    record.result = {entry.at("choice").strings(), cost_at(entry, "cost"), std::nullopt};
+    if (entry.contains("default-cost"))
+      record.result->default_cost = cost_at(entry, "default-cost");
     return record;
   }
-  for (const nlohmann::json& trial : entry.at("trials").get_ref<const nlohmann::json::array_t&>()) {
-    record.trials.push_back(
-        {trial.at("values").get<TuningRecord::Values>(), cost_at(trial, "cost")});
-  }
+  for (const json_input::Json& trial : entry.at("trials").as(json_input::Json::Type::array))
+    record.trials.push_back({trial.at("values").strings(), cost_at(trial, "cost")});
   return record;
 }
 
@@ -80,22 +74,19 @@ std::string to_tuning_json(const TuningCache& cache) {
 }
 
 TuningCache from_tuning_json(std::string_view text) {
-  json_input::refuse_deep_nesting(text);
   try {
-    const nlohmann::json document = nlohmann::json::parse(text);
-    if (!document.contains("format") || document.at("format") != tuning_format) {
-      throw FormatError("it is not a tuning cache");
-    }
-    if (document.at("version") != tuning_version) {
+    const json_input::Document document(text);
+    const json_input::Json& root = document.root();
+    if (!root.has_string("format", tuning_format)) throw FormatError("it is not a tuning cache");
+    const json_input::Json& version = root.at("version");
+    if (!version.is(json_input::Json::Type::number) || version.number() != tuning_version)
       throw FormatError("its format's version is not " + std::to_string(tuning_version));
-    }
     TuningCache cache;
-    for (const auto& entry : document.at("entries").get_ref<const nlohmann::json::array_t&>()) {
+    for (const json_input::Json& entry : root.at("entries").as(json_input::Json::Type::array))
       cache.emplace(read_tuning_key(entry), read_tuning_record(entry));
-    }
     return cache;
-  } catch (const nlohmann::json::exception& error) {
-    throw FormatError("it is cut short or damaged: " + json_input::cause_of(error));
+  } catch (const json_input::JsonError& error) {
+    throw FormatError(std::string("it is cut short or damaged: ") + error.what());
   }
 }
 

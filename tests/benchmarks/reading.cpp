@@ -153,14 +153,22 @@ void time_readers(const Job& job) {
   }
 }
 
-/// At two sizes, which shows whether the time is linear.
+/// At two sizes, which shows whether the time is linear. The targets are for the default job.
 void time_report(const Job& job) {
   const Sandbox folder;
   const Words names = write_files(folder, job, profile_extension,
                                   [](const Profile& profile) { return to_profile_json(profile); });
   std::vector<Reading> readings{{"kp report", {program("kp"), "report"}, names.size() / 4},
                                 {"kp report", {program("kp"), "report"}, names.size()}};
-  compare(folder, names, readings, 1);
+  compare(folder, names, readings, 3);
+  const Job standard;
+  if (job.files != standard.files || job.kernels != standard.kernels) return;
+  constexpr double must = 7;
+  constexpr double aim = 2;
+  const double seconds = readings.back().cost.cpu_seconds;
+  const auto verdict = [&](double target) { return seconds <= target ? "met" : "missed"; };
+  std::printf("kp report takes %.1f CPU-seconds: must %.0f (%s), aim %.0f (%s)\n", seconds, must,
+              verdict(must), aim, verdict(aim));
 }
 
 }  // namespace

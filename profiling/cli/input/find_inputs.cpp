@@ -17,7 +17,8 @@ namespace fs = std::filesystem;
 
 bool has_profile_name(const fs::path& path) { return ends_with(path.native(), profile_extension); }
 
-/// A profile may have been renamed. A pipe can be read only once.
+/// A profile may have been renamed, so this also looks into `.json` files, but not into a pipe,
+/// which can be read only once.
 bool is_profile(const fs::path& path) {
   return has_profile_name(path) || (path.extension() == ".json" && fs::is_regular_file(path) &&
                                     with_path_in_errors(path, [&] {
@@ -25,7 +26,7 @@ bool is_profile(const fs::path& path) {
                                     }));
 }
 
-/// It has the name of rank 0's files, but holds the other ranks too.
+/// A merged profile is named like rank 0's files but holds all ranks, so none of those replaces it.
 bool is_merged_profile(const fs::path& path) {
   return has_profile_name(path) && with_path_in_errors(path, [&] {
            return contains(InputFile(path).contents(), "\"merged_ranks\":");
@@ -53,9 +54,9 @@ bool is_timer_file(const fs::path& path) {
   return head.empty() || has_timer_keys(head);
 }
 
-/// One process can write `H-P.kp.json`, `H-P.dat`, `H-P.json` and `H-P-R.json`. Of the timer's
-/// three, the first is the best.
-std::vector<std::string> better_twins(const fs::path& path, Prefer prefer) {
+/// One process can write `H-P.kp.json`, `H-P.dat`, `H-P.json` and `H-P-R.json`. Only one may
+/// count. Returns the names of the files that count instead of `path`, if they exist.
+std::vector<std::string> preferred_files(const fs::path& path, Prefer prefer) {
   const std::string stem = path.stem();
   if (has_profile_name(path)) {
     if (prefer == Prefer::profile) return {};
@@ -65,17 +66,17 @@ std::vector<std::string> better_twins(const fs::path& path, Prefer prefer) {
   const auto stem_without_rank = without_number(stem);
   if (!stem_without_rank) return {};
   const bool is_json = path.extension() == ".json";
-  std::vector<std::string> twins;
-  if (is_json) twins.push_back(stem + ".dat");
-  if (prefer == Prefer::profile) twins.push_back(stem + std::string(profile_extension));
+  std::vector<std::string> names;
+  if (is_json) names.push_back(stem + ".dat");
+  if (prefer == Prefer::profile) names.push_back(stem + std::string(profile_extension));
   // A host's name can end in a number too, so only the contents show that the last is a rank.
   if (is_json && contains(InputFile(path).head(), "\"mpi-rank\"")) {
     for (const std::string_view extension :
          {std::string_view(".dat"), {".json"}, profile_extension}) {
-      twins.push_back(*stem_without_rank + std::string(extension));
+      names.push_back(*stem_without_rank + std::string(extension));
     }
   }
-  return twins;
+  return names;
 }
 
 /// `kp run` gives each of several runs a folder of its own.
@@ -121,17 +122,17 @@ std::vector<fs::path> find_input_files(const std::vector<std::string>& paths, Pr
   }
 
   std::set<fs::path> all;
-  for (const fs::path& path : files) all.insert(one_spelling(path));
-  const auto has_better_twin = [&](const fs::path& path) {
-    const std::vector<std::string> twins =
-        with_path_in_errors(path, [&] { return better_twins(path, prefer); });
-    return std::any_of(twins.begin(), twins.end(),
+  for (const fs::path& path : files) all.insert(normalized_path(path));
+  const auto has_preferred_file = [&](const fs::path& path) {
+    const std::vector<std::string> names =
+        with_path_in_errors(path, [&] { return preferred_files(path, prefer); });
+    return std::any_of(names.begin(), names.end(),
                        [&](const std::string& name) {
-                         return all.count(one_spelling(path.parent_path() / name)) > 0;
+                         return all.count(normalized_path(path.parent_path() / name)) > 0;
                        }) &&
            !is_merged_profile(path);
   };
-  files.erase(std::remove_if(files.begin(), files.end(), has_better_twin), files.end());
+  files.erase(std::remove_if(files.begin(), files.end(), has_preferred_file), files.end());
   std::stable_partition(files.begin(), files.end(), is_profile);
   return files;
 }

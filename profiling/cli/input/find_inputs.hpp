@@ -7,17 +7,16 @@
 
 namespace kp {
 
-/// Which file counts, of a process that left both.
+/// Which file to read if a process left both a profile and a timer file.
 enum class Prefer { profile, timer_file };
 
-/// Whether its name and first bytes are a profile's or a timer file's, among a folder's others.
+/// Whether a file's name and first bytes are those of a profile or of a timer file.
 bool is_input_file(const std::filesystem::path& path);
 
-/// Those in the folder itself, sorted. There may be none.
+/// The input files in the folder but not in its subfolders, sorted. There may be none.
 std::vector<std::filesystem::path> input_files_in(const std::filesystem::path& folder);
 
-/// One file for each process, and profiles first. A path is a file, or a folder that must hold
-/// some.
+/// One file for each process, and profiles first. Throws if a folder holds no input file.
 std::vector<std::filesystem::path> find_input_files(const std::vector<std::string>& paths,
                                                     Prefer prefer);
 

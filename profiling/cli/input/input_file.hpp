@@ -16,7 +16,7 @@ class InputFile {
 
   /// Enough to tell the formats apart, so that a large foreign file is refused unread.
   const std::string& head() const { return head_; }
-  /// With the head. Only once.
+  /// The whole file, including the head. It may be called only once.
   std::string contents();
 
  private:
@@ -38,8 +38,8 @@ auto with_path_in_errors(const std::filesystem::path& path, Work work) {
   }
 }
 
-/// The same for a path with or without `./`, `..` or the working directory.
-inline std::filesystem::path one_spelling(const std::filesystem::path& path) {
+/// Makes the spellings of a path equal: with or without `./`, `..` or the working directory.
+inline std::filesystem::path normalized_path(const std::filesystem::path& path) {
   return std::filesystem::absolute(path).lexically_normal();
 }
 

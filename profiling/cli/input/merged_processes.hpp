@@ -8,11 +8,11 @@
 
 namespace kp {
 
-/// The processes that merged profiles hold. They may have left timer files too.
+/// A process in a merged profile may have left timer files too, which must not count it twice.
 class MergedProcesses {
  public:
   void add(const std::filesystem::path& file, const JobProfile& job) {
-    const std::filesystem::path folder = one_spelling(file).parent_path();
+    const std::filesystem::path folder = normalized_path(file).parent_path();
     for (const RankRow& row : job.ranks) processes_.insert(folder / row.source);
     if (job.ranks.size() < job.rank_count()) whole_folders_.insert(folder);
   }
@@ -20,7 +20,7 @@ class MergedProcesses {
   /// For `<host>-<pid>.dat`, `<host>-<pid>.json` or `<host>-<pid>-<rank>.json`.
   bool wrote(const std::filesystem::path& timer_file) const {
     if (processes_.empty()) return false;
-    const std::filesystem::path folder = one_spelling(timer_file).parent_path();
+    const std::filesystem::path folder = normalized_path(timer_file).parent_path();
     const std::string stem = timer_file.stem();
     return whole_folders_.count(folder) > 0 || processes_.count(folder / stem) > 0 ||
            processes_.count(folder / stem.substr(0, stem.rfind('-'))) > 0;

@@ -9,7 +9,7 @@
 namespace kp {
 namespace {
 
-/// Throws if it is no JSON either.
+/// False for JSON. Throws if the file is neither.
 bool holds_dat(const InputFile& file) {
   if (file.head().empty()) throw FormatError("the file is empty");
   if (!looks_like_dat(file.head()) && looks_like_json_object(file.head())) return false;

@@ -72,11 +72,31 @@ TEST(ProfileJson, DamageIsRefusedWithItsCause) {
       {"\"kind\":\"for\"", "\"kind\":\"four\"", "\"four\""},
       {"\"axpy\"", "null", "\"name\" is not text"},
       {"\"views\"", "\"vistas\"", "views"},
+      {"\"calls\":4", "\"calls\":4.0", "\"calls\" is not a count"},
+      {"\"calls\":4", "\"calls\":18446744073709551616", "\"calls\" is not a count"},
+      {"\"seconds\": 2.0", "\"seconds\": 9e308", "number overflow"},
+      {"\"complete\": true", "\"complete\": 1", "must be boolean, but is number"},
+      {R"(\[446,1\])", "[446]", "index 1 is out of range"},
+      {"axpy", "\xff", "ill-formed UTF-8"},
+      {"axpy", R"(\udc00)", "surrogate"},
+      {"\"version\": 1,", "\"version\": 1", "damaged: parse error at line 4"},
       {"\\}\n$", "", "cut short"}};
   for (const auto& [pattern, replacement, cause] : cases) {
     const std::string damaged = replaced(version_1_sample(), pattern, replacement);
     EXPECT_THAT([&] { from_profile_json(damaged); },
                 testing::ThrowsMessage<FormatError>(testing::HasSubstr(cause)));
+  }
+}
+
+TEST(ProfileJson, TimesAreReadToTheLastBit) {
+  for (const auto& [text, seconds] : {std::pair{"0.9868011474609375", 0.9868011474609375},
+                                      {"604800.123456789", 604800.123456789},
+                                      {"1.00000000000000011102230246251566", 1.0000000000000002},
+                                      {"123e-9", 123e-9},
+                                      {"1e-400", 0.0}}) {
+    const std::string file =
+        replaced(version_1_sample(), "\"seconds\": 2.0", std::string("\"seconds\": ") + text);
+    EXPECT_EQ(from_profile_json(file).value().seconds, seconds) << text;
   }
 }
 
