@@ -1,7 +1,6 @@
 # Functions with no state, of which each tool and program links its own copy.
 add_library(kp_text STATIC
-  text/escape_json.cpp
-  text/escape_text.cpp
+  text/escape.cpp
   text/name_pattern.cpp
   text/strings.cpp
   text/units.cpp)
@@ -10,7 +9,6 @@ target_link_libraries(kp_text PUBLIC fmt::fmt-header-only PRIVATE nlohmann_json:
 
 # Messages, settings and output files have state that all tools share, so they live in the core.
 target_sources(kp_core PRIVATE
-  failure.cpp
   output.cpp
   output_files.cpp
   process_state.cpp
@@ -21,9 +19,8 @@ target_sources(kp_core PRIVATE
   system/file_io.cpp
   system/guarded_call.cpp
   system/interrupted_code.cpp
-  system/signal_timer.cpp
   system/system.cpp
   system/system_threads.cpp)
 
-add_library(kp_locks STATIC held_up_thread.cpp)
+add_library(kp_locks STATIC reentrant_mutex.cpp)
 target_link_libraries(kp_locks PUBLIC kp_text Threads::Threads)

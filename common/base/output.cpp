@@ -1,14 +1,16 @@
 #include "kp/output.hpp"
 
+#include <atomic>
 #include <climits>
 #include <cstdio>
+#include <exception>
 #include <iostream>
 
 #ifdef __GLIBCXX__
 #include <ext/stdio_sync_filebuf.h>
 #endif
 
-#include "base/cout_output.hpp"
+#include "base/failure.hpp"
 #include "base/no_cancellation.hpp"
 #include "base/process_state.hpp"
 #include "base/settings.hpp"
@@ -18,7 +20,8 @@
 namespace kp {
 namespace {
 
-/// The longest start of `text` that a pipe takes in one piece, and that ends where `print` may cut.
+/// Ranks share a pipe, which keeps only `PIPE_BUF` bytes together. This is the longest such prefix
+/// of `text` that ends before a line that is not indented.
 std::string_view first_piece(std::string_view text) {
   if (text.size() <= PIPE_BUF) return text;
   for (std::size_t end = PIPE_BUF; end > 0; --end) {
@@ -38,6 +41,18 @@ bool is_cout_plain() {
 #endif
 }
 
+std::string current_cause() {
+  try {
+    throw;
+  } catch (const std::bad_alloc&) {
+    return "out of memory";
+  } catch (const std::exception& error) {
+    return error.what();
+  } catch (...) {
+    return "unknown exception";
+  }
+}
+
 }  // namespace
 
 void print(std::string_view text) {
@@ -53,8 +68,7 @@ void print(std::string_view text) {
 }
 
 void print_to_cout(std::string_view text) {
-  // At exit, the application's buffer may have been destroyed. In a handler, it may be half
-  // changed.
+  // The application's stream buffer may be destroyed at exit, or half changed in a signal handler.
   if (is_process_exiting() || is_background_work() || !is_open_for_us(stdout) || is_cout_plain())
     return print(text);
   const NoCancellation no_cancellation;
@@ -72,6 +86,15 @@ void print_banner(std::string_view text) {
 void warn(std::string_view message) {
   const std::string line = "kp: " + printable(message) + '\n';
   if (claim_once(line)) write_all(stderr, line);
+}
+
+[[gnu::noinline]] void report_failure(std::string_view context) noexcept {
+  try {
+    warn(std::string(context) + ": " + current_cause());
+  } catch (...) {
+    static std::atomic<bool> said{false};
+    if (!said.exchange(true)) write_all(stderr, "kp: out of memory\n");
+  }
 }
 
 }  // namespace kp

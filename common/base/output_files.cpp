@@ -19,13 +19,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// How many names this process has passed over. It is settled by its first file.
-std::atomic<long long> names_passed{0};
+/// How many names this process has skipped because they were taken. Its first file settles that.
+std::atomic<long long> names_skipped{0};
 std::atomic<bool> is_name_settled{false};
 
-std::string process_name_after(long long passed) {
+std::string process_name_after(long long skipped) {
   constexpr long long above_any_pid = 10'000'000;
-  return host_name() + '-' + std::to_string(getpid() + passed * above_any_pid);
+  return host_name() + '-' + std::to_string(getpid() + skipped * above_any_pid);
 }
 
 /// What follows the process's name at the start of `name`, if that is there.
@@ -42,7 +42,7 @@ bool is_taken(const fs::path& path) {
   return fs::exists(fs::symlink_status(path, reported_on_opening));
 }
 
-/// The readers take these for one process's files, and read only one of them.
+/// `kp report` takes files that differ only in these endings for one process's, and reads just one.
 bool has_reports_of(const fs::path& folder, const std::string& process) {
   const std::initializer_list<std::string_view> endings{profile_extension, ".dat", ".json"};
   return std::any_of(endings.begin(), endings.end(), [&](std::string_view ending) {
@@ -58,23 +58,18 @@ fs::path folder_for_now() {
   return output_folder();
 }
 
-std::unique_ptr<OutputFile> open_file(const fs::path& path, OutputFile::IfExists if_exists) {
-  return std::make_unique<OutputFile>(path, if_exists);
-}
-
 fs::path temporary_for(const fs::path& path, const std::string& process) {
   return path.native() + '.' + process + ".tmp";
 }
 
 struct NewFile {
   fs::path path;
-  std::unique_ptr<OutputFile>
-      file;  ///< At `path`, or a temporary file that is to be renamed to it.
+  std::unique_ptr<OutputFile> file;  ///< At `path`, or a temporary file to be renamed to it.
 };
 
-void settle_name(long long passed) {
-  if (is_name_settled.exchange(true) || passed == 0) return;
-  names_passed = passed;
+void settle_name(long long skipped) {
+  if (is_name_settled.exchange(true) || skipped == 0) return;
+  names_skipped = skipped;
   rename_run_mark(process_name_after(0));
 }
 
@@ -83,19 +78,19 @@ enum class Through : bool { itself, temporary_file };
 /// `O_EXCL` is the only lock that all file systems have. Taken on the temporary file, it holds the
 /// name until the rename, since one of the two exists at any time.
 NewFile create_with_free_name(const fs::path& folder, const std::string& ending, Through through) {
-  for (long long passed = names_passed;; ++passed) {
-    const std::string process = process_name_after(passed);
+  for (long long skipped = names_skipped;; ++skipped) {
+    const std::string process = process_name_after(skipped);
     fs::path path = folder / (process + ending);
     if (is_taken(path) || (!is_name_settled && has_reports_of(folder, process))) continue;
     const bool is_direct = through == Through::itself;
-    auto file =
-        open_file(is_direct ? path : temporary_for(path, process), OutputFile::IfExists::fail);
+    auto file = std::make_unique<OutputFile>(is_direct ? path : temporary_for(path, process),
+                                             OutputFile::IfExists::fail);
     if (file->error() == std::errc::file_exists) continue;
     if (!file->error() && !is_direct && is_taken(path)) {
       unlink(file->path().c_str());
       continue;
     }
-    if (!file->error()) settle_name(passed);
+    if (!file->error()) settle_name(skipped);
     return {std::move(path), std::move(file)};
   }
 }
@@ -105,26 +100,23 @@ NewFile create_temporary(std::string_view name, const fs::path& earlier) {
   if (const std::optional<std::string> ending = after_process_name(name)) {
     if (earlier.parent_path() != (folder / name).parent_path() || earlier.empty())
       return create_with_free_name(folder, *ending, Through::temporary_file);
-    return {earlier,
-            open_file(temporary_for(earlier, process_name()), OutputFile::IfExists::replace)};
+    return {earlier, std::make_unique<OutputFile>(temporary_for(earlier, process_name()),
+                                                  OutputFile::IfExists::replace)};
   }
-  // Several processes with one pid may be writing it at once.
+  // Several processes with one pid may be writing this file at once.
   NewFile created{folder / name, nullptr};
-  for (long long passed = 0; !created.file || created.file->error() == std::errc::file_exists;) {
-    created.file = open_file(temporary_for(created.path, process_name_after(passed++)),
-                             OutputFile::IfExists::fail);
+  for (long long skipped = 0; !created.file || created.file->error() == std::errc::file_exists;) {
+    created.file = std::make_unique<OutputFile>(
+        temporary_for(created.path, process_name_after(skipped++)), OutputFile::IfExists::fail);
   }
   return created;
 }
 
-struct WrittenFiles {
-  ReentrantMutex mutex;
-  std::map<std::string, std::string, std::less<>> path_by_name;
-};
+ReentrantMutex written_mutex;
 
-WrittenFiles& written_files() {
-  static auto* const files = new WrittenFiles();
-  return *files;
+std::map<std::string, std::string>& written_path_by_name() {
+  static auto* const paths = new std::map<std::string, std::string>();
+  return *paths;
 }
 
 }  // namespace
@@ -139,13 +131,13 @@ const fs::path& output_folder() {
   return *folder;
 }
 
-std::string process_name() { return process_name_after(names_passed); }
+std::string process_name() { return process_name_after(names_skipped); }
 
 std::unique_ptr<OutputFile> create_output_file(std::string_view name) {
   const fs::path folder = folder_for_now();
   const std::optional<std::string> ending = after_process_name(name);
   return ending ? create_with_free_name(folder, *ending, Through::itself).file
-                : open_file(folder / name, OutputFile::IfExists::replace);
+                : std::make_unique<OutputFile>(folder / name, OutputFile::IfExists::replace);
 }
 
 std::optional<std::string> write_whole_file(std::string_view name, std::string_view contents,
@@ -163,17 +155,17 @@ std::optional<std::string> write_whole_file(std::string_view name, std::string_v
 }
 
 std::optional<std::string> write_file(std::string_view name, std::string_view contents) {
-  const std::lock_guard lock(written_files().mutex);
+  const std::lock_guard lock(written_mutex);
   std::string& earlier =
-      written_files().path_by_name[after_process_name(name).value_or(std::string(name))];
+      written_path_by_name()[after_process_name(name).value_or(std::string(name))];
   std::optional<std::string> path = write_whole_file(name, contents, earlier);
   if (path) earlier = *path;
   return path;
 }
 
 void keep_written_files() {
-  const std::lock_guard lock(written_files().mutex);
-  written_files().path_by_name.clear();
+  const std::lock_guard lock(written_mutex);
+  written_path_by_name().clear();
 }
 
 }  // namespace kp

@@ -1,4 +1,4 @@
-// Which file a name stands for.
+// Where the tools' files go, and under which names.
 //
 // Most names start with `<host>-<pid>`, which is not unique: ranks in containers may all have the
 // same pid, and so may an earlier run. A process that finds such a name taken adds a multiple of

@@ -12,7 +12,7 @@ KP_API bool has_launcher();
 /// This process's rank according to its launcher, or 0. Needs no MPI.
 KP_API int launcher_rank();
 
-/// How many ranks that launcher started, or 0 if it does not say.
+/// How many ranks the launcher started, or 0 if it does not say.
 KP_API int launcher_ranks();
 
 /// The same on all ranks of a job, and empty if nothing names it. Under a launcher that gives its

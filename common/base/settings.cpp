@@ -31,8 +31,8 @@ std::nullopt_t reject(const Setting& setting, std::string_view value, std::strin
   return std::nullopt;
 }
 
-/// Without the blanks or the carriage return that a job script can leave around it.
-std::string read_word(const Setting& setting) {
+/// A job script can leave blanks or a carriage return around a value.
+std::string read_trimmed(const Setting& setting) {
   return std::string(trimmed(read_text(setting).value_or("")));
 }
 
@@ -52,7 +52,7 @@ std::optional<std::string> read_text(const Setting& setting) {
 }
 
 std::optional<bool> read_switch(const Setting& setting) {
-  const std::string value = read_word(setting);
+  const std::string value = read_trimmed(setting);
   if (value.empty()) return std::nullopt;
   for (const char* word : {"on", "true", "yes"}) {
     if (strcasecmp(value.c_str(), word) == 0) return true;
@@ -65,14 +65,14 @@ std::optional<bool> read_switch(const Setting& setting) {
 }
 
 std::optional<long long> read_integer(const Setting& setting, long long least) {
-  const std::string value = read_word(setting);
+  const std::string value = read_trimmed(setting);
   const std::optional<long long> number = parse_integer(value);
   if (value.empty() || (number && *number >= least)) return number;
   return reject(setting, value, number ? fmt::format("{} or more", least) : "an integer");
 }
 
 std::optional<double> read_number(const Setting& setting, long long least) {
-  const std::string value = read_word(setting);
+  const std::string value = read_trimmed(setting);
   const std::optional<double> number = parse_number(value);
   if (value.empty() || (number && *number >= static_cast<double>(least))) return number;
   return reject(setting, value, number ? fmt::format("{} or more", least) : "a number");

@@ -17,7 +17,7 @@ namespace kp {
 /// allocate, and a signal handler may call it.
 void remember_settings();
 
-/// Even to an empty value.
+/// Whether the variable exists, even with an empty value.
 KP_API bool is_set(const Setting& setting);
 
 KP_API std::optional<std::string> read_text(const Setting& setting);

@@ -4,7 +4,6 @@ target_sources(kp_core PRIVATE
   entry_points.cpp
   fencer.cpp
   foreign_tool.cpp
-  kokkos_copies.cpp
   life_cycle.cpp
   memory_dispatcher.cpp
   reporting.cpp
@@ -15,9 +14,7 @@ target_sources(kp_core PRIVATE
   tool_chain.cpp
   tools_state.cpp
   merging/job_merge.cpp
-  merging/merging_reporter.cpp
-  merging/mpi_module.cpp
-  merging/rank_reduction.cpp
+  merging/rank_link.cpp
   saving/fatal_signals.cpp
   saving/run_saver.cpp
   saving/watcher.cpp

@@ -40,9 +40,8 @@ class DeviceMonitor {
   ~DeviceMonitor() = default;
 };
 
-/// The module that a row of `back_ends` names exports this as `kp_open_device_monitor`. If the GPUs
-/// cannot be timed, it leaves nothing attached, and throws a `std::exception` that tells the user
-/// why.
+/// A module that `back_ends` names exports this as `kp_open_device_monitor`. If the GPUs cannot be
+/// timed, it leaves nothing attached, and throws a `std::exception` that tells the user why.
 using OpenDeviceMonitor = DeviceMonitor*(DeviceSink& sink);
 
 }  // namespace kp

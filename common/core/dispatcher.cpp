@@ -1,8 +1,7 @@
 #include "core/dispatcher.hpp"
 
 #include "base/output_files.hpp"
-#include "base/system/guarded_call.hpp"
-#include "base/system/interrupted_code.hpp"
+#include "base/system/in_handler.hpp"
 #include "base/system/system.hpp"
 #include "kokkos/back_ends.hpp"
 #include "kokkos/metadata.hpp"
@@ -14,7 +13,8 @@ Dispatcher::Dispatcher(ToolDefinition& entry, const std::optional<Startup>& star
       chain_(entry, startup ? startup->position : 0),
       spans_(started_chain(startup), recorder_, threads_, fencer_) {}
 
-/// A foreign tool says which fences it wants as it starts, and must start before any event.
+/// The span dispatcher needs to know which fences each tool wants, and a foreign tool says so only
+/// as it starts. So foreign tools start here even if Kokkos has not called init.
 ToolChain& Dispatcher::started_chain(const std::optional<Startup>& startup) {
   recorder_.detailed = chain_.wants_details();
   prepare_before_clock_starts();

@@ -57,7 +57,7 @@ class Dispatcher {
   RunSaver saver_{*this};
   Recorder recorder_;
   ThreadRegistry threads_{recorder_};
-  Fencer fencer_{life_cycle_.copies(), threads_, recorder_.repairs};
+  Fencer fencer_{threads_, recorder_.repairs};
   ToolChain chain_;
   SpanDispatcher spans_;  ///< Starts the run's clock.
   MemoryDispatcher memory_{chain_, recorder_, spans_.clock()};

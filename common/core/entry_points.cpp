@@ -202,7 +202,7 @@ void EntryPoint::provide_tool_programming_interface(
     std::uint32_t count, abi::ToolProgrammingInterface actions) const noexcept {
   if (count == 0) return;
   dispatch(tool_, [&](Dispatcher& dispatcher, ThreadState&) {
-    dispatcher.life_cycle().copies().add_fence_function(actions.fence);
+    dispatcher.life_cycle().add_fence_function(actions.fence);
   });
 }
 

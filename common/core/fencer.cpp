@@ -2,9 +2,33 @@
 
 #include "base/failure.hpp"
 #include "base/no_cancellation.hpp"
+#include "base/system/system.hpp"
 #include "kokkos/kokkos_labels.hpp"
 
 namespace kp {
+
+void Fencer::add_function(abi::FenceFunction function) {
+  auto* functions = new Functions(*functions_);
+  functions->push_back(function);
+  functions_ = functions;
+}
+
+/// Kokkos does not say which copy is calling, but its library is the nearest on the call stack.
+void Fencer::forget_functions_of_caller() {
+  auto* others = new Functions(*functions_);
+  const bool has_found_caller = any_stack_frame([&](_Unwind_Context* frame) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    const void* library = library_of(reinterpret_cast<const void*>(_Unwind_GetIP(frame)));
+    const auto is_callers = [&](abi::FenceFunction function) {
+      return library_of(reinterpret_cast<const void*>(function)) == library;
+    };
+    others->erase(std::remove_if(others->begin(), others->end(), is_callers), others->end());
+    return others->size() < functions_.get()->size();
+  });
+  // Fencing a Kokkos that has ended can abort, and a missing fence costs only a warning.
+  if (!has_found_caller) others->clear();
+  functions_ = others;
+}
 
 void Fencer::take_over_from_kokkos(abi::ToolSettings& settings) {
   settings.requires_global_fencing = false;
@@ -56,7 +80,7 @@ bool Fencer::fence(const OpenSpan* ending) {
   }
   const NoCancellation no_cancellation;
   try {
-    for (const abi::FenceFunction function : copies_.fence_functions()) function(0);
+    for (const abi::FenceFunction function : *functions_) function(0);
     return true;
   } catch (...) {
     report_failure("a fence failed");  // The span must still begin or end.

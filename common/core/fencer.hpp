@@ -3,12 +3,13 @@
 #include <algorithm>
 #include <optional>
 #include <string_view>
+#include <vector>
 
 #include "base/settings.hpp"
-#include "core/kokkos_copies.hpp"
 #include "core/threads.hpp"
 #include "core/tool_chain.hpp"
 #include "kokkos/back_ends.hpp"
+#include "kp/abi.hpp"
 
 namespace kp {
 
@@ -22,13 +23,18 @@ enum class FenceRule : std::uint8_t { never, unless_device_timed, if_asynchronou
 /// events that come back are then known by the callback depth.
 class Fencer {
  public:
-  Fencer(const KokkosCopies& copies, ThreadRegistry& threads, Repairs& repairs)
-      : copies_(copies), threads_(threads), repairs_(repairs) {}
+  Fencer(ThreadRegistry& threads, Repairs& repairs) : threads_(threads), repairs_(repairs) {}
 
   /// Whether the user has switched fences on or off.
   std::optional<bool> forced() const { return forced_; }
   void take_over_from_kokkos(abi::ToolSettings& settings);
-  bool has_function() const { return !copies_.fence_functions().empty(); }
+
+  /// Each copy of Kokkos provides a function that fences only its own back ends, so a global fence
+  /// calls them all. The `LifeCycle` keeps the list up to date, under its lock.
+  void add_function(abi::FenceFunction function);
+  void forget_functions_of_caller();
+  void forget_all_functions() { functions_ = &no_functions_; }
+  bool has_function() const { return !functions_.get()->empty(); }
 
   /// The `DeviceDispatcher` chooses how each back end is timed, and calls these two under its lock.
   void add_back_end(std::uint32_t device, bool is_timed_by_gpu);
@@ -68,17 +74,21 @@ class Fencer {
   bool is_made_for_tools(std::string_view label) const;
 
  private:
+  using Functions = std::vector<abi::FenceFunction>;
+
   static constexpr std::uint64_t bit_of(std::uint32_t device) {
     return std::uint64_t{1} << std::min(device_type(device), 63U);
   }
 
   bool fence(const OpenSpan* ending);
 
-  const KokkosCopies& copies_;
   ThreadRegistry& threads_;
   Repairs& repairs_;
   const std::optional<bool> forced_ = read_switch(setting::global_fences);
   SingleWriterAtomic<bool> owns_fences_;
+  const Functions no_functions_{};
+  /// A list is never changed or freed, since another thread may be walking it.
+  SingleWriterAtomic<const Functions*> functions_{&no_functions_};
   SingleWriterAtomic<std::uint64_t> known_back_ends_;
   SingleWriterAtomic<std::uint32_t> timed_back_end_{no_back_end};
   SingleWriterAtomic<FenceRule> least_due_{FenceRule::always};

@@ -98,8 +98,8 @@ void ForeignTool::print_help(char* program) const {
   call_if_present(callbacks_.print_help, program);
 }
 
-void ForeignTool::arguments(int count, char** words) {
-  call_if_present(callbacks_.parse_args, count, words);
+void ForeignTool::arguments(int count, char** argv) {
+  call_if_present(callbacks_.parse_args, count, argv);
 }
 
 void ForeignTool::metadata(std::string_view key, std::string_view value) {
@@ -127,16 +127,13 @@ void ForeignTool::end(const Span& span) {
   } else if (span.kind == Kind::copy) {
     call_if_present(callbacks_.end_deep_copy);
   } else {
-    const std::uint64_t own_id = take_own_id(span.id);
+    std::unique_lock lock(own_ids_mutex_);
+    const auto entry = own_ids_.extract(span.id);
+    lock.unlock();
     // Many tools ignore the id, and would give a late end to whichever kernel came last.
-    if (span.ending != Ending::unfinished) call_if_present(callbacks_for(span.kind).end, own_id);
+    if (span.ending != Ending::unfinished)
+      call_if_present(callbacks_for(span.kind).end, entry ? entry.mapped() : 0);
   }
-}
-
-std::uint64_t ForeignTool::take_own_id(std::uint64_t id) {
-  const std::lock_guard lock(own_ids_mutex_);
-  const auto entry = own_ids_.extract(id);
-  return entry ? entry.mapped() : 0;
 }
 
 void ForeignTool::memory(const MemoryEvent& event) {

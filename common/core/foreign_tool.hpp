@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <unordered_map>
 
 #include "base/reentrant_mutex.hpp"
@@ -25,7 +24,7 @@ class ForeignTool : public Tool, public Resumable {
 
   /// Does nothing the second time.
   void start(const Startup& startup) override;
-  void arguments(int count, char** words) override;
+  void arguments(int count, char** argv) override;
   void metadata(std::string_view key, std::string_view value) override;
   void begin(const Span& span) override;
   void end(const Span& span) override;
@@ -43,7 +42,6 @@ class ForeignTool : public Tool, public Resumable {
   };
 
   SpanCallbacks callbacks_for(Kind kind) const;
-  std::uint64_t take_own_id(std::uint64_t id);
 
   abi::Callbacks callbacks_;
   bool has_callbacks_ = false;

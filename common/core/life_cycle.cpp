@@ -1,14 +1,13 @@
 #include "core/life_cycle.hpp"
 
 #include <algorithm>
-#include <utility>
 
 #include "base/process_state.hpp"
 #include "base/system/file_io.hpp"
-#include "base/system/interrupted_code.hpp"
+#include "base/system/in_handler.hpp"
 #include "core/dispatcher.hpp"
 #include "core/merging/job_merge.hpp"
-#include "core/saving/fatal_signals.hpp"
+#include "core/saving/run_saver.hpp"
 #include "kp/output.hpp"
 
 namespace kp {
@@ -28,14 +27,25 @@ LifeCycle::State LifeCycle::move_if_running(State to) {
 }
 
 void LifeCycle::add_kokkos() {
-  copies_.add();
+  std::unique_lock lock(copies_mutex_);
+  ++kokkos_copies_;
+  lock.unlock();
   if (state_ == State::finished && !is_process_exiting()) resume();
 }
 
+void LifeCycle::add_fence_function(abi::FenceFunction function) {
+  const std::lock_guard lock(copies_mutex_);
+  if (function != nullptr) dispatcher_.fencer().add_function(function);
+}
+
 void LifeCycle::remove_kokkos() {
-  if (!copies_.remove_caller()) return;
-  finish();
-  copies_.forget_fence_functions();
+  std::unique_lock lock(copies_mutex_);
+  // Callbacks that are set after Kokkos has started get no init.
+  kokkos_copies_ = std::max(0, kokkos_copies_ - 1);
+  if (kokkos_copies_ > 0) return dispatcher_.fencer().forget_functions_of_caller();
+  lock.unlock();
+  finish();  // It may fence.
+  dispatcher_.fencer().forget_all_functions();
 }
 
 void LifeCycle::start(const Startup& startup) {
@@ -93,9 +103,7 @@ void LifeCycle::finish_on_this_thread() {
   dispatcher_.spans().stop();
   dispatcher_.memory().stop();
   dispatcher_.sections().stop_all();
-  Snapshot last = reporting.last_snapshot();
-  finished_at_ = last.end.ticks;
-  reporting.finish_tools(std::move(last), /*only_foreign=*/before == State::showing_help);
+  reporting.finish_tools(/*only_foreign=*/before == State::showing_help);
   if (!awaits_merge()) dispatcher_.saver().watcher().stop();
 }
 
@@ -110,12 +118,6 @@ void LifeCycle::resume() {
   dispatcher_.chain().resume();
   dispatcher_.spans().resume();
   dispatcher_.memory().resume();
-  // The tools have been told that the spans which the last copy of Kokkos left open ended with it.
-  for (ThreadState* thread = dispatcher_.threads().newest(); thread != nullptr;
-       thread = thread->older) {
-    for (const OpenSpan& span : thread->spans.image(thread->writer == pthread_self()).open)
-      thread->spans.post_end(span.id, span.assumed_end(finished_at_));
-  }
   dispatcher_.devices().resume();
   move(State::finished, State::awaiting_start);
 }

@@ -2,9 +2,9 @@
 
 #include <atomic>
 
-#include "core/kokkos_copies.hpp"
+#include "base/reentrant_mutex.hpp"
+#include "kp/abi.hpp"
 #include "kp/events.hpp"
-#include "record/clock.hpp"
 
 namespace kp {
 
@@ -19,10 +19,10 @@ class LifeCycle {
 
   /// Whether events count. The fast path asks this.
   bool is_running() const { return state_.load(std::memory_order_relaxed) < State::finished; }
-  KokkosCopies& copies() { return copies_; }
 
   /// A copy of Kokkos starts. If the tools have finished, they resume, and `start` must follow.
   void add_kokkos();
+  void add_fence_function(abi::FenceFunction function);
   /// A copy of Kokkos is finalized. The tools finish with the last.
   void remove_kokkos();
 
@@ -52,8 +52,8 @@ class LifeCycle {
 
   std::atomic<State> state_{State::awaiting_start};
   Dispatcher& dispatcher_;
-  KokkosCopies copies_;
-  Ticks finished_at_ = 0;
+  ReentrantMutex copies_mutex_;
+  int kokkos_copies_ = 0;  ///< Each Python module or plug-in may have linked its own.
 };
 
 }  // namespace kp

@@ -93,19 +93,16 @@ void Reporting::release_memory_if_large() const {
     release_free_memory();
 }
 
-Snapshot Reporting::last_snapshot() {
+void Reporting::finish_tools(bool only_foreign) {
   release_memory_if_large();
   Snapshot last = snapshot();
   last.run.finalized = !is_process_exiting();
+  finished_at_ = last.end.ticks;
   for (const ThreadImage& thread : last.threads) {
     for (const OpenSpan& span : thread.open)
       dispatcher_.spans().report_unfinished(span, last.end.ticks);
   }
   last.repairs = dispatcher_.recorder().repairs.notes();  // Now with those spans.
-  return last;
-}
-
-void Reporting::finish_tools(Snapshot&& last, bool only_foreign) {
   // Before the reports, since scripts expect the timer's line to come last.
   for (const RepairNote& repair : last.repairs) warn(repair.message);
   const Profiles profiles = profiles_for(&LoadedTool::is_reporter, std::move(last));
@@ -126,6 +123,12 @@ void Reporting::finish_tools(Snapshot&& last, bool only_foreign) {
 
 void Reporting::resume() {
   keep_written_files();
+  // The tools have been told that the spans which the last copy of Kokkos left open ended with it.
+  for (ThreadState* thread = dispatcher_.threads().newest(); thread != nullptr;
+       thread = thread->older) {
+    for (const OpenSpan& span : thread->spans.image(thread->writer == pthread_self()).open)
+      thread->spans.post_end(span.id, span.assumed_end(finished_at_));
+  }
   finished_tools_ = 0;
 }
 

@@ -22,10 +22,8 @@ class Reporting {
   /// since the holder of a lock that the snapshot needs may be finishing from a signal handler.
   ReentrantMutex& mutex() { return mutex_; }
 
-  /// The caller of these three holds the mutex. The last snapshot ends the spans that are still
-  /// open.
-  Snapshot last_snapshot();
-  void finish_tools(Snapshot&& last, bool only_foreign);
+  /// The caller of these two holds the mutex. Spans that are still open end here.
+  void finish_tools(bool only_foreign);
   void resume();
   bool have_all_tools_finished() const { return finished_tools_ == chain_.tools().size(); }
 
@@ -49,6 +47,7 @@ class Reporting {
   ToolChain& chain_;
   RunInfo run_;  ///< Read once, since the watcher must keep away from the environment.
   ReentrantMutex mutex_;
+  Ticks finished_at_ = 0;
   SingleWriterAtomic<std::size_t> finished_tools_;  ///< Counted from the start of the chain.
 };
 

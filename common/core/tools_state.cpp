@@ -57,23 +57,11 @@ ToolsState::Thread& ToolsState::this_thread() noexcept {
 }
 
 bool announce(ToolDefinition& tool) noexcept {
-  contain_failure([&] { ToolsState::instance().announce(tool); });
+  contain_failure([&] {
+    const std::lock_guard lock(ToolsState::instance().mutex_);
+    ToolsState::instance().announced_.push_back(&tool);
+  });
   return true;
-}
-
-void ToolsState::announce(ToolDefinition& tool) {
-  const std::lock_guard lock(mutex_);
-  announced_.push_back(&tool);
-}
-
-void ToolsState::note_checked(const ToolDefinition* tool) {
-  const std::lock_guard lock(mutex_);
-  checked_.insert(tool);
-}
-
-bool ToolsState::is_checked(const ToolDefinition& tool) {
-  const std::lock_guard lock(mutex_);
-  return checked_.count(&tool) > 0;
 }
 
 ToolDefinition* ToolsState::tool_at(const void* address) {

@@ -3,7 +3,6 @@
 #include <atomic>
 #include <functional>
 #include <optional>
-#include <set>
 #include <vector>
 
 #include "base/reentrant_mutex.hpp"
@@ -19,10 +18,10 @@ class KP_API ToolsState {
  public:
   /// Each thread's own part.
   struct Thread {
-    /// How many callbacks it is inside. A fence event that arrives inside one is profiling's own.
+    /// A fence event that arrives inside a callback was caused by profiling, and is dropped.
     int callback_depth;
     bool must_not_fence;
-    /// The tool that it called last, that tool's dispatcher, and its state there.
+    /// The tool that the thread called last, that tool's dispatcher, and the thread's state there.
     const ToolDefinition* tool;
     Dispatcher* dispatcher;
     ThreadState* state;
@@ -31,15 +30,11 @@ class KP_API ToolsState {
   static ToolsState& instance();
   static Thread& this_thread() noexcept;
 
-  void announce(ToolDefinition& tool);
-  /// For a built-in tool that is of this core's build.
-  void note_checked(const ToolDefinition* tool);
-  bool is_checked(const ToolDefinition& tool);
   /// The announced tool in the library that holds `address`, or null if that library is foreign.
   ToolDefinition* tool_at(const void* address);
 
   /// Gives `tool` and those after it in the list a dispatcher, unless it has one. There is no
-  /// `startup` if an event came first. Returns null while this very thread is doing that.
+  /// `startup` if an event came first. Returns null if this thread is already inside such a call.
   Dispatcher* activate(ToolDefinition& tool, const std::optional<Startup>& startup);
 
   /// Runs `work(Dispatcher&)` for each, newest first, with no lock. Most processes have one.
@@ -49,6 +44,8 @@ class KP_API ToolsState {
   }
 
  private:
+  friend bool announce(ToolDefinition& tool) noexcept;
+
   struct Link {
     Dispatcher& dispatcher;
     const Link* older;
@@ -60,9 +57,8 @@ class KP_API ToolsState {
   std::vector<const ToolDefinition*> activating_;
   std::atomic<const Link*> newest_{nullptr};
 
-  ReentrantMutex mutex_;  ///< Guards the rest. Never held while a library is being opened.
+  ReentrantMutex mutex_;  ///< Guards the list below. Never held while a library is being opened.
   std::vector<ToolDefinition*> announced_;
-  std::set<const ToolDefinition*> checked_;
 };
 
 /// For a tool that exports functions beyond Kokkos's usual callbacks. Runs `work` as a callback:

@@ -31,8 +31,7 @@ constexpr std::array<BackEnd, 10> back_ends{{
     {"NextSilicon", 9, true},
 }};
 
-/// A newer back end counts as asynchronous: a needless fence costs time, but a missing one
-/// misleads.
+/// A newer back end counts as asynchronous, since a missing fence would give wrong times.
 constexpr BackEnd unknown_back_end{"", UINT8_MAX, true};
 /// In place of a type.
 constexpr std::uint32_t no_back_end = UINT32_MAX;

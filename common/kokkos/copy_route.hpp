@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -8,7 +9,7 @@
 
 namespace kp {
 
-/// What tells one deep copy from another. Encoded, it serves as the copy's label: the four fields
+/// The spaces and Views of a deep copy. Encoded, it serves as the copy's label: the four fields
 /// are joined by NUL bytes, which no Kokkos label can hold.
 struct CopyRoute {
   std::string_view to_space;
@@ -19,11 +20,25 @@ struct CopyRoute {
   bool is_fill() const { return is_scalar_side(from); }
 
   /// Replaces the contents of `label`, whose capacity is reused.
-  void encode(std::string& label) const;
+  void encode(std::string& label) const {
+    label.assign(to_space);
+    for (const std::string_view field : {from_space, to, from}) {
+      label += '\0';
+      label += field;
+    }
+  }
 
   /// Nothing for the marked label that stands for all routes past a limit.
-  static std::optional<CopyRoute> decode(std::string_view label);
-  /// As `decode`, but that marked label becomes the destination.
+  static std::optional<CopyRoute> decode(std::string_view label) {
+    if (label.find('\0') == std::string_view::npos) return std::nullopt;
+    CopyRoute route;
+    for (std::string_view* field : {&route.to_space, &route.from_space, &route.to, &route.from}) {
+      *field = label.substr(0, label.find('\0'));
+      label.remove_prefix(std::min(label.size(), field->size() + 1));
+    }
+    return route;
+  }
+  /// As `decode`, but the marked label becomes the destination.
   static CopyRoute of(std::string_view label) {
     return decode(label).value_or(CopyRoute{"", "", label, ""});
   }

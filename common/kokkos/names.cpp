@@ -37,7 +37,7 @@ std::string demangled(std::string_view name) {
   return demangled_if(may_be_mangled_class(name), name);
 }
 
-/// Whether it is made like `ns::Functor<anything>`.
+/// Whether the name looks like `ns::Functor<anything>`.
 bool has_type_syntax(std::string_view name) {
   const std::string_view plain = name.substr(0, name.find('<'));
   return !plain.empty() && std::all_of(plain.begin(), plain.end(),

@@ -4,9 +4,9 @@
 #include <map>
 #include <sstream>
 
-#include "base/cout_output.hpp"
 #include "base/reentrant_mutex.hpp"
 #include "base/settings.hpp"
+#include "base/system/file_io.hpp"
 #include "base/text/escape.hpp"
 #include "core/roles.hpp"
 #include "kp/output.hpp"

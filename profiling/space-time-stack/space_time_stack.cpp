@@ -1,8 +1,8 @@
 #include <cstdlib>
 
-#include "base/cout_output.hpp"
 #include "base/rank.hpp"
 #include "base/settings.hpp"
+#include "base/system/file_io.hpp"
 #include "base/text/strings.hpp"
 #include "core/merging/merging_reporter.hpp"
 #include "kp/output.hpp"

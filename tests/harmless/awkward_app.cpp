@@ -19,6 +19,7 @@
 #include <map>
 
 #include "support/every_event.hpp"
+#include "support/signals.hpp"
 
 namespace kp::test {
 namespace {
@@ -42,21 +43,9 @@ void start_and_step() {
   step();
 }
 
-/// A signal handler may call it.
-void say(std::string_view line) {
-  if (write(STDOUT_FILENO, line.data(), line.size()) < 0) _exit(99);
-}
-
 template <class Value>
 void show(const char* name, Value value) {
   std::cout << "app: " << name << ' ' << value << std::endl;
-}
-
-void handle(int signal, void (*handler)(int), int flags = 0) {
-  struct sigaction action {};
-  action.sa_handler = handler;
-  action.sa_flags = flags;
-  sigaction(signal, &action, nullptr);
 }
 
 /// Until a signal, which another process sends after a moment, ends the program.

@@ -1,6 +1,5 @@
 // With any tool, a program ends with the same status, prints the same, and leaves the same files of
 // its own as without one.
-#include <dlfcn.h>
 #include <gmock/gmock.h>
 #include <unistd.h>
 
@@ -12,8 +11,6 @@
 
 namespace kp::test {
 namespace {
-
-const bool is_sanitized = dlsym(RTLD_DEFAULT, "__sanitizer_set_report_path") != nullptr;
 
 /// What a program can object to. The manual names these, and the passive setting is for them.
 enum class Minds : std::uint8_t { nothing, a_thread, a_handler };
@@ -55,7 +52,7 @@ class Harmless : public testing::TestWithParam<AwkwardProgram> {};
 
 TEST_P(Harmless, WithEachToolAndWithAllWhenPassive) {
   const AwkwardProgram& program = GetParam();
-  if (program.needs_plain_process && (is_sanitized || is_emulated()))
+  if (program.needs_plain_process && (has_sanitizer() || is_emulated()))
     GTEST_SKIP() << "It needs glibc's heap and a process with nothing else in it";
   const std::string alone = behaviour_of(program, "", false);
   ASSERT_THAT(alone, testing::StartsWith("status " + std::to_string(program.status) + '\n'));
@@ -91,7 +88,7 @@ INSTANTIATE_TEST_SUITE_P(
     [](const auto& test) { return test.param.name; });
 
 TEST(HarmlessUnderValgrind, CrashIsStillTheProgramsOwn) {
-  if (is_sanitized || is_emulated()) GTEST_SKIP() << "Valgrind needs a plain process";
+  if (has_sanitizer() || is_emulated()) GTEST_SKIP() << "Valgrind needs a plain process";
   const Sandbox folder;
   const Outcome run = folder.run({"valgrind", "--tool=none", KP_AWKWARD_APP, "crashes"},
                                  {{"KOKKOS_TOOLS_LIBS", tool("profile")}});

@@ -3,6 +3,7 @@
 #include <stdexcept>
 
 #include "base/text/strings.hpp"
+#include "model/kernel_table.hpp"
 #include "support/text.hpp"
 
 namespace kp::test {
@@ -64,6 +65,12 @@ Rows bottom_up_rows(const std::string& text) {
 Calls calls_of(const Rows& rows) {
   Calls calls;
   for (const auto& [key, row] : rows) calls[key] = row.calls;
+  return calls;
+}
+
+Calls calls_in(const KernelTable& table) {
+  Calls calls;
+  for (const KernelRow& row : table.rows) calls[row.label] = row.timing.calls;
   return calls;
 }
 

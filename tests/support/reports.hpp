@@ -6,6 +6,10 @@
 #include <string>
 #include <vector>
 
+namespace kp {
+struct KernelTable;
+}
+
 namespace kp::test {
 
 struct Row {
@@ -25,6 +29,8 @@ Rows top_down_rows(const std::string& text);
 Rows bottom_up_rows(const std::string& text);
 
 Calls calls_of(const Rows& rows);
+/// The same for a table that a test has read from a stored file, by label.
+Calls calls_in(const KernelTable& table);
 
 /// The lines of a space's block in space-time-stack's report, from `MAX MEMORY` on.
 std::vector<std::string> memory_block(const std::string& text, const std::string& space);

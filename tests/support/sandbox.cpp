@@ -1,5 +1,6 @@
 #include "support/sandbox.hpp"
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -152,6 +153,8 @@ std::string tools(const std::vector<std::string>& names) {
 }
 
 bool is_emulated() { return KP_IS_EMULATED != 0; }
+
+bool has_sanitizer() { return dlsym(RTLD_DEFAULT, "__sanitizer_set_report_path") != nullptr; }
 
 std::string program(const std::string& name) {
   return (is_emulated() ? KP_BUILD_DIR "/tests/emulated/" : KP_BUILD_DIR "/bin/") + name;

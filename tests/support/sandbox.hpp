@@ -52,6 +52,8 @@ std::vector<std::string> built_tools();
 std::string test_tool(const std::string& name);
 /// Whether the build is for another processor, and runs on `CMAKE_CROSSCOMPILING_EMULATOR`.
 bool is_emulated();
+/// Whether this process runs under a sanitizer, which has its own heap and signal handlers.
+bool has_sanitizer();
 /// A built program or, under an emulator, a script that starts it.
 std::string program(const std::string& name);
 /// A file of the source tree.

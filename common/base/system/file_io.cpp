@@ -43,8 +43,8 @@ std::error_code write_to(int descriptor, std::string_view bytes) {
   return {};
 }
 
-/// The application's next file gets the lowest free number, which may even be that of a closed
-/// stdout. Past 63 the kernel must grow its table, which stalls a threaded process.
+/// Applications count on their next file getting the lowest free descriptor, so kp's files move up.
+/// Past 63 the kernel must grow its table, which stalls a threaded process.
 int moved_out_of_the_way(int descriptor) {
   for (const int lowest : {48, STDERR_FILENO + 1}) {
     const int moved = descriptor < lowest ? fcntl(descriptor, F_DUPFD_CLOEXEC, lowest) : descriptor;

@@ -9,6 +9,7 @@
 #include <system_error>
 
 #include "base/system/blocked_signals.hpp"
+#include "kp/api.hpp"
 
 namespace kp {
 
@@ -32,6 +33,10 @@ std::error_code write_all(std::FILE* stream, std::string_view bytes);
 
 /// So that what the application has printed comes before what we print.
 void flush_stdout();
+
+/// As `print`, for text that upstream sends to `std::cout`. Applications and tests capture it by
+/// replacing that stream's buffer, and silence it by setting its state.
+KP_API void print_to_cout(std::string_view text);
 
 /// A file that is being written. The application may close its descriptor, as `closefrom` does, and
 /// get the same number for a file of its own. So every use checks it, and opens the file again.

@@ -1,24 +1,43 @@
-#include "base/system/guarded_call.hpp"
-
-#include "base/system/interrupted_code.hpp"
+#include "base/system/in_handler.hpp"
 
 #if KP_CAN_SAVE_INSIDE_HANDLER
 #include <poll.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <ucontext.h>
 #include <unistd.h>
 
 #include <array>
 #include <atomic>
 #include <cstdlib>
+#include <ctime>
+#include <utility>
 
 #include "base/system/blocked_signals.hpp"
-#include "base/system/signal_timer.hpp"
 #endif
 
 namespace kp {
 
 #if KP_CAN_SAVE_INSIDE_HANDLER
+
+// These are system calls, since glibc's `timer_create` allocates before version 2.34.
+bool SignalTimer::start(int signal, std::chrono::nanoseconds delay, Target target) {
+  sigevent event{};
+  event.sigev_notify = target == Target::process ? SIGEV_SIGNAL : SIGEV_THREAD_ID;
+  event.sigev_signo = signal;
+  event.sigev_value.sival_ptr = this;
+  event._sigev_un._tid = static_cast<pid_t>(syscall(SYS_gettid));
+  int id = -1;
+  if (syscall(SYS_timer_create, CLOCK_MONOTONIC, &event, &id) != 0) return false;
+  id_ = id;
+  constexpr std::chrono::seconds second{1};
+  const itimerspec when{{}, {delay / second, (delay % second).count()}};
+  return syscall(SYS_timer_settime, id, 0, &when, nullptr) == 0;
+}
+
+void SignalTimer::cancel() {
+  if (id_ >= 0) syscall(SYS_timer_delete, std::exchange(id_, -1));
+}
 
 namespace {
 
@@ -39,7 +58,7 @@ struct GuardedCall {
   std::atomic<int> signal_from_outside{0};
 } guarded_call;
 
-/// Blocks from 128 KiB on would not be part of the heap.
+/// From 128 KiB on, `malloc` would use `mmap`, and freeing the block would not help the heap.
 constexpr std::size_t reserved_block_bytes = std::size_t{120} << 10U;
 std::array<std::atomic<void*>, 4> reserved_blocks{};
 
@@ -58,7 +77,7 @@ void run_guarded_work() {
   guarded_call.timer.start(SIGABRT, guarded_call.deadline, SignalTimer::Target::this_thread);
   for (std::atomic<void*>& block : reserved_blocks) std::free(block.exchange(nullptr));
   (*guarded_call.work)();
-  guarded_call.timer.cancel();  // Here, where a SIGABRT that is already sent still comes to us.
+  guarded_call.timer.cancel();  // Here, so that a SIGABRT on its way still finds our handler.
   guarded_call.has_ended = true;
 }
 
@@ -113,6 +132,10 @@ bool call_guarded(const std::function<void()>& work, std::chrono::seconds deadli
 
 #else
 
+bool SignalTimer::start(int /*signal*/, std::chrono::nanoseconds /*delay*/, Target /*target*/) {
+  return false;
+}
+void SignalTimer::cancel() { id_ = -1; }
 void reserve_heap_for_guarded_call() {}
 
 bool call_guarded(const std::function<void()>& work, std::chrono::seconds /*deadline*/) {

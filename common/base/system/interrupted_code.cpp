@@ -1,7 +1,3 @@
-#include "base/system/interrupted_code.hpp"
-
-#include <unwind.h>
-
 #include <algorithm>
 #include <array>
 #include <cerrno>
@@ -9,6 +5,9 @@
 #include <cstdlib>
 #include <cstring>
 #include <exception>
+
+#include "base/system/in_handler.hpp"
+#include "base/system/system.hpp"
 
 #if KP_CAN_SAVE_INSIDE_HANDLER
 #include <gnu/libc-version.h>
@@ -20,30 +19,15 @@
 namespace kp {
 namespace {
 
-/// Calls `inspect(_Unwind_Context*)` for the innermost frame that a signal has interrupted, and
-/// returns whether there is one.
-template <class Inspect>
-bool find_interrupted_frame(Inspect inspect) {
-  struct Search {
-    Inspect& inspect;
-    int was_interrupted;
-  } search{inspect, 0};
-  const auto look_at = [](_Unwind_Context* frame, void* state) {
-    Search& so_far = *static_cast<Search*>(state);
-    _Unwind_GetIPInfo(frame, &so_far.was_interrupted);
-    if (so_far.was_interrupted == 0) return _URC_NO_REASON;
-    so_far.inspect(frame);
-    return _URC_END_OF_STACK;
-  };
-  _Unwind_Backtrace(look_at, &search);
-  return search.was_interrupted != 0;
+bool was_interrupted(_Unwind_Context* frame) {
+  int by_signal = 0;
+  _Unwind_GetIPInfo(frame, &by_signal);
+  return by_signal != 0;
 }
 
 }  // namespace
 
-bool is_in_signal_handler() {
-  return find_interrupted_frame([](_Unwind_Context* /*frame*/) {});
-}
+bool is_in_signal_handler() { return any_stack_frame(was_interrupted); }
 
 #if KP_CAN_SAVE_INSIDE_HANDLER
 
@@ -66,7 +50,7 @@ struct Registers {
   std::uintptr_t next_instruction = 0;
   std::intptr_t result = 0;       ///< Of a system call that has returned.
   std::intptr_t number = 0;       ///< Of one that is about to start or restart.
-  bool may_be_on_memory = false;  ///< The one that has returned may be the allocator's.
+  bool may_be_on_memory = false;  ///< The call that has returned may be the allocator's.
   /// In a function with no stack frame: the return address, or where on the stack it is.
   std::uintptr_t link = 0;
 };
@@ -130,7 +114,10 @@ std::uintptr_t return_address(const Registers& registers) { return registers.lin
 Registers interrupted_registers(const void* context) {
   if (context != nullptr) return registers_in(static_cast<const ucontext_t*>(context)->uc_mcontext);
   Registers registers;
-  find_interrupted_frame([&](_Unwind_Context* frame) { registers = registers_in(frame); });
+  any_stack_frame([&](_Unwind_Context* frame) {
+    if (was_interrupted(frame)) registers = registers_in(frame);
+    return was_interrupted(frame);
+  });
   return registers;
 }
 
@@ -141,11 +128,11 @@ const CodeSegment* runtime_code_at(std::uintptr_t address) {
   return nullptr;
 }
 
-/// They have no symbols that would give their sizes, but their neighbours are string functions too.
+/// No symbol gives these functions' sizes, but their neighbours are harmless string functions too.
 bool is_in_copy_function(std::uintptr_t address) {
-  constexpr std::uintptr_t reach = 4096;
+  constexpr std::uintptr_t margin = 4096;
   return std::any_of(copy_functions.begin(), copy_functions.end(), [&](std::uintptr_t start) {
-    return address + reach / 4 >= start && address < start + reach;
+    return address + margin / 4 >= start && address < start + margin;
   });
 }
 

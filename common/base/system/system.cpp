@@ -26,13 +26,13 @@
 namespace kp {
 namespace {
 
-std::vector<std::string> read_words(std::istream& stream) {
-  std::vector<std::string> words;
-  for (std::string word; std::getline(stream, word, '\0');) words.push_back(word);
-  return words;
+std::vector<std::string> read_arguments(std::istream& stream) {
+  std::vector<std::string> arguments;
+  for (std::string argument; std::getline(stream, argument, '\0');) arguments.push_back(argument);
+  return arguments;
 }
 
-/// Not through a stream: a thread that waits in a signal handler may hold the lock on their list.
+/// Not through stdio: a thread that waits in a signal handler may hold glibc's lock on all streams.
 std::optional<std::uint64_t> status_peak_kb() {
   const NoCancellation no_cancellation;
   std::array<char, 4096> status{};
@@ -57,15 +57,15 @@ std::vector<std::string> command_line() {
   std::string bytes(static_cast<std::size_t>(sysconf(_SC_ARG_MAX)), '\0');
   std::size_t size = bytes.size();
   if (sysctl(query.data(), query.size(), bytes.data(), &size, nullptr, 0) != 0) return {};
-  // The count of words, the program's path, padding, the words, and then the environment.
+  // The count of arguments, the program's path, padding, the arguments, and then the environment.
   int count = 0;
   std::memcpy(&count, bytes.data(), sizeof count);
-  const std::size_t first_word = bytes.find_first_not_of('\0', bytes.find('\0', sizeof count));
-  if (first_word >= size) return {};
-  std::istringstream stream(bytes.substr(first_word, size - first_word));
-  std::vector<std::string> words = read_words(stream);
-  words.resize(static_cast<std::size_t>(count));
-  return words;
+  const std::size_t first_argument = bytes.find_first_not_of('\0', bytes.find('\0', sizeof count));
+  if (first_argument >= size) return {};
+  std::istringstream stream(bytes.substr(first_argument, size - first_argument));
+  std::vector<std::string> arguments = read_arguments(stream);
+  arguments.resize(static_cast<std::size_t>(count));
+  return arguments;
 }
 
 #else
@@ -74,7 +74,7 @@ constexpr std::uint64_t max_rss_units_per_kb = 1;
 
 std::vector<std::string> command_line() {
   std::ifstream stream("/proc/self/cmdline");
-  return read_words(stream);
+  return read_arguments(stream);
 }
 
 #endif

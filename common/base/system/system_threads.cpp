@@ -7,7 +7,7 @@
 #include <cstring>
 #include <system_error>
 
-#include "base/system/guarded_call.hpp"
+#include "base/system/in_handler.hpp"
 
 #ifdef __linux__
 #include <sched.h>

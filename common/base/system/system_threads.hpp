@@ -46,7 +46,7 @@ bool may_have_threads();
 /// Whether `main` has called `pthread_exit`, and at most `threads` others are left.
 bool main_has_left_only(int threads);
 
-/// Sends `signal` to this thread. With `info`, a core file shows its first sender.
+/// Sends `signal` to this thread. With `info`, a core file shows the signal's first sender.
 void raise_again(int signal, siginfo_t* info);
 
 }  // namespace kp

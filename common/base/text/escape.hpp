@@ -9,7 +9,7 @@ namespace kp {
 /// For a line of text: control characters and bytes that are not UTF-8 become `\n`, `\x1b` and the
 /// like. All else stays as it is.
 std::string printable(std::string_view text);
-/// Whether `text` is all printable ASCII. Many times cheaper than `printable`, which keeps that.
+/// Whether `text` is all printable ASCII. Many times cheaper than `printable`, which would copy it.
 bool is_plain_ascii(std::string_view text);
 
 /// How many columns of a terminal printable text takes. A Japanese character takes two.

@@ -19,7 +19,7 @@ constexpr bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
 
-/// Whether it can be part of a C++ identifier.
+/// Whether the byte can be part of a C++ identifier.
 constexpr bool is_word_byte(char byte) {
   return (byte >= 'a' && byte <= 'z') || (byte >= 'A' && byte <= 'Z') ||
          (byte >= '0' && byte <= '9') || byte == '_';
@@ -31,7 +31,7 @@ constexpr int nesting_change(char byte) {
   return byte == '>' || byte == ')' ? -1 : 0;
 }
 
-/// In UTF-8.
+/// False for a continuation byte of UTF-8.
 constexpr bool starts_character(char byte) { return (static_cast<unsigned char>(byte) >> 6U) != 2; }
 
 constexpr std::string_view without_byte_order_mark(std::string_view text) {

@@ -1,10 +1,9 @@
 #include "base/text/units.hpp"
 
+#include <fmt/format.h>
+
 #include <array>
 #include <cmath>
-#include <iomanip>
-#include <locale>
-#include <sstream>
 
 namespace kp {
 namespace {
@@ -16,10 +15,7 @@ std::string in_best_unit(double value, double step, const std::array<const char*
   for (; value >= 999.5 && unit + 1 < count; ++unit) value /= step;
   int decimals = value >= 9.995 ? 1 : 2;
   if (unit == 0 || value >= 99.95) decimals = 0;
-  std::ostringstream text;
-  text.imbue(std::locale::classic());
-  text << std::fixed << std::setprecision(decimals) << value << ' ' << units.at(unit);
-  return text.str();
+  return fmt::format("{:.{}f} {}", value, decimals, units.at(unit));
 }
 
 }  // namespace
@@ -33,10 +29,7 @@ std::string bytes_text(double bytes) {
   return in_best_unit(bytes, 1024, std::array{"B", "KiB", "MiB", "GiB", "TiB", "PiB"});
 }
 
-std::string rounded_text(double value) {
-  const std::string text = std::to_string(std::round(value));
-  return text.substr(0, text.find_first_of(".,"));
-}
+std::string rounded_text(double value) { return fmt::format("{:.0f}", std::round(value)); }
 
 std::string count_text(std::uint64_t count) {
   std::string text = std::to_string(count);

@@ -10,8 +10,8 @@
 #include "base/rank.hpp"
 #include "base/settings.hpp"
 #include "base/text/units.hpp"
-#include "core/merging/mpi_module.hpp"
-#include "core/merging/rank_reduction.hpp"
+#include "core/merging/merging_reporter.hpp"
+#include "core/merging/rank_link.hpp"
 #include "core/tools_state.hpp"
 #include "kp/output.hpp"
 #include "model/kernel_table.hpp"
@@ -37,15 +37,15 @@ class RollCall : public RankSum {
 };
 
 std::chrono::seconds merge_time_limit() {
-  constexpr long long usual = 60;
+  constexpr long long default_seconds = 60;
   constexpr long long a_year = 365LL * 24 * 3600;  // Much more would overflow a deadline.
   return std::chrono::seconds(
-      std::min(read_integer(setting::merge_seconds, 1).value_or(usual), a_year));
+      std::min(read_integer(setting::merge_seconds, 1).value_or(default_seconds), a_year));
 }
 
 double seconds_of_kernels(const Profile& profile) { return KernelTotals(flatten(profile)).seconds; }
 
-/// While Kokkos runs, what is allocated may yet be freed.
+/// While Kokkos runs, a live View may yet be freed, and so is no leak.
 void drop_leaks(Profile& profile) {
   bool had_any = false;
   for (MemorySpace& space : profile.memory)
@@ -56,6 +56,27 @@ void drop_leaks(Profile& profile) {
        "MPI_Finalize came while Views were live, so the profile ends there and shows no leaks"});
 }
 
+/// A tool that merges.
+struct Member {
+  enum class State : std::uint8_t { waiting, merged, alone };
+
+  LoadedTool& loaded;
+  MergingReporter& tool;
+  ProfileSoFar profile_so_far;
+  State state = State::waiting;
+  std::shared_ptr<const Profile> final_profile{};  ///< From Kokkos's end until it is reported.
+  double merged_kernel_seconds = 0;
+};
+
+/// The seconds in kernels since the merge, if the rank has done more than destroy its Views.
+std::optional<double> later_work(const Member& member, const Profile& profile) {
+  constexpr double least_seconds = 0.1;
+  constexpr double least_share = 0.01;
+  const double seconds = seconds_of_kernels(profile) - member.merged_kernel_seconds;
+  if (seconds < std::max(least_seconds, least_share * profile.seconds)) return std::nullopt;
+  return seconds;
+}
+
 class JobMerge {
  public:
   /// Null until a tool wants to merge, and in the child of a `fork`. Never destroyed.
@@ -64,87 +85,35 @@ class JobMerge {
     return merge != nullptr && merge->process_ == getpid() ? merge : nullptr;
   }
 
-  /// Only one thread at a time activates tools.
-  static void start() {
+  /// Only one thread at a time activates tools, so only one calls this.
+  static void enrol(Member member) {
     if (instance == nullptr) instance = new JobMerge();
+    const LockedMembers locked;
+    if (locked.merge != nullptr && locked.merge->link_ != nullptr && !locked.merge->has_begun_)
+      locked.merge->members_.push_back(std::move(member));
   }
 
-  void enrol(LoadedTool& loaded, MergingReporter& tool, const ProfileSoFar& profile_so_far) {
-    const std::lock_guard lock(mutex_);
-    if (link_ != nullptr && !has_begun_) members_.push_back({loaded, tool, profile_so_far});
-  }
+  bool has_begun() const { return has_begun_; }
+  int rank() const { return link_->rank(); }
 
-  bool take_over(const LoadedTool& loaded, const Profile& profile) {
-    const std::lock_guard lock(mutex_);
-    Member* member = member_for(loaded);
-    if (member == nullptr) return false;
-    if (member->state == State::merged) {
-      const std::optional<double> seconds = later_work(*member, profile);
-      if (!seconds) return true;
-      warn("rank " + std::to_string(link_->rank()) + " ran kernels for " + seconds_text(*seconds) +
-           " after MPI_Finalize. The merged report lacks them, so this rank also reports on its "
-           "own");
-      return false;
-    }
-    if (has_begun_ || is_process_exiting()) member->state = State::alone;
-    if (member->state == State::alone) return false;
-    member->final_profile = std::make_shared<Profile>(profile);
-    member->tool.await_merge(profile);
-    return true;
-  }
+  /// The members, under the lock for as long as this lives. There are none unless there is a merge.
+  struct LockedMembers {
+    using Iterator = std::deque<Member>::iterator;
+    Iterator begin() const { return merge != nullptr ? merge->members_.begin() : Iterator(); }
+    Iterator end() const { return merge != nullptr ? merge->members_.end() : Iterator(); }
 
-  bool covers(const LoadedTool& loaded, const Profile& profile) {
-    const std::lock_guard lock(mutex_);
-    const Member* member = member_for(loaded);
-    return member != nullptr && member->state == State::merged && !later_work(*member, profile);
-  }
-
-  void save_held_profiles() {
-    const std::lock_guard lock(mutex_);
-    for (Member& member : members_) {
-      if (member.final_profile) member.tool.save(*member.final_profile);
-    }
-  }
-
-  bool holds_profiles() {
-    const std::lock_guard lock(mutex_);
-    return std::any_of(members_.begin(), members_.end(),
-                       [](const Member& member) { return member.final_profile != nullptr; });
-  }
-
-  void give_up() {
-    const std::lock_guard lock(mutex_);
-    for (Member& member : members_) {
-      if (std::exchange(member.state, State::alone) == State::merged) member.state = State::merged;
-      if (const auto profile = std::exchange(member.final_profile, nullptr))
-        member.loaded.call([&](Tool& /*tool*/) { member.tool.report(*profile); });
-    }
-  }
-
- private:
-  enum class State : std::uint8_t { waiting, merged, alone };
-
-  struct Member {
-    LoadedTool& loaded;
-    MergingReporter& tool;
-    ProfileSoFar profile_so_far;
-    State state = State::waiting;
-    std::shared_ptr<const Profile> final_profile{};  ///< From Kokkos's end until it is reported.
-    double merged_kernel_seconds = 0;
+    JobMerge* const merge = current();
+    const std::unique_lock<ReentrantMutex> lock =
+        merge != nullptr ? std::unique_lock(merge->mutex_) : std::unique_lock<ReentrantMutex>();
   };
 
+ private:
   JobMerge() {
     try {
       link_ = &link_ranks(at_mpi_finalize);
     } catch (const std::runtime_error& error) {
       if (has_launcher() && launcher_rank() == 0 && launcher_ranks() != 1) warn_alone(error.what());
     }
-  }
-
-  Member* member_for(const LoadedTool& loaded) {
-    const auto member = std::find_if(members_.begin(), members_.end(),
-                                     [&](const Member& each) { return &each.loaded == &loaded; });
-    return member != members_.end() ? &*member : nullptr;
   }
 
   static void warn_alone(const std::string& cause) {
@@ -155,15 +124,11 @@ class JobMerge {
     const CallbackScope scope;
     JobMerge* merge = current();
     if (merge == nullptr) return;
-    try {
-      merge->merge_all();
-    } catch (...) {
-      report_failure("the ranks cannot be merged");
-    }
-    contain_failure([&] { merge->give_up(); });
+    contain_failure([&] { merge->merge_all(); }, "the ranks cannot be merged");
+    contain_failure(give_up_merge);
   }
 
-  /// No lock is held while it waits, so that a process that is ending can give up.
+  /// No lock is held while this waits for other ranks, so that a dying process can give up.
   void merge_all() {
     std::vector<Member*> members;
     std::string names;
@@ -171,7 +136,7 @@ class JobMerge {
       const std::lock_guard lock(mutex_);
       has_begun_ = true;
       for (Member& member : members_) {
-        if (member.state != State::waiting || member.loaded.has_failed) continue;
+        if (member.state != Member::State::waiting || member.loaded.has_failed) continue;
         members.push_back(&member);
         names += ' ' + member.loaded.name;
       }
@@ -205,7 +170,7 @@ class JobMerge {
     });
     if (result != Reduction::reported) return result;
     const std::lock_guard lock(mutex_);
-    member.state = State::merged;
+    member.state = Member::State::merged;
     member.final_profile = nullptr;
     member.merged_kernel_seconds = kernel_seconds;
     member.tool.notice_merge();
@@ -214,7 +179,7 @@ class JobMerge {
 
   Profile profile_of(const Member& member) {
     std::unique_lock lock(mutex_);
-    if (member.state != State::waiting) throw std::runtime_error("this rank is ending");
+    if (member.state != Member::State::waiting) throw std::runtime_error("this rank is ending");
     const std::shared_ptr<const Profile> final_profile = member.final_profile;
     lock.unlock();
     Profile profile = final_profile ? *final_profile : member.profile_so_far(member.loaded);
@@ -224,21 +189,12 @@ class JobMerge {
     return profile;
   }
 
-  /// All ranks would flood the log, and any one may be the rank that never came.
+  /// A message from every rank would flood the log. Three print it, as one may be missing.
   void tell_failure(const std::string& cause) const {
     if (link_->rank() <= 1 || link_->rank() == link_->ranks() - 1) warn_alone(cause);
   }
 
-  /// Its seconds in kernels after `MPI_Finalize`, if it did more then than destroy its Views.
-  static std::optional<double> later_work(const Member& member, const Profile& profile) {
-    constexpr double least_seconds = 0.1;
-    constexpr double least_share = 0.01;
-    const double seconds = seconds_of_kernels(profile) - member.merged_kernel_seconds;
-    if (seconds < std::max(least_seconds, least_share * profile.seconds)) return std::nullopt;
-    return seconds;
-  }
-
-  static std::atomic<JobMerge*> instance;
+  inline static std::atomic<JobMerge*> instance{nullptr};
 
   const pid_t process_ = getpid();
   const std::chrono::seconds limit_ = merge_time_limit();
@@ -248,44 +204,70 @@ class JobMerge {
   std::deque<Member> members_;
 };
 
-std::atomic<JobMerge*> JobMerge::instance{nullptr};
-
 /// Library destructors run after `atexit` handlers, which may still finalize MPI.
 [[gnu::destructor]] void give_up_when_unloaded() { contain_failure(give_up_merge); }
 
 }  // namespace
 
+// Defined here so that the core holds the one copy of each class's type information.
+RankSum::~RankSum() = default;
+MergingReporter::~MergingReporter() = default;
+
 void enrol_for_merge(ToolChain& chain, const ProfileSoFar& profile_so_far) {
   for (LoadedTool& loaded : chain.tools()) {
     auto* tool = dynamic_cast<MergingReporter*>(loaded.reporter);
-    if (tool == nullptr || !read_switch(setting::merge).value_or(tool->merges_by_default()))
-      continue;
-    JobMerge::start();
-    if (JobMerge* merge = JobMerge::current()) merge->enrol(loaded, *tool, profile_so_far);
+    if (tool != nullptr && read_switch(setting::merge).value_or(tool->merges_by_default()))
+      JobMerge::enrol({loaded, *tool, profile_so_far});
   }
 }
 
 bool leave_to_merge(const LoadedTool& tool, const Profile& profile) {
-  JobMerge* merge = JobMerge::current();
-  return merge != nullptr && merge->take_over(tool, profile);
+  for (Member& member : JobMerge::LockedMembers()) {
+    if (&member.loaded != &tool) continue;
+    const JobMerge& merge = *JobMerge::current();
+    if (member.state == Member::State::merged) {
+      const std::optional<double> seconds = later_work(member, profile);
+      if (!seconds) return true;
+      warn("rank " + std::to_string(merge.rank()) + " ran kernels for " + seconds_text(*seconds) +
+           " after MPI_Finalize. The merged report lacks them, so this rank also reports on its "
+           "own");
+      return false;
+    }
+    if (merge.has_begun() || is_process_exiting()) member.state = Member::State::alone;
+    if (member.state == Member::State::alone) return false;
+    member.final_profile = std::make_shared<Profile>(profile);
+    member.tool.await_merge(profile);
+    return true;
+  }
+  return false;
 }
 
 bool is_covered_by_merge(const LoadedTool& tool, const Profile& profile) {
-  JobMerge* merge = JobMerge::current();
-  return merge != nullptr && merge->covers(tool, profile);
+  for (const Member& member : JobMerge::LockedMembers()) {
+    if (&member.loaded == &tool)
+      return member.state == Member::State::merged && !later_work(member, profile);
+  }
+  return false;
 }
 
 void save_held_profiles() {
-  if (JobMerge* merge = JobMerge::current()) merge->save_held_profiles();
+  for (const Member& member : JobMerge::LockedMembers()) {
+    if (member.final_profile) member.tool.save(*member.final_profile);
+  }
 }
 
 bool awaits_merge() {
-  JobMerge* merge = JobMerge::current();
-  return merge != nullptr && merge->holds_profiles();
+  const JobMerge::LockedMembers members;
+  return std::any_of(members.begin(), members.end(),
+                     [](const Member& member) { return member.final_profile != nullptr; });
 }
 
 void give_up_merge() {
-  if (JobMerge* merge = JobMerge::current()) merge->give_up();
+  for (Member& member : JobMerge::LockedMembers()) {
+    if (member.state == Member::State::waiting) member.state = Member::State::alone;
+    if (const auto profile = std::exchange(member.final_profile, nullptr))
+      member.loaded.call([&](Tool& /*tool*/) { member.tool.report(*profile); });
+  }
 }
 
 }  // namespace kp

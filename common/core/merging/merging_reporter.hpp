@@ -31,7 +31,7 @@ class KP_API MergingReporter : public Reporter {
 
   /// Kokkos has ended with this profile, and the merge has yet to come.
   virtual void await_merge(const Profile& /*profile*/) {}
-  /// Of this rank alone.
+  /// A sum that holds only this rank.
   virtual std::unique_ptr<RankSum> start_sum(const Profile& profile) = 0;
   /// Rank 0 has reported for this rank too.
   virtual void notice_merge() {}

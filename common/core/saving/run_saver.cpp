@@ -2,10 +2,9 @@
 
 #include "base/rank.hpp"
 #include "base/settings.hpp"
-#include "base/system/interrupted_code.hpp"
+#include "base/system/in_handler.hpp"
 #include "core/dispatcher.hpp"
 #include "core/merging/job_merge.hpp"
-#include "core/saving/fatal_signals.hpp"
 
 namespace kp {
 

@@ -1,14 +1,47 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
+#include <cmath>
+#include <string_view>
 
 #include "core/roles.hpp"
-#include "core/saving/snapshot_schedule.hpp"
 #include "core/saving/watcher.hpp"
 
 namespace kp {
 
 class Dispatcher;
+
+/// All ranks write their snapshots to one file system. To spare it, the interval doubles, and the
+/// ranks of a large job take turns.
+class SnapshotSchedule {
+ public:
+  /// There are none if `first_seconds` is 0.
+  explicit SnapshotSchedule(double first_seconds, int rank = 0)
+      : interval_(first_seconds), next_(first_seconds + delay_of(rank, first_seconds)) {}
+
+  /// Whether a snapshot is due, `seconds` into the run. It then counts as taken.
+  bool take_if_due(double seconds) {
+    if (interval_ <= 0 || seconds < next_) return false;
+    interval_ = std::max(interval_, std::min(2 * interval_, longest_interval));
+    next_ = seconds + interval_;
+    return true;
+  }
+
+ private:
+  static constexpr double longest_interval = 1800;
+  static constexpr int ranks_per_second = 1000;
+
+  /// Snapshots of different moments are harder to compare, so the delay is no longer than the job's
+  /// size needs, and always shorter than the first interval.
+  static double delay_of(int rank, double first_seconds) {
+    const int turn = rank / ranks_per_second;
+    return first_seconds > 0 ? std::fmod(turn, first_seconds) : 0;
+  }
+
+  double interval_;
+  double next_;
+};
 
 /// A job that crashes or runs out of time never finalizes Kokkos. So that it still leaves results,
 /// this flushes the logs every second, takes snapshots on a schedule, and saves on a fatal signal.
@@ -46,5 +79,18 @@ class RunSaver {
   SnapshotSchedule schedule_{0};
   Reporter::Saving saved_on_schedule_ = Reporter::Saving::snapshots;
 };
+
+// In fatal_signals.cpp.
+
+/// Puts a handler in front of the installed ones, once. It has each dispatcher save its run, and
+/// then lets the signal go where it would have gone without kp.
+void catch_fatal_signals();
+
+/// Such as `SIGTERM`, for a signal that we catch.
+std::string_view fatal_signal_name(int signal);
+
+/// While one thread's fatal signal waits for the save, other threads run on and could exit with
+/// status 0. This blocks the caller meanwhile, so that the signal is what ends the process.
+void give_way_to_fatal_signal();
 
 }  // namespace kp

@@ -4,12 +4,12 @@
 #include <unistd.h>
 
 #include "base/failure.hpp"
-#include "base/held_up_thread.hpp"
 #include "base/no_cancellation.hpp"
 #include "base/process_state.hpp"
+#include "base/reentrant_mutex.hpp"
 #include "base/settings.hpp"
 #include "base/system/blocked_signals.hpp"
-#include "base/system/guarded_call.hpp"
+#include "base/system/in_handler.hpp"
 #include "core/tools_state.hpp"
 
 namespace kp {
@@ -109,8 +109,8 @@ void Watcher::save_and_wait(int signal, bool is_fatal) {
   const BlockedSignals blocked(all_signals());
   const NoCancellation no_cancellation;
   if (has_thread() && pthread_self() == thread_) {
-    // We crashed, perhaps on a heap that the application broke. If its thread is waiting, that
-    // thread's signal must be the one to end the process.
+    // The watcher's own thread has crashed, perhaps on a heap that the application broke. If an
+    // application thread is waiting for a save, its signal must be the one to end the process.
     is_stuck_ = true;
     if (signal_to_save_ != 0) poll(nullptr, 0, std::chrono::milliseconds(deadline).count());
     return;

@@ -41,7 +41,7 @@ class Watcher {
   bool is_running() const;
   bool has_thread() const { return is_running() && state_ >= State::with_thread; }
 
-  /// Whether a signal handler waits for it, perhaps with a heap's lock held.
+  /// Whether a signal handler waits for the watcher, perhaps with a heap's lock held.
   bool is_awaited() const { return signal_to_save_ != 0 || last_task_ != 0; }
 
   // For signal handlers.
@@ -54,8 +54,7 @@ class Watcher {
   bool run_and_wait(LastTask task, Where where = Where::any_thread);
 
  private:
-  /// `start` leads to the second state, and `stop` to the first, through the last if there is a
-  /// thread.
+  /// `start` leaves `off`. `stop` returns there, by way of `stopping` if a thread must end first.
   enum class State : std::uint8_t {
     off,
     without_thread,

@@ -5,8 +5,8 @@
 #include <string_view>
 
 #include "base/failure.hpp"
+#include "base/process_state.hpp"
 #include "base/text/strings.hpp"
-#include "core/tools_state.hpp"
 
 namespace kp {
 namespace {
@@ -36,20 +36,25 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 21> tools_of
     {"vtune-focused-connector", "Lets VTune collect only"},
 }};
 
+/// A tool of this build makes this claim as it loads, so the claim is free only for other tools.
+bool claim_check_of(const ToolDefinition* tool) {
+  return claim_once("build of " + std::to_string(reinterpret_cast<std::uintptr_t>(tool)));
+}
+
 }  // namespace
 
 bool is_build_of_core(const char* build_id, const ToolDefinition* tool) noexcept {
   if (std::string_view(build_id) != kp_build_id) return false;
-  contain_failure([&] { ToolsState::instance().note_checked(tool); });
+  contain_failure([&] { claim_check_of(tool); });
   return true;
 }
 
 bool is_tool_of_first_release(const ToolDefinition& tool) {
-  return !ToolsState::instance().is_checked(tool) &&
-         std::any_of(tools_of_first_release.begin(), tools_of_first_release.end(),
-                     [&](const auto& known) {
-                       return known.first == tool.name && starts_with(tool.summary, known.second);
-                     });
+  const auto is_same = [&](const auto& known) {
+    return known.first == tool.name && starts_with(tool.summary, known.second);
+  };
+  return claim_check_of(&tool) &&
+         std::any_of(tools_of_first_release.begin(), tools_of_first_release.end(), is_same);
 }
 
 }  // namespace kp

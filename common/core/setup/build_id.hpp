@@ -22,7 +22,7 @@ inline bool fits_core(const ToolDefinition* tool = nullptr) {
   return is_build_of_core != nullptr && is_build_of_core(kp_build_id, tool);
 }
 
-/// The first release's built-in tools do not check, so the core must know them.
+/// The first release's built-in tools do not check, so the core must know them. Ask once per tool.
 bool is_tool_of_first_release(const ToolDefinition& tool);
 
 }  // namespace kp

@@ -11,13 +11,14 @@
 namespace kp {
 namespace {
 
-/// In the order in which Kokkos prefers them. Only a Kokkos that reads just the older variable
-/// lets the two differ.
+/// The tool lists that Kokkos may have read, in the order in which it prefers them. The two
+/// variables can differ only under a Kokkos that reads just the older one.
 std::vector<std::string> candidate_lists() {
   std::vector<std::string> lists;
-  for (const std::string& word : command_line()) {
-    if (starts_with(word, "--kokkos-tools-libs=") || starts_with(word, "--kokkos-tools-library=")) {
-      lists.insert(lists.begin(), word.substr(word.find('=') + 1));
+  for (const std::string& argument : command_line()) {
+    if (starts_with(argument, "--kokkos-tools-libs=") ||
+        starts_with(argument, "--kokkos-tools-library=")) {
+      lists.insert(lists.begin(), argument.substr(argument.find('=') + 1));
     }
   }
   for (const char* variable : {"KOKKOS_PROFILE_LIBRARY", "KOKKOS_TOOLS_LIBS"}) {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <tuple>
 
-#include "base/text/strings.hpp"
 #include "kokkos/kokkos_labels.hpp"
+#include "kokkos/metadata.hpp"
 #include "kokkos/names.hpp"
 
 namespace kp {
@@ -24,18 +24,6 @@ std::vector<ViewBytes> by_name(const std::vector<MemoryLedger::Block>& blocks) {
   std::stable_sort(sorted.begin(), sorted.end(),
                    [](const ViewBytes& a, const ViewBytes& b) { return a.bytes > b.bytes; });
   return sorted;
-}
-
-/// Up to 4.3, the OpenMP back end gives its scratch memory no label.
-bool may_have_unlabelled_scratch(const std::map<std::string, std::string>& metadata) {
-  const auto value_of = [&](const char* key) {
-    return metadata.count(key) > 0 ? metadata.at(key) : "";
-  };
-  const std::string version = value_of("Kokkos Version");
-  const std::vector<std::string_view> parts = split(version, '.');
-  if (parts.size() < 2 || contains(value_of("Default Device"), "Serial")) return false;
-  return std::pair(parse_integer(parts[0]).value_or(0), parse_integer(parts[1]).value_or(0)) <
-         std::pair(4LL, 4LL);
 }
 
 std::vector<std::string> regions_around(const CallTree& tree, std::size_t index) {

@@ -1,13 +1,13 @@
 // Times an NVIDIA GPU's work by CUPTI's activity records. A callback in each of the driver's launch
 // calls gives the correlation id that the records will carry. CUPTI's external ids would need a
 // record of every such call as well, and cost over a microsecond more.
+#include <array>
 #include <new>
+#include <optional>
 
 #include "base/text/strings.hpp"
 #include "core/device_monitor.hpp"
-#include "sources/cuda/buffer_pool.hpp"
 #include "sources/cuda/cupti.hpp"
-#include "sources/cuda/cupti_records.hpp"
 
 namespace kp {
 namespace {
@@ -17,6 +17,53 @@ bool queues_gpu_work(std::string_view function) {
   return (starts_with(function, "cuLaunch") && !starts_with(function, "cuLaunchHostFunc")) ||
          starts_with(function, "cuGraphLaunch") || starts_with(function, "cuMemcpy") ||
          starts_with(function, "cuMemset");
+}
+
+/// The kinds that `read_record` knows. CUPTI's other kind of kernel record would serialize streams.
+constexpr std::array record_kinds{CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY,
+                                  CUPTI_ACTIVITY_KIND_MEMCPY2, CUPTI_ACTIVITY_KIND_MEMSET};
+
+template <class Record>
+DeviceRecord with_name(const Record& record, std::string_view name) {
+  return {record.correlationId, record.start, record.end, record.deviceId, record.streamId, name};
+}
+
+std::string_view copy_name(std::uint8_t kind) {
+  switch (kind) {
+    case CUPTI_ACTIVITY_MEMCPY_KIND_HTOD:
+      return "CUDA memcpy to the GPU";
+    case CUPTI_ACTIVITY_MEMCPY_KIND_DTOH:
+      return "CUDA memcpy to the host";
+    case CUPTI_ACTIVITY_MEMCPY_KIND_DTOD:
+      return "CUDA memcpy within the GPU";
+    case CUPTI_ACTIVITY_MEMCPY_KIND_PTOP:
+      return "CUDA memcpy between GPUs";
+    default:
+      return "CUDA memcpy";
+  }
+}
+
+/// Nothing for any other kind, which another part of the program may have enabled. These are CUDA
+/// 12.0's layouts, and later ones start with the same fields.
+std::optional<DeviceRecord> read_record(const CUpti_Activity& activity) {
+  switch (activity.kind) {
+    case CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL: {
+      const auto& kernel = reinterpret_cast<const CUpti_ActivityKernel9&>(activity);
+      return with_name(kernel, kernel.name != nullptr ? kernel.name : "CUDA kernel");
+    }
+    case CUPTI_ACTIVITY_KIND_MEMCPY: {
+      const auto& copy = reinterpret_cast<const CUpti_ActivityMemcpy5&>(activity);
+      return with_name(copy, copy_name(copy.copyKind));
+    }
+    case CUPTI_ACTIVITY_KIND_MEMCPY2: {
+      const auto& copy = reinterpret_cast<const CUpti_ActivityMemcpyPtoP4&>(activity);
+      return with_name(copy, copy_name(copy.copyKind));
+    }
+    case CUPTI_ACTIVITY_KIND_MEMSET:
+      return with_name(reinterpret_cast<const CUpti_ActivityMemset4&>(activity), "CUDA memset");
+    default:
+      return std::nullopt;
+  }
 }
 
 class CuptiMonitor final : public DeviceMonitor {
@@ -52,8 +99,7 @@ class CuptiMonitor final : public DeviceMonitor {
 
  private:
   void watch_launches() {
-    constexpr CUpti_CallbackId past_any_id =
-        2048;  // A newer driver has more than the headers list.
+    constexpr CUpti_CallbackId past_any_id = 2048;  // A driver may be newer than the headers.
     for (CUpti_CallbackId id = 1; id < past_any_id; ++id) {
       const char* name = nullptr;
       if (cupti_.callback_name(CUPTI_CB_DOMAIN_DRIVER_API, id, &name) == CUPTI_SUCCESS &&

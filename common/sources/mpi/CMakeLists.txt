@@ -4,7 +4,7 @@ if(NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR)
 endif()
 find_package(MPI 3.0 QUIET COMPONENTS CXX)
 
-# Its maker and major version, such as "Open MPI v4". Within those, the binary interface holds.
+# The MPI's vendor and major version, such as "Open MPI v4". Within those, the binary interface holds.
 set(built_for "")
 if(MPI_FOUND)
   string(REGEX MATCH "^[^0-9]*[0-9]+" built_for "${MPI_CXX_LIBRARY_VERSION_STRING}")

@@ -1,4 +1,4 @@
-// It calls `PMPI_` names: by `MPI_Finalize`'s callbacks, an MPI profiler has already shut down.
+// An MPI profiler has already shut down when `MPI_Finalize` calls us, so this uses `PMPI_` names.
 #include <dlfcn.h>
 #include <mpi.h>
 
@@ -77,7 +77,7 @@ class MpiLink final : public RankLink {
   int rank() const override { return rank_; }
   int ranks() const override { return ranks_; }
 
-  // It is never freed, since that may block. The new communicator inherits the handler.
+  // The communicator is never freed, since that may block. It inherits the error handler.
   bool connect(Deadline deadline) override {
     MPI_Errhandler applications = MPI_ERRHANDLER_NULL;
     PMPI_Comm_get_errhandler(MPI_COMM_WORLD, &applications);
@@ -137,7 +137,7 @@ class MpiLink final : public RankLink {
   int ranks_ = 1;
   MPI_Comm own_ = MPI_COMM_NULL;
   MPI_Request connecting_ = MPI_REQUEST_NULL;
-  /// Those that were given up stay here, since MPI may yet read or write their bytes.
+  /// Transfers that timed out stay here, since MPI may yet read or write their bytes.
   std::list<std::pair<std::string, MPI_Request>> transfers_;
 };
 

@@ -7,9 +7,9 @@
 #include <stdexcept>
 #include <tuple>
 
-#include "base/text/strings.hpp"
 #include "base/text/units.hpp"
 #include "cli/analysis/select.hpp"
+#include "kokkos/metadata.hpp"
 #include "model/arithmetic.hpp"
 
 namespace kp {
@@ -73,12 +73,6 @@ bool is_noise(const Change& change, double absolute_noise, std::optional<double>
   const double relative_noise = std::min(least_relative_change, gate.value_or(1));
   return std::abs(change.after - change.before) <=
          std::max(absolute_noise, relative_noise * change.before);
-}
-
-/// Kokkos 3.4 fences, but tells no tool.
-bool hides_fences(const Summary& summary) {
-  const auto version = summary.run.metadata.find("Kokkos Version");
-  return version != summary.run.metadata.end() && starts_with(version->second, "3.4.");
 }
 
 bool both_have_process_peak(const Summary& before, const Summary& after) {
@@ -178,7 +172,7 @@ class Comparer {
         total("Bytes copied or filled", Unit::bytes, gates_.counts,
               [](const Totals& all) { return all.copied_or_filled_bytes(); })};
     if (!before_.focus.empty()) changes.erase(changes.begin() + 1);  // A region has no Views.
-    if (hides_fences(before_) || hides_fences(after_)) return changes;
+    if (hides_fences(before_.run.metadata) || hides_fences(after_.run.metadata)) return changes;
     changes.push_back(count("Application's fences",
                             [](const Totals& all) { return all.application_fences.calls; }));
     changes.push_back(
@@ -286,7 +280,7 @@ std::vector<std::string> caveats(const Summary& before, const Summary& after) {
   if (before.detailed != after.detailed) {
     warnings.emplace_back("Timer files hold no memory, copies or fences: these are not compared.");
   }
-  if (hides_fences(before) != hides_fences(after)) {
+  if (hides_fences(before.run.metadata) != hides_fences(after.run.metadata)) {
     warnings.emplace_back("Kokkos 3.4 reports no fences: these are not compared.");
   }
   const std::string focus = focus_note(before.focus);

@@ -7,6 +7,7 @@
 #include "cli/analysis/short_names.hpp"
 #include "cli/analysis/summary.hpp"
 #include "formats/shared_json.hpp"
+#include "kokkos/metadata.hpp"
 #include "kokkos/names.hpp"
 
 namespace kp {
@@ -232,7 +233,7 @@ Json finding(const Finding& row) {
 
 /// Kokkos 3.4 puts a mangled name into the metadata.
 std::string default_device(const Summary& summary) {
-  const auto entry = summary.run.metadata.find("Default Device");
+  const auto entry = summary.run.metadata.find(default_device_key);
   return entry == summary.run.metadata.end() ? "" : display_name(entry->second);
 }
 

@@ -5,6 +5,7 @@
 
 #include "base/text/units.hpp"
 #include "cli/analysis/summary.hpp"
+#include "kokkos/metadata.hpp"
 #include "kokkos/names.hpp"
 #include "model/arithmetic.hpp"
 
@@ -40,7 +41,7 @@ void ReportParts::heading() {
   page_.paragraph("", command_text(summary_.run.command), Ink::bold, view_.all ? no_limit : 1);
   std::string facts = counted(summary_.rank_count(), summary_.detailed ? "rank" : "file");
   for (const auto& [key, lead] :
-       {std::pair{"Kokkos Version", ", Kokkos "}, {"Default Device", ", "}}) {
+       {std::pair{kokkos_version_key, ", Kokkos "}, {default_device_key, ", "}}) {
     const auto entry = summary_.run.metadata.find(key);
     if (entry == summary_.run.metadata.end()) continue;
     facts += lead + display_name(entry->second).substr(0, 30);  // Older releases mangle it.

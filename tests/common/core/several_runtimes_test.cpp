@@ -71,12 +71,6 @@ void one_inside_the_other(const PlugIn& a, const PlugIn& b) {
   a.stop();
 }
 
-Calls calls_by_label(const KernelTable& table) {
-  Calls calls;
-  for (const KernelRow& row : table.rows) calls[row.label] = row.timing.calls;
-  return calls;
-}
-
 Calls slices_in(const std::string& trace) {
   Calls slices;
   for (const nlohmann::json& event : nlohmann::json::parse(trace)) {
@@ -98,10 +92,10 @@ TEST(SeveralRuntimes, EveryToolGetsEveryCall) {
     EXPECT_EQ(run.err, "");
     const Calls both{{"first", 1}, {"second", 1}};
     const Profile profile = from_profile_json(folder.read(".kp.json")).value();
-    EXPECT_EQ(calls_by_label(flatten(profile)), both);
+    EXPECT_EQ(calls_in(flatten(profile)), both);
     EXPECT_TRUE(profile.complete && profile.run.finalized);
     EXPECT_EQ(profile.timing, TimingMethod::fenced);
-    EXPECT_EQ(calls_by_label(from_dat(folder.read(".dat"))), both);
+    EXPECT_EQ(calls_in(from_dat(folder.read(".dat"))), both);
     EXPECT_EQ(slices_in(folder.read("-0.json")), both);
     EXPECT_THAT(folder.read(".pftrace"), testing::AllOf(HasSubstr("first"), HasSubstr("second")));
     EXPECT_THAT(lines_with(folder.read(".mem_events"), "Allocate"), SizeIs(4));
@@ -173,7 +167,7 @@ TEST(SeveralRuntimes, SecondIsSavedIfItDies) {
   });
   EXPECT_EQ(run.status, 128 + SIGTERM);
   const Profile profile = from_profile_json(folder.read(".kp.json")).value();
-  EXPECT_EQ(calls_by_label(flatten(profile)), (Calls{{"first", 1}, {"second", 1}}));
+  EXPECT_EQ(calls_in(flatten(profile)), (Calls{{"first", 1}, {"second", 1}}));
   EXPECT_FALSE(profile.complete);
 }
 

@@ -32,7 +32,7 @@ struct RunUnderTheCap : MockRun {
 std::string three_reporters() { return tools({"kernel_timer", "space_time_stack", "profile"}); }
 
 TEST(BlowUp, PopThatIsForgottenInAMillionSteps) {
-  if (has_sanitizer) GTEST_SKIP() << "A sanitizer takes memory of its own";
+  if (has_sanitizer()) GTEST_SKIP() << "A sanitizer takes memory of its own";
   const auto step = [](MockKokkos& kokkos, int /*number*/) {
     kokkos.push("step");
     kokkos.parallel_for("work");
@@ -52,7 +52,7 @@ std::uint64_t sum_of(const Calls& calls) {
 }
 
 TEST(BlowUp, StepNumberInTheLabel) {
-  if (has_sanitizer || is_emulated())
+  if (has_sanitizer() || is_emulated())
     GTEST_SKIP() << "A sanitizer or an emulator takes memory of its own";
   const auto step = [](MockKokkos& kokkos, int number) {
     kokkos.parallel_for("Integrator::advance, step " + std::to_string(number));
@@ -66,7 +66,7 @@ TEST(BlowUp, StepNumberInTheLabel) {
 
 // Each launch can fall into another bucket of its label's histogram.
 TEST(BlowUp, LongLabelsThatAreEachLaunchedTenTimes) {
-  if (has_sanitizer || is_emulated())
+  if (has_sanitizer() || is_emulated())
     GTEST_SKIP() << "A sanitizer or an emulator takes memory of its own";
   const auto step = [](MockKokkos& kokkos, int number) {
     const std::string label = std::string(53, 'k') + std::to_string(1'000'000 + number);

@@ -1,7 +1,6 @@
 // An application that is about to die, and what it must leave behind.
 #pragma once
 
-#include <dlfcn.h>
 #include <gmock/gmock.h>
 #include <malloc.h>
 #include <sys/mman.h>
@@ -18,6 +17,7 @@
 #include "formats/profile_json.hpp"
 #include "support/mock_kokkos.hpp"
 #include "support/reports.hpp"
+#include "support/signals.hpp"
 #include "support/text.hpp"
 
 namespace kp::test {
@@ -28,8 +28,6 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::Not;
 using testing::SizeIs;
-
-inline const bool has_sanitizer = dlsym(RTLD_DEFAULT, "__sanitizer_set_report_path") != nullptr;
 
 constexpr std::array fatal_signals{SIGTERM, SIGINT, SIGXCPU, SIGABRT,
                                    SIGSEGV, SIGBUS, SIGFPE,  SIGILL};
@@ -49,18 +47,6 @@ inline void use_default_signals() {
   for (const int signal : fatal_signals) std::signal(signal, SIG_DFL);
 }
 
-inline void handle(int signal, void (*handler)(int), unsigned flags = 0) {
-  struct sigaction action {};
-  action.sa_handler = handler;
-  action.sa_flags = static_cast<int>(flags);
-  sigaction(signal, &action, nullptr);
-}
-
-/// For a signal handler.
-inline void say(std::string_view text) {
-  if (write(STDOUT_FILENO, text.data(), text.size()) < 0) _exit(99);
-}
-
 inline volatile char* forbidden_page() {
   return static_cast<char*>(mmap(nullptr, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
 }
@@ -78,7 +64,7 @@ inline void raise_inside_malloc(int signal) {
     std::raise(pending);
     return static_cast<ssize_t>(size);
   };
-  if (!has_sanitizer) {
+  if (!has_sanitizer()) {
     stderr = fopencookie(nullptr, "w", {nullptr, on_write, nullptr, nullptr});
     std::setvbuf(stderr, nullptr, _IONBF, 0);
     malloc_stats();
@@ -100,12 +86,6 @@ inline void work_until(const MockKokkos& kokkos, const MockKokkos::Body& end) {
 
 inline Profile profile_in(const Sandbox& folder) {
   return from_profile_json(folder.read(".kp.json")).value();
-}
-
-inline Calls calls_in(const KernelTable& table) {
-  Calls calls;
-  for (const KernelRow& row : table.rows) calls[row.label] = row.timing.calls;
-  return calls;
 }
 
 inline Lines open_names(const Profile& profile) {

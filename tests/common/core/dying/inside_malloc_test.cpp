@@ -42,7 +42,7 @@ Outcome run_until_signal(const Sandbox& folder, const std::string& list, int sig
 
 class InsideMalloc : public testing::Test {
   void SetUp() override {
-    if (has_sanitizer || is_emulated()) GTEST_SKIP() << "It needs glibc's heap, and real signals";
+    if (has_sanitizer() || is_emulated()) GTEST_SKIP() << "It needs glibc's heap, and real signals";
   }
 };
 
@@ -134,7 +134,7 @@ int threads_of_this_process() {
 }
 
 TEST(OneThread, StaysAloneUnderTheTimersTheStackAndTheHighWaterMark) {
-  if (has_sanitizer || is_emulated()) GTEST_SKIP() << "It may have a thread of its own";
+  if (has_sanitizer() || is_emulated()) GTEST_SKIP() << "It may have a thread of its own";
   const MockRun run(
       tools({"kernel_timer", "kernel_timer_json", "space_time_stack", "hwm", "hwm_mpi"}),
       [](MockKokkos& kokkos) {
@@ -184,7 +184,7 @@ void damage_the_heap() {
 }
 
 TEST(OneThread, KeepsItsOwnEndingIfSavingCrashesOnADamagedHeap) {
-  if (has_sanitizer || is_emulated()) GTEST_SKIP() << "It needs glibc's heap, and one thread";
+  if (has_sanitizer() || is_emulated()) GTEST_SKIP() << "It needs glibc's heap, and one thread";
   const MockRun run(tool("kernel_timer"), [](MockKokkos& kokkos) {
     use_default_signals();
     handle(SIGTERM, [](int) { _exit(5); });

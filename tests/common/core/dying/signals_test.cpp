@@ -153,7 +153,7 @@ TEST(Signals, OneThatLandsInsideMallocStillLeavesAll) {
 }
 
 TEST(Signals, IfNothingCanBeAllocatedTheLastSnapshotStands) {
-  if (has_sanitizer) GTEST_SKIP() << "It needs glibc's heap";
+  if (has_sanitizer()) GTEST_SKIP() << "It needs glibc's heap";
   const Sandbox folder;
   Environment environment = early_snapshots();
   environment["KOKKOS_TOOLS_LIBS"] = tool("profile");

@@ -8,7 +8,7 @@
 #include <fstream>
 
 #include "common/core/dying/doomed_run.hpp"
-#include "core/saving/snapshot_schedule.hpp"
+#include "core/saving/run_saver.hpp"
 
 namespace kp::test {
 namespace {
@@ -204,7 +204,7 @@ TEST(OwnThread, NeverReadsTheEnvironment) {
 }
 
 TEST(OwnThread, DoesNotKeepAProcessWhoseLastThreadHasEnded) {
-  if (has_sanitizer) GTEST_SKIP() << "A sanitizer can have a thread of its own";
+  if (has_sanitizer()) GTEST_SKIP() << "A sanitizer can have a thread of its own";
   if (is_emulated()) GTEST_SKIP() << "qemu has a thread of its own, and makes up /proc/self/exe";
   const Sandbox folder;
   const Outcome run = folder.run({KP_THREAD_EXIT_APP}, {{"KOKKOS_TOOLS_LIBS", tool("profile")}});

@@ -1,4 +1,4 @@
-#include "base/held_up_thread.hpp"
+#include "base/reentrant_mutex.hpp"
 
 #include <atomic>
 

@@ -1,8 +1,9 @@
+#include "base/text/escape.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
-
-#include "base/text/escape.hpp"
+#include <nlohmann/json.hpp>
 
 namespace kp {
 namespace {
@@ -37,6 +38,10 @@ std::string printable(std::string_view text) {
 // difference.
 std::size_t display_width(std::string_view text) {
   return 2 * text.size() - fmt::formatted_size("{:{}}", text, text.size());
+}
+
+std::string json_string(std::string_view text) {
+  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
 }  // namespace kp
