@@ -38,6 +38,8 @@ kp_require_headers(nlohmann_json 3.9 nlohmann_json::nlohmann_json
   nlohmann/json 9cca280a4d0ccf0c08f47a99aa71d1b0e52f8d03)  # 3.11.3
 kp_require_headers(CLI11 2.1 CLI11::CLI11
   CLIUtils/CLI11 6c7b07a878ad834957b98d0f9ce1dbe0cb204fc9)  # 2.4.2
+kp_require_headers(tsl-robin-map 1.2 tsl::robin_map
+  Tessil/robin-map bd14e6830a1474fed9d2d03f5c3b0683d818d540)  # 1.4.1
 
 # kp_find_headers(<package> <target> <header>), for a library that installs no CMake target.
 function(kp_find_headers package target header)

@@ -24,6 +24,7 @@ endfunction()
 kp_bundle(fmt fmt::fmt-header-only fmt libfmt-dev)
 kp_bundle(nlohmann_json nlohmann_json::nlohmann_json nlohmann nlohmann-json3-dev)
 kp_bundle(CLI11 CLI11::CLI11 CLI libcli11-dev)
+kp_bundle(tsl-robin-map tsl::robin_map tsl robin-map-dev)
 kp_bundle(protozero protozero::protozero protozero libprotozero-dev)
 kp_bundle(RapidJSON RapidJSON::RapidJSON rapidjson rapidjson-dev)
 

@@ -1,7 +1,8 @@
 # shellcheck shell=bash
 # What a machine needs to build, test and check this project. Sourced by the scripts that do so.
 
-build_packages=(g++ make cmake git libfmt-dev nlohmann-json3-dev rapidjson-dev libcli11-dev libprotozero-dev)
+build_packages=(g++ make cmake git libfmt-dev nlohmann-json3-dev rapidjson-dev libcli11-dev libprotozero-dev
+  robin-map-dev)
 if [[ -z ${Kokkos_ROOT:-} ]]; then
   build_packages+=(libtrilinos-kokkos-dev)
 fi

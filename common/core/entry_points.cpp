@@ -1,4 +1,5 @@
-// Where each callback from Kokkos enters the core. Nothing may leave as an exception.
+// Where each callback from Kokkos enters the core. A tool exports `kokkosp_<name>` by way of
+// KP_DEFINE_TOOL, and that only calls `EntryPoint::<name>` here. Nothing may leave as an exception.
 #include <algorithm>
 
 #include "base/failure.hpp"
@@ -73,76 +74,59 @@ void tell_all(ToolDefinition& tool, Work work) noexcept {
   });
 }
 
-/// As `dispatch`, for `work` that calls nothing that could fence, and so needs no callback depth.
-/// Returns what that returns, or false if this is not a thread that is set up and idle.
+/// Runs `work(SpanDispatcher&, ThreadState&)`, which calls nothing that could fence, and so needs
+/// no callback depth. Returns false if the event must take the general path.
 template <class Work>
-bool try_quickly(const ToolDefinition& tool, Work work) noexcept {
+bool try_fast_path(const ToolDefinition& tool, Work work) noexcept {
   const ToolsState::Thread& thread = ToolsState::this_thread();
-  if (thread.tool != &tool || !thread.dispatcher->is_running() || thread.state->is_busy)
-    return false;
+  if (thread.tool != &tool || thread.state->is_busy) return false;
   bool done = true;
   contain_failure([&] {
-    const BusyScope busy(*thread.state);
-    done = work(thread.dispatcher->spans(), *thread.state);
+    ThreadState& state = *thread.state;
+    const BusyScope busy(state);
+    done = work(thread.dispatcher->spans(), state);
   });
   return done;
 }
 
-[[gnu::noinline]] void begin_any_kernel(ToolDefinition& tool, Kind kind, const char* label,
-                                        std::uint32_t device, std::uint64_t* id) noexcept {
+[[gnu::noinline]] void begin_kernel_general(ToolDefinition& tool, const char* label,
+                                            std::uint32_t device, std::uint64_t* id,
+                                            Kind kind) noexcept {
   *id = 0;
   dispatch(tool, [&](Dispatcher& dispatcher, ThreadState& thread) {
     dispatcher.saver().notice_work();
     dispatcher.devices().notice(device);
-    *id = dispatcher.spans().begin_kernel(thread, kind, label, device);
+    *id = dispatcher.spans().begin_kernel(thread, kind, text_or_empty(label), device);
   });
 }
 
-[[gnu::noinline]] void end_any_kernel(ToolDefinition& tool, std::uint64_t id) noexcept {
+[[gnu::noinline]] void end_kernel_general(ToolDefinition& tool, std::uint64_t id) noexcept {
   dispatch(tool, [&](Dispatcher& dispatcher, ThreadState& thread) {
     dispatcher.spans().end(thread, id);
   });
 }
 
-[[gnu::noinline, gnu::flatten]] void begin_unusual_kernel(ToolDefinition& tool, Kind kind,
-                                                          const char* label, std::uint32_t device,
-                                                          std::uint64_t* id) noexcept {
-  const auto begin = [&](SpanDispatcher& spans, ThreadState& thread) {
-    return !ToolsState::this_thread().dispatcher->saver().awaits_work() &&
-           spans.begin_traced_kernel(thread, kind, label, device, *id);
-  };
-  if (!try_quickly(tool, begin)) begin_any_kernel(tool, kind, label, device, id);
-}
-
-[[gnu::noinline, gnu::flatten]] void end_unusual_kernel(ToolDefinition& tool,
-                                                        std::uint64_t id) noexcept {
-  const auto end = [&](SpanDispatcher& spans, ThreadState& thread) {
-    return spans.end_traced_kernel(thread, id);
-  };
-  if (!try_quickly(tool, end)) end_any_kernel(tool, id);
-}
-
 void begin_kernel(ToolDefinition& tool, Kind kind, const char* label, std::uint32_t device,
                   std::uint64_t* id) noexcept {
-  label = text_or_empty(label);
   const auto begin = [&](SpanDispatcher& spans, ThreadState& thread) {
-    return spans.begin_usual_kernel(thread, kind, label, device, *id);
+    return spans.begin_kernel_fast(thread, kind, label, device, *id);
   };
-  if (!try_quickly(tool, begin)) begin_unusual_kernel(tool, kind, label, device, id);
+  if (label == nullptr || !try_fast_path(tool, begin))
+    begin_kernel_general(tool, label, device, id, kind);
 }
 
-[[gnu::flatten]] void end_kernel(ToolDefinition& tool, std::uint64_t id) noexcept {
+void end_kernel(ToolDefinition& tool, std::uint64_t id) noexcept {
   const auto end = [&](SpanDispatcher& spans, ThreadState& thread) {
-    return spans.end_usual_kernel(thread, id);
+    return spans.end_kernel_fast(thread, id);
   };
-  if (!try_quickly(tool, end)) end_unusual_kernel(tool, id);
+  if (!try_fast_path(tool, end)) end_kernel_general(tool, id);
 }
 
 void take_memory_event(ToolDefinition& tool, bool is_free, abi::SpaceHandle& space,
                        const char* label, const void* pointer, std::uint64_t bytes) noexcept {
   dispatch(tool, [&](Dispatcher& dispatcher, ThreadState& thread) {
     dispatcher.saver().notice_work();
-    dispatcher.spans().attend(thread);
+    dispatcher.spans().apply_cross_thread_requests(thread);
     dispatcher.memory().take(
         thread, {is_free, true, space_name(space), text_or_empty(label), pointer, bytes, 0, 0, {}});
   });
@@ -222,18 +206,41 @@ void EntryPoint::declare_metadata(const char* key, const char* value) const noex
   });
 }
 
-// Each kind gets the usual path inlined, so that all tests of the kind fold away.
-#define KP_DEFINE_KERNEL_ENTRY_POINTS(kind)                                               \
-  [[gnu::flatten]] void EntryPoint::begin_##kind(const char* label, std::uint32_t device, \
-                                                 std::uint64_t* id) const noexcept {      \
-    begin_kernel(tool_, Kind::kind, label, device, id);                                   \
-  }                                                                                       \
-  void EntryPoint::end_##kind(std::uint64_t id) const noexcept { end_kernel(tool_, id); }
+/// kokkosp_begin_parallel_for and kokkosp_end_parallel_for.
+[[gnu::flatten]] void EntryPoint::begin_parallel_for(const char* label, std::uint32_t device,
+                                                     std::uint64_t* id) const noexcept {
+  begin_kernel(tool_, Kind::parallel_for, label, device, id);
+}
+[[gnu::flatten]] void EntryPoint::end_parallel_for(std::uint64_t id) const noexcept {
+  end_kernel(tool_, id);
+}
 
-KP_DEFINE_KERNEL_ENTRY_POINTS(parallel_for)
-KP_DEFINE_KERNEL_ENTRY_POINTS(parallel_reduce)
-KP_DEFINE_KERNEL_ENTRY_POINTS(parallel_scan)
-KP_DEFINE_KERNEL_ENTRY_POINTS(single)
+/// kokkosp_begin_parallel_reduce and kokkosp_end_parallel_reduce.
+[[gnu::flatten]] void EntryPoint::begin_parallel_reduce(const char* label, std::uint32_t device,
+                                                        std::uint64_t* id) const noexcept {
+  begin_kernel(tool_, Kind::parallel_reduce, label, device, id);
+}
+[[gnu::flatten]] void EntryPoint::end_parallel_reduce(std::uint64_t id) const noexcept {
+  end_kernel(tool_, id);
+}
+
+/// kokkosp_begin_parallel_scan and kokkosp_end_parallel_scan.
+[[gnu::flatten]] void EntryPoint::begin_parallel_scan(const char* label, std::uint32_t device,
+                                                      std::uint64_t* id) const noexcept {
+  begin_kernel(tool_, Kind::parallel_scan, label, device, id);
+}
+[[gnu::flatten]] void EntryPoint::end_parallel_scan(std::uint64_t id) const noexcept {
+  end_kernel(tool_, id);
+}
+
+/// kokkosp_begin_single and kokkosp_end_single.
+[[gnu::flatten]] void EntryPoint::begin_single(const char* label, std::uint32_t device,
+                                               std::uint64_t* id) const noexcept {
+  begin_kernel(tool_, Kind::single, label, device, id);
+}
+[[gnu::flatten]] void EntryPoint::end_single(std::uint64_t id) const noexcept {
+  end_kernel(tool_, id);
+}
 
 void EntryPoint::begin_fence(const char* label, std::uint32_t device,
                              std::uint64_t* id) const noexcept {

@@ -39,12 +39,14 @@ void Fencer::add_back_end(std::uint32_t device, bool is_timed_by_gpu) {
   if (is_timed_by_gpu) timed_back_end_ = device_type(device);
   if (!is_host_device(device))
     least_due_ = is_timed_by_gpu ? FenceRule::if_asynchronous : FenceRule::unless_device_timed;
+  threads_.leave_fast_path();
   known_back_ends_ = known_back_ends_ | bit_of(device);  // Last, since readers take no lock.
 }
 
 void Fencer::end_device_timing() {
   timed_back_end_ = no_back_end;
   least_due_ = FenceRule::unless_device_timed;
+  threads_.leave_fast_path();
 }
 
 FenceRule Fencer::rule(ToolChain& chain, Topics topic, std::size_t reach) const {

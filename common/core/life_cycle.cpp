@@ -124,6 +124,7 @@ void LifeCycle::resume() {
 
 void LifeCycle::abandon() {
   state_ = State::abandoned;
+  dispatcher_.spans().stop();  // The fast path does not look at the state.
   dispatcher_.threads().abandon();
 }
 

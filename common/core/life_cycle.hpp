@@ -17,7 +17,7 @@ class LifeCycle {
  public:
   explicit LifeCycle(Dispatcher& dispatcher) : dispatcher_(dispatcher) {}
 
-  /// Whether events count. The fast path asks this.
+  /// Whether events count.
   bool is_running() const { return state_.load(std::memory_order_relaxed) < State::finished; }
 
   /// A copy of Kokkos starts. If the tools have finished, they resume, and `start` must follow.

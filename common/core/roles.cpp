@@ -6,6 +6,7 @@ namespace kp {
 Tool::~Tool() = default;
 Reporter::~Reporter() = default;
 DeviceTimed::~DeviceTimed() = default;
+TimedAtEnd::~TimedAtEnd() = default;
 Resumable::~Resumable() = default;
 Selector::~Selector() = default;
 

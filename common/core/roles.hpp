@@ -53,6 +53,15 @@ class KP_API DeviceTimed {
   virtual void device_span(const DeviceSpan& /*span*/) {}
 };
 
+/// A second base, for a listener such as a trace, which hears of every kernel and must be cheap.
+/// Its `begin` gets the begin time of the enclosing span, which spares a reading of the clock. And
+/// the core does not disable thread cancellation around its calls, so its own I/O must. It may
+/// be called on the fast path, and so must never ask for a fence.
+class KP_API TimedAtEnd {
+ public:
+  virtual ~TimedAtEnd();
+};
+
 /// A second base, for a listener that goes on with its files when another copy of Kokkos starts
 /// after `finish`. Reporters and selectors go on too. Any other tool is replaced by a new object.
 class KP_API Resumable {

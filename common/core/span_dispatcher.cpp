@@ -1,14 +1,27 @@
 #include "core/span_dispatcher.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "core/tools_state.hpp"
 #include "kokkos/copy_route.hpp"
 #include "kokkos/kokkos_labels.hpp"
 #include "kokkos/names.hpp"
-#include "tool-support/timelines/timeline.hpp"
 
 namespace kp {
+namespace {
+
+template <void (Tool::*event)(const Span&)>
+void tell(const std::vector<LoadedTool*>& listeners, const Span& span) {
+  const auto tell_each = [&] {
+    for (LoadedTool* listener : listeners) listener->call([&](Tool& tool) { (tool.*event)(span); });
+  };
+  if (span.kind != Kind::fence) return tell_each();
+  const NoFenceScope no_fence;
+  tell_each();
+}
+
+}  // namespace
 
 SpanDispatcher::SpanDispatcher(ToolChain& chain, Recorder& recorder, ThreadRegistry& threads,
                                Fencer& fencer)
@@ -26,84 +39,65 @@ SpanDispatcher::SpanDispatcher(ToolChain& chain, Recorder& recorder, ThreadRegis
       Route& route = routes_[reach].at(kind);
       route = {chain.records(topic, reach), fencer.rule(chain, topic, reach),
                chain.listeners(topic, reach)};
-      route.has_only_timelines =
-          std::all_of(route.listeners.begin(), route.listeners.end(),
-                      [](const LoadedTool* loaded) { return loaded->timeline != nullptr; });
+      route.needs_begin_time =
+          std::any_of(route.listeners.begin(), route.listeners.end(),
+                      [](const LoadedTool* loaded) { return !loaded->is_timed_at_end; });
       if (route.recorded || !route.listeners.empty()) tracked_ |= topic;
       // To be safe, a fence must know of every running kernel.
       if (route.fence != FenceRule::never) tracked_ |= topic | topic::kernels;
     }
   }
   threads.set_clock(clock_);
-  const Route& kernels = route_of({Kind::parallel_for});
-  kernels_are_only_recorded_ = last_stage_ == 0 && kernels.recorded && kernels.listeners.empty();
-  if (last_stage_ == 0 && kernels.has_only_timelines) timelines_ = kernels.listeners;
-  kernels_are_recorded_ = kernels.recorded;
-  kernel_fences_ = kernels.fence;
+  kernel_route_ = &route_of({Kind::parallel_for});
+  kernels_have_listeners_ = !kernel_route_->listeners.empty();
+  kernels_may_go_fast_ = last_stage_ == 0 && !kernel_route_->needs_begin_time;
   for (const LoadedTool& loaded : chain.tools()) {
     if (loaded.foreign != nullptr) tracked_ |= topic::kernels;  // It may fence on its own.
   }
 }
 
-bool SpanDispatcher::begin_traced_kernel(ThreadState& thread, Kind kind, const char* label,
-                                         std::uint32_t device, std::uint64_t& id) {
-  if (!kernels_are_only_traced() || !fencer_.knows(device)) return false;
-  if (kernels_are_recorded_) return open_usual_kernel(thread, kind, label, device, id);
-  if (!thread.spans.is_ready_for_launch()) return false;
-  const SpanKey key{&thread.labels.next(label), {kind, 0, Waste::none, fencer_.extent_on(device)}};
-  threads_.set_may_run_host_kernels(thread, true);
-  id = thread.next_id();
-  thread.spans.open_unrecorded_launch(key, id, device, clock_);
-  return true;
-}
-
-bool SpanDispatcher::end_traced_kernel(ThreadState& thread, std::uint64_t id) {
-  const OpenSpan* open = thread.spans.top();
-  if (!kernels_are_only_traced() || open == nullptr || open->id != id ||
-      thread.spans.needs_attention())
-    return false;
-  const Ticks end = clock_.now();
-  thread.spans.close_top(*open, end);
-  Span span = describe(*open);
-  span.end_ns = std::max(span.begin.ns, end);
-  for (LoadedTool* loaded : timelines_)
-    loaded->call([&](Tool& /*tool*/) { loaded->timeline->end(span); });
-  return true;
-}
-
 std::uint64_t SpanDispatcher::begin_kernel(ThreadState& thread, Kind kind, const char* label,
                                            std::uint32_t device) {
   if (!is_tracked(topic::kernels)) return 0;
+  apply_cross_thread_requests(thread);
+  // First, so that it is already void if another thread changes anything that is read below.
+  const std::uint64_t ticket = recorder_.tickets.ticket_for(kind, device);
   thread.spans.forget_detached_host_kernels();
   Opening kernel{{&thread.labels.next(label), {kind}}, label, device};
   kernel.key.traits.extent = fencer_.extent_on(device);
-  if (recorder_.detailed) {
-    attend(thread);
-    const OpenSpan* around = thread.spans.top();
-    const bool inside_copy = around != nullptr && around->kind() == Kind::copy;
-    const bool is_part_of_outer = around != nullptr && is_kernel(around->kind()) &&
-                                  is_part_of_kernel(label, around->label.get()->text);
-    thread.waste.see_kernel(*kernel.key.label, inside_copy || is_part_of_outer);
-    if (inside_copy && copies_entry_by_entry(label)) thread.spans.clear_waste_of_top();
-  }
+  if (detailed_) watch_kernel_for_waste(thread, *kernel.key.label);
   if (last_stage_ > 0) kernel.key.traits.reach = reach_of(thread, kernel);
+  const Route& route = route_of(kernel.key.traits);
+  const bool is_fenced = fencer_.is_due(route.fence);
   // Without a fence, the next launch of this label may take the fast path, on any device.
-  if (is_host_device(device) || !fencer_.is_due(route_of(kernel.key.traits).fence))
-    threads_.set_may_run_host_kernels(thread, true);
-  return open(thread, kernel);
+  if (!is_fenced || is_host_device(device)) threads_.set_may_run_host_kernels(thread, true);
+  const bool may_go_fast = kernels_may_go_fast_ && !is_fenced;
+  kernel.needs_node = may_go_fast && recorder_.call_paths < limits::call_paths_for_fast_path;
+  const std::uint64_t id = open(thread, kernel, route);
+  if (may_go_fast && id != 0) thread.spans.admit_top_to_fast_path(ticket);
+  return id;
+}
+
+void SpanDispatcher::watch_kernel_for_waste(ThreadState& thread, const Label& label) {
+  const OpenSpan* around = thread.spans.top();
+  const bool inside_copy = around != nullptr && around->kind() == Kind::copy;
+  const bool is_part_of_outer = around != nullptr && is_kernel(around->kind()) &&
+                                is_part_of_kernel(label.text, around->label.get()->text);
+  thread.waste.see_kernel(label, inside_copy || is_part_of_outer);
+  if (inside_copy && copies_entry_by_entry(label.text)) thread.spans.clear_waste_of_top();
 }
 
 std::uint64_t SpanDispatcher::begin_fence(ThreadState& thread, const char* label,
                                           std::uint32_t device) {
   if (!is_tracked(topic::fences) || fencer_.is_made_for_tools(label)) return 0;
   SpanKey key{&thread.labels.next(label), {Kind::fence, last_stage_}};
-  if (recorder_.detailed) thread.waste.see_fence(key, device, thread.last_id);
+  if (detailed_) thread.waste.see_fence(key, device, thread.last_id);
   return open(thread, {key, label, device});
 }
 
 void SpanDispatcher::push_region(ThreadState& thread, const char* label) {
   if (!is_tracked(topic::regions)) return;
-  attend(thread);
+  apply_cross_thread_requests(thread);
   const std::size_t depth = thread.spans.region_depth();
   if (depth >= limits::region_depth) {
     recorder_.repairs.note(Repair::too_deep, name_or_unnamed(label));
@@ -119,7 +113,7 @@ void SpanDispatcher::push_region(ThreadState& thread, const char* label) {
 
 void SpanDispatcher::pop_region(ThreadState& thread) {
   if (!is_tracked(topic::regions)) return;
-  attend(thread);
+  apply_cross_thread_requests(thread);
   if (thread.regions_past_limit > 0) {
     --thread.regions_past_limit;
   } else if (const OpenSpan* region = thread.spans.innermost_region()) {
@@ -156,8 +150,8 @@ void SpanDispatcher::begin_copy(ThreadState& thread, const Copy& copy) {
   CopyRoute{copy.to.space, copy.from.space, copy.to.label, copy.from.label}.encode(
       thread.copy_label);
   SpanKey key{&thread.labels.find(thread.copy_label), {Kind::copy, last_stage_}};
-  if (recorder_.detailed) key.traits.waste = thread.waste.see_copy(copy);
-  open(thread, {key, copy.to.label.data(), 0, &copy});
+  if (detailed_) key.traits.waste = thread.waste.see_copy(copy);
+  open(thread, {key, copy.to.label, 0, &copy});
 }
 
 void SpanDispatcher::end_copy(ThreadState& thread) {
@@ -165,38 +159,42 @@ void SpanDispatcher::end_copy(ThreadState& thread) {
 }
 
 std::uint64_t SpanDispatcher::open(ThreadState& thread, const Opening& span) {
-  attend(thread);
-  const Route& route = route_of(span.key.traits);
+  apply_cross_thread_requests(thread);
+  return open(thread, span, route_of(span.key.traits));
+}
+
+std::uint64_t SpanDispatcher::open(ThreadState& thread, const Opening& span, const Route& route) {
   const bool fenced = fencer_.apply(route.fence);
   if (stopped_) return 0;  // Another thread has finalized during the fence.
   const std::uint64_t id = thread.next_id();
   // Listeners come first, so that their time is not the span's.
-  if (!route.listeners.empty()) tell_begin(thread, span, id, fenced);
+  if (!route.listeners.empty()) tell_begin(thread, span, route, fenced);
   const std::uint64_t bytes = span.copy != nullptr ? span.copy->bytes : 0;
-  thread.spans.open(span.key, id, span.device, bytes, route.recorded, clock_);
+  thread.spans.open({span.key, id, span.device, route.recorded || span.needs_node, bytes}, clock_);
   return id;
 }
 
 void SpanDispatcher::close(ThreadState& thread, const SpanStack::Query& query) {
-  attend(thread);
-  const OpenSpan* span = thread.spans.top();
-  if (span == nullptr || !query.matches(*span)) return close_out_of_order(thread, query);
-  const Route& route = route_of(span->traits);
-  const Closing closing = read_end(*span, route);
-  if (route.listeners.empty()) {
-    thread.spans.close_top(*span, closing.end);
-  } else {
-    // Listeners must hear of one end, though another thread may finalize or pop this region too.
-    auto lock = thread.spans.exclude_other_threads();
-    if (stopped_ || thread.spans.posted_end_of(span->id) != nullptr) return;
-    thread.spans.close_top(*span, closing.end);
-    lock.unlock();
-    tell_end(*span, closing, Ending::in_order);
+  for (;;) {
+    apply_cross_thread_requests(thread);
+    const OpenSpan* span = thread.spans.top();
+    if (span == nullptr || !query.matches(*span)) return close_out_of_order(thread, query);
+    const Route& route = route_of(span->traits);
+    const Closing closing = read_end(*span, route);
+    if (route.listeners.empty()) {
+      thread.spans.close_top(*span, closing.end);
+    } else {
+      // Listeners must hear of one end, though another thread may finalize or pop this region too.
+      if (stopped_) return;
+      if (!thread.spans.close_top_unless_contested(*span, closing.end)) continue;
+      tell_end(*span, route, closing, Ending::in_order);
+    }
+    // Fences that are due stay due, so each later launch takes the general path.
+    if (fencer_.is_due(route.fence) && is_kernel(span->kind()) &&
+        thread.spans.running_host_kernels() == 0)
+      threads_.set_may_run_host_kernels(thread, false);
+    return;
   }
-  // Fences that are due stay due, so each later launch goes through `begin_kernel`.
-  if (is_kernel(span->kind()) && fencer_.is_due(route.fence) &&
-      thread.spans.running_host_kernels() == 0)
-    threads_.set_may_run_host_kernels(thread, false);
 }
 
 SpanDispatcher::Closing SpanDispatcher::read_end(const OpenSpan& span, const Route& route) {
@@ -225,14 +223,15 @@ bool SpanDispatcher::close_in(ThreadState& owner, const ThreadState& caller,
       continue;  // A third thread has ended this span meanwhile.
     }
     lock.unlock();
-    tell_end(*span, closing, Ending::out_of_order);
+    tell_end(*span, route_of(span->traits), closing, Ending::out_of_order);
     return true;
   }
   return false;
 }
 
-[[gnu::noinline]] void SpanDispatcher::attend_slowly(ThreadState& thread) {
-  for (const OpenSpan& span : thread.spans.attend()) report_unfinished(span, clock_.now());
+[[gnu::noinline]] void SpanDispatcher::apply_requests_slow(ThreadState& thread) {
+  for (const OpenSpan& span : thread.spans.apply_cross_thread_requests())
+    report_unfinished(span, clock_.now());
 }
 
 void SpanDispatcher::report_unfinished(const OpenSpan& span, Ticks now) {
@@ -241,7 +240,7 @@ void SpanDispatcher::report_unfinished(const OpenSpan& span, Ticks now) {
       span.kind() == Kind::region ? Repair::open_region : Repair::unfinished_operation,
       span.kind() == Kind::copy ? "copy to " + std::string(CopyRoute::of(label.text).to)
                                 : display_name(FenceName::decode(label.text).label));
-  tell_end(span, {span.assumed_end(now)}, Ending::unfinished);
+  tell_end(span, route_of(span.traits), {span.assumed_end(now)}, Ending::unfinished);
 }
 
 Span SpanDispatcher::describe(const Opening& opening, Moment begin) {
@@ -252,18 +251,6 @@ Span SpanDispatcher::describe(const Opening& opening, Moment begin) {
   span.device = opening.device;
   span.begin = begin;
   span.copy = opening.copy;
-  return span;
-}
-
-Span SpanDispatcher::describe(const OpenSpan& open) {
-  const Label& label = *open.label;
-  Span span;
-  span.kind = open.kind();
-  span.label = label.text;
-  span.label_id = label.id;
-  span.device = open.device;
-  span.id = open.id;
-  span.begin = {open.begin, ThreadState::index_in(span.id)};
   return span;
 }
 
@@ -279,43 +266,49 @@ std::uint8_t SpanDispatcher::reach_of(const ThreadState& thread, const Opening& 
   return reach;
 }
 
-void SpanDispatcher::tell_begin(const ThreadState& thread, const Opening& opening, std::uint64_t id,
+/// The span has the thread's last id, and is not on its stack yet.
+void SpanDispatcher::tell_begin(const ThreadState& thread, const Opening& span, const Route& route,
                                 bool fenced) {
-  const SpanKey& key = opening.key;
-  // A timeline takes its times from the end, and needs here only what lies within the outer span.
-  const OpenSpan* outer = thread.spans.top();
-  if (outer != nullptr && is_kernel(outer->kind())) {
-    for (LoadedTool* loaded : timelines_)
-      loaded->call([&](Tool& tool) { tool.begin(describe(*outer)); });
-  }
-  const Ticks outer_begin = outer != nullptr ? outer->begin.get() : 0;
-  const Ticks now = route_of(key.traits).has_only_timelines ? outer_begin : clock_.now();
-  Span span = describe(opening, {now, thread.index});
-  span.id = id;
-  span.fenced = fenced;
-  const NoFenceScope no_fence(key.traits.kind == Kind::fence);
-  for (LoadedTool* listener : route_of(key.traits).listeners) {
-    listener->call([&](Tool& tool) { tool.begin(span); });
-  }
+  const Ticks now = route.needs_begin_time ? clock_.now() : thread.spans.begin_of_top();
+  Span told = describe(span, {now, thread.index});
+  told.id = thread.last_id;
+  told.fenced = fenced;
+  tell<&Tool::begin>(route.listeners, told);
 }
 
-void SpanDispatcher::tell_end(const OpenSpan& open, Closing closing, Ending ending) {
-  const SpanKey key = open.key();
-  Span span = describe(open);
+[[gnu::noinline, gnu::flatten]] void SpanDispatcher::tell_begin_fast(const ThreadState& thread,
+                                                                     const Node& node,
+                                                                     std::uint32_t device) {
+  tell_begin(thread, {node.key, node.key.label->text, device}, *kernel_route_, false);
+}
+
+[[gnu::noinline, gnu::flatten]] bool SpanDispatcher::tell_end_fast(ThreadState& thread) {
+  const OpenSpan& span = *thread.spans.top();
+  const Ticks end = clock_.now();
+  if (stopped_ || !thread.spans.close_top_unless_contested(span, end)) return false;
+  tell_end(span, *kernel_route_, {end}, Ending::in_order);
+  return true;
+}
+
+void SpanDispatcher::tell_end(const OpenSpan& open, const Route& route, Closing closing,
+                              Ending ending) {
+  const Label& label = *open.label;
+  Span span;
+  span.kind = open.kind();
   span.ending = ending;
-  span.end_ns = std::max(span.begin.ns, closing.end);
   span.fenced = closing.fenced;
-  std::optional<Copy> copy;
-  if (key.traits.kind == Kind::copy) {
-    const CopyRoute route = CopyRoute::of(key.label->text);
-    copy = Copy{{route.to_space, route.to}, {route.from_space, route.from}, open.bytes};
-    span.label = route.to;
-    span.copy = &*copy;
-  }
-  const NoFenceScope no_fence(key.traits.kind == Kind::fence);
-  for (LoadedTool* listener : route_of(key.traits).listeners) {
-    listener->call([&](Tool& tool) { tool.end(span); });
-  }
+  span.label = label.text;
+  span.label_id = label.id;
+  span.device = open.device;
+  span.id = open.id;
+  span.begin = {open.begin, ThreadState::index_in(span.id)};
+  span.end_ns = std::max(span.begin.ns, closing.end);
+  if (span.kind != Kind::copy) return tell<&Tool::end>(route.listeners, span);
+  const CopyRoute sides = CopyRoute::of(label.text);
+  const Copy copy{{sides.to_space, sides.to}, {sides.from_space, sides.from}, open.bytes};
+  span.label = sides.to;
+  span.copy = &copy;
+  tell<&Tool::end>(route.listeners, span);
 }
 
 }  // namespace kp

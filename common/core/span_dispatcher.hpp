@@ -11,6 +11,11 @@ namespace kp {
 
 /// Takes the begins and ends of kernels, regions, copies and fences: fences, reads the clock,
 /// records, and tells the listeners, once for all tools.
+///
+/// There are two paths. The general path can do everything. Where it finds that a kernel needs no
+/// fence, no selector, and no listener but those that are `TimedAtEnd`, it leaves a ticket on the
+/// kernel's node. The fast path takes the launches that repeat the last step's order and whose
+/// ticket is still valid. It looks nothing up, and takes no lock.
 class SpanDispatcher {
  public:
   /// The chain's tools have started.
@@ -18,27 +23,23 @@ class SpanDispatcher {
 
   const Clock& clock() const { return clock_; }
 
-  /// Nearly every launch repeats the order of the last step, and needs only to be timed. These two
-  /// do just that, with no call to other code. If they return false, the full versions must run.
-  bool begin_usual_kernel(ThreadState& thread, Kind kind, const char* label, std::uint32_t device,
-                          std::uint64_t& id) {
-    return fencer_.knows(device) && kernels_are_only_timed() &&
-           open_usual_kernel(thread, kind, label, device, id);
-  }
-  bool end_usual_kernel(ThreadState& thread, std::uint64_t id) {
-    const OpenSpan* span = thread.spans.top();
-    if (span == nullptr || span->id != id || !kernels_are_only_timed() ||
-        thread.spans.needs_attention())
-      return false;
-    thread.spans.close_top(*span, clock_.now());
+  /// If either returns false, it has done nothing, and the event must take the general path.
+  bool begin_kernel_fast(ThreadState& thread, Kind kind, const char* label, std::uint32_t device,
+                         std::uint64_t& id) {
+    Node* node = thread.spans.node_for_fast_path(recorder_.tickets.ticket_for(kind, device), label);
+    if (node == nullptr) return false;
+    id = thread.next_id();
+    if (detailed_) thread.waste.see_kernel(*node->key.label, false);
+    if (kernels_have_listeners_) tell_begin_fast(thread, *node, device);
+    thread.spans.open_fast(*node, thread.last_id, device, clock_);
     return true;
   }
-
-  /// The same where only timelines listen. They write a kernel at its end, and hear of its begin
-  /// only if something opens inside it.
-  bool begin_traced_kernel(ThreadState& thread, Kind kind, const char* label, std::uint32_t device,
-                           std::uint64_t& id);
-  bool end_traced_kernel(ThreadState& thread, std::uint64_t id);
+  bool end_kernel_fast(ThreadState& thread, std::uint64_t id) {
+    if (!thread.spans.may_close_fast(id)) return false;
+    if (kernels_have_listeners_) return tell_end_fast(thread);
+    thread.spans.close_fast(clock_.now());
+    return true;
+  }
 
   /// These two return the id for `end`, which ignores the 0 of a span that nobody needs.
   std::uint64_t begin_kernel(ThreadState& thread, Kind kind, const char* label,
@@ -55,8 +56,8 @@ class SpanDispatcher {
   void end_copy(ThreadState& thread);
 
   /// Brings the thread's stack up to date with what other threads have done.
-  void attend(ThreadState& thread) {
-    if (thread.spans.needs_attention()) attend_slowly(thread);
+  void apply_cross_thread_requests(ThreadState& thread) {
+    if (thread.spans.has_cross_thread_requests()) apply_requests_slow(thread);
   }
 
   /// How the kernels that pass `reach` selectors have been timed.
@@ -66,7 +67,10 @@ class SpanDispatcher {
 
   /// Before the last snapshot. A thread that is still inside a callback then leaves its span open,
   /// for `report_unfinished`. This waits for no thread: one may be waiting for the caller.
-  void stop() { stopped_ = true; }
+  void stop() {
+    stopped_ = true;
+    threads_.leave_fast_path();
+  }
   void resume() { stopped_ = false; }
 
   /// Tells of a span whose end never came.
@@ -78,26 +82,9 @@ class SpanDispatcher {
     bool recorded = false;
     FenceRule fence = FenceRule::never;
     std::vector<LoadedTool*> listeners;
-    bool has_only_timelines = false;
+    bool needs_begin_time = false;  ///< Some listener is not `TimedAtEnd`.
   };
   using RouteByKind = std::array<Route, static_cast<std::size_t>(Kind::fence) + 1>;
-
-  bool kernels_are_only_timed() const {
-    return kernels_are_only_recorded_ && !fencer_.is_due(kernel_fences_);
-  }
-  bool kernels_are_only_traced() const {
-    return !timelines_.empty() && !fencer_.is_due(kernel_fences_);
-  }
-  bool open_usual_kernel(ThreadState& thread, Kind kind, const char* label, std::uint32_t device,
-                         std::uint64_t& id) {
-    Node* node =
-        thread.spans.node_of_usual_launch({kind, 0, Waste::none, fencer_.extent_on(device)}, label);
-    if (node == nullptr) return false;
-    if (recorder_.detailed) thread.waste.see_kernel(*node->key.label, false);
-    id = thread.next_id();
-    thread.spans.open_usual_launch(*node, id, device, clock_);
-    return true;
-  }
 
   bool is_tracked(Topics topic) const { return (tracked_ & topic) != 0; }
   const Route& route_of(SpanTraits traits) const {
@@ -107,9 +94,10 @@ class SpanDispatcher {
   /// A span that is about to open, as Kokkos told of it.
   struct Opening {
     SpanKey key;
-    const char* label = nullptr;
+    std::string_view label;
     std::uint32_t device = 0;
     const Copy* copy = nullptr;
+    bool needs_node = false;  ///< For the fast path, even if no tool records it.
   };
 
   struct Closing {
@@ -117,18 +105,21 @@ class SpanDispatcher {
     bool fenced = false;
   };
 
+  std::uint64_t open(ThreadState& thread, const Opening& span, const Route& route);
   std::uint64_t open(ThreadState& thread, const Opening& span);
   void close(ThreadState& thread, const SpanStack::Query& query);
   Closing read_end(const OpenSpan& span, const Route& route);
-  static Span describe(const Opening& opening, Moment begin);
-  static Span describe(const OpenSpan& open);
   void close_out_of_order(ThreadState& thread, const SpanStack::Query& query);
   bool pop_region_of_another_thread(ThreadState& thread);
   bool close_in(ThreadState& owner, const ThreadState& caller, const SpanStack::Query& query);
-  void attend_slowly(ThreadState& thread);
+  void apply_requests_slow(ThreadState& thread);
+  void watch_kernel_for_waste(ThreadState& thread, const Label& label);
   std::uint8_t reach_of(const ThreadState& thread, const Opening& kernel);
-  void tell_begin(const ThreadState& thread, const Opening& opening, std::uint64_t id, bool fenced);
-  void tell_end(const OpenSpan& open, Closing closing, Ending ending);
+  static Span describe(const Opening& opening, Moment begin);
+  void tell_begin(const ThreadState& thread, const Opening& span, const Route& route, bool fenced);
+  void tell_begin_fast(const ThreadState& thread, const Node& node, std::uint32_t device);
+  bool tell_end_fast(ThreadState& thread);
+  void tell_end(const OpenSpan& open, const Route& route, Closing closing, Ending ending);
 
   ToolChain& chain_;
   Recorder& recorder_;
@@ -137,11 +128,10 @@ class SpanDispatcher {
   const std::uint8_t last_stage_;
   std::vector<RouteByKind> routes_;
   Topics tracked_ = topic::none;
-  bool kernels_are_only_recorded_ = false;  ///< No tool selects them or listens to them.
-  /// The listeners to kernels, if all are timelines and no tool selects. Else empty.
-  std::vector<LoadedTool*> timelines_;
-  bool kernels_are_recorded_ = false;
-  FenceRule kernel_fences_ = FenceRule::never;
+  const bool detailed_ = recorder_.detailed;
+  bool kernels_may_go_fast_ = false;
+  bool kernels_have_listeners_ = false;
+  const Route* kernel_route_ = nullptr;  ///< Where there is no selector, all kernels have this one.
   SingleWriterAtomic<bool> stopped_;
   Clock clock_;
 };

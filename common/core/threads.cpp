@@ -40,6 +40,12 @@ int ThreadRegistry::running_host_kernels() const {
   return running;
 }
 
+void ThreadRegistry::leave_fast_path() {
+  recorder_.tickets.void_all();
+  for (ThreadState* thread = newest_; thread != nullptr; thread = thread->older)
+    thread->spans.request_general_path();
+}
+
 void ThreadRegistry::release(void* state) {
   auto* ended = static_cast<ThreadState*>(state);
   ToolsState::this_thread().tool = nullptr;

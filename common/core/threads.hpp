@@ -85,6 +85,10 @@ class ThreadRegistry {
   /// else would take that end from the mailbox.
   void reuse_if_ended(ThreadState& state);
 
+  /// Sends each thread's next launches, and the end of its running one, down the general path.
+  /// Takes no lock.
+  void leave_fast_path();
+
   /// For the child of a `fork`, where a lock may be held by a thread that does not exist.
   void abandon() { is_usable_ = false; }
 

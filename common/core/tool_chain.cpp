@@ -10,7 +10,6 @@
 #include "core/setup/build_id.hpp"
 #include "core/setup/tool_list.hpp"
 #include "kp/output.hpp"
-#include "tool-support/timelines/timeline.hpp"
 
 namespace kp {
 namespace {
@@ -72,7 +71,7 @@ bool ToolChain::add_own(ToolDefinition& definition, int position) {
   loaded.definition = &definition;
   loaded.reporter = dynamic_cast<Reporter*>(tool);
   loaded.device_timed = dynamic_cast<DeviceTimed*>(tool);
-  loaded.timeline = dynamic_cast<Timeline*>(tool);
+  loaded.is_timed_at_end = dynamic_cast<TimedAtEnd*>(tool) != nullptr;
   loaded.selector = dynamic_cast<Selector*>(tool);
   if (loaded.selector == nullptr) return true;
   selectors_.push_back(&loaded);

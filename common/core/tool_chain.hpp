@@ -15,8 +15,6 @@
 
 namespace kp {
 
-class Timeline;
-
 constexpr Topics topic_of(Kind kind) {
   if (kind == Kind::region) return topic::regions;
   if (kind == Kind::copy) return topic::copies;
@@ -30,11 +28,11 @@ struct LoadedTool {
   int position = 0;
   std::uint8_t stage = 0;  ///< How many selectors a kernel must pass to reach it.
   bool only_selects = false;
+  bool is_timed_at_end = false;
   ToolDefinition* definition = nullptr;  ///< Null for a foreign tool and for a selector's closer.
-  Reporter* reporter = nullptr;          ///< Each of these five is `tool` or null.
+  Reporter* reporter = nullptr;          ///< Each of these four is `tool` or null.
   Selector* selector = nullptr;
   DeviceTimed* device_timed = nullptr;
-  Timeline* timeline = nullptr;
   ForeignTool* foreign = nullptr;
   SingleWriterAtomic<bool> has_failed;
 
@@ -48,8 +46,7 @@ struct LoadedTool {
   template <class Work>
   void call(Work work) {
     if (has_failed) return;
-    // A timeline is called for every kernel, and does its own I/O under this guard.
-    const NoCancellation no_cancellation(timeline == nullptr);
+    const NoCancellation no_cancellation(!is_timed_at_end);
     try {
       work(*tool);
     } catch (...) {

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "kokkos/fence_label.hpp"
+#include "kp/kind.hpp"
 
 namespace kp {
 
@@ -19,6 +20,9 @@ bool is_kokkos_own(std::string_view label);
 /// Whether Kokkos launched the kernel `inner` to do the work of the kernel around it, as it does to
 /// zero a View. Counting both would count that time twice.
 bool is_part_of_kernel(std::string_view inner, std::string_view outer);
+
+/// Whether a span is one that Kokkos itself raises while a kernel or copy of kind `around` runs.
+bool is_step_of_operation(Kind kind, std::string_view label, Kind around);
 
 /// Whether a kernel inside a deep copy goes entry by entry. The Views may then be strided, and the
 /// copy's addresses and size say little of what moves.

@@ -15,4 +15,4 @@ add_library(kp_record STATIC
   snapshot/memory_snapshot.cpp
   snapshot/open_work.cpp
   snapshot/snapshot.cpp)
-target_link_libraries(kp_record PUBLIC kp_model kp_locks)
+target_link_libraries(kp_record PUBLIC kp_model kp_locks tsl::robin_map)

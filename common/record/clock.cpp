@@ -15,6 +15,12 @@ Clock::Clock(Unit unit) : counts_cycles_(unit == Unit::cheapest && has_cycles_) 
   first_cycle_ = origin.ticks;
 }
 
+std::uint64_t Clock::now_ns() const {
+  if (!has_cycles_) return steady_ns();
+  return scale_.ns_of(read_cycle_counter() - first_cycle_,
+                      [this] { return read_cycles().seconds_per_tick() * 1e9; });
+}
+
 std::uint64_t Clock::steady_ns() const {
   return static_cast<std::uint64_t>(std::chrono::nanoseconds(Steady::now() - start_).count());
 }

@@ -10,7 +10,7 @@ const Label& LabelTable::intern(std::string_view text) {
   }
 
   const std::lock_guard lock(mutex_);
-  if (const Label* known = label_by_text_.find(text)) return *known;
+  if (const auto known = label_by_text_.find(text); known != label_by_text_.end()) return **known;
   if (labels_.size() >= limits::labels || bytes_ + text.size() > limits::all_label_bytes) {
     repairs_.note(Repair::too_many_labels, text);
     return folded_;
@@ -18,7 +18,7 @@ const Label& LabelTable::intern(std::string_view text) {
   // A cut label stands for many, so it gets no id under which a tool could cache a decision.
   const auto id = cut.empty() ? static_cast<std::uint32_t>(labels_.size()) : Span::no_label_id;
   const Label& label = labels_.emplace_back(Label{std::string(text), id});
-  label_by_text_.add(label);
+  label_by_text_.insert(&label);
   bytes_ += text.size();
   return label;
 }

@@ -8,7 +8,7 @@
 
 #include "base/reentrant_mutex.hpp"
 #include "kp/events.hpp"
-#include "record/item_index.hpp"
+#include "record/hash_map.hpp"
 #include "record/limits.hpp"
 #include "record/repairs.hpp"
 
@@ -32,7 +32,8 @@ class LabelTable {
 
  private:
   struct Texts {
-    static std::string_view of(const Label& label) { return label.text; }
+    static std::string_view of(std::string_view text) { return text; }
+    static std::string_view of(const Label* label) { return label->text; }
     static std::size_t hash(std::string_view text) { return std::hash<std::string_view>{}(text); }
   };
 
@@ -44,8 +45,7 @@ class LabelTable {
   std::size_t bytes_ = 0;
 };
 
-/// One thread's way into a `LabelTable`, with no lock once the thread has seen a label, up to a
-/// limit.
+/// One thread's cache of a `LabelTable`, so that a label which it has seen before takes no lock.
 class LabelCache {
  public:
   explicit LabelCache(LabelTable& table) : table_(table) {}
@@ -71,7 +71,7 @@ class LabelCache {
   const Label& next_unexpected(std::string_view text);
 
   LabelTable& table_;
-  std::unordered_map<std::string_view, Entry> entries_;
+  std::unordered_map<std::string_view, Entry> entries_;  ///< Entries must keep their addresses.
   Entry start_;
   Entry* previous_ = &start_;
 };

@@ -15,6 +15,8 @@ constexpr std::size_t labels_known_to_a_thread = 20'000;
 constexpr std::size_t call_paths = 250'000;
 /// Further paths, only for labels that have one already.
 constexpr std::size_t reserve_call_paths = 50'000;
+/// Where no tool wants a call tree, kernels still get this many nodes, which the fast path needs.
+constexpr std::size_t call_paths_for_fast_path = 20'000;
 /// Kernels, copies and fences open inside each other on one thread. More have surely thrown.
 constexpr std::size_t nested_operations = 16;
 /// Those per thread that nothing nests under any more, but whose end may still come.

@@ -29,7 +29,7 @@ void MemoryLedger::Account::remove(const Block& block, bool keeps_blocks) {
   if (keeps_blocks && block.serial <= peak_serial) freed_since_peak.push_back(block);
 }
 
-void MemoryLedger::add(Space& space, const LiveBlock& block) {
+void MemoryLedger::add(Space& space, const Block& block) {
   space.own.add(block);
   space.family->add(block);
   if (clock_ == nullptr) return;
@@ -39,18 +39,19 @@ void MemoryLedger::add(Space& space, const LiveBlock& block) {
     space.peak_when = now;
     space.peak_in = block.made_in;
   }
-  ViewCount& view = *block.view;
+  ViewCount& view = views_[block.label];
+  view.label = block.label;
   ++view.allocations;
   view.bytes += block.bytes;
   view.most_live = std::max(view.most_live, ++view.live);
 }
 
-void MemoryLedger::remove(Space& space, const LiveBlock& block) {
+void MemoryLedger::remove(Space& space, const Block& block) {
   space.own.remove(block, clock_ != nullptr);
   space.family->remove(block, true);
   if (clock_ == nullptr) return;
   space.timeline.add({clock_->now(), space.own.live_bytes});
-  --block.view->live;
+  --views_[block.label].live;
 }
 
 MemoryLedger::Space& MemoryLedger::space_named(std::string_view name) {
@@ -68,25 +69,18 @@ MemoryLedger::Space& MemoryLedger::space_named(std::string_view name) {
   last_space_ = &*space;
 }
 
-MemoryLedger::ViewCount& MemoryLedger::count_of(const Label* label) {
-  ViewCount*& recent = recent_views_[label->id % recent_views_.size()];
-  if (recent == nullptr || recent->label != label)
-    recent = &views_.try_emplace(label, ViewCount{label}).first->second;
-  return *recent;
-}
-
 [[gnu::flatten]] void MemoryLedger::allocate(MemoryEvent& event, const Label* label,
                                              const Node* made_in) {
   Space& space = space_named(event.space);
   event.matched = event.pointer != nullptr;
   if (event.matched) {
-    ViewCount* view = clock_ != nullptr ? &count_of(label) : nullptr;
-    const auto [block, is_new] = space.live.try_emplace(event.pointer);
+    const auto [entry, is_new] = space.live.try_emplace(event.pointer);
+    Block& block = entry.value();
     if (!is_new) {
       repairs_.note(Repair::address_reused, block.label != nullptr ? block.label->text : "");
       remove(space, block);
     }
-    block = {{label, made_in, event.pointer, event.bytes, ++allocations_}, view};
+    block = {label, made_in, event.pointer, event.bytes, ++allocations_};
     add(space, block);
   }
   event.live_bytes = space.own.live_bytes;
@@ -95,10 +89,13 @@ MemoryLedger::ViewCount& MemoryLedger::count_of(const Label* label) {
 
 [[gnu::flatten]] void MemoryLedger::free(MemoryEvent& event) {
   Space& space = space_named(event.space);
-  event.matched =
-      space.live.take(event.pointer, [&](const LiveBlock& block) { remove(space, block); });
-  if (!event.matched && event.pointer != nullptr && !is_kokkos_scratch(event.label) &&
-      event.label != unlabelled_allocation) {
+  const auto entry = space.live.find(event.pointer);
+  event.matched = entry != space.live.end();
+  if (event.matched) {
+    remove(space, entry->second);
+    space.live.erase(event.pointer);  // Erasing by iterator would search for the next entry.
+  } else if (event.pointer != nullptr && !is_kokkos_scratch(event.label) &&
+             event.label != unlabelled_allocation) {
     repairs_.note(Repair::unknown_free, name_or_unnamed(event.label));
   }
   event.live_bytes = space.own.live_bytes;
@@ -106,9 +103,9 @@ MemoryLedger::ViewCount& MemoryLedger::count_of(const Label* label) {
 }
 
 void MemoryLedger::Space::add_live_at_peak(const Account& account, Peak& peak) const {
-  live.for_each([&](const Block& block) {
+  for (const auto& [address, block] : live) {
     if (block.serial <= account.peak_serial) peak.blocks.push_back(block);
-  });
+  }
 }
 
 MemoryLedger::Image MemoryLedger::image() const {
@@ -131,7 +128,7 @@ MemoryLedger::Image MemoryLedger::image() const {
                    {},
                    space.timeline.points()});
     space.add_live_at_peak(space.own, copy.peak);
-    space.live.for_each([&](const Block& block) { copy.live.push_back(block); });
+    for (const auto& [address, block] : space.live) copy.live.push_back(block);
   }
   return image;
 }

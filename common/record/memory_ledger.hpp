@@ -1,14 +1,12 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <map>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
 #include "kp/events.hpp"
-#include "record/address_map.hpp"
+#include "record/hash_map.hpp"
 #include "record/memory_timeline.hpp"
 #include "record/node_tree.hpp"
 
@@ -80,14 +78,10 @@ class MemoryLedger {
     void remove(const Block& block, bool keeps_blocks);
   };
 
-  struct LiveBlock : Block {
-    ViewCount* view = nullptr;  ///< In a detailed ledger.
-  };
-
   struct Space {
     Account own;
     Account* family = nullptr;
-    AddressMap<LiveBlock> live;
+    MapByAddress<void, Block> live;
     Ticks peak_when = 0;
     const Node* peak_in = nullptr;
     MemoryTimeline timeline;
@@ -98,14 +92,12 @@ class MemoryLedger {
 
   Space& space_named(std::string_view name);
   void switch_to_space(std::string_view name);
-  ViewCount& count_of(const Label* label);
-  void add(Space& space, const LiveBlock& block);
-  void remove(Space& space, const LiveBlock& block);
+  void add(Space& space, const Block& block);
+  void remove(Space& space, const Block& block);
 
   Repairs& repairs_;
   const Clock* clock_;
-  std::unordered_map<const Label*, ViewCount> views_;
-  std::array<ViewCount*, 256> recent_views_{};  ///< By label id, since a hash's division is slow.
+  MapByAddress<Label, ViewCount> views_;
   std::map<std::string, Space, std::less<>> spaces_;
   std::map<std::string, Account> families_;
   std::pair<const std::string, Space>* last_space_ = nullptr;

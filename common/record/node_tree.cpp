@@ -26,18 +26,13 @@ void mark_unused_below(Node& node) {
 
 }  // namespace
 
-std::size_t NodeTree::Edges::hash(const Edge& edge) {
-  const std::hash<const void*> hash_of;
-  return hash_of(edge.first) * 1'000'003 + hash_of(edge.second.label);
-}
-
 NodeTree::NodeTree(Recorder& recorder)
     : recorder_(recorder), root_(&append(nullptr, {}, false)), previous_(root_) {}
 
 Node& NodeTree::child(Node& parent, SpanKey key) {
-  if (Node* known = child_by_edge_.find(Edge{&parent, key})) {
-    mark_used(*known);
-    return *known;
+  if (const auto known = child_by_edge_.find(Edge{&parent, key}); known != child_by_edge_.end()) {
+    mark_used(**known);
+    return **known;
   }
   if (Node* stand_in = stand_in_for(parent, key)) {
     recorder_.repairs.note(Repair::too_many_paths, key.label->text);
@@ -50,7 +45,7 @@ Node& NodeTree::child(Node& parent, SpanKey key) {
   ++recorder_.call_paths;
   Node& node = append(&parent, key, false);
   mark_used(node);
-  child_by_edge_.add(node);
+  child_by_edge_.insert(&node);
   return node;
 }
 
@@ -70,13 +65,13 @@ Node* NodeTree::stand_in_for(Node& parent, SpanKey key) {
   return &parent == &top ? nullptr : &child(top, key);
 }
 
-Node& NodeTree::provisional_child(Node& parent) {
-  if (parent.provisional == nullptr) parent.provisional = &append(&parent, {}, true);
-  return *parent.provisional;
+Node& NodeTree::unconfirmed_child(Node& parent) {
+  if (parent.unconfirmed == nullptr) parent.unconfirmed = &append(&parent, {}, true);
+  return *parent.unconfirmed;
 }
 
 void NodeTree::mark_used(Node& node) {
-  if (node.is_used || node.is_provisional || node.parent == nullptr) return;
+  if (node.is_used || node.is_unconfirmed || node.parent == nullptr) return;
   node.is_used = true;
   node.next_used_sibling = node.parent->first_used_child;
   node.parent->first_used_child = &node;
@@ -97,12 +92,13 @@ void NodeTree::move_children(Node& from, Node& to) {
   }
 }
 
-Node& NodeTree::append(Node* parent, const SpanKey& key, bool is_provisional) {
+Node& NodeTree::append(Node* parent, const SpanKey& key, bool is_unconfirmed) {
   Node& node = nodes_.emplace_back();
   node.parent = parent;
   node.key = key;
   node.older = newest_;
-  node.is_provisional = is_provisional;
+  node.successor = &node;
+  node.is_unconfirmed = is_unconfirmed;
   newest_ = &node;
   size_ += 1;
   return node;

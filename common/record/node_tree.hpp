@@ -8,7 +8,7 @@
 #include "base/single_writer_atomic.hpp"
 #include "kp/kind.hpp"
 #include "record/clock.hpp"
-#include "record/item_index.hpp"
+#include "record/hash_map.hpp"
 #include "record/recorder.hpp"
 #include "record/tick_histogram.hpp"
 
@@ -52,10 +52,10 @@ struct NodeTotals {
   SingleWriterAtomic<std::uint64_t> bytes;
 
   void add_call(Ticks duration) {
-    const auto real = static_cast<double>(static_cast<std::int64_t>(duration));
+    const auto value = static_cast<double>(static_cast<std::int64_t>(duration));
     calls += 1;
     ticks += duration;
-    squared_ticks += real * real;
+    squared_ticks += value * value;
   }
 
   void add(const NodeTotals& other) {
@@ -72,19 +72,23 @@ struct Node {
   Node* parent = nullptr;
   SpanKey key;
   const Node* older = nullptr;
-  /// Holds what has run since a kernel or the like began in `parent`. Only that kernel's end shows
-  /// that this ran inside it, and not after it threw.
-  bool is_provisional = false;
+  bool is_unconfirmed = false;  ///< It is its parent's `unconfirmed`.
 
-  NodeTotals totals;
-  TickHistogram durations;                 ///< Of kernels and regions, in a detailed profile.
   SingleWriterAtomic<bool> was_abandoned;  ///< A span of this node was given up as a parent.
+  NodeTotals totals;
+  TickHistogram durations;  ///< Of kernels and regions, in a detailed profile.
 
   // For the owning thread alone.
+  Node* successor = nullptr;  ///< The node that came next the last time.
+  /// Which launches may take the fast path to this node, or 0 for none. See `FastPathTickets`.
+  std::uint64_t fast_path_ticket = 0;
+  bool is_host_kernel = false;  ///< Of those launches.
+
   bool is_used = false;  ///< It is in its parent's list of used children.
-  Node* successor = nullptr;
-  Node* provisional = nullptr;
-  /// The children that were used since `move_children` last emptied this node. A provisional node
+  /// Holds what the application has run since a kernel or copy began in this node. Only that
+  /// operation's end shows that this ran inside it, and not after it threw.
+  Node* unconfirmed = nullptr;
+  /// The children that were used since `move_children` last emptied this node. An unconfirmed node
   /// collects the children of all kernels beside it, and each kernel's end must visit only its own.
   Node* first_used_child = nullptr;
   Node* next_used_sibling = nullptr;
@@ -99,42 +103,35 @@ class NodeTree {
   const Node* newest() const { return newest_; }
   std::size_t size() const { return size_; }
 
-  /// As `child`, but first tries the node that came next the last time.
-  Node& next(Node& parent, SpanKey key) {
-    Node* node = previous_->successor;
-    if (node == nullptr || node->parent != &parent || !(node->key == key)) {
-      node = previous_->successor = &child(parent, key);
-    }
-    if (!node->is_used) mark_used(*node);
-    previous_ = node;
-    return *node;
-  }
+  /// Programs repeat their order of events, so the next span is likely to be this one.
+  Node& predicted() const { return *previous_->successor; }
+  void follow_prediction(Node& predicted) { previous_ = &predicted; }
 
-  /// The node that `next` would try first, if it is that child of `parent`, and else null.
-  /// `parent` is neither provisional nor below such a node.
-  Node* repeat(const Node* parent, SpanTraits traits, const char* label) {
-    Node* node = previous_->successor;
-    if (node == nullptr || node->parent != parent || !(node->key.traits == traits) ||
-        std::strcmp(node->key.label->text.c_str(), label) != 0)
-      return nullptr;
-    return previous_ = node;
+  /// As `child`, but first tries the predicted node.
+  Node& next(Node& parent, SpanKey key) {
+    Node* node = &predicted();
+    if (node->parent != &parent || !(node->key == key))
+      node = previous_->successor = &child(parent, key);
+    if (!node->is_used) mark_used(*node);
+    follow_prediction(*node);
+    return *node;
   }
 
   /// Past the limit on call paths, a new label is folded. A known one keeps its name: in its place
   /// while a reserve lasts, and then below one folded region at the top.
   Node& child(Node& parent, SpanKey key);
 
-  Node& provisional_child(Node& parent);
+  Node& unconfirmed_child(Node& parent);
 
   /// Lets `move_children` find the node. `next` and `child` do this for the node that they return.
   static void mark_used(Node& node);
 
-  /// `bytes` counts for a copy.
-  void add_call(Node& node, Ticks duration, const SingleWriterAtomic<std::uint64_t>& bytes) const {
+  void add_call(Node& node, Ticks duration) const {
     node.totals.add_call(duration);
-    if (!detailed_) return;
-    if (has_durations(node.key.traits.kind)) node.durations.add(duration);
-    if (node.key.traits.kind == Kind::copy) node.totals.bytes += bytes;
+    if (detailed_ && has_durations(node.key.traits.kind)) node.durations.add(duration);
+  }
+  void add_copied_bytes(Node& node, std::uint64_t bytes) const {
+    if (detailed_) node.totals.bytes += bytes;
   }
 
   /// Adds all that is recorded below `from` to the same paths below `to`, and clears it.
@@ -143,12 +140,15 @@ class NodeTree {
  private:
   using Edge = std::pair<const Node*, SpanKey>;
   struct Edges {
-    static Edge of(const Node& node) { return {node.parent, node.key}; }
-    static std::size_t hash(const Edge& edge);
+    static Edge of(const Edge& edge) { return edge; }
+    static Edge of(const Node* node) { return {node->parent, node->key}; }
+    static std::size_t hash(const Edge& edge) {
+      return AddressHash{}(edge.first) * 3 + AddressHash{}(edge.second.label);
+    }
   };
 
   Node* stand_in_for(Node& parent, SpanKey key);
-  Node& append(Node* parent, const SpanKey& key, bool is_provisional);
+  Node& append(Node* parent, const SpanKey& key, bool is_unconfirmed);
 
   Recorder& recorder_;
   const bool detailed_ = recorder_.detailed;

@@ -18,9 +18,9 @@ struct OpenSpan {
   SingleWriterAtomic<Ticks> superseded;
   SingleWriterAtomic<Node*> outer;  ///< Where its siblings are recorded. Null once it is detached.
   SingleWriterAtomic<Node*> node;   ///< Null if no tool records it.
-  SingleWriterAtomic<Node*>
-      inner;  ///< The provisional child of `outer`, once something is recorded there.
-  /// For an operation inside another: its node if that one ends. Set only by an allocation in it.
+  /// The `unconfirmed` node of `outer`, once something has been recorded there during this span.
+  SingleWriterAtomic<Node*> inner;
+  /// For an operation inside another: its node if the outer one ends. Only an allocation sets it.
   SingleWriterAtomic<Node*> if_nested;
 
   SpanKey key() const { return {label, traits}; }

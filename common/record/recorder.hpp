@@ -2,18 +2,63 @@
 
 #include <atomic>
 #include <cstddef>
+#include <cstdint>
 
+#include "kokkos/back_ends.hpp"
 #include "record/annotations.hpp"
 #include "record/labels.hpp"
 #include "record/repairs.hpp"
-#include "record/work_epoch.hpp"
 
 namespace kp {
+
+/// Tells whether any thread has launched work between two fences. A shared count of launches would
+/// make threads contend, and a count per thread would make each fence visit all threads. Here only
+/// the first launch after a fence writes.
+class WorkEpoch {
+ public:
+  void note_work() {
+    if ((state_.load(std::memory_order_relaxed) & has_work) == 0) state_ |= has_work;
+  }
+
+  /// Two calls return the same number if no work was noted between them.
+  std::uint64_t at_fence() {
+    std::uint64_t state = state_;
+    const std::uint64_t epoch = state + (state & has_work);
+    if (epoch != state) state_.compare_exchange_strong(state, epoch);  // Else another fence did it.
+    return epoch;
+  }
+
+ private:
+  /// The lowest bit. Adding it once more clears it, and starts the next epoch.
+  static constexpr std::uint64_t has_work = 1;
+
+  std::atomic<std::uint64_t> state_{0};
+};
+
+/// The fast path would be slow if it checked all that the general path does. So the general path
+/// leaves a ticket on a kernel's node, and the fast path compares just that one number. Whatever
+/// could make a launch need more than timing, such as fences that become due, voids all tickets.
+class FastPathTickets {
+ public:
+  /// Never 0.
+  std::uint64_t ticket_for(Kind kind, std::uint32_t device) const {
+    return series_ + std::uint64_t{device_type(device)} * kinds + static_cast<std::uint64_t>(kind);
+  }
+  void void_all() { series_ += tickets_in_series; }
+
+ private:
+  static constexpr std::uint64_t kinds = 8;
+  static constexpr std::uint64_t tickets_in_series = 256 * kinds;
+  static_assert(static_cast<std::uint64_t>(Kind::single) < kinds);
+
+  std::atomic<std::uint64_t> series_{tickets_in_series};
+};
 
 /// The part of the record that all threads share. None of it is locked for a known call path.
 struct Recorder {
   /// Whether some tool wants a detailed profile. Set before the first event.
   bool detailed = false;
+  FastPathTickets tickets;
   WorkEpoch work;
   Repairs repairs;
   LabelTable labels{repairs};

@@ -1,4 +1,4 @@
-// What the owning thread does, apart from the usual launch.
+// What the owning thread does with spans that do not simply nest in regions.
 #include "record/span_stack.hpp"
 
 #include <algorithm>
@@ -8,31 +8,21 @@
 
 namespace kp {
 
-void SpanStack::open(SpanKey key, std::uint64_t id, std::uint32_t device, std::uint64_t bytes,
-                     bool recorded, const Clock& clock) {
-  const Kind kind = key.traits.kind;
-  if (kind != Kind::region && size_ - regions_ == limits::nested_operations)
+void SpanStack::open_in_operation(const Begin& begin, const Clock& clock) {
+  const Kind kind = begin.key.traits.kind;
+  if (kind != Kind::region && size() - regions_ == limits::nested_operations) {
     detach_all(clock.now());
-  const Change change(*this);
-  const std::size_t height = size_;
-  Node& outer = container_at(height);
-  Node* node = recorded ? &tree_.next(outer, key) : nullptr;
-  spans_[height].bytes = bytes;
-  if (kind == Kind::region) ++regions_;
-  push(key, outer, node, id, device, is_kernel(kind) && is_host_device(device), clock);
-  if (height > 0 && kind != Kind::fence && spans_[height - 1].superseded == 0) {
-    spans_[height - 1].superseded = spans_[height].begin;
+    return open(begin, clock);
   }
-}
-
-Node& SpanStack::container_at(std::size_t height) {
-  if (height == 0) return tree_.root();
-  OpenSpan& below = spans_[height - 1];
-  Node* node = below.node;
-  if (node == nullptr) return *below.outer;
-  if (below.kind() == Kind::region) return *node;
-  if (below.inner == nullptr) below.inner = &tree_.provisional_child(*below.outer);
-  return *below.inner;
+  const Change change(*this);
+  std::size_t height = size();
+  const OpenSpan& around = spans_[height - 1];
+  const bool is_kokkos_own =
+      around.superseded == 0 && is_step_of_operation(kind, begin.key.label->text, around.kind());
+  open_below(is_kokkos_own ? around.place() : container_at(height), begin, clock);
+  if (is_kokkos_own || kind == Kind::fence) return;
+  for (const Ticks now = spans_[height].begin; height > 0 && spans_[height - 1].superseded == 0;)
+    spans_[--height].superseded = now;
 }
 
 void SpanStack::apply_mailbox() {
@@ -41,8 +31,9 @@ void SpanStack::apply_mailbox() {
   posted_host_kernels_ = 0;
 }
 
-std::vector<OpenSpan> SpanStack::attend() {
+std::vector<OpenSpan> SpanStack::apply_cross_thread_requests() {
   const std::lock_guard lock(mutex_);
+  fast_id_ = 0;
   apply_mailbox();
 
   std::vector<OpenSpan> expired;
@@ -50,12 +41,12 @@ std::vector<OpenSpan> SpanStack::attend() {
     const OpenSpan& oldest = expired.emplace_back(detached_.front());
     close(oldest.id, oldest.superseded);
   }
-  needs_attention_ = false;
+  has_requests_ = false;
   return expired;
 }
 
 const OpenSpan* SpanStack::innermost_region() const {
-  for (std::size_t height = size_; height > 0; --height) {
+  for (std::size_t height = size(); height > 0; --height) {
     if (spans_[height - 1].kind() == Kind::region) return &spans_[height - 1];
   }
   return nullptr;
@@ -71,7 +62,7 @@ const Node& SpanStack::position_in_operation() {
   std::size_t index = 0;
   while (spans_[index].kind() == Kind::region) ++index;
   Node* node = &spans_[index].place();
-  while (++index < size_) {
+  while (++index < size()) {
     OpenSpan& span = spans_[index];
     if (span.node == nullptr) continue;
     node = &tree_.child(*node, span.key());
@@ -86,27 +77,22 @@ LaunchOrigin SpanStack::origin_of_launch() {
   };
   const OpenSpan* span = top();
   if (span == nullptr || !launches(*span)) return {&position(), 0, {}};
-  // What is open in an operation has only a provisional node, in case that has thrown. This takes a
-  // host kernel for running, and Kokkos's own kernels for inside a copy. As in the timer's rows,
-  // one that Kokkos nests in a kernel is part of that kernel.
-  const OpenSpan* around = size_ > 1 ? span - 1 : nullptr;
+  // The GPU's records come too late to be moved out of an unconfirmed node, so this cannot wait for
+  // the outer operation's end. It takes a host kernel for running. As in the timer's rows, a kernel
+  // that Kokkos nests in another is part of the outer one.
+  const OpenSpan* around = size() > 1 ? span - 1 : nullptr;
   Node* node = span->node;
   if (around != nullptr && around->is_host_kernel) {
     if (node != nullptr && around->node != nullptr) node = &tree_.child(*around->node, span->key());
-  } else if (around != nullptr && launches(*around)) {
-    const std::string& label = span->label.get()->text;
-    if (around->kind() != Kind::copy) {
-      if (is_part_of_kernel(label, around->label.get()->text))
-        return {around->node, around->id, around->key()};
-    } else if (has_kokkos_prefix(label) && node != nullptr && around->node != nullptr) {
-      node = &tree_.child(*around->node, span->key());
-    }
+  } else if (around != nullptr && around->traits.get().extent == Extent::launch &&
+             is_part_of_kernel(span->label.get()->text, around->label.get()->text)) {
+    return {around->node, around->id, around->key()};
   }
   return {node, span->id, span->key()};
 }
 
 void SpanStack::clear_waste_of_top() {
-  OpenSpan& span = spans_[size_ - 1];
+  OpenSpan& span = *top_;
   SpanKey key = span.key();
   if (std::exchange(key.traits.waste, Waste::none) == Waste::none) return;
   const Change change(*this);
@@ -124,7 +110,7 @@ void SpanStack::detach_for_good(Ticks now) {
 void SpanStack::close(std::uint64_t id, Ticks end) {
   const std::lock_guard lock(mutex_);
   const Change change(*this);
-  for (std::size_t height = size_; height > 0; --height) {
+  for (std::size_t height = size(); height > 0; --height) {
     if (spans_[height - 1].id == id) return close_nested(height - 1, end);
   }
   const auto span = std::find_if(detached_.begin(), detached_.end(),
@@ -140,7 +126,7 @@ void SpanStack::close_nested(std::size_t index, Ticks end) {
   Operations overlapping = take_operations_from(index + 1, end);
   const OpenSpan span = spans_[index];
   // An open region above may hold part of what is below `inner`, and that region is not inside.
-  const bool encloses_inner = index + 1 == size_;
+  const bool encloses_inner = index + 1 == size();
   if (span.inner != nullptr)
     tree_.move_children(*span.inner, encloses_inner ? *span.node : *span.outer);
   record(span, end);
@@ -160,7 +146,7 @@ void SpanStack::detach_all(Ticks now) {
 /// What had been recorded inside each goes to its siblings.
 SpanStack::Operations SpanStack::take_operations_from(std::size_t lowest, Ticks now) {
   Operations operations;
-  for (std::size_t index = lowest; index < size_; ++index) {
+  for (std::size_t index = lowest; index < size(); ++index) {
     if (spans_[index].kind() != Kind::region)
       operations.emplace_back(spans_[index], index - lowest - operations.size());
   }
@@ -171,7 +157,10 @@ SpanStack::Operations SpanStack::take_operations_from(std::size_t lowest, Ticks 
       if (node != nullptr) node->was_abandoned = true;
     }
     if (span.superseded == 0) span.superseded = now;
-    if (span.is_host_kernel) ++detached_host_kernels_;
+    if (span.is_host_kernel) {
+      ++detached_host_kernels_;
+      tickets_.void_all();  // The next launch must call `forget_detached_host_kernels`.
+    }
     erase(lowest + regions_between + number - 1);
   }
   return operations;
@@ -186,17 +175,17 @@ void SpanStack::keep_detached(const Operations& operations, std::size_t lowest) 
     span.inner = nullptr;
     detached_.push_back(span);
   }
-  if (detached_.size() > limits::detached_operations) needs_attention_ = true;
+  if (detached_.size() > limits::detached_operations) has_requests_ = true;
 }
 
 /// Only regions are above `index`. They move down, and so to another call path.
 void SpanStack::erase(std::size_t index) {
-  for (; index + 1 < size_; ++index) {
+  for (; index + 1 < size(); ++index) {
     OpenSpan& region = spans_[index] = spans_[index + 1];
     region.outer = &container_at(index);
     if (region.node != nullptr) region.node = &tree_.child(*region.outer, region.key());
   }
-  size_ = size_ - 1;
+  top_ = top_ - 1;
 }
 
 }  // namespace kp

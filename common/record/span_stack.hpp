@@ -2,6 +2,7 @@
 
 #include <array>
 #include <atomic>
+#include <cstring>
 #include <deque>
 #include <optional>
 #include <vector>
@@ -26,9 +27,14 @@ struct ThreadImage {
 
 /// Pairs one thread's begins with their ends, and records them in its call tree.
 ///
-/// An "operation" is a kernel, copy or fence. One that is still open when its region is popped, or
-/// when an older one ends, has thrown or merely overlaps. It is then *detached*: nothing nests
-/// under it any more, but its end may still come.
+/// An "operation" is a kernel, copy or fence. Kokkos sends no end for one that throws, so an open
+/// operation may be long over. What Kokkos itself raises inside one, a fence or a copy's kernel,
+/// nests directly. What the application runs may as well have come after a throw, so it is kept
+/// under `Node::unconfirmed` until the operation ends.
+///
+/// An operation that is still open when its region is popped, or when an older one ends, has thrown
+/// or merely overlaps. It is then *detached*: nothing nests under it any more, but its end may
+/// come.
 ///
 /// The owning thread is the only writer, and takes no lock while spans nest properly. Other threads
 /// read under a sequence counter, and post ends to a mailbox.
@@ -43,58 +49,97 @@ class SpanStack {
     bool matches(const OpenSpan& span) const { return id ? span.id == *id : span.kind() == kind; }
   };
 
-  explicit SpanStack(Recorder& recorder) : tree_(recorder) {}
+  struct Begin {
+    SpanKey key;
+    std::uint64_t id = 0;
+    std::uint32_t device = 0;
+    bool recorded = false;    ///< Whether it gets a node.
+    std::uint64_t bytes = 0;  ///< Of a copy.
+  };
+
+  explicit SpanStack(Recorder& recorder) : tickets_(recorder.tickets), tree_(recorder) {
+    slots_[0].node = &tree_.root();
+    top_ = slots_.data();
+  }
 
   // For the owning thread.
 
-  /// Whether `attend` must be called before anything else.
-  bool needs_attention() const { return needs_attention_; }
+  /// Whether another thread has posted an end, or is waiting to read.
+  bool has_cross_thread_requests() const { return has_requests_.load(std::memory_order_relaxed); }
+  /// For any thread: sends the owner's next event down the general path.
+  void request_general_path() { has_requests_ = true; }
   /// Waits for a reader and applies posted ends. Returns the detached operations that were closed
   /// at their assumed end, because there were too many.
-  std::vector<OpenSpan> attend();
+  std::vector<OpenSpan> apply_cross_thread_requests();
 
   const OpenSpan* top() const {
-    const std::size_t size = size_;
-    return size == 0 ? nullptr : &spans_[size - 1];
+    const OpenSpan* span = top_;
+    return span == slots_.data() ? nullptr : span;
   }
+  /// 0 if nothing is open.
+  Ticks begin_of_top() const { return top_.get()->begin; }
   const OpenSpan* innermost_region() const;
   std::size_t region_depth() const { return regions_; }
 
   /// The caller keeps `region_depth` at most one past its limit. The clock is read last.
-  void open(SpanKey key, std::uint64_t id, std::uint32_t device, std::uint64_t bytes, bool recorded,
-            const Clock& clock);
-
-  /// Whether only regions are open, and nothing is pending. Else a launch must go through `open`.
-  bool is_ready_for_launch() const {
-    return size_ == regions_ && !needs_attention_ && detached_host_kernels_ == 0;
+  void open(const Begin& begin, const Clock& clock) {
+    if (size() != regions_) return open_in_operation(begin, clock);
+    open_below(top_.get()->place(), begin, clock);
   }
 
-  /// The node for a kernel that comes as it did the last time, if the stack is ready. Else null.
-  Node* node_of_usual_launch(SpanTraits traits, const char* label) {
-    if (!is_ready_for_launch()) return nullptr;
-    const std::size_t height = size_;
-    return tree_.repeat(height == 0 ? &tree_.root() : spans_[height - 1].node.get(), traits, label);
+  /// Lets later launches that show the same `ticket` take the fast path to the `top`'s node.
+  void admit_top_to_fast_path(std::uint64_t ticket) {
+    const OpenSpan& span = *top_;
+    // Another operation that is open may have thrown.
+    if (span.node == nullptr || size() != regions_ + 1) return;
+    span.node.get()->fast_path_ticket = ticket;
+    span.node.get()->is_host_kernel = span.is_host_kernel;
   }
 
-  /// The stack is ready, and no tool records kernels or regions.
-  void open_unrecorded_launch(SpanKey key, std::uint64_t id, std::uint32_t device,
-                              const Clock& clock) {
+  /// The node for a launch that comes just as it did the last time, and else null.
+  Node* node_for_fast_path(std::uint64_t ticket, const char* label) const {
+    Node& node = tree_.predicted();
+    if (node.fast_path_ticket != ticket || has_cross_thread_requests()) return nullptr;
+    const OpenSpan& around = *top_;
+    if (node.parent != around.node && (size() != regions_ || node.parent != &around.place()))
+      return nullptr;
+    return std::strcmp(node.key.label->text.c_str(), label) == 0 ? &node : nullptr;
+  }
+
+  void open_fast(Node& node, std::uint64_t id, std::uint32_t device, const Clock& clock) {
+    tree_.follow_prediction(node);
+    host_kernels_ = static_cast<int>(node.is_host_kernel);  // No other operation is open.
+    fast_id_ = id;
+    push({node.key, id, device, node.is_host_kernel}, *node.parent, &node, clock);
+  }
+
+  /// Whether `id` began on the fast path, and nothing has happened since.
+  bool may_close_fast(std::uint64_t id) const {
+    return id == fast_id_ && id != 0 && !has_cross_thread_requests();
+  }
+  void close_fast(Ticks end) {
     const Change change(*this);
-    push(key, tree_.root(), nullptr, id, device, is_host_device(device), clock);
-  }
-
-  void open_usual_launch(Node& node, std::uint64_t id, std::uint32_t device, const Clock& clock) {
-    const Change change(*this);
-    push(node.key, *node.parent, &node, id, device, is_host_device(device), clock);
+    OpenSpan* span = top_;
+    top_ = span - 1;
+    host_kernels_ = 0;
+    tree_.add_call(*span->node, ticks_between(span->begin, end));
   }
 
   /// `span` is the `top`, and stays readable until the next `open`.
   void close_top(const OpenSpan& span, Ticks end) {
     const Change change(*this);
-    size_ = size_ - 1;
-    if (span.inner != nullptr) tree_.move_children(*span.inner, *span.node);
-    record(span, end);
-    forget(span);
+    pop(span, end);
+  }
+
+  /// As `close_top`, unless another thread may have seen the span open and be ending it too.
+  ///
+  /// That thread sets `has_requests_` and then reads `sequence_`, and this one does the reverse.
+  /// All four accesses are sequentially consistent, so at least one of the two sees the other.
+  bool close_top_unless_contested(const OpenSpan& span, Ticks end) {
+    const Change change(*this, std::memory_order_seq_cst);
+    if (has_requests_) return false;
+    pop(span, end);
+    return true;
   }
 
   /// Closes any open span, nested or detached.
@@ -103,11 +148,11 @@ class SpanStack {
   /// Counts one more call of the innermost region, with no time of its own.
   void count_region_call();
 
-  /// Where an allocation made now belongs. That is never a provisional node, nor below one.
+  /// Where an allocation made now belongs. That is never an unconfirmed node, nor below one.
   const Node& position() {
     const OpenSpan* span = top();
     if (span == nullptr) return tree_.root();
-    const std::size_t operations_below = size_ - regions_ - (span->kind() == Kind::region ? 0 : 1);
+    const std::size_t operations_below = size() - regions_ - (span->kind() == Kind::region ? 0 : 1);
     return operations_below == 0 ? span->place() : position_in_operation();
   }
 
@@ -131,7 +176,7 @@ class SpanStack {
   // For any thread.
 
   /// Whether nothing is open that other spans could nest in. This takes no lock.
-  bool is_empty() const { return size_ == 0; }
+  bool is_empty() const { return top() == nullptr; }
   std::optional<OpenSpan> find(const Query& query);
   /// False if the span is no longer open.
   bool post_end(std::uint64_t id, Ticks end);
@@ -144,50 +189,91 @@ class SpanStack {
   ThreadImage image(bool by_owner);
 
  private:
-  /// Keeps the sequence counter odd while it lives.
+  std::size_t size() const { return static_cast<std::size_t>(top_ - slots_.data()); }
+
+  /// Keeps the sequence counter odd while it lives, so that a reader knows to try again. After any
+  /// change, the `top` ends on the general path.
+  ///
+  /// This needs no fence, even on Arm, because all the data are `SingleWriterAtomic`s. A reader
+  /// that sees one of their release stores also sees the odd counter that was stored before it, and
+  /// its second look at the counter cannot move ahead of its acquire loads.
   class Change {
    public:
-    explicit Change(SpanStack& stack) : sequence_(stack.sequence_), before_(sequence_) {
-      sequence_ = before_ + 1;
+    explicit Change(SpanStack& stack, std::memory_order order = std::memory_order_relaxed)
+        : sequence_(stack.sequence_), before_(sequence_.load(std::memory_order_relaxed)) {
+      sequence_.store(before_ + 1, order);
+      stack.fast_id_ = 0;
     }
-    ~Change() { sequence_ = before_ + 2; }
+    ~Change() { sequence_.store(before_ + 2, std::memory_order_release); }
     Change(const Change&) = delete;
     Change& operator=(const Change&) = delete;
 
    private:
-    SingleWriterAtomic<std::uint64_t>& sequence_;
+    std::atomic<std::uint64_t>& sequence_;
     std::uint64_t before_;
   };
 
-  void push(SpanKey key, Node& outer, Node* node, std::uint64_t id, std::uint32_t device,
-            bool is_host_kernel, const Clock& clock) {
-    const std::size_t height = size_;
-    OpenSpan& span = spans_[height];
-    span.id = id;
-    span.label = key.label;
-    span.traits = key.traits;
-    span.device = device;
-    span.is_host_kernel = is_host_kernel;
+  struct NewSpan {
+    SpanKey key;
+    std::uint64_t id;
+    std::uint32_t device;
+    bool is_host_kernel;
+  };
+
+  /// This needs no `Change`: nobody reads the slot until it is the top.
+  void push(const NewSpan& added, Node& outer, Node* node, const Clock& clock) {
+    OpenSpan& span = top_[1];
+    span.id = added.id;
+    span.label = added.key.label;
+    span.traits = added.key.traits;
+    span.device = added.device;
+    span.is_host_kernel = added.is_host_kernel;
     span.superseded = 0;
     span.outer = &outer;
     span.node = node;
     span.inner = nullptr;
     span.if_nested = nullptr;
-    host_kernels_ += is_host_kernel ? 1 : 0;
     span.begin = clock.now();
-    size_ = height + 1;  // Last, so that a signal handler never sees half a span.
+    top_ = &span;
   }
 
-  /// The parent for a span that is opened above the lowest `height` ones.
-  Node& container_at(std::size_t height);
+  void open_below(Node& outer, const Begin& begin, const Clock& clock) {
+    const Kind kind = begin.key.traits.kind;
+    Node* node = begin.recorded ? &tree_.next(outer, begin.key) : nullptr;
+    top_[1].bytes = begin.bytes;
+    regions_ += kind == Kind::region ? 1 : 0;
+    const bool is_host_kernel = is_kernel(kind) && is_host_device(begin.device);
+    host_kernels_ += static_cast<int>(is_host_kernel);
+    push({begin.key, begin.id, begin.device, is_host_kernel}, outer, node, clock);
+  }
+  void open_in_operation(const Begin& begin, const Clock& clock);
+
+  void pop(const OpenSpan& span, Ticks end) {
+    top_ = top_ - 1;
+    if (span.inner != nullptr) tree_.move_children(*span.inner, *span.node);
+    record(span, end);
+    forget(span);
+  }
+
+  /// The parent for a span of the application's that is opened above the lowest `height` ones.
+  Node& container_at(std::size_t height) {
+    if (height == 0) return tree_.root();
+    OpenSpan& below = spans_[height - 1];
+    if (below.kind() == Kind::region || below.node == nullptr) return below.place();
+    below.inner = &tree_.unconfirmed_child(*below.outer);
+    return *below.inner;
+  }
 
   void record(const OpenSpan& span, Ticks end) const {
-    if (Node* node = span.node) tree_.add_call(*node, ticks_between(span.begin, end), span.bytes);
+    Node* node = span.node;
+    if (node == nullptr) return;
+    tree_.add_call(*node, ticks_between(span.begin, end));
+    if (span.kind() == Kind::copy) tree_.add_copied_bytes(*node, span.bytes);
   }
 
   void forget(const OpenSpan& span) {
     if (span.kind() == Kind::region) --regions_;
-    host_kernels_ += span.is_host_kernel ? -1 : 0;
+    host_kernels_ += -static_cast<int>(span.is_host_kernel);
   }
 
   const Node& position_in_operation();
@@ -203,13 +289,15 @@ class SpanStack {
   template <class Read>
   void read_consistently(Read read);
 
+  FastPathTickets& tickets_;
   NodeTree tree_;
-  SingleWriterAtomic<std::uint64_t> sequence_;
-  SingleWriterAtomic<std::size_t> size_;
+  std::atomic<std::uint64_t> sequence_{0};
+  SingleWriterAtomic<OpenSpan*> top_;
+  std::uint64_t fast_id_ = 0;  ///< Of the `top`, while it may end on the fast path. Else 0.
   std::size_t regions_ = 0;
   SingleWriterAtomic<int> host_kernels_;
   int detached_host_kernels_ = 0;
-  SingleWriterAtomic<bool> needs_attention_;
+  std::atomic<bool> has_requests_{false};
 
   /// Guards the next three members.
   ReentrantMutex mutex_;
@@ -217,7 +305,9 @@ class SpanStack {
   std::vector<PostedEnd> mailbox_;
   SingleWriterAtomic<int> posted_host_kernels_;
 
-  std::array<OpenSpan, limits::region_depth + 1 + limits::nested_operations> spans_;
+  /// The first stands for the run, so that the fast path needs no case for an empty stack.
+  std::array<OpenSpan, 1 + limits::region_depth + 1 + limits::nested_operations> slots_;
+  OpenSpan* const spans_ = &slots_[1];
 };
 
 }  // namespace kp

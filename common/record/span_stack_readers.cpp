@@ -11,6 +11,7 @@ namespace kp {
 /// an owner that a signal holds up in mid-change never settles; then one call may be lost.
 template <class Read>
 void SpanStack::read_consistently(Read read) {
+  has_requests_ = true;
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(2);
   while (std::chrono::steady_clock::now() < deadline) {
     const std::uint64_t before = sequence_;
@@ -18,7 +19,6 @@ void SpanStack::read_consistently(Read read) {
       read();
       if (sequence_ == before) return;
     }
-    needs_attention_ = true;
     std::this_thread::yield();
   }
   read();
@@ -38,7 +38,7 @@ std::optional<OpenSpan> SpanStack::find(const Query& query) {
   std::optional<OpenSpan> found;
   read_consistently([&] {
     found.reset();
-    for (std::size_t height = size_; height > 0 && !found; --height) {
+    for (std::size_t height = size(); height > 0 && !found; --height) {
       if (is_wanted(spans_[height - 1])) found = spans_[height - 1];
     }
   });
@@ -53,7 +53,6 @@ bool SpanStack::post_end(std::uint64_t id, Ticks end) {
   if (!span) return false;
   mailbox_.push_back({id, end});
   if (span->is_host_kernel && !span->is_detached()) posted_host_kernels_ += 1;
-  needs_attention_ = true;
   return true;
 }
 
@@ -68,9 +67,10 @@ ThreadImage SpanStack::image(bool by_owner) {
       if (node->totals.calls > 0)
         image.nodes.push_back({node, node->totals, node->durations.image()});
     }
-    spans.assign(spans_.begin(), spans_.begin() + static_cast<std::ptrdiff_t>(size_.get()));
+    spans.assign(spans_, top_ + 1);
   };
   if (by_owner) {
+    has_requests_ = true;
     read();
   } else {
     read_consistently(read);

@@ -1,86 +1,67 @@
 #include "record/tick_histogram.hpp"
 
 #include <algorithm>
-#include <utility>
 
 namespace kp {
+namespace {
 
-TickHistogram::~TickHistogram() {
-  delete first_calls_.get();
-  for (Page* page = newest_; page != nullptr;) {
-    delete page->carried.get();
-    delete std::exchange(page, page->older);
-  }
-}
+constexpr std::uint64_t low_48_bits = 0xffff'ffff'ffff;
 
-std::uint64_t TickHistogram::Page::calls(std::size_t bucket) const {
-  const Carried* many = carried;
-  return few[bucket] + (many != nullptr ? (*many)[bucket].get() : 0);
-}
+}  // namespace
 
-void TickHistogram::Page::set(std::size_t bucket, std::uint64_t count) {
-  const auto low_byte = static_cast<std::uint8_t>(count);
-  if (carried == nullptr && count != low_byte) carried = new Carried{};
-  if (Carried* many = carried) (*many)[bucket] = count - low_byte;
-  few[bucket] = low_byte;
-}
-
-TickHistogram::Page& TickHistogram::page_for(std::uint64_t exponent) {
-  for (Page* page = newest_; page != nullptr; page = page->older) {
-    if (page->exponent == exponent) return *page;
-  }
-  newest_ = new Page{exponent, newest_, {}, {}};
-  return *newest_;
-}
-
-void TickHistogram::count_slowly(std::uint64_t bucket) {
-  if (first_calls_ == nullptr) first_calls_ = new FirstCalls{};
-  FirstCalls& first = *first_calls_;
-  if (const std::uint16_t size = first.size; size < first.buckets.size()) {
-    first.buckets[size] = static_cast<std::uint16_t>(bucket);
-    first.size = static_cast<std::uint16_t>(size + 1);
+void TickHistogram::count_slow(std::uint64_t bucket, std::uint64_t calls) {
+  constexpr std::size_t most_probes = 12;
+  constexpr std::size_t first_slots = 16;
+  if (const std::uint16_t listed = first_calls_; calls == 1 && listed < first_buckets_.size()) {
+    first_buckets_[listed] = static_cast<std::uint16_t>(bucket);
+    first_calls_ += 1;
     return;
   }
-  Page& page = page_for(bucket / buckets_per_page);
-  recent_[page.exponent % recent_.size()] = &page;
-  page.add_one(bucket % buckets_per_page);
+  Table* table = table_;
+  for (std::size_t probe = 0; table != nullptr && probe < most_probes; ++probe) {
+    auto& slot = table->slot(bucket + probe);
+    if (slot != 0 && slot >> call_bits != bucket) continue;
+    slot = (slot | bucket << call_bits) + calls;
+    return;
+  }
+  auto larger = std::make_unique<Table>();
+  larger->slots.resize(table != nullptr ? 4 * table->slots.size() : first_slots);
+  larger->slot(bucket) = (bucket << call_bits) + calls;
+  larger->older.reset(table);
+  table_ = larger.release();
 }
 
 void TickHistogram::take_from(TickHistogram& other) {
   if (other.latest_ != none) count(other.latest_);
   other.latest_ = none;
-  if (FirstCalls* first = other.first_calls_) {
-    for (std::size_t call = 0; call < first->size; ++call) count_slowly(first->buckets[call]);
-    first->size = 0;
-  }
-  for (Page* source = other.newest_; source != nullptr; source = source->older) {
-    Page& target = page_for(source->exponent);
-    for (std::size_t bucket = 0; bucket < buckets_per_page; ++bucket) {
-      const std::uint64_t calls = source->calls(bucket);
-      if (calls == 0) continue;
-      target.set(bucket, target.calls(bucket) + calls);
-      source->set(bucket, 0);
+  if (other.shortest_ == UINT64_MAX) return;  // Nearly always there was just that one call.
+  for (std::size_t call = 0; call < other.first_calls_; ++call)
+    count_slow(other.first_buckets_[call], 1);
+  other.first_calls_ = 0;
+  for (Table* table = other.table_; table != nullptr; table = table->older.get()) {
+    for (auto& slot : table->slots) {
+      if (slot != 0) count_slow(slot >> call_bits, slot & low_48_bits);
+      slot = 0;
     }
   }
-  include(other.shortest_, other.longest_);
+  widen_extremes(other.shortest_, other.longest_);
   other.shortest_ = UINT64_MAX;
   other.longest_ = 0;
 }
 
 TickHistogram::Image TickHistogram::image() const {
   Image image{shortest_, longest_, {}};
-  const auto add_calls = [&](std::uint64_t bucket, std::uint64_t calls) {
-    if (calls > 0) image.buckets.push_back({bucket & 0xffffU, calls & 0xffff'ffff'ffffU});
-  };
-  if (const FirstCalls* first = first_calls_) {
-    for (std::size_t call = 0; call < first->size; ++call) add_calls(first->buckets[call], 1);
-  }
-  for (const Page* page = newest_; page != nullptr; page = page->older) {
-    for (std::uint64_t bucket = 0; bucket < buckets_per_page; ++bucket)
-      add_calls(page->exponent * buckets_per_page + bucket, page->calls(bucket));
+  for (std::size_t call = 0; call < first_calls_; ++call)
+    image.buckets.push_back({first_buckets_[call], 1});
+  for (const Table* table = table_; table != nullptr; table = table->older.get()) {
+    for (const std::uint64_t word : table->slots) {
+      if (word != 0)
+        image.buckets.push_back(
+            {static_cast<std::uint16_t>(word >> call_bits), word & low_48_bits});
+    }
   }
   if (const Ticks latest = latest_; latest != none) {
-    add_calls(bucket_of(latest), 1);
+    image.buckets.push_back({bucket_of(latest) & 0xffffU, 1});
     image.shortest = std::min(image.shortest, latest);
     image.longest = std::max(image.longest, latest);
   }

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstring>
+#include <memory>
 #include <vector>
 
 #include "base/single_writer_atomic.hpp"
@@ -11,8 +12,6 @@
 namespace kp {
 
 /// How long a node's calls took, in 32 buckets per doubling. One thread writes, and any may read.
-/// The first calls are only listed. After those, room for a doubling is made when a call first
-/// falls into it.
 class TickHistogram {
  public:
   /// A snapshot has one for each call path, so it is kept small.
@@ -32,7 +31,7 @@ class TickHistogram {
   };
 
   TickHistogram() = default;
-  ~TickHistogram();
+  ~TickHistogram() { delete table_.get(); }
   TickHistogram(const TickHistogram&) = delete;
   TickHistogram& operator=(const TickHistogram&) = delete;
 
@@ -51,64 +50,55 @@ class TickHistogram {
  private:
   static constexpr Ticks none = UINT64_MAX;
   static constexpr unsigned dropped_bits = 52 - 5;
-  static constexpr std::size_t buckets_per_page = 32;
+  static constexpr unsigned call_bits = 48;
 
-  /// Where there are very many nodes, each has few calls. So a bucket has one byte, and the page
-  /// gets room for larger counts only when one overflows.
-  struct Page {
-    using Carried = std::array<SingleWriterAtomic<std::uint64_t>, buckets_per_page>;
+  /// There can be 300,000 nodes, and most use few of the 2,048 buckets. So a bucket shares one word
+  /// with its count, and goes into the first free slot from its index on. When a table gets
+  /// crowded, a larger one takes the later calls. The old one stays, since another thread may be
+  /// reading it.
+  struct Table {
+    std::vector<SingleWriterAtomic<std::uint64_t>> slots;  ///< Their number is a power of two.
+    std::unique_ptr<Table> older;
 
-    void add_one(std::size_t bucket) {
-      const std::uint8_t before = few[bucket];
-      if (before == UINT8_MAX) return set(bucket, calls(bucket) + 1);
-      few[bucket] = static_cast<std::uint8_t>(before + 1);
+    SingleWriterAtomic<std::uint64_t>& slot(std::uint64_t index) {
+      return slots[index & (slots.size() - 1)];
     }
-    std::uint64_t calls(std::size_t bucket) const;
-    void set(std::size_t bucket, std::uint64_t count);
-
-    std::uint64_t exponent = 0;
-    Page* older = nullptr;
-    std::array<SingleWriterAtomic<std::uint8_t>, buckets_per_page> few;
-    SingleWriterAtomic<Carried*> carried;
   };
 
-  /// A label with a step's number gets only a few calls, which would each take a page of their own.
-  struct FirstCalls {
-    std::array<SingleWriterAtomic<std::uint16_t>, 27> buckets;
-    SingleWriterAtomic<std::uint16_t> size;
-  };
-
-  /// The top bits of a real number are its exponent and then the start of its mantissa.
+  /// The top bits of a double are its exponent and then the start of its mantissa.
   static std::uint64_t bucket_of(Ticks duration) {
-    const auto real = static_cast<double>(static_cast<std::int64_t>(duration));
+    const auto value = static_cast<double>(static_cast<std::int64_t>(duration));
     std::uint64_t bits = 0;
-    std::memcpy(&bits, &real, sizeof bits);
+    std::memcpy(&bits, &value, sizeof bits);
     return bits >> dropped_bits;
   }
 
   void count(Ticks duration) {
-    include(duration, duration);
+    widen_extremes(duration, duration);
     const std::uint64_t bucket = bucket_of(duration);
-    const std::uint64_t exponent = bucket / buckets_per_page;
-    Page* page = recent_[exponent % recent_.size()];
-    if (page == nullptr || page->exponent != exponent) return count_slowly(bucket);
-    page->add_one(bucket % buckets_per_page);
+    if (Table* table = table_) {
+      auto& slot = table->slot(bucket);
+      if (const std::uint64_t word = slot; word >> call_bits == bucket) {
+        slot = word + 1;
+        return;
+      }
+    }
+    count_slow(bucket, 1);
   }
-  [[gnu::noinline]] void count_slowly(std::uint64_t bucket);
+  [[gnu::noinline]] void count_slow(std::uint64_t bucket, std::uint64_t calls);
 
-  void include(Ticks shortest, Ticks longest) {
+  void widen_extremes(Ticks shortest, Ticks longest) {
     if (shortest < shortest_) shortest_ = shortest;
     if (longest > longest_) longest_ = longest;
   }
 
-  Page& page_for(std::uint64_t exponent);
-
-  std::array<Page*, 4> recent_{};  ///< Several, since durations straddle a power of two.
   SingleWriterAtomic<Ticks> latest_{none};
-  SingleWriterAtomic<Page*> newest_;
-  SingleWriterAtomic<FirstCalls*> first_calls_;
+  SingleWriterAtomic<Table*> table_;
   SingleWriterAtomic<Ticks> shortest_{UINT64_MAX};
   SingleWriterAtomic<Ticks> longest_;
+  /// A label with a step's number gets only a few calls, so the first are listed and need no table.
+  std::array<SingleWriterAtomic<std::uint16_t>, 15> first_buckets_;
+  SingleWriterAtomic<std::uint16_t> first_calls_;
 };
 
 }  // namespace kp

@@ -6,6 +6,7 @@ kp_add_test(kp_common_tests
   model/merge_test.cpp
   record/busy_time_test.cpp
   record/clock_test.cpp
+  record/fast_path_test.cpp
   record/limits_test.cpp
   record/memory_ledger_test.cpp
   record/replay_test.cpp)

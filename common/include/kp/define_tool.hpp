@@ -27,7 +27,7 @@ KP_API bool announce(ToolDefinition& tool) noexcept;
 /// The core's side of each `kokkosp_*` function.
 class KP_API EntryPoint {
  public:
-  explicit EntryPoint(ToolDefinition& tool) : tool_(tool) {}
+  constexpr explicit EntryPoint(ToolDefinition& tool) : tool_(tool) {}
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses): the arguments are parts of a declarator
 #define KP_DECLARE_ENTRY_POINT(name, parameters, arguments) void name parameters const noexcept;
@@ -45,8 +45,12 @@ Tool* create_tool() {
 
 }  // namespace kp
 
-#define KP_EXPORT_ENTRY_POINT(name, parameters, arguments) \
-  extern "C" KP_API void kokkosp_##name parameters { kp::EntryPoint(kp_this_tool).name arguments; }
+// The object is static, so that the call can be a mere jump.
+#define KP_EXPORT_ENTRY_POINT(name, parameters, arguments)        \
+  extern "C" KP_API void kokkosp_##name parameters {              \
+    static constexpr kp::EntryPoint kp_entry_point(kp_this_tool); \
+    kp_entry_point.name arguments;                                \
+  }
 
 // libkokkostools holds many tools and exports none, so it brings its own version of this step.
 #ifndef KP_PUBLISH_TOOL

@@ -106,7 +106,7 @@ class ProfileBuilder {
   /// The profile's node for `node`, or for its children if it has none of its own.
   std::size_t place(const Node& node) {
     if (node.parent == nullptr) return 0;
-    if (!node.is_provisional) return place_below(place_parent(*node.parent), node);
+    if (!node.is_unconfirmed) return place_below(place_parent(*node.parent), node);
     const auto confirmed = confirmed_parents_.find(&node);
     return place_parent(confirmed != confirmed_parents_.end() ? *confirmed->second : *node.parent);
   }
@@ -143,7 +143,7 @@ class ProfileBuilder {
   CallTreeBuilder tree_;
   std::unordered_map<const Node*, std::size_t> parent_places_;
   std::unordered_map<const Node*, std::size_t> places_within_;
-  std::unordered_map<const Node*, const Node*> confirmed_parents_;  ///< Of provisional nodes.
+  std::unordered_map<const Node*, const Node*> confirmed_parents_;  ///< Of unconfirmed nodes.
   std::unordered_set<const Node*> still_open_;
 };
 

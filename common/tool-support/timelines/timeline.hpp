@@ -15,7 +15,7 @@ namespace kp {
 
 /// The base of the tools that stream every event to a trace file. A span is written when it ends,
 /// since only then is it known whether it nests.
-class KP_API Timeline : public Tool, public DeviceTimed, public Resumable {
+class KP_API Timeline : public Tool, public DeviceTimed, public Resumable, public TimedAtEnd {
  public:
   /// `file_name` is called once, at the first event, when all tools of the list exist.
   Timeline(std::unique_ptr<const TraceFormat> format, std::function<std::string()> file_name);

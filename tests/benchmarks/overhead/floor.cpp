@@ -2,8 +2,8 @@
 #include <chrono>
 #include <cstdint>
 
+#include "base/system/cycle_counter.hpp"
 #include "kp/api.hpp"
-#include "record/cycle_counter.hpp"
 
 namespace {
 
