@@ -31,7 +31,6 @@ class Search {
   /// The start stays unless it is beaten by more than `least_gain`.
   explicit Search(Space space, double least_gain = 0);
 
-  const Space& space() const { return space_; }
   const std::vector<Trial>& trials() const { return trials_; }
   const std::optional<Result>& result() const { return result_; }
 

@@ -7,9 +7,7 @@ add_executable(kp
   read_commands.cpp
   read_summary.cpp
   run_command.cpp
-  run_folder.cpp
-  signal_relay.cpp
-  split_runs.cpp)
+  run_folder.cpp)
 target_link_libraries(kp
   PRIVATE kp_reports kp_html_report kp_input_files kp_core kp_build_id CLI11::CLI11 Threads::Threads ${CMAKE_DL_LIBS})
 file(RELATIVE_PATH libraries "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")

@@ -9,7 +9,6 @@
 #include "cli/analysis/summary_builder.hpp"
 #include "cli/commands/console.hpp"
 #include "cli/input/find_inputs.hpp"
-#include "cli/input/merged_processes.hpp"
 #include "cli/input/read_inputs.hpp"
 
 namespace kp::cli {

@@ -10,7 +10,6 @@
 #include "cli/commands/installed_tools.hpp"
 #include "cli/commands/kokkos_probe.hpp"
 #include "cli/commands/run_folder.hpp"
-#include "cli/commands/split_runs.hpp"
 #include "cli/input/find_inputs.hpp"
 
 namespace kp::cli {
@@ -111,8 +110,7 @@ void conclude(const ToolList& tools, const RunFolder& folder, const Ending& endi
   if (!ending.started) return;
   if (ending.signal != 0) tell(std::string("the program was killed: ") + strsignal(ending.signal));
   if (has_files) {
-    if (const auto parts = split_runs(folder.path(), marks); !parts.empty())
-      return tell_parts(parts);
+    if (const auto parts = folder.split_runs(marks); !parts.empty()) return tell_parts(parts);
     if (has_inputs) {
       const Summary summary = read_summary({folder.path()});
       show("\n");

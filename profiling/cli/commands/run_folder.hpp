@@ -13,6 +13,9 @@
 #include <filesystem>
 #include <functional>
 #include <string>
+#include <vector>
+
+#include "base/run_mark.hpp"
 
 namespace kp::cli {
 
@@ -55,6 +58,10 @@ class RunFolder {
   /// For the last rank. Removes the claim's files, and the folder too if kp named it and it is
   /// empty. Returns whether the run left any file.
   bool close() const;
+
+  /// For a command that ran Kokkos programs one after another: moves each run's files to a
+  /// subfolder `part-N`. Returns the subfolders, earliest first, or none if there is one run.
+  std::vector<std::filesystem::path> split_runs(const std::vector<RunMark>& marks) const;
 
  private:
   std::filesystem::path job_folder() const;

@@ -1,7 +1,6 @@
 #include "cli/input/read_inputs.hpp"
 
 #include "cli/input/input_file.hpp"
-#include "cli/input/merged_processes.hpp"
 #include "formats/dat.hpp"
 #include "formats/profile_json.hpp"
 #include "formats/timer_json.hpp"
