@@ -12,10 +12,11 @@ namespace {
 
 using Item = nlohmann::ordered_json;
 
-/// Writes the document a row at a time, one a line: as a whole it would take many times the memory.
+/// Writes the document a row at a time, one a line. A JSON tree of it all would take many times the
+/// memory.
 class ProfileWriter {
  public:
-  /// Room that stays unused takes no memory, while a string that grows is there twice.
+  /// Capacity that stays unused takes no memory, while a string that grows briefly has two buffers.
   explicit ProfileWriter(std::size_t rows) { text_.reserve(rows * 320); }
 
   void member(std::string_view key, const Item& value) {
@@ -23,18 +24,18 @@ class ProfileWriter {
     append(value);
   }
 
-  /// `write_rows` calls `row`.
-  template <class WriteRows>
-  void array(std::string_view key, WriteRows write_rows) {
+  /// Leaves out a row that `convert` turns into null.
+  template <class Rows, class Convert>
+  void array(std::string_view key, const Rows& rows, Convert convert) {
     start_member(key);
     text_ += '[';
-    write_rows();
+    for (const auto& row : rows) {
+      const Item item = convert(row);
+      if (item.is_null()) continue;
+      text_ += text_.back() == '[' ? "\n  " : ",\n  ";
+      append(item);
+    }
     text_ += text_.back() == '[' ? "]" : "\n ]";
-  }
-
-  void row(const Item& value) {
-    text_ += text_.back() == '[' ? "\n  " : ",\n  ";
-    append(value);
   }
 
   std::string finish() { return std::move(text_) + "\n}\n"; }
@@ -72,8 +73,10 @@ void add_metrics(Item& item, const MetricValues& values, const MetricTable& tabl
   }
 }
 
-Item node_item(const Measurements& profile, std::size_t index) {
-  const CallNode& node = profile.tree[index];
+/// Null for the root, which the file only implies.
+Item node_item(const Measurements& profile, const CallNode& node) {
+  const auto index = static_cast<std::size_t>(&node - profile.tree.data());
+  if (index == 0) return nullptr;
   Item item{{"id", index}, {"parent", node.parent}, {"kind", kind_name(node.kind)}};
   if (node.kind == Kind::copy) {
     const CopyRoute route = CopyRoute::of(node.label);
@@ -98,25 +101,18 @@ Item node_item(const Measurements& profile, std::size_t index) {
   return item;
 }
 
-Item view_bytes_items(const std::vector<ViewBytes>& views) {
-  Item items = Item::array();
-  for (const ViewBytes& view : views)
-    items.push_back(
-        {{"name", view.name}, {"allocations", view.allocations}, {"bytes", view.bytes}});
-  return items;
+Item view_bytes_item(const ViewBytes& view) {
+  return {{"name", view.name}, {"allocations", view.allocations}, {"bytes", view.bytes}};
 }
 
 Item memory_item(const MemorySpace& space) {
-  Item timeline = Item::array();
-  for (const MemoryPoint& point : space.timeline)
-    timeline.push_back(Item::array({to_nanoseconds(point.seconds), point.bytes}));
   return {{"space", space.name},
           {"peak_bytes", space.peak_bytes},
           {"peak_seconds", to_nanoseconds(space.peak_seconds)},
           {"peak_regions", space.peak_regions},
-          {"at_peak", view_bytes_items(space.at_peak)},
-          {"leaked", view_bytes_items(space.leaked)},
-          {"timeline", timeline}};
+          {"at_peak", array_of(space.at_peak, view_bytes_item)},
+          {"leaked", array_of(space.leaked, view_bytes_item)},
+          {"timeline", timeline_json(space)}};
 }
 
 Item memory_item(const MemoryRow& row) {
@@ -138,41 +134,29 @@ Item repair_item(const RepairRow& row) {
 void write_metric_table(ProfileWriter& writer, const Measurements& profile) {
   const std::vector<MetricRow> rows = profile.metrics.custom_rows();
   if (rows.empty()) return;
-  writer.array("metrics", [&] {
-    for (const MetricRow& row : rows) writer.row(metric_item(row));
-  });
+  writer.array("metrics", rows, metric_item);
   Item root = Item::object();
   add_metrics(root, profile.tree[0].metrics, profile.metrics);
   writer.member("root", root);
 }
 
 void write_named_rows(ProfileWriter& writer, const Measurements& profile) {
-  writer.array("sections", [&] {
-    for (const auto& [name, timing] : profile.sections) {
-      Item item{{"name", name}};
-      add_timing(item, timing, timing.seconds);
-      writer.row(item);
-    }
+  writer.array("sections", profile.sections, [](const auto& section) {
+    Item item{{"name", section.first}};
+    add_timing(item, section.second, section.second.seconds);
+    return item;
   });
-  writer.array("views", [&] {
-    for (const auto& [name, use] : profile.views) {
-      writer.row({{"name", name},
-                  {"allocations", use.allocations},
-                  {"reallocations", use.reallocations},
-                  {"bytes", use.bytes},
-                  {"initializations", use.initializations},
-                  {"initialization_seconds", to_nanoseconds(use.initialization_seconds)},
-                  {"destruction_seconds", to_nanoseconds(use.destruction_seconds)}});
-    }
+  writer.array("views", profile.views, [](const auto& view) -> Item {
+    const auto& [name, use] = view;
+    return {{"name", name},
+            {"allocations", use.allocations},
+            {"reallocations", use.reallocations},
+            {"bytes", use.bytes},
+            {"initializations", use.initializations},
+            {"initialization_seconds", to_nanoseconds(use.initialization_seconds)},
+            {"destruction_seconds", to_nanoseconds(use.destruction_seconds)}};
   });
-  writer.array("dual_views", [&] {
-    for (const auto& [name, use] : profile.dual_views) {
-      writer.row({{"name", name},
-                  {"syncs_to_device", use.syncs_to_device},
-                  {"syncs_to_host", use.syncs_to_host},
-                  {"modifications", use.modifications}});
-    }
-  });
+  writer.array("dual_views", profile.dual_views, dual_view_item);
 }
 
 Item spread_item(const Spread& spread) {
@@ -183,17 +167,13 @@ Item spread_item(const Spread& spread) {
           {"slowest", spread.slowest}};
 }
 
-void write_job_rows(ProfileWriter& writer, std::string_view key, const std::vector<JobRow>& rows) {
-  writer.array(key, [&] {
-    for (const JobRow& row : rows) {
-      Item item{{"kind", kind_name(row.kind)},
-                {"name", row.label},
-                {"is_type_name", row.is_type_name},
-                {"spread", spread_item(row.rank_seconds)}};
-      add_timing(item, row.timing, row.timing.seconds);
-      writer.row(item);
-    }
-  });
+Item job_row_item(const JobRow& row) {
+  Item item{{"kind", kind_name(row.kind)},
+            {"name", row.label},
+            {"is_type_name", row.is_type_name},
+            {"spread", spread_item(row.rank_seconds)}};
+  add_timing(item, row.timing, row.timing.seconds);
+  return item;
 }
 
 void write_merged_keys(ProfileWriter& writer, const JobProfile& job) {
@@ -203,19 +183,16 @@ void write_merged_keys(ProfileWriter& writer, const JobProfile& job) {
   if (job.process_peak_rank) merged["process_peak_rank"] = *job.process_peak_rank;
   if (job.ranks_by_timing.size() > 1) merged["timings"] = timing_items(job.ranks_by_timing);
   writer.member("merged", merged);
-  writer.array("merged_ranks", [&] {
-    for (const RankRow& row : job.ranks) {
-      writer.row({{"rank", row.rank},
-                  {"process", row.source},
-                  {"seconds", to_nanoseconds(row.seconds)},
-                  {"kernel_seconds", to_nanoseconds(row.kernel_seconds)}});
-    }
+  writer.array("merged_ranks", job.ranks, [](const RankRow& row) -> Item {
+    return {{"rank", row.rank},
+            {"process", row.source},
+            {"seconds", to_nanoseconds(row.seconds)},
+            {"kernel_seconds", to_nanoseconds(row.kernel_seconds)}};
   });
-  write_job_rows(writer, "merged_spans", job.span_rows);
-  write_job_rows(writer, "merged_sections", job.section_rows);
-  writer.array("merged_leaks", [&] {
-    for (const auto& [name, leak] : job.leaks)
-      writer.row({{"name", name}, {"allocations", leak.allocations}, {"bytes", leak.bytes}});
+  writer.array("merged_spans", job.span_rows, job_row_item);
+  writer.array("merged_sections", job.section_rows, job_row_item);
+  writer.array("merged_leaks", job.leaks, [](const auto& leak) {
+    return view_bytes_item({leak.first, leak.second.allocations, leak.second.bytes});
   });
 }
 
@@ -240,21 +217,15 @@ ProfileWriter with_common_keys(const ProcessOrJob& profile) {
                         {"finalized", run.finalized},
                         {"metadata", run.metadata}});
   write_metric_table(writer, profile);
-  writer.array("tree", [&] {
-    for (std::size_t index = 1; index < profile.tree.size(); ++index)
-      writer.row(node_item(profile, index));
-  });
+  writer.array("tree", profile.tree,
+               [&](const CallNode& node) { return node_item(profile, node); });
   if (!profile.devices.gpus.empty()) {
     writer.member("gpu_busy_seconds", to_nanoseconds(profile.devices.busy_seconds));
     writer.member("gpus", gpu_items(profile.devices));
   }
-  writer.array("memory", [&] {
-    for (const auto& space : profile.memory) writer.row(memory_item(space));
-  });
+  writer.array("memory", profile.memory, [](const auto& space) { return memory_item(space); });
   write_named_rows(writer, profile);
-  writer.array("repairs", [&] {
-    for (const auto& repair : profile.repairs) writer.row(repair_item(repair));
-  });
+  writer.array("repairs", profile.repairs, [](const auto& note) { return repair_item(note); });
   return writer;
 }
 

@@ -9,21 +9,25 @@
 
 namespace kp {
 
+template <class Rows, class Convert>
+nlohmann::ordered_json array_of(const Rows& rows, Convert convert) {
+  auto array = nlohmann::ordered_json::array();
+  for (const auto& row : rows) array.push_back(convert(row));
+  return array;
+}
+
 inline nlohmann::ordered_json gpu_items(const DeviceUse& use) {
-  auto gpus = nlohmann::ordered_json::array();
-  for (const auto& [number, gpu] : use.gpus) {
-    auto streams = nlohmann::ordered_json::array();
-    for (const auto& [id, stream] : gpu.streams) {
-      streams.push_back({{"stream", id},
-                         {"operations", stream.operations},
-                         {"seconds", to_nanoseconds(stream.seconds)}});
-    }
-    gpus.push_back({{"gpu", number},
-                    {"ranks", gpu.ranks},
-                    {"busy_seconds", to_nanoseconds(gpu.busy_seconds)},
-                    {"streams", streams}});
-  }
-  return gpus;
+  const auto stream_item = [](const auto& stream) -> nlohmann::ordered_json {
+    return {{"stream", stream.first},
+            {"operations", stream.second.operations},
+            {"seconds", to_nanoseconds(stream.second.seconds)}};
+  };
+  return array_of(use.gpus, [&](const auto& gpu) -> nlohmann::ordered_json {
+    return {{"gpu", gpu.first},
+            {"ranks", gpu.second.ranks},
+            {"busy_seconds", to_nanoseconds(gpu.second.busy_seconds)},
+            {"streams", array_of(gpu.second.streams, stream_item)}};
+  });
 }
 
 inline nlohmann::ordered_json interruption_json(const Interruption& interruption) {
@@ -43,6 +47,21 @@ inline nlohmann::ordered_json timing_items(const std::map<TimingMethod, SomeRank
     items.push_back(
         {{"timing", method_name(method)}, {"ranks", ranks.count}, {"rank", ranks.lowest}});
   return items;
+}
+
+inline nlohmann::ordered_json timeline_json(const MemorySpace& space) {
+  return array_of(space.timeline, [](const MemoryPoint& point) {
+    return nlohmann::ordered_json::array({to_nanoseconds(point.seconds), point.bytes});
+  });
+}
+
+inline nlohmann::ordered_json dual_view_item(
+    const std::pair<const std::string, DualViewUse>& entry) {
+  const auto& [name, use] = entry;
+  return {{"name", name},
+          {"syncs_to_device", use.syncs_to_device},
+          {"syncs_to_host", use.syncs_to_host},
+          {"modifications", use.modifications}};
 }
 
 inline nlohmann::ordered_json amount_json(const Amount& amount) {

@@ -83,15 +83,17 @@ std::string frame_name(const CallNode& node);
 /// As `kp` shows it. A copy's is `to (Space) <- from (Space)`, since that arrow points backwards.
 std::string report_name(const CallNode& node);
 
-/// Finds the nodes of a tree that is being built, and keeps no second copy of their names.
-class ChildIndex {
+/// Finds the items of a growing list by name. Names can have thousands of bytes, and a map would
+/// keep a second copy of each.
+class NameIndex {
  public:
-  /// The child of that name for which `is_wanted(index)` holds, or else `next`, which the caller
-  /// must then add. `is_wanted` checks the parent and the name too.
+  /// The index of the item for which `is_wanted(index)` holds, or else `next`, which the caller
+  /// must then add. `group`, such as a node's parent, tells items of one name apart. `is_wanted`
+  /// must check the group and the name too.
   template <class IsWanted>
-  std::size_t find_or_add(std::size_t parent, std::string_view name, std::size_t next,
+  std::size_t find_or_add(std::size_t group, std::string_view name, std::size_t next,
                           IsWanted is_wanted) {
-    const std::size_t hash = std::hash<std::string_view>{}(name) + parent;
+    const std::size_t hash = std::hash<std::string_view>{}(name) + group;
     for (auto [entry, end] = index_by_hash_.equal_range(hash); entry != end; ++entry) {
       if (is_wanted(entry->second)) return entry->second;
     }
@@ -118,7 +120,7 @@ class CallTreeBuilder {
 
  private:
   CallTree tree_{CallNode{}};
-  ChildIndex index_;
+  NameIndex index_;
 };
 
 }  // namespace kp

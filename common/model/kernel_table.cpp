@@ -91,10 +91,12 @@ KernelTable flatten(const Measurements& profile) {
 }
 
 const RowIndex::Label& RowIndex::find_label(Kind kind, std::string_view text) {
+  const auto is_wanted = [&](std::size_t known) {
+    return labels_[known].kind == kind && labels_[known].text == text;
+  };
   std::size_t index = labels_.empty() ? 0 : labels_[last_label_].next;
-  if (labels_.empty() || labels_[index].kind != kind || labels_[index].text != text) {
-    auto& by_text = label_by_text_.at(static_cast<std::size_t>(kind));
-    index = by_text.try_emplace(std::string(text), labels_.size()).first->second;
+  if (labels_.empty() || !is_wanted(index)) {
+    index = label_index_.find_or_add(0, text, labels_.size(), is_wanted);
     if (index == labels_.size()) {
       labels_.push_back({kind, std::string(text), find_name(kind, display_name(text)),
                          is_kernel(kind) && is_type_name(text)});
@@ -106,10 +108,11 @@ const RowIndex::Label& RowIndex::find_label(Kind kind, std::string_view text) {
 }
 
 std::size_t RowIndex::find_name(Kind kind, const std::string& name) {
-  const auto [entry, is_new] =
-      row_by_name_.at(static_cast<std::size_t>(kind)).try_emplace(name, names_.size());
-  if (is_new) names_.push_back(name);
-  return entry->second;
+  const std::size_t row = name_index_.find_or_add(0, name, names_.size(), [&](std::size_t known) {
+    return names_[known].first == kind && names_[known].second == name;
+  });
+  if (row == names_.size()) names_.emplace_back(kind, name);
+  return row;
 }
 
 void KernelTableSum::add(const KernelTable& table) {
@@ -125,7 +128,7 @@ void KernelTableSum::add_row(Kind kind, std::string_view label, const Timing& ti
 
 KernelTable KernelTableSum::by_time() const { return longest_first(sum_); }
 
-// In place, since this runs inside the application, on up to 250,000 rows.
+// This runs inside the application, on up to 250,000 rows, so it makes no second table.
 KernelTable for_display(KernelTable table) {
   std::vector<KernelRow>& rows = table.rows;
   for (KernelRow& row : rows) row.label = display_name(row.label);

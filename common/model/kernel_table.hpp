@@ -1,9 +1,9 @@
 #pragma once
 
-#include <array>
 #include <functional>
 #include <string>
-#include <unordered_map>
+#include <string_view>
+#include <utility>
 #include <vector>
 
 #include "model/profile.hpp"
@@ -60,17 +60,14 @@ class RowIndex {
   const Label& find_label(Kind kind, std::string_view text);
   std::size_t find_name(Kind kind, const std::string& name);
 
-  const std::string& name_of(std::size_t row) const { return names_[row]; }
+  const std::string& name_of(std::size_t row) const { return names_[row].second; }
 
  private:
-  using ByKind = std::array<std::unordered_map<std::string, std::size_t>,
-                            static_cast<std::size_t>(Kind::external) + 1>;
-
   std::vector<Label> labels_;
   std::size_t last_label_ = 0;
-  ByKind label_by_text_;
-  ByKind row_by_name_;
-  std::vector<std::string> names_;
+  NameIndex label_index_;
+  std::vector<std::pair<Kind, std::string>> names_;
+  NameIndex name_index_;
 };
 
 /// Adds up tables by display name.

@@ -12,13 +12,13 @@ namespace {
 
 class KernelTimerJson : public Reporter, public DeviceTimed {
  public:
-  // Upstream gives the Chrome trace the same name, so that one must know to pick another.
+  // Upstream gives the Chrome trace the same name, so the trace must know to pick another.
   KernelTimerJson() { claim_once(file_.name()); }
 
   Topics topics() const override { return topic::kernels; }
   Topics fenced() const override { return topics(); }
 
-  /// Its layout takes it that no two kernels overlap.
+  /// The timer's layout adds kernel times up as if no two kernels overlapped, as on a GPU they do.
   bool prefers_device_times() const override { return false; }
 
   void start(const Startup& startup) override {

@@ -16,7 +16,7 @@ class KernelTimer : public Reporter, public DeviceTimed {
   Topics topics() const override { return topic::kernels | topic::regions; }
   Topics fenced() const override { return topics(); }
 
-  /// Its layout takes it that no two kernels overlap.
+  /// The timer's layout adds kernel times up as if no two kernels overlapped, as on a GPU they do.
   bool prefers_device_times() const override { return false; }
 
   void start(const Startup& startup) override {

@@ -28,7 +28,7 @@ class MergedProfile : public RankSum {
   /// Gets the whole job's profile, and returns whether it could be saved.
   using Save = std::function<bool(const JobProfile&)>;
 
-  /// Even this rank's own goes through its text, so that it counts just as its file would.
+  /// This rank's profile is written and read back too, so that it is rounded as its file would be.
   MergedProfile(const Profile& own, Save save) : save_(std::move(save)) {
     sum_.add(from_profile_json(to_profile_json(own)).value(), process_name());
   }

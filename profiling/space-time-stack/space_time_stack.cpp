@@ -56,18 +56,19 @@ class SpaceTimeStack : public MergingReporter {
   Topics topics() const override { return fenced() | topic::memory; }
   Topics fenced() const override { return topic::kernels | topic::regions | topic::copies; }
 
-  void arguments(int count, char** words) override {
+  void arguments(int count, char** values) override {
     if (count == 0) return;
-    // The first word is the program, except in the variable. Some users put one there too.
+    // The first argument is the program's name, unless the arguments come from KOKKOS_TOOLS_ARGS.
+    // Some users put a program's name there too.
     const char* variable = std::getenv("KOKKOS_TOOLS_ARGS");
-    const bool only_word_is_option =
-        count == 1 && variable != nullptr && trimmed(variable) == *words;
+    const bool only_argument_is_option =
+        count == 1 && variable != nullptr && trimmed(variable) == *values;
     const bool first_is_option =
-        only_word_is_option || (variable != nullptr && parse_number(*words));
+        only_argument_is_option || (variable != nullptr && parse_number(*values));
 
     std::string options;
     for (int index = first_is_option ? 0 : 1; index < count; ++index) {
-      options.append(" ").append(words[index]);
+      options.append(" ").append(values[index]);
     }
     if (!options.empty()) set_threshold(trimmed(options));
   }

@@ -13,7 +13,7 @@ namespace {
 /// Builds a `TimeTree` in which each (parent, kind, name) stands once.
 class TimeTreeBuilder {
  public:
-  /// A tree that grows is there twice for a moment.
+  /// While a vector grows, its old and its new buffer both take memory.
   explicit TimeTreeBuilder(std::size_t expected_nodes = 0) { tree_.reserve(expected_nodes); }
 
   std::size_t child(std::size_t parent, Kind kind, std::string_view name) {
@@ -38,7 +38,7 @@ class TimeTreeBuilder {
   TimeTree take() { return std::move(tree_); }
 
  private:
-  ChildIndex places_;
+  NameIndex places_;
   TimeTree tree_{TimeNode{}};
 };
 

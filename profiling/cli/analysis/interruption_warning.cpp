@@ -115,8 +115,8 @@ std::string group_sentence(const RankGroup& group, bool is_first, bool is_job) {
   return text + '.';
 }
 
-/// A healthy job that runs out of time can have as many places as ranks. So this tells only of the
-/// first few groups, and of the largest of the others.
+/// A healthy job that runs out of time can have as many places as ranks. So only the first few
+/// groups are described, and the largest of the others.
 std::string group_sentences(std::vector<RankGroup> groups, bool is_job) {
   constexpr std::size_t most_groups = 4;
   if (groups.size() > most_groups) {

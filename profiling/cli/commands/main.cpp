@@ -108,7 +108,7 @@ int dispatch(int argc, char** argv) {
   const CLI::App* convert = add_export(app, export_options);
   const CLI::App* tools = app.add_subcommand("tools", "List the tools and their settings");
 
-  // The parser must not see the program's words, some of which it would take apart.
+  // The parser must not see the program's arguments, some of which it would take apart.
   char** const end = argv + argc;
   const bool is_run = argc > 1 && argv[1] == std::string_view("run");
   char** const dashes = is_run ? std::find(argv, end, std::string_view("--")) : end;
@@ -121,7 +121,7 @@ int dispatch(int argc, char** argv) {
   }
 
   if (run->parsed()) {
-    // Without `--`, the program starts at the first word that is not ours.
+    // Without `--`, the program starts at the first argument that is not ours.
     std::vector<std::string>& command = run_options.command = run->remaining();
     command.insert(command.end(), dashes + (command.empty() && dashes != end ? 1 : 0), end);
     return run_command(run_options);

@@ -21,6 +21,15 @@ std::string csv_text(std::string_view label) {
   return cell.str();
 }
 
+void end_row(std::ostream& csv, const std::vector<MetricRow>& metrics, const MetricValues& values) {
+  for (const MetricRow& metric : metrics) {
+    csv << ',';
+    const Amount amount = rounded(values[metric.key]);
+    if (to_double(amount) > 0) std::visit([&](auto number) { csv << number; }, amount);
+  }
+  csv << '\n';
+}
+
 /// Outermost first.
 using Stack = std::vector<std::string_view>;
 
@@ -65,14 +74,6 @@ std::string to_csv(const Summary& summary) {
   const std::vector<MetricRow> metrics = summary.metrics.custom_rows();
   for (const MetricRow& metric : metrics) csv << ',' << csv_text("metrics." + metric.id);
   csv << '\n';
-  const auto end_row = [&](const MetricValues& values) {
-    for (const MetricRow& metric : metrics) {
-      csv << ',';
-      const Amount amount = rounded(values[metric.key]);
-      if (to_double(amount) > 0) std::visit([&](auto number) { csv << number; }, amount);
-    }
-    csv << '\n';
-  };
   for (const auto& [type, rows] : {std::pair{"kernel", &summary.kernels},
                                    {"region", &summary.regions},
                                    {"section", &summary.section_rows}}) {
@@ -91,23 +92,23 @@ std::string to_csv(const Summary& summary) {
       } else {
         csv << ',' << ranks.mean() << ",,";
       }
-      end_row(row.metrics);
+      end_row(csv, metrics, row.metrics);
     }
   }
   for (const CopyRow& row : summary.copies) {
     csv << (row.fill ? "fill," : "copy,") << csv_text(row.to + " <- " + row.from) << ','
         << csv_text(row.to_space + " <- " + row.from_space) << ',' << row.all.calls << ','
         << row.all.seconds << ',' << row.bytes << ",,,,,,";
-    end_row(row.metrics);
+    end_row(csv, metrics, row.metrics);
   }
   for (const FenceRow& row : summary.fences) {
     csv << "fence," << csv_text(row.name) << ',' << origin_name(row.origin) << ',' << row.all.calls
         << ',' << row.all.seconds << ",,,,,,,";
-    end_row(row.metrics);
+    end_row(csv, metrics, row.metrics);
   }
   for (const MemoryRow& row : summary.memory) {
     csv << "memory," << csv_text(row.space.name) << ",peak,,," << row.space.peak_bytes << ",,,,,,";
-    end_row({});
+    end_row(csv, metrics, {});
   }
   return csv.str();
 }

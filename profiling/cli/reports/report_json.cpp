@@ -19,13 +19,6 @@ using Json = nlohmann::ordered_json;
 /// Changes only if a key loses its meaning. New keys do not change it.
 constexpr int version = 1;
 
-template <class Rows, class Convert>
-Json array_of(const Rows& rows, Convert convert) {
-  Json array = Json::array();
-  for (const auto& row : rows) array.push_back(convert(row));
-  return array;
-}
-
 /// A C++ name can have thousands of bytes and be on many call paths, so the tree refers to this
 /// list. Its names are shortened together, so that their short forms differ.
 class NameList {
@@ -186,8 +179,6 @@ Json interrupted_rank(const InterruptedRank& rank) {
   return item;
 }
 
-Json memory_point(const MemoryPoint& point) { return Json::array({point.seconds, point.bytes}); }
-
 Json space(const MemoryRow& row) {
   return {{"space", row.space.name},
           {"rank", row.rank},
@@ -196,7 +187,7 @@ Json space(const MemoryRow& row) {
           {"peak_regions", row.space.peak_regions},
           {"at_peak", array_of(row.space.at_peak, view_bytes)},
           {"leaked", array_of(row.space.leaked, view_bytes)},
-          {"timeline", array_of(row.space.timeline, memory_point)}};
+          {"timeline", timeline_json(row.space)}};
 }
 
 Json view(const std::pair<const std::string, ViewRow>& entry) {
@@ -208,14 +199,6 @@ Json view(const std::pair<const std::string, ViewRow>& entry) {
           {"leaked_allocations", row.leaked.allocations},
           {"initialization_seconds", row.use.initialization_seconds},
           {"destruction_seconds", row.use.destruction_seconds}};
-}
-
-Json dual_view(const std::pair<const std::string, DualViewUse>& entry) {
-  const auto& [name, use] = entry;
-  return {{"name", name},
-          {"syncs_to_device", use.syncs_to_device},
-          {"syncs_to_host", use.syncs_to_host},
-          {"modifications", use.modifications}};
 }
 
 Json file(const RankRow& row) {
@@ -277,7 +260,7 @@ Json document(const Summary& summary, const std::vector<Finding>& findings) {
           {"process_peak_rank", peak_rank ? Json(*peak_rank) : Json()},
           {"memory", array_of(summary.memory, space)},
           {"views", array_of(summary.view_rows, view)},
-          {"dual_views", array_of(summary.dual_views, dual_view)},
+          {"dual_views", array_of(summary.dual_views, dual_view_item)},
           {"files", array_of(summary.ranks, file)},
           {"findings", array_of(findings, finding)},
           {"tree", std::move(nodes)},

@@ -16,18 +16,18 @@ namespace {
 constexpr double slight_percent = 0.1;
 constexpr std::size_t fewest_rows = 5;
 
-std::string_view timing_words(const Summary& summary) {
+std::string_view timing_text(const Summary& summary) {
   if (summary.mixes_timing()) return "timed in different ways";
-  constexpr std::array<std::string_view, 5> words{"timed on the host", "timed between fences",
+  constexpr std::array<std::string_view, 5> texts{"timed on the host", "timed between fences",
                                                   "timed by the GPU", "launch times only",
                                                   "timing method unknown"};
-  return words.at(static_cast<std::size_t>(summary.timing));
+  return texts.at(static_cast<std::size_t>(summary.timing));
 }
 
 std::string command_text(const std::vector<std::string>& command) {
   if (command.empty()) return "Kokkos run";
   std::string text = command.front().substr(command.front().rfind('/') + 1);
-  for (auto word = command.begin() + 1; word != command.end(); ++word) text += ' ' + *word;
+  for (std::size_t index = 1; index < command.size(); ++index) text += ' ' + command[index];
   return text;
 }
 
@@ -46,7 +46,7 @@ void ReportParts::heading() {
     if (entry == summary_.run.metadata.end()) continue;
     facts += lead + display_name(entry->second).substr(0, 30);  // Older releases mangle it.
   }
-  page_.paragraph("", facts.append(", ").append(timing_words(summary_)), Ink::faint);
+  page_.paragraph("", facts.append(", ").append(timing_text(summary_)), Ink::faint);
   if (has_ranks()) {
     page_.paragraph("", "Times are per rank. Calls and copied bytes are sums.", Ink::faint);
   }

@@ -16,7 +16,7 @@ namespace kp {
 namespace {
 
 constexpr std::size_t least_name_room = 24;  // What `short_names` needs.
-constexpr std::size_t usual_name_width = 40;
+constexpr std::size_t preferred_name_width = 40;
 constexpr std::size_t column_gap = 2;
 
 std::string padding(std::string_view text, std::size_t width) {
@@ -139,7 +139,7 @@ void TextPage::table(const TableRow& head, const std::vector<TableRow>& rows) {
   const std::size_t room = style_.width - std::min(style_.width, aligned(head, widths).size());
   const std::vector<std::string> names = fitted_names(rows, room - std::min(room, column_gap));
   // Numbers stay near short names, and in the same place from table to table.
-  std::size_t name_width = std::max(head.name.size(), std::min(room, usual_name_width));
+  std::size_t name_width = std::max(head.name.size(), std::min(room, preferred_name_width));
   for (const std::string& name : names) {
     name_width = std::max(name_width, column_gap + display_width(name));
   }
@@ -175,7 +175,7 @@ std::string metric_title(const Metric& metric) {
   const bool shows_unit = unit_of(metric) == Unit::other && metric.unit != "count";
   const std::string title = metric.title.empty() ? metric.id : metric.title;
   const std::string unit = shows_unit && !metric.unit.empty() ? " (" + metric.unit + ')' : "";
-  return short_names({printable(title + unit)}, usual_name_width).front();
+  return short_names({printable(title + unit)}, preferred_name_width).front();
 }
 
 }  // namespace kp
