@@ -13,6 +13,7 @@
 #include <string_view>
 
 #include "base/system/file_io.hpp"
+#include "kp/api.hpp"
 
 namespace kp {
 
@@ -22,11 +23,11 @@ constexpr std::string_view profile_extension = ".kp.json";
 const std::filesystem::path& output_folder();
 
 /// For a file that is written bit by bit. Errors show in the result.
-std::unique_ptr<OutputFile> create_output_file(std::string_view name);
+KP_API std::unique_ptr<OutputFile> create_output_file(std::string_view name);
 
 /// As `write_file`. `earlier` is empty, or the result of an earlier call with that name.
-std::optional<std::string> write_whole_file(std::string_view name, std::string_view contents,
-                                            const std::filesystem::path& earlier);
+KP_API std::optional<std::string> write_whole_file(std::string_view name, std::string_view contents,
+                                                   const std::filesystem::path& earlier);
 
 /// What `write_file` has written so far will no longer be replaced.
 void keep_written_files();

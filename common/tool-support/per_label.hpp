@@ -1,32 +1,33 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
+#include <cstdint>
 #include <cstdlib>
 #include <memory>
 #include <new>
 
-#include "kp/events.hpp"
 #include "record/limits.hpp"
 
 namespace kp {
 
-/// An atomic number for each `Span::label_id`, at first 0. Labels without an id share one.
-template <class Number>
+/// An atomic number or pointer for each `Span::label_id`, at first 0. Threads can look it up with
+/// no lock. Labels without an id share one entry.
+template <class Value>
 class PerLabel {
  public:
   PerLabel() {
-    if (!numbers_) throw std::bad_alloc();
+    if (!values_) throw std::bad_alloc();
   }
 
-  std::atomic<Number>& operator[](std::uint32_t label_id) {
-    return numbers_.get()[label_id == Span::no_label_id ? limits::labels : label_id];
+  std::atomic<Value>& operator[](std::uint32_t label_id) {
+    return values_.get()[std::min<std::size_t>(label_id, limits::labels)];
   }
 
  private:
   // `calloc` leaves the pages of unused ids untouched.
-  std::unique_ptr<std::atomic<Number>, void (*)(void*)> numbers_{
-      static_cast<std::atomic<Number>*>(
-          std::calloc(limits::labels + 1, sizeof(std::atomic<Number>))),
+  std::unique_ptr<std::atomic<Value>, void (*)(void*)> values_{
+      static_cast<std::atomic<Value>*>(std::calloc(limits::labels + 1, sizeof(std::atomic<Value>))),
       std::free};
 };
 

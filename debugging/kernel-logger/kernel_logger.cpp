@@ -7,9 +7,8 @@
 #include "base/text/escape.hpp"
 #include "kokkos/names.hpp"
 #include "kp/output.hpp"
-#include "tool-support/banner.hpp"
 #include "tool-support/builtin_tool.hpp"
-#include "tool-support/logs/pointer.hpp"
+#include "tool-support/logs/record_buffer.hpp"
 
 namespace kp {
 namespace {
@@ -47,14 +46,14 @@ class KernelLogger : public Tool {
       text = fmt::format("Execution of {} {} is completed.",
                          span.kind == Kind::fence ? "fence" : "kernel", number.mapped());
     }
-    // Someone who looks for a hang must not be told that it ended.
+    // Someone who looks for a hang must not be told that an unfinished span has ended.
     if (!text.empty() && span.ending != Ending::unfinished) print(line(text));
   }
 
   void memory(const MemoryEvent& event) override {
     print(line(fmt::format("{}<{}> name: {} pointer: {} size: {}",
                            event.is_free ? "Deallocate" : "Allocate", printable(event.space),
-                           shown(event.label), pointer_text(event.pointer), event.bytes)));
+                           shown(event.label), PointerText(event.pointer).view(), event.bytes)));
   }
 
   void finish() override { print_banner(line("Kokkos library finalization called.")); }
@@ -67,8 +66,8 @@ class KernelLogger : public Tool {
     return line(
         fmt::format("DeepCopy<{},{}> DST(name: {} pointer: {}) SRC(name: {} pointer {}) Size: {}",
                     printable(copy.to.space), printable(copy.from.space), shown(copy.to.label),
-                    pointer_text(copy.to.pointer), shown(copy.from.label),
-                    pointer_text(copy.from.pointer), copy.bytes));
+                    PointerText(copy.to.pointer).view(), shown(copy.from.label),
+                    PointerText(copy.from.pointer).view(), copy.bytes));
   }
 
   static std::string operation_name(Kind kind) {
@@ -91,7 +90,7 @@ class KernelLogger : public Tool {
 
   ReentrantMutex mutex_;
   std::map<std::uint32_t, std::vector<std::string>> regions_;  ///< By thread.
-  std::map<std::uint64_t, std::uint64_t> numbers_;             ///< By the id of an open span.
+  std::map<std::uint64_t, std::uint64_t> numbers_;             ///< Printed ids, by `Span::id`.
   std::uint64_t next_number_ = 0;
 };
 

@@ -9,11 +9,11 @@ namespace kp {
 namespace {
 
 std::string chrome_file_name(const std::string& stem) {
-  std::string usual = stem + ".json";
-  if (claim_once(usual)) return usual;
-  std::string other = stem + ".trace.json";
-  warn("kernel-timer-json writes " + usual + ", so the Chrome trace is in " + other);
-  return other;
+  std::string preferred = stem + ".json";
+  if (claim_once(preferred)) return preferred;
+  std::string fallback = stem + ".trace.json";
+  warn("kernel-timer-json writes " + preferred + ", so the Chrome trace is in " + fallback);
+  return fallback;
 }
 
 class ChromeTracing : public Timeline {

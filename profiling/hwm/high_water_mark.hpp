@@ -5,7 +5,7 @@
 #include <string>
 
 #include "kp/output.hpp"
-#include "tool-support/banner.hpp"
+#include "tool-support/builtin_tool.hpp"
 
 namespace kp {
 

@@ -3,7 +3,6 @@
 #include "core/roles.hpp"
 #include "formats/timer_json.hpp"
 #include "kp/output.hpp"
-#include "tool-support/banner.hpp"
 #include "tool-support/builtin_tool.hpp"
 #include "tool-support/saved_file.hpp"
 

@@ -4,7 +4,6 @@
 #include "formats/timer_json.hpp"
 #include "formats/timer_text.hpp"
 #include "kp/output.hpp"
-#include "tool-support/banner.hpp"
 #include "tool-support/builtin_tool.hpp"
 #include "tool-support/saved_file.hpp"
 

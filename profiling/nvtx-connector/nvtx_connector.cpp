@@ -7,7 +7,7 @@
 namespace kp {
 namespace {
 
-/// NVTX is only headers, which call the library that a profiler injects, if there is one.
+/// NVTX is header-only. Its calls go to the library that a profiler injects, if there is one.
 class NvtxConnector : public RangeConnector {
  public:
   NvtxConnector() : RangeConnector("NVTX Analyzer Connector", "NVTX Connector") {}

@@ -24,18 +24,18 @@ class NvtxFocusedConnector : public DomainConnector {
   }
 
  private:
-  /// Returns 0 on success, in the runtime and in the driver.
-  using Switch = int();
+  /// Starts or stops the profiler. The runtime's and the driver's both return 0 on success.
+  using ProfilerCall = int();
 
-  /// The runtime's calls also work on a thread with no context yet. Where the application has
-  /// linked the runtime statically, only the driver's are within reach.
+  /// The driver's calls fail on a thread that has no context yet, so the runtime's are preferred.
+  /// If the application has linked the runtime statically, only the driver's can be found.
   void open_cuda() {
     const VendorLibrary cuda("CUDA", setting::cuda_library,
                              {VendorLibrary::in_process, "libcuda.so.1"},
                              {"cudaProfilerStart", "cuProfilerStart"});
     const bool is_runtime = cuda.has("cudaProfilerStart");
-    stop_ = cuda.function<Switch>(is_runtime ? "cudaProfilerStop" : "cuProfilerStop");
-    start_ = cuda.function<Switch>(is_runtime ? "cudaProfilerStart" : "cuProfilerStart");
+    stop_ = cuda.function<ProfilerCall>(is_runtime ? "cudaProfilerStop" : "cuProfilerStop");
+    start_ = cuda.function<ProfilerCall>(is_runtime ? "cudaProfilerStart" : "cuProfilerStart");
   }
 
   void tell_start() override {
@@ -70,8 +70,8 @@ class NvtxFocusedConnector : public DomainConnector {
     nvtxDomainRangeEnd(static_cast<nvtxDomainHandle_t>(domain.handle), range);
   }
 
-  Switch* start_ = nullptr;
-  Switch* stop_ = nullptr;
+  ProfilerCall* start_ = nullptr;
+  ProfilerCall* stop_ = nullptr;
 };
 
 }  // namespace

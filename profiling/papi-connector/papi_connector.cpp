@@ -14,7 +14,7 @@
 namespace kp {
 namespace {
 
-/// PAPI writes a region's name into its JSON as it is.
+/// PAPI writes a region's name into its JSON without escaping it.
 std::string papi_text(std::string_view label) {
   const std::string quoted = json_string(label);
   return quoted.substr(1, quoted.size() - 2);
@@ -27,7 +27,7 @@ std::string papi_region_name(const Span& span) {
   return "kokkosp_parallel_" + std::string(kind_name(span.kind)) + ':' + papi_text(span.label);
 }
 
-/// Makes regions of PAPI's high-level interface. That discards the whole run's counts if one region
+/// Makes regions of PAPI's high-level interface. PAPI discards the whole run's counts if one region
 /// ends out of turn, nests too deep, or is still open when PAPI writes them from `atexit`.
 class PapiConnector : public Connector, private RangeStacks::Vendor {
  public:
@@ -78,7 +78,8 @@ class PapiConnector : public Connector, private RangeStacks::Vendor {
   void push(const char* name) override {
     if (!call(begin_, name)) return;
     ++open_regions_;
-    // PAPI has registered its own handler by now, so ours runs before it.
+    // Open regions must end before PAPI's `atexit` handler writes. PAPI has registered it by now,
+    // so this handler runs first.
     static PapiConnector* const connector = this;
     [[maybe_unused]] static const int registered = std::atexit([] { connector->before_output(); });
   }

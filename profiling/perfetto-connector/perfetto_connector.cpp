@@ -4,7 +4,6 @@
 #include "base/settings.hpp"
 #include "kp/output.hpp"
 #include "perfetto-connector/perfetto_trace.hpp"
-#include "tool-support/banner.hpp"
 #include "tool-support/builtin_tool.hpp"
 #include "tool-support/timelines/timeline.hpp"
 
@@ -25,7 +24,7 @@ std::string perfetto_file_name() {
 class PerfettoConnector : public Timeline {
  public:
   PerfettoConnector()
-      : Timeline(std::make_unique<PerfettoTrace>(launcher_rank()),
+      : Timeline(std::make_unique<perfetto::PerfettoTrace>(launcher_rank()),
                  [name = perfetto_file_name()] { return name; }) {}
 
   void start(const Startup& startup) override {

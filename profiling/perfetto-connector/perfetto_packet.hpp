@@ -1,10 +1,9 @@
 #pragma once
 
-#include <string>
 #include <string_view>
 
 #include "perfetto-connector/perfetto_fields.hpp"
-#include "tool-support/logs/short_text.hpp"
+#include "tool-support/logs/record_buffer.hpp"
 
 namespace kp::perfetto {
 
@@ -15,19 +14,19 @@ constexpr std::uint64_t track_uuid(int rank, std::uint32_t track) {
   return process_uuid(rank) + 1 + track;
 }
 
-/// A packet with a track event. It is encoded here, since protozero's builder takes longer over one
-/// than all else that a kernel costs.
+/// A packet with a track event. protozero's builder would cost more than all the rest of a
+/// kernel's tracing, so this class encodes the packet itself.
 class EventPacket {
  public:
-  using Room = ShortText::Room;
-
   /// `texts` are the fields of unbounded length, already encoded. They go last, and must last until
-  /// `append_to`. An event without them takes no category or arguments.
-  EventPacket(Room& room, int rank, EventType type, std::uint32_t track, std::uint64_t ns,
+  /// `finish`. An event without them takes no category or arguments.
+  EventPacket(RecordBuffer& bytes, int rank, EventType type, std::uint32_t track, std::uint64_t ns,
               std::string_view texts = {})
-      : head_(room),
+      : head_(bytes),
         texts_(texts),
-        length_bytes_(texts.empty() ? 1 : protozero::length_of_varint(sizeof room + texts.size())) {
+        length_bytes_(texts.empty()
+                          ? 1
+                          : protozero::length_of_varint(FieldWriter::most_bytes + texts.size())) {
     packet_ = open(Trace::packet, length_bytes_);
     add(TracePacket::timestamp, ns);
     add(TracePacket::trusted_packet_sequence_id, process_id(rank));
@@ -48,18 +47,17 @@ class EventPacket {
     return argument(key, DebugAnnotation::pointer_value, reinterpret_cast<std::uintptr_t>(value));
   }
 
-  void append_to(std::string& bytes) {
+  void finish() {
     close(event_, length_bytes_, texts_.size());
     close(packet_, length_bytes_, texts_.size());
-    bytes += head_.view();
-    if (!texts_.empty()) bytes += texts_;
+    head_.finish() += texts_;
   }
 
  private:
   using WireType = protozero::pbf_wire_type;
 
   void varint(std::uint64_t value) {
-    head_.grow_to(head_.end() + protozero::add_varint_to_buffer(head_.end(), value));
+    head_.advance_to(head_.end() + protozero::add_varint_to_buffer(head_.end(), value));
   }
 
   template <class Fields>
@@ -82,7 +80,7 @@ class EventPacket {
   char* open(Fields field, int length_bytes) {
     varint(protozero::tag_and_type(field, WireType::length_delimited));
     char* const length = head_.end();
-    head_.grow_to(length + length_bytes);
+    head_.advance_to(length + length_bytes);
     return length;
   }
 
@@ -101,7 +99,7 @@ class EventPacket {
     return *this;
   }
 
-  ShortText head_;
+  FieldWriter head_;
   const std::string_view texts_;
   const int length_bytes_;
   char* packet_;

@@ -7,7 +7,7 @@
 namespace kp {
 namespace {
 
-/// The newer library first. ROCm's folder is often not on the loader's path.
+/// ROCm's folder is often not on the loader's path, so it is tried too. Newer libraries come first.
 std::vector<std::string> roctx_candidates() {
   const char* root = std::getenv("ROCM_PATH");
   const std::string folder = std::string(root != nullptr ? root : "/opt/rocm") + "/lib/";

@@ -8,7 +8,7 @@ namespace {
 
 class VtuneFocusedConnector : public FrameConnector {
  public:
-  /// Not in `tell_start`, which a tool that is set up after Kokkos never gets.
+  /// A tool that is set up after Kokkos never gets `tell_start`, so the constructor pauses.
   VtuneFocusedConnector() { __itt_pause(); }
 
  private:

@@ -10,7 +10,7 @@ kp_add_test(kp_common_tests
   record/limits_test.cpp
   record/memory_ledger_test.cpp
   record/replay_test.cpp)
-target_link_libraries(kp_common_tests PRIVATE kp_analysis kp_record kp_stack_reports kp_tool_support)
+target_link_libraries(kp_common_tests PRIVATE kp_analysis kp_record kp_stack_reports)
 
 add_subdirectory(core)
 add_subdirectory(sources/cuda)

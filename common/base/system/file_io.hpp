@@ -40,7 +40,7 @@ KP_API void print_to_cout(std::string_view text);
 
 /// A file that is being written. The application may close its descriptor, as `closefrom` does, and
 /// get the same number for a file of its own. So every use checks it, and opens the file again.
-class OutputFile {
+class KP_API OutputFile {
  public:
   enum class IfExists : bool { replace, fail };
 
@@ -71,6 +71,6 @@ class OutputFile {
   std::error_code error_;
 };
 
-void warn_cannot_write(const std::filesystem::path& path, std::error_code error);
+KP_API void warn_cannot_write(const std::filesystem::path& path, std::error_code error);
 
 }  // namespace kp

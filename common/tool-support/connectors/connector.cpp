@@ -6,7 +6,7 @@
 
 #include "base/process_state.hpp"
 #include "kp/output.hpp"
-#include "tool-support/banner.hpp"
+#include "tool-support/builtin_tool.hpp"
 
 namespace kp {
 namespace {
@@ -18,8 +18,8 @@ std::atomic<bool> exit_has_reached_vendor{false};
 void Connector::start(const Startup& startup) {
   print_banner(between_rules(greeting(first_title_, startup)));
   tell_start();
-  // The library is loaded by now, so this runs just before its statics are destroyed. An older
-  // `atexit` handler may finalize Kokkos after that.
+  // An older `atexit` handler may finalize Kokkos after the vendor's statics have been destroyed.
+  // The vendor's library is loaded by now, so this handler runs just before their destructors.
   std::atexit([] { exit_has_reached_vendor = true; });
 }
 

@@ -6,15 +6,15 @@
 
 namespace kp {
 
-/// A tool that passes events to a vendor's library: it prints upstream's banners, and knows until
-/// when that library may be called.
+/// The base of the tools that pass events to a vendor's library. Kokkos may be finalized during the
+/// process's exit, after that library has been destroyed, so this class tracks whether it is alive.
 class Connector : public Tool {
  public:
   void start(const Startup& startup) final;
   void finish() final;
 
  protected:
-  /// The names in the first and the last banner, which must be literals.
+  /// The tool's names in its first and its last banner. Both must be string literals.
   Connector(std::string_view first_title, std::string_view last_title)
       : first_title_(first_title), last_title_(last_title) {}
 

@@ -10,11 +10,11 @@
 
 namespace kp {
 
-/// Shows each kernel in a vendor's domain of its own, such as `ParallelFor.axpy`, and says when
-/// there is any kernel to look at. The calls to the derived class come one at a time.
+/// Shows each kernel in a vendor's domain of its own, such as `ParallelFor.axpy`, and lets the
+/// profiler run only during kernels. The calls to the derived class come one at a time.
 ///
-/// A kernel that throws has no end, and would keep the profiler on for good. So one also counts as
-/// over when its region ends, or when its thread launches the same kernel again.
+/// A kernel that throws has no end, and would keep the profiler on for good. So a kernel also
+/// counts as over when its region ends, or when its thread launches the same kernel again.
 class DomainConnector : public Connector {
  public:
   Topics topics() const final { return topic::kernels | topic::regions; }
@@ -26,17 +26,17 @@ class DomainConnector : public Connector {
  protected:
   struct Domain {
     void* handle = nullptr;
-    int running = 0;  ///< Its launches, without the one that is entering or leaving.
+    int running = 0;  ///< Its open launches, not counting the one that enters or leaves.
   };
 
   using Connector::Connector;
 
   virtual void* create_domain(const char* name) = 0;
-  /// What it returns goes to `leave`.
+  /// Returns the vendor's id of the range, which `leave` gets.
   virtual std::uint64_t enter(const Domain& domain) = 0;
   virtual void leave(const Domain& domain, std::uint64_t range) = 0;
 
-  /// Before the first of the running kernels enters, and after the last has left.
+  /// Called before a kernel enters while no other runs, and after the last kernel has left.
   virtual void focus() {}
   virtual void unfocus() {}
 

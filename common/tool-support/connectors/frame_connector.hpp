@@ -13,7 +13,7 @@ class FrameConnector : public DomainConnector {
   FrameConnector() : DomainConnector("VTune Analyzer Connector", "VTune Connector") {}
 
  private:
-  /// Null where no collector is attached.
+  /// Returns null if no collector is attached.
   void* create_domain(const char* name) final { return __itt_domain_create(name); }
 
   std::uint64_t enter(const Domain& domain) final {

@@ -8,7 +8,7 @@
 
 namespace kp {
 
-/// Names the calling thread in NVIDIA's profilers, which know it by the kernel's id.
+/// Names the calling thread in NVIDIA's profilers, which know it by its Linux thread id.
 inline void name_main_thread_for_nvtx() {
 #ifdef __linux__
   nvtxNameOsThreadA(static_cast<std::uint32_t>(syscall(SYS_gettid)), "Application Main Thread");

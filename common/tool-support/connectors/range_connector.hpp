@@ -9,8 +9,9 @@
 
 namespace kp {
 
-/// For NVTX and ROCTx, which have the same five calls. Kernels and regions are pushed and popped;
-/// sections and fences are ranges with an id, which any thread may stop.
+/// The base of the NVTX and ROCTx connectors, whose libraries have the same five calls. Kernels and
+/// regions are pushed and popped; sections and fences are ranges with an id, which any thread may
+/// stop.
 class RangeConnector : public Connector, private RangeStacks::Vendor {
  public:
   Topics topics() const final { return topic::kernels | topic::regions | topic::fences; }
@@ -31,7 +32,7 @@ class RangeConnector : public Connector, private RangeStacks::Vendor {
   virtual void put_mark(const char* name) = 0;
 
  private:
-  /// The vendor's id of each running range, by ours.
+  /// The vendor's id of each running range, by kp's id of the fence or section.
   using RangeIds = std::unordered_map<std::uint64_t, std::uint64_t>;
 
   void start_in(RangeIds& running, std::uint64_t id, std::string_view label);

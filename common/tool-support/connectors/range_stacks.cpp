@@ -65,7 +65,7 @@ void RangeStacks::close_all() { pop_all(own_stack()); }
 
 RangeStacks::Range* RangeStacks::Stack::find(Key key) {
   const auto found = std::find_if(ranges.rbegin(), ranges.rend(), [&](const Range& range) {
-    return range.key.id == key.id && range.key.sort == key.sort && !range.has_ended;
+    return range.key.id == key.id && range.key.type == key.type && !range.has_ended;
   });
   return found == ranges.rend() ? nullptr : &*found;
 }

@@ -13,15 +13,15 @@
 
 namespace kp {
 
-/// Fits spans that may overlap, never end, or end on another thread to a vendor's push and pop,
-/// where a pop ends whatever is innermost on the calling thread. Each push gets at most one pop, on
-/// its own thread, while it is the innermost of ours.
+/// A vendor's pop ends whatever range is innermost on the calling thread, but spans may overlap,
+/// never end, or end on another thread. This class mirrors each thread's stack, so that each push
+/// gets at most one pop, on its own thread, while it is the innermost of kp's ranges.
 ///
 /// - When a range ends below others, those are popped first. Regions and sections among them are
 ///   pushed again. Kernels and copies have most likely thrown, and stay closed.
-/// - One that ends on another thread is popped by its own, at an event that finds it innermost.
+/// - A range that ends on another thread is popped by its own thread, once it is the innermost.
 ///
-/// It must never be destroyed.
+/// Threads use this object as they exit, so it must never be destroyed.
 class RangeStacks {
  public:
   class Vendor {
@@ -36,35 +36,35 @@ class RangeStacks {
   struct Rules {
     /// Deeper ranges are left out. The last level is kept for kernels and copies.
     std::size_t max_depth = SIZE_MAX;
-    /// Only for a vendor whose thread-locals have no destructors: those have run by then.
+    /// Destructors of thread-locals run before these pops, so the vendor must have none.
     bool pops_at_thread_exit = false;
   };
 
   struct Key {
-    enum class Sort : std::uint8_t { operation, region, section };
+    enum class Type : std::uint8_t { operation, region, section };
 
     explicit Key(const Span& span)
-        : sort(span.kind == Kind::region ? Sort::region : Sort::operation), id(span.id) {}
-    explicit Key(const SectionEvent& section) : sort(Sort::section), id(section.id) {}
+        : type(span.kind == Kind::region ? Type::region : Type::operation), id(span.id) {}
+    explicit Key(const SectionEvent& section) : type(Type::section), id(section.id) {}
 
-    Sort sort;
+    Type type;
     std::uint64_t id;
   };
 
   RangeStacks(Vendor& vendor, Rules rules);
 
-  /// False if the range was left out for its depth.
+  /// Returns false if the range is too deep, and was left out.
   bool open(Key key, std::string name);
-  /// From any thread. Ignores a range that is not open.
+  /// Any thread may call this. It ignores a range that is not open.
   void close(Key key);
 
-  /// These two are about the calling thread.
+  /// These two use the calling thread's stack.
   std::optional<std::string> innermost();
   void close_all();
 
  private:
   struct Range {
-    bool is_operation() const { return key.sort == Key::Sort::operation; }
+    bool is_operation() const { return key.type == Key::Type::operation; }
 
     Key key;
     std::string name;
@@ -96,7 +96,7 @@ class RangeStacks {
   Vendor& vendor_;
   const Rules rules_;
   pthread_key_t thread_key_{};
-  ReentrantMutex stacks_mutex_;  ///< Taken before that of any stack.
+  ReentrantMutex stacks_mutex_;  ///< Taken before the mutex of any stack.
   std::list<Stack> stacks_;
 };
 

@@ -8,9 +8,12 @@
 
 namespace kp {
 
+void append_space_usage(RecordBuffer& text, const MemoryEvent& event,
+                        std::uint64_t process_peak_kb);
+
 /// Writes a `.memspace_usage` file per memory space. Two tools offer these files; where both are
 /// loaded, the first writes them.
-class KP_API SpaceUsageLog {
+class SpaceUsageLog {
  public:
   SpaceUsageLog();
 
@@ -18,7 +21,7 @@ class KP_API SpaceUsageLog {
   void add(const MemoryEvent& event);
   void close();
   void reopen();
-  /// From any thread.
+  /// Any thread may call this.
   void flush();
 
  private:

@@ -6,61 +6,67 @@
 
 namespace kp {
 
-StreamFile::StreamFile(std::string name, std::string header)
-    : StreamFile([name = std::move(name)] { return name; }, std::move(header)) {}
+StreamFile::StreamFile(std::function<std::string()> name, std::string header,
+                       std::size_t buffer_count)
+    : buffers_(buffer_count), name_(std::move(name)), header_(std::move(header)) {}
 
-StreamFile::StreamFile(std::function<std::string()> name, std::string header)
-    : name_(std::move(name)), buffer_(std::move(header)) {
-  // Growing would free a block, and wait for ever if a signal has stopped a thread inside `malloc`.
-  buffer_.reserve(2 * buffer_bytes);
-}
+StreamFile::StreamFile(std::string name, std::string header)
+    : StreamFile([name = std::move(name)] { return name; }, std::move(header), 1) {}
 
 StreamFile::~StreamFile() = default;
 
-void StreamFile::flush() {
-  const std::lock_guard lock(mutex_);
-  drop_half_record();
-  if (closed_ || (file_ && buffer_.empty())) return;
-  // A handler that finalized between the write and the clearing of the buffer would write it again.
+/// Runs `use(OutputFile&)` under the file's lock, with signals blocked. Otherwise a handler that
+/// finalizes could write the same records again, and a thread that a signal stops here would keep
+/// other threads waiting with the locks of their buffers.
+template <class Use>
+void StreamFile::use_file(Use use) {
   const BlockedSignals blocked(all_signals());
   const NoCancellation no_cancellation;
-  if (!file_) file_ = create_output_file(name_());
-  file_->write(buffer_);
-  buffer_.clear();
-  whole_bytes_ = 0;
-  stop_on_error();
+  const std::lock_guard lock(file_mutex_);
+  if (!file_) {
+    file_ = create_output_file(name_());
+    file_->write(header_);
+    has_file_ = true;
+  }
+  use(*file_);
+  if (!file_->error() || state_.exchange(State::failed) == State::failed) return;
+  warn_cannot_write(file_->path(), file_->error());
+  file_->close();
+}
+
+void StreamFile::write_out(RecordBuffer& records) {
+  use_file([&](OutputFile& file) {
+    if (state_ != State::closed) file.write(records.committed());
+    records.clear();
+  });
+}
+
+void StreamFile::flush() {
+  if (!has_file_) use_file([](OutputFile& /*file*/) {});  // A run with no events has a header too.
+  for (Buffer& buffer : buffers_) {
+    const std::lock_guard lock(buffer.mutex);
+    if (!buffer.records.committed().empty()) write_out(buffer.records);
+  }
 }
 
 void StreamFile::close(std::string_view footer) {
-  const std::lock_guard lock(mutex_);
-  drop_half_record();
-  whole_bytes_ = buffer_.append(footer).size();
+  if (State open = State::open; !state_.compare_exchange_strong(open, State::closing)) return;
   flush();
-  if (closed_) return;
-  file_->close();
-  stop_on_error();
-  closed_ = true;
-  footer_bytes_ = footer.size();
+  use_file([&](OutputFile& file) {
+    file.write(footer);
+    file.close();
+    footer_bytes_ = footer.size();
+    if (!has_failed()) state_ = State::closed;
+  });
 }
 
 void StreamFile::reopen() {
-  const std::lock_guard lock(mutex_);
-  if (!closed_ || has_failed()) return;
-  closed_ = false;
-  file_->drop_last(footer_bytes_);
-  stop_on_error();
-}
-
-bool StreamFile::has_failed() const {
-  const std::lock_guard lock(mutex_);
-  return file_ && file_->error();
-}
-
-void StreamFile::stop_on_error() {
-  if (!file_->error()) return;
-  warn_cannot_write(file_->path(), file_->error());
-  file_->close();
-  closed_ = true;
+  if (state_ != State::closed) return;
+  flush();  // Discards the record of an `append` that a signal handler interrupted to finalize.
+  use_file([&](OutputFile& file) {
+    file.drop_last(footer_bytes_);
+    state_ = State::open;
+  });
 }
 
 }  // namespace kp

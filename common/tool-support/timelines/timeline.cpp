@@ -1,70 +1,179 @@
 #include "tool-support/timelines/timeline.hpp"
 
+#include <algorithm>
+
 #include "kokkos/copy_route.hpp"
+#include "kokkos/names.hpp"
+#include "model/device_use.hpp"
 
 namespace kp {
+namespace {
+
+/// Viewers guess the order of equal times, and a coarse clock gives many. So two begins or ends on
+/// a track are moved at least this far apart. A gap of 1 would be lost in JSON readers, which add
+/// and scale the times as doubles.
+constexpr std::uint64_t gap_ns = 4;
+
+}  // namespace
+
+/// A span's exact begin comes with its end. The time here is the enclosing span's exact begin.
+inline void Timeline::Thread::begin(const Span& span) {
+  latest_ns = std::max(latest_ns, span.begin.ns) + gap_ns;
+  open.emplace_back(span.id, latest_ns);
+}
+
+/// For a span that nests with the others on the thread's track.
+inline Slice Timeline::Thread::place(const Span& span, const Begun& begun) {
+  const std::uint64_t begin_ns = std::max(span.begin.ns, begun.earliest_ns);
+  latest_ns = std::max(span.end_ns, std::max(begin_ns, latest_ns) + gap_ns);
+  return {number, begin_ns, latest_ns};
+}
 
 Timeline::Timeline(std::unique_ptr<const TraceFormat> format,
                    std::function<std::string()> file_name)
-    : format_(std::move(format)), file_(std::move(file_name), format_->header()) {}
+    : format_(std::move(format)), file_(std::move(file_name), format_->header(), buffer_count) {}
+
+/// Calls `write(RecordBuffer&, Thread&)` under the lock of the thread's buffer.
+template <class Write>
+void Timeline::append(std::uint32_t number, std::uint64_t now_ns, Write write) {
+  file_.append(number % buffer_count, now_ns, [&](RecordBuffer& bytes) {
+    Thread* known = find_thread(number);
+    write(bytes, known != nullptr ? *known : add_thread(bytes, number));
+  });
+}
+
+inline Timeline::Thread* Timeline::find_thread(std::uint32_t number) {
+  for (Thread& thread : threads_by_buffer_[number % buffer_count]) {
+    if (thread.number == number) return &thread;
+  }
+  return nullptr;
+}
+
+[[gnu::noinline]] Timeline::Thread& Timeline::add_thread(RecordBuffer& bytes,
+                                                         std::uint32_t number) {
+  const std::string name = "thread " + std::to_string(number);
+  format_->append_track(bytes, {Track::Type::thread, number, name});
+  return threads_by_buffer_[number % buffer_count].emplace_front(
+      Thread{number, 0, {}, {name + ", not nested"}});
+}
 
 void Timeline::begin(const Span& span) {
-  file_.append(span.begin.ns, [&](std::string& /*bytes*/) { layout_.begin(span); });
+  if (span.copy == nullptr) {
+    const std::lock_guard lock(file_.mutex_of(span.begin.thread % buffer_count));
+    if (Thread* thread = find_thread(span.begin.thread)) return thread->begin(span);
+  }
+  begin_slow(span);
+}
+
+/// For a thread's first event, and for a copy.
+[[gnu::noinline]] void Timeline::begin_slow(const Span& span) {
+  append(span.begin.thread, span.begin.ns, [&](RecordBuffer& /*bytes*/, Thread& thread) {
+    thread.begin(span);
+    if (span.copy == nullptr) return;
+    thread.open.back().to = span.copy->to.pointer;
+    thread.open.back().from = span.copy->from.pointer;
+  });
 }
 
 void Timeline::end(const Span& span) {
-  file_.append(span.end_ns, [&](std::string& bytes) {
-    const std::optional<TrackLayout::Placed> placed = layout_.end(span);
-    if (!placed) return;
-    declare_new_tracks(bytes);
-    if (span.copy != nullptr) return append_copy(bytes, span, *placed);
-    if (device_type(span.device) == timed_back_end_ && is_kernel(span.kind))
-      return format_->append_launch(bytes, name_of(span), placed->slice);
-    format_->append_span(bytes, span, name_of(span), placed->slice);
+  append(span.begin.thread, span.end_ns, [&](RecordBuffer& bytes, Thread& thread) {
+    const std::string* name = encoded_names_[span.label_id];
+    if (name == nullptr || span.copy != nullptr || span.ending != Ending::in_order ||
+        thread.open.empty() || thread.open.back().id != span.id)
+      return end_slow(bytes, thread, span);
+    const Slice slice = thread.place(span, thread.open.back());
+    thread.open.pop_back();
+    append_span(bytes, span, *name, slice);
   });
 }
 
-[[gnu::noinline]] void Timeline::append_copy(std::string& bytes, Span span,
-                                             const TrackLayout::Placed& placed) {
-  Copy copy = *span.copy;
-  copy.to.pointer = placed.to;
-  copy.from.pointer = placed.from;
-  span.copy = &copy;
-  format_->append_span(bytes, span, name_of(span), placed.slice);
+[[gnu::noinline]] void Timeline::end_slow(RecordBuffer& bytes, Thread& thread, const Span& span) {
+  const auto found = std::partition_point(thread.open.begin(), thread.open.end(),
+                                          [&](const Begun& open) { return open.id < span.id; });
+  // A span can end twice if its thread runs during finalize.
+  if (found == thread.open.end() || found->id != span.id) return;
+  const Begun begun = *found;
+  thread.open.erase(found);
+
+  const Slice slice = span.ending == Ending::in_order || span.kind == Kind::region
+                          ? thread.place(span, begun)
+                          : place_on_lane(bytes, thread.not_nested, span.begin.ns, span.end_ns);
+  Span whole = span;
+  Copy copy;
+  if (span.copy != nullptr) {
+    copy = *span.copy;
+    copy.to.pointer = begun.to;
+    copy.from.pointer = begun.from;
+    whole.copy = &copy;
+  }
+  std::string uncached;
+  append_span(bytes, whole, name_of(span, uncached), slice);
+}
+
+inline void Timeline::append_span(RecordBuffer& bytes, const Span& span, std::string_view name,
+                                  const Slice& slice) const {
+  if (device_type(span.device) == timed_back_end_ && is_kernel(span.kind))
+    return format_->append_launch(bytes, name, slice);
+  format_->append_span(bytes, span, name, slice);
+}
+
+/// The name of a label without an id is put in `uncached`.
+const std::string& Timeline::name_of(const Span& span, std::string& uncached) {
+  if (span.label_id == Span::no_label_id) return uncached = format_->name_of(span);
+  std::atomic<const std::string*>& cached = encoded_names_[span.label_id];
+  if (cached == nullptr) {
+    const auto* name = new std::string(format_->name_of(span));
+    if (const std::string* none = nullptr; !cached.compare_exchange_strong(none, name)) delete name;
+  }
+  return *cached;
+}
+
+Slice Timeline::place_on_lane(RecordBuffer& bytes, LaneGroup& group, std::uint64_t begin_ns,
+                              std::uint64_t end_ns) {
+  end_ns = std::max(end_ns, begin_ns + gap_ns);
+  const std::size_t lane = group.lanes.place(begin_ns, end_ns + gap_ns);
+  if (lane == group.track_by_lane.size()) {
+    const std::uint32_t track = group.track_by_lane.emplace_back(next_track_++);
+    format_->append_track(bytes, {Track::Type::lane, track, group.name});
+  }
+  return {group.track_by_lane[lane], begin_ns, end_ns};
 }
 
 void Timeline::memory(const MemoryEvent& event) {
-  file_.append(event.when.ns, [&](std::string& bytes) {
-    layout_.use_thread(event.when.thread);
-    const Track& counter = layout_.counter_of(event.space);
-    declare_new_tracks(bytes);
-    format_->append_memory(bytes, event, counter);
+  // The file does not keep the order of different threads' samples, so their times must show it.
+  MemoryEvent sample = event;
+  sample.when.ns = latest_sample_ns_ = std::max(event.when.ns, latest_sample_ns_ + gap_ns);
+  const std::size_t known_counters = counter_by_space_.size();
+  append(event.when.thread, event.when.ns, [&](RecordBuffer& bytes, Thread& /*thread*/) {
+    auto counter = counter_by_space_.find(event.space);
+    if (counter == counter_by_space_.end()) {
+      const std::string name = std::string(name_or_unnamed(event.space)) + " memory";
+      const Track track{Track::Type::counter, next_track_++, name};
+      counter = counter_by_space_.emplace(event.space, track).first;
+      format_->append_track(bytes, track);
+    }
+    format_->append_memory(bytes, sample, counter->second);
   });
+  // All threads use a counter, so its declaration must reach the file before any other buffer does.
+  if (counter_by_space_.size() > known_counters) file_.flush();
 }
 
 void Timeline::section(const SectionEvent& event) {
   if (event.action != SectionEvent::Action::stop) return;
-  file_.append(event.when.ns, [&](std::string& bytes) {
-    const Slice slice = layout_.section(event.start_ns, event.when.ns);
-    declare_new_tracks(bytes);
+  file_.append(common_buffer, event.when.ns, [&](RecordBuffer& bytes) {
+    const Slice slice = place_on_lane(bytes, sections_, event.start_ns, event.when.ns);
     format_->append_section(bytes, event.label, slice);
   });
 }
 
 void Timeline::mark(const Mark& mark) {
-  file_.append(mark.when.ns, [&](std::string& bytes) {
-    layout_.use_thread(mark.when.thread);
-    declare_new_tracks(bytes);
-    format_->append_mark(bytes, mark);
-  });
+  append(mark.when.thread, mark.when.ns,
+         [&](RecordBuffer& bytes, Thread& /*thread*/) { format_->append_mark(bytes, mark); });
 }
 
 void Timeline::dual_view(const DualViewEvent& event) {
-  file_.append(event.when.ns, [&](std::string& bytes) {
-    layout_.use_thread(event.when.thread);
-    declare_new_tracks(bytes);
-    format_->append_dual_view(bytes, event);
-  });
+  append(event.when.thread, event.when.ns,
+         [&](RecordBuffer& bytes, Thread& /*thread*/) { format_->append_dual_view(bytes, event); });
 }
 
 void Timeline::device_span(const DeviceSpan& work) {
@@ -77,31 +186,13 @@ void Timeline::device_span(const DeviceSpan& work) {
     named.label = route_name.append(route.from).append("->").append(route.to);
     named.label_id = Span::no_label_id;
   }
-  file_.append(work.end_ns, [&](std::string& bytes) {
-    const Slice slice = layout_.on_stream(work.gpu, work.stream, work.begin_ns, work.end_ns);
-    declare_new_tracks(bytes);
-    format_->append_device_work(bytes, work.kind, name_of(named), slice);
+  std::string uncached;
+  file_.append(common_buffer, work.end_ns, [&](RecordBuffer& bytes) {
+    LaneGroup& stream = streams_[{work.gpu, work.stream}];
+    if (stream.name.empty()) stream.name = stream_name(work.gpu, work.stream);
+    const Slice slice = place_on_lane(bytes, stream, work.begin_ns, work.end_ns);
+    format_->append_device_work(bytes, work.kind, name_of(named, uncached), slice);
   });
-}
-
-void Timeline::finish() { file_.close(format_->footer()); }
-
-void Timeline::declare_new_tracks(std::string& bytes) {
-  layout_.take_new_tracks([&](const Track& track) { format_->append_track(bytes, track); });
-}
-
-const std::string& Timeline::name_of(const Span& span) {
-  const bool is_known =
-      span.label_id < name_by_label_id_.size() && !name_by_label_id_[span.label_id].empty();
-  return is_known ? name_by_label_id_[span.label_id] : encode_name(span);
-}
-
-[[gnu::noinline]] const std::string& Timeline::encode_name(const Span& span) {
-  if (span.label_id == Span::no_label_id) return uncached_name_ = format_->name_of(span);
-  if (span.label_id >= name_by_label_id_.size()) {
-    name_by_label_id_.resize(std::size_t{span.label_id} + 1);
-  }
-  return name_by_label_id_[span.label_id] = format_->name_of(span);
 }
 
 }  // namespace kp

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "kp/events.hpp"
+#include "tool-support/logs/record_buffer.hpp"
 
 namespace kp {
 
@@ -25,7 +26,8 @@ struct Slice {
 };
 
 /// The encoding of one process's timeline. Each `append_` adds whole records to `bytes`, so the
-/// file can be read if it ends after any of them.
+/// file can be read if it ends after any of them. Threads call these functions at once and their
+/// buffers reach the file in any order, so a record must not depend on the one before it.
 class TraceFormat {
  public:
   TraceFormat() = default;
@@ -39,21 +41,21 @@ class TraceFormat {
   /// The encoded `name` for `append_span`. It is the same for spans with the same `label_id`.
   virtual std::string name_of(const Span& span) const = 0;
 
-  /// Comes before anything on that track.
-  virtual void append_track(std::string& bytes, const Track& track) const = 0;
-  virtual void append_span(std::string& bytes, const Span& span, std::string_view name,
+  /// Declares a track. It comes before anything on that track.
+  virtual void append_track(RecordBuffer& bytes, const Track& track) const = 0;
+  virtual void append_span(RecordBuffer& bytes, const Span& span, std::string_view name,
                            const Slice& slice) const = 0;
   /// The host's part of a kernel that the GPU times, and the GPU's part of any work.
-  virtual void append_launch(std::string& bytes, std::string_view name,
+  virtual void append_launch(RecordBuffer& bytes, std::string_view name,
                              const Slice& slice) const = 0;
-  virtual void append_device_work(std::string& bytes, Kind kind, std::string_view name,
+  virtual void append_device_work(RecordBuffer& bytes, Kind kind, std::string_view name,
                                   const Slice& slice) const = 0;
-  virtual void append_section(std::string& bytes, std::string_view label,
+  virtual void append_section(RecordBuffer& bytes, std::string_view label,
                               const Slice& slice) const = 0;
-  virtual void append_memory(std::string& bytes, const MemoryEvent& event,
+  virtual void append_memory(RecordBuffer& bytes, const MemoryEvent& event,
                              const Track& counter) const = 0;
-  virtual void append_mark(std::string& bytes, const Mark& mark) const = 0;
-  virtual void append_dual_view(std::string& bytes, const DualViewEvent& event) const = 0;
+  virtual void append_mark(RecordBuffer& bytes, const Mark& mark) const = 0;
+  virtual void append_dual_view(RecordBuffer& bytes, const DualViewEvent& event) const = 0;
 };
 
 }  // namespace kp

@@ -1,8 +1,5 @@
 #include <gmock/gmock.h>
 
-#include <array>
-#include <cstdio>
-
 #include "formats/dat.hpp"
 #include "formats/format_error.hpp"
 #include "formats/timer_json.hpp"
@@ -10,7 +7,6 @@
 #include "space-time-stack/stack_report.hpp"
 #include "support/sandbox.hpp"
 #include "support/text.hpp"
-#include "tool-support/logs/memory_logs.hpp"
 
 namespace kp::test {
 namespace {
@@ -102,22 +98,6 @@ TEST(StackText, IndentShowsWhichAncestorsAreLastCountingHiddenOnes) {
                                       "ALLOCATIONS AT TIME OF HIGH WATER MARK:\n  100.0% a/b/x\n\n"
                                       "Host process high water mark memory consumption: 77 kB\n\n"
                                       "END KOKKOS PROFILING REPORT.\n"));
-}
-
-TEST(MemoryLogs, UsageRowRoundsAsPrintfDoes) {
-  for (const std::uint64_t bytes :
-       {0ULL, 52428ULL, 52429ULL, 262144ULL, 786432ULL, 1048575ULL, 8000000ULL, 5ULL << 40U}) {
-    MemoryEvent event;
-    event.live_bytes = event.peak_bytes = bytes;
-    event.when.ns = 1'999'999'600;
-    std::string row;
-    append_space_usage(row, event, 1280);
-    const double megabytes = static_cast<double>(bytes) / 1048576;
-    std::array<char, 80> expected{};
-    std::snprintf(expected.data(), expected.size(), "2.000000 %.1f %.1f 1.2\n", megabytes,
-                  megabytes);
-    EXPECT_EQ(row, expected.data());
-  }
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <set>
+#include <thread>
 
 #include "common/tool-support/timelines/applications.hpp"
 #include "common/tool-support/timelines/consumers.hpp"
@@ -73,6 +74,24 @@ TEST(PerfettoConnector, HasUpstreamsCategoriesAndArguments) {
                             "address=64 is_device=true kokkos.dual_view_sync name=both INSTANT",
                             "size=5000000000 kokkos.deallocate name=x INSTANT type=HIP",
                             "HIP memory: counter_value=0 COUNTER"}));
+}
+
+// Label: threads
+TEST(PerfettoConnector, TracksThatThreadsShareAreDeclaredBeforeTheirUse) {
+  if (!has_protoc()) GTEST_SKIP() << "protoc is missing";
+  const MockRun run(tool("perfetto_connector"), [](MockKokkos& kokkos) {
+    kokkos.parallel_for("main");
+    std::thread([&] { one_of_every_kind(kokkos); }).join();
+    one_of_every_kind(kokkos);  // The main thread's buffer is written first.
+  });
+  std::set<std::string> declared;
+  std::set<std::string> used;
+  for (Packet& packet : decoded_by_protoc(run.folder.read(""))) {
+    declared.insert(packet["track_descriptor.uuid"]);
+    if (packet.count("track_event.type") == 0) continue;
+    EXPECT_THAT(declared, Contains(*used.insert(packet.at("track_event.track_uuid")).first));
+  }
+  EXPECT_EQ(used.size(), 5U);  // Two threads, two counters, and the sections.
 }
 
 TEST(PerfettoConnector, RanksNeverShareAFile) {

@@ -76,7 +76,7 @@ class Timelines : public testing::TestWithParam<std::string> {
   static std::string scripted(const std::function<void(Script&)>& play) {
     const Sandbox folder;
     folder.fork({}, [&] {
-      std::unique_ptr<TraceFormat> format = std::make_unique<PerfettoTrace>(0);
+      std::unique_ptr<TraceFormat> format = std::make_unique<perfetto::PerfettoTrace>(0);
       if (is_chrome()) format = std::make_unique<ChromeTrace>(0);
       Script script{{std::move(format), [] { return "trace"; }}};
       play(script);
@@ -246,6 +246,99 @@ TEST_P(Timelines, EachThreadHasItsOwnTrack) {
                                  {"rank 0, thread 1: worker/work", 1000},
                                  {"rank 0, thread 2: worker", 1},
                                  {"rank 0, thread 2: worker/work", 1000}}));
+}
+
+// Label: threads
+TEST_P(Timelines, ThreadsThatFillTheirBuffersDuringFlushesLoseNothing) {
+  const std::string trace = scripted([](Script& script) {
+    std::atomic<int> running{2};
+    const auto launch = [&](std::uint32_t thread) {
+      for (std::uint64_t ns = 100; ns <= 300'000; ns += 100) {
+        Span span{Kind::parallel_for, Ending::in_order, false, "work", 7, 0, ns, {ns, thread}};
+        script.timeline.begin(span);
+        script.end(span, ns + 50);
+      }
+      --running;
+    };
+    std::thread first(launch, 1);
+    std::thread second(launch, 2);
+    for (; running > 0; sleep_ms(5)) script.timeline.flush();
+    first.join();
+    second.join();
+  });
+  EXPECT_EQ(counts(trace),
+            (Counts{{"rank 0, thread 1: work", 3000}, {"rank 0, thread 2: work", 3000}}));
+}
+
+TEST_P(Timelines, TimesShowTheOrderOfSamplesFromSeveralThreads) {
+  const std::string trace = scripted([](Script& script) {
+    for (const std::uint32_t step : {0U, 1U, 2U}) {
+      MemoryEvent event;
+      event.live_bytes = step;
+      event.when = {1000, 2 - step};
+      script.timeline.memory(event);
+    }
+  });
+  std::map<double, int> bytes_by_time;
+  if (is_chrome()) {
+    for (const nlohmann::json& event : nlohmann::json::parse(trace)) {
+      if (event.at("ph") == "C") bytes_by_time[event.at("ts")] = event.at("args").at("bytes");
+    }
+  } else {
+    for (const Packet& packet : decoded_by_protoc(trace)) {
+      if (const auto bytes = packet.find("track_event.counter_value"); bytes != packet.end())
+        bytes_by_time[std::stod(packet.at("timestamp"))] = std::stoi(bytes->second);
+    }
+  }
+  using testing::_;
+  EXPECT_THAT(bytes_by_time, ElementsAre(Pair(_, 0), Pair(_, 1), Pair(_, 2)));
+}
+
+TEST_P(Timelines, MoreThreadsThanBuffersKeepTheirTracks) {
+  constexpr std::uint32_t threads = 300;
+  const std::string trace = scripted([](Script& script) {
+    std::vector<Span> spans;
+    for (std::uint32_t thread = threads; thread-- > 0;) {
+      spans.push_back(
+          {Kind::region, Ending::in_order, false, "work", 7, 0, thread + 1, {10, thread}});
+      script.timeline.begin(spans.back());
+    }
+    for (const Span& span : spans) script.end(span, 90);
+  });
+  Counts expected;
+  for (std::uint32_t thread = 0; thread < threads; ++thread)
+    expected["rank 0, thread " + std::to_string(thread) + ": work"] = 1;
+  EXPECT_EQ(counts(trace), expected);
+}
+
+// Label: threads
+TEST_P(Timelines, EventsOfAnEndedThreadAreFlushedWhileTheRunGoesOn) {
+  const MockRun run(library(),
+                    [](MockKokkos& kokkos) {
+                      kokkos.parallel_for("first");
+                      std::thread([&] { kokkos.parallel_for("work"); }).join();
+                      sleep_ms(600);
+                      kokkos.parallel_for("last");
+                      std::raise(SIGKILL);
+                    },
+                    {{"KOKKOS_TOOLS_PASSIVE", "1"}});
+  EXPECT_THAT(counts(run), IsSupersetOf(Counts{{"rank 0, thread 1: work", 1}}));
+}
+
+// Label: threads
+TEST_P(Timelines, FatalSignalFlushesEveryThread) {
+  const MockRun run(library(), [](MockKokkos& kokkos) {
+    kokkos.parallel_for("main");
+    std::thread([&] {
+      kokkos.parallel_for("running");
+      std::thread([&] { kokkos.parallel_for("ended"); }).join();
+      std::raise(SIGTERM);
+    }).join();
+  });
+  EXPECT_EQ(run.status, 128 + SIGTERM);
+  EXPECT_EQ(counts(run), (Counts{{main_track + "main", 1},
+                                 {"rank 0, thread 1: running", 1},
+                                 {"rank 0, thread 2: ended", 1}}));
 }
 
 TEST_P(Timelines, LabelsOfAnyBytesStayValidText) {
