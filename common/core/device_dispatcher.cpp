@@ -30,6 +30,11 @@ DeviceMonitor* open_monitor(const BackEnd& back_end, DeviceSink& sink) {
   return reinterpret_cast<OpenDeviceMonitor*>(open)(sink);
 }
 
+/// It is never freed, since a snapshot may be copying it.
+const RepairNote* lasting_note(const char* id, const std::string& message) {
+  return new RepairNote{id, 1, message};
+}
+
 /// By the time of a library's destructor the GPU's runtime is gone. This handler is newer than the
 /// runtime's own, and so runs before it.
 void stop_monitors_at_exit() {
@@ -85,7 +90,7 @@ void DeviceDispatcher::fall_back(const std::string& cause) {
   const std::string message =
       "the GPU cannot time its kernels (" + cause + "), so " +
       (has_fences ? "they are timed between fences" : "their times are launch times");
-  failure_note_ = new RepairNote{"no-device-timing", 1, message};
+  failure_note_ = lasting_note("no-device-timing", message);
   // Fenced times are still right, so one line is enough for a job of thousands.
   if (!has_fences || launcher_rank() == 0) warn(message);
 }
@@ -104,11 +109,11 @@ void DeviceDispatcher::resume() {
                                        ? "GPU kernels are timed between fences"
                                        : "the times of GPU kernels are launch times";
   warn("Kokkos has started again, and from here on " + later_timing);
-  restart_note_ = new RepairNote{"device-timing-ended", 1,
-                                 "Kokkos started again " +
-                                     seconds_text(static_cast<double>(clock_.now_ns()) * 1e-9) +
-                                     " into the run. From there on " + later_timing +
-                                     ", and are missing from the GPU's busy time"};
+  restart_note_ = lasting_note("device-timing-ended",
+                               "the GPU timed its own kernels until Kokkos started again after " +
+                                   seconds_text(static_cast<double>(clock_.now_ns()) * 1e-9) +
+                                   ". From there on " + later_timing +
+                                   ", and are missing from the GPU's busy time");
 }
 
 void DeviceDispatcher::add_notes_to(std::vector<RepairNote>& notes) const {
@@ -193,7 +198,7 @@ void DeviceDispatcher::failed(std::string_view error, std::string_view details) 
                                 " into the run (" + cause +
                                 "), so later kernels count with no time. Set " +
                                 setting::global_fences.variable + "=on to time them between fences";
-    failure_note_ = new RepairNote{"device-timing-failed", 1, message};
+    failure_note_ = lasting_note("device-timing-failed", message);
     warn(message);
   });
 }

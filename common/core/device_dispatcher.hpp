@@ -74,7 +74,6 @@ class DeviceDispatcher final : DeviceSink {
   const bool is_passive_;
   ReentrantMutex choice_mutex_;
   std::vector<LoadedTool*> listeners_;
-  /// Null until there is one to give. A note is never freed, since a snapshot may be copying it.
   SingleWriterAtomic<const RepairNote*> failure_note_;
   SingleWriterAtomic<const RepairNote*> restart_note_;
   SingleWriterAtomic<DeviceMonitor*> monitor_;

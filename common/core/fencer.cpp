@@ -95,7 +95,9 @@ TimingMethod Fencer::timing_under(FenceRule rule, bool with_device_times) const 
   if (with_device_times && !is_due(FenceRule::unless_device_timed)) return TimingMethod::device;
   const bool fenced = !owns_fences_ || (is_due(rule) && has_function());
   if (!fenced || has_launch_times_) return TimingMethod::launch;
-  return with_device_times ? TimingMethod::device : TimingMethod::fenced;
+  // Once the GPU has stopped timing, a profile that went by its busy time would show it as idle.
+  const bool gpu_still_times = with_device_times && timed_back_end_ != no_back_end;
+  return gpu_still_times ? TimingMethod::device : TimingMethod::fenced;
 }
 
 bool Fencer::is_made_for_tools(std::string_view label) const {

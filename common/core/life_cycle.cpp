@@ -87,7 +87,7 @@ void LifeCycle::finish_in_signal_handler() {
     const auto where = may_move ? Watcher::Where::any_thread : Watcher::Where::this_thread;
     if (watcher.run_and_wait(Watcher::LastTask::finish, where)) return;
   }
-  state_ = State::abandoned;
+  abandon();
   write_all(stderr, "kp: the reports could not be finished from a signal handler\n");
 }
 

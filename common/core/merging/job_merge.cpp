@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <atomic>
 #include <deque>
+#include <utility>
 
 #include "base/process_state.hpp"
 #include "base/rank.hpp"

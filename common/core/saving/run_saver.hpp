@@ -60,7 +60,6 @@ class RunSaver {
     if (awaits_work_) take_first_work();
     if (watcher_.can_add_thread() && has_ever_had_threads()) watcher_.add_thread();
   }
-  bool awaits_work() const { return awaits_work_; }
 
   /// For an exit without `Kokkos::finalize`, while the GPU's runtime is still there.
   void save_device_records();

@@ -82,6 +82,7 @@ TEST_F(NewBackEnd, TheProfileSaysThatTheGpusTimesEndWhereKokkosStartsAgain) {
   EXPECT_EQ(
       run("HIP", {}, 3).err,
       "kp: Kokkos has started again, and from here on GPU kernels are timed between fences\n");
+  EXPECT_EQ(profile().at("timing"), "fenced");  // Or reports would show the GPU as idle since.
   ASSERT_EQ(profile().at("repairs").size(), 1U);
   EXPECT_THAT(profile().at("repairs").at(0).at("message").get<std::string>(),
               AllOf(HasSubstr("between fences"), HasSubstr("missing from the GPU's busy time")));
