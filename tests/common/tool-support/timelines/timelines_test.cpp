@@ -249,7 +249,7 @@ TEST_P(Timelines, EachThreadHasItsOwnTrack) {
 }
 
 // Label: threads
-TEST_P(Timelines, ThreadsThatFillTheirBuffersDuringFlushesLoseNothing) {
+TEST_P(Timelines, ThreadsThatLaunchDuringFlushesLoseNothing) {
   const std::string trace = scripted([](Script& script) {
     std::atomic<int> running{2};
     const auto launch = [&](std::uint32_t thread) {
