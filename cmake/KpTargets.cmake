@@ -36,6 +36,7 @@ endfunction()
 function(kp_add_builtin_tool target)
   kp_add_tool(${target} ${ARGN})
   target_link_libraries(${target} PRIVATE kp_formats kp_tool_support kp_build_id)
+  target_compile_options(${target} PRIVATE $<$<PLATFORM_ID:Linux>:-fno-plt>)  # One jump less for each event.
   kp_install(${target})
   kp_add_library_link(${target} ${target})  # The name that upstream's Makefiles give.
   set_property(GLOBAL APPEND PROPERTY KP_TOOLS ${target})

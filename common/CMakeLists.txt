@@ -7,7 +7,7 @@ target_include_directories(kp_core PUBLIC
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(kp_core PUBLIC cxx_std_17)
 target_link_libraries(kp_core PRIVATE kp_record kp_formats kp_build_id ${CMAKE_DL_LIBS})
-target_compile_options(kp_core PRIVATE $<$<PLATFORM_ID:Linux>:-fno-semantic-interposition>)
+target_compile_options(kp_core PRIVATE "$<$<PLATFORM_ID:Linux>:-fno-semantic-interposition;-fno-plt>")
 # Mangled names in namespace kp: functions, const members, type information, and the thunks of
 # second bases.
 kp_restrict_exports(kp_core "_ZN2kp*" "_ZNK2kp*" "_ZT?N2kp*" "_ZThn*_N2kp*")

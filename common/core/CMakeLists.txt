@@ -9,6 +9,7 @@ target_sources(kp_core PRIVATE
   reporting.cpp
   roles.cpp
   section_dispatcher.cpp
+  source_dispatcher.cpp
   span_dispatcher.cpp
   threads.cpp
   tool_chain.cpp

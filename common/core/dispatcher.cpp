@@ -11,7 +11,7 @@ namespace kp {
 Dispatcher::Dispatcher(ToolDefinition& entry, const std::optional<Startup>& startup)
     : entry_(entry),
       chain_(entry, startup ? startup->position : 0),
-      spans_(started_chain(startup), recorder_, threads_, fencer_) {}
+      spans_(started_chain(startup), recorder_, threads_, fencer_, sources_) {}
 
 /// The span dispatcher needs to know which fences each tool wants, and a foreign tool says so only
 /// as it starts. So foreign tools start here even if Kokkos has not called init.

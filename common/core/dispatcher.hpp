@@ -59,6 +59,7 @@ class Dispatcher {
   ThreadRegistry threads_{recorder_};
   Fencer fencer_{threads_, recorder_.repairs};
   ToolChain chain_;
+  SourceDispatcher sources_{chain_.wants_details() && !is_passive_, recorder_};
   SpanDispatcher spans_;  ///< Starts the run's clock.
   MemoryDispatcher memory_{chain_, recorder_, spans_.clock()};
   SectionDispatcher sections_{chain_, recorder_, spans_.clock(), life_cycle_};

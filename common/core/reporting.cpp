@@ -54,6 +54,7 @@ Snapshot Reporting::snapshot(Gpus gpus) {
   snapshot.repairs = dispatcher_.recorder().repairs.notes();
   snapshot.end = dispatcher_.spans().clock().read();
   snapshot.detailed = dispatcher_.recorder().detailed;
+  snapshot.metrics = dispatcher_.recorder().metrics;
   snapshot.run = run_;
   return snapshot;
 }

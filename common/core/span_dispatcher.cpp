@@ -12,23 +12,25 @@ namespace kp {
 namespace {
 
 template <void (Tool::*event)(const Span&)>
+void tell_each(const std::vector<LoadedTool*>& listeners, const Span& span) {
+  for (LoadedTool* listener : listeners) listener->call([&](Tool& tool) { (tool.*event)(span); });
+}
+
+template <void (Tool::*event)(const Span&)>
 void tell(const std::vector<LoadedTool*>& listeners, const Span& span) {
-  const auto tell_each = [&] {
-    for (LoadedTool* listener : listeners) listener->call([&](Tool& tool) { (tool.*event)(span); });
-  };
-  if (span.kind != Kind::fence) return tell_each();
-  const NoFenceScope no_fence;
-  tell_each();
+  const NoFenceScope no_fence(span.kind == Kind::fence);
+  tell_each<event>(listeners, span);
 }
 
 }  // namespace
 
 SpanDispatcher::SpanDispatcher(ToolChain& chain, Recorder& recorder, ThreadRegistry& threads,
-                               Fencer& fencer)
+                               Fencer& fencer, SourceDispatcher& sources)
     : chain_(chain),
       recorder_(recorder),
       threads_(threads),
       fencer_(fencer),
+      sources_(sources),
       last_stage_(static_cast<std::uint8_t>(chain.selectors().size())),
       routes_(last_stage_ + 1U),
       clock_(chain.listeners(topic::spans, last_stage_).empty() ? Clock::Unit::cheapest
@@ -50,18 +52,22 @@ SpanDispatcher::SpanDispatcher(ToolChain& chain, Recorder& recorder, ThreadRegis
   threads.set_clock(clock_);
   kernel_route_ = &route_of({Kind::parallel_for});
   kernels_have_listeners_ = !kernel_route_->listeners.empty();
-  kernels_may_go_fast_ = last_stage_ == 0 && !kernel_route_->needs_begin_time;
+  kernels_are_only_timed_ = !kernels_have_listeners_ && !detailed_;
+  kernels_may_go_fast_ = last_stage_ == 0 && sources.empty() && !kernel_route_->needs_begin_time;
   for (const LoadedTool& loaded : chain.tools()) {
     if (loaded.foreign != nullptr) tracked_ |= topic::kernels;  // It may fence on its own.
   }
+}
+
+void SpanDispatcher::stop() {
+  stopped_ = true;
+  threads_.leave_fast_path();
 }
 
 std::uint64_t SpanDispatcher::begin_kernel(ThreadState& thread, Kind kind, const char* label,
                                            std::uint32_t device) {
   if (!is_tracked(topic::kernels)) return 0;
   apply_cross_thread_requests(thread);
-  // First, so that it is already void if another thread changes anything that is read below.
-  const std::uint64_t ticket = recorder_.tickets.ticket_for(kind, device);
   thread.spans.forget_detached_host_kernels();
   Opening kernel{{&thread.labels.next(label), {kind}}, label, device};
   kernel.key.traits.extent = fencer_.extent_on(device);
@@ -74,7 +80,7 @@ std::uint64_t SpanDispatcher::begin_kernel(ThreadState& thread, Kind kind, const
   const bool may_go_fast = kernels_may_go_fast_ && !is_fenced;
   kernel.needs_node = may_go_fast && recorder_.call_paths < limits::call_paths_for_fast_path;
   const std::uint64_t id = open(thread, kernel, route);
-  if (may_go_fast && id != 0) thread.spans.admit_top_to_fast_path(ticket);
+  if (may_go_fast && id != 0) thread.spans.admit_top_to_fast_path();
   return id;
 }
 
@@ -166,9 +172,13 @@ std::uint64_t SpanDispatcher::open(ThreadState& thread, const Opening& span) {
 std::uint64_t SpanDispatcher::open(ThreadState& thread, const Opening& span, const Route& route) {
   const bool fenced = fencer_.apply(route.fence);
   if (stopped_) return 0;  // Another thread has finalized during the fence.
+  sources_.measure(thread);
   const std::uint64_t id = thread.next_id();
   // Listeners come first, so that their time is not the span's.
-  if (!route.listeners.empty()) tell_begin(thread, span, route, fenced);
+  if (!route.listeners.empty()) {
+    const Ticks now = route.needs_begin_time ? clock_.now() : thread.spans.begin_of_top();
+    tell<&Tool::begin>(route.listeners, describe(span, {now, thread.index}, id, fenced));
+  }
   const std::uint64_t bytes = span.copy != nullptr ? span.copy->bytes : 0;
   thread.spans.open({span.key, id, span.device, route.recorded || span.needs_node, bytes}, clock_);
   return id;
@@ -180,7 +190,7 @@ void SpanDispatcher::close(ThreadState& thread, const SpanStack::Query& query) {
     const OpenSpan* span = thread.spans.top();
     if (span == nullptr || !query.matches(*span)) return close_out_of_order(thread, query);
     const Route& route = route_of(span->traits);
-    const Closing closing = read_end(*span, route);
+    const Closing closing = read_end(thread, *span, route);
     if (route.listeners.empty()) {
       thread.spans.close_top(*span, closing.end);
     } else {
@@ -197,9 +207,12 @@ void SpanDispatcher::close(ThreadState& thread, const SpanStack::Query& query) {
   }
 }
 
-SpanDispatcher::Closing SpanDispatcher::read_end(const OpenSpan& span, const Route& route) {
+SpanDispatcher::Closing SpanDispatcher::read_end(ThreadState& caller, const OpenSpan& span,
+                                                 const Route& route) {
   const bool fenced = fencer_.apply(route.fence, &span);
-  return {clock_.now(), fenced};
+  const Ticks end = clock_.now();
+  sources_.measure(caller);
+  return {end, fenced};
 }
 
 void SpanDispatcher::close_out_of_order(ThreadState& thread, const SpanStack::Query& query) {
@@ -211,10 +224,10 @@ void SpanDispatcher::close_out_of_order(ThreadState& thread, const SpanStack::Qu
   recorder_.repairs.note(Repair::unknown_end);
 }
 
-bool SpanDispatcher::close_in(ThreadState& owner, const ThreadState& caller,
+bool SpanDispatcher::close_in(ThreadState& owner, ThreadState& caller,
                               const SpanStack::Query& query) {
   while (const std::optional<OpenSpan> span = owner.spans.find(query)) {
-    const Closing closing = read_end(*span, route_of(span->traits));
+    const Closing closing = read_end(caller, *span, route_of(span->traits));
     auto lock = owner.spans.exclude_other_threads();
     if (stopped_) return true;
     if (&owner == &caller && owner.spans.posted_end_of(span->id) == nullptr) {
@@ -243,15 +256,15 @@ void SpanDispatcher::report_unfinished(const OpenSpan& span, Ticks now) {
   tell_end(span, route_of(span.traits), {span.assumed_end(now)}, Ending::unfinished);
 }
 
-Span SpanDispatcher::describe(const Opening& opening, Moment begin) {
-  Span span;
-  span.kind = opening.key.traits.kind;
-  span.label = opening.label;
-  span.label_id = opening.key.label->id;
-  span.device = opening.device;
-  span.begin = begin;
-  span.copy = opening.copy;
-  return span;
+Span SpanDispatcher::describe(const Opening& opening, Moment begin, std::uint64_t id, bool fenced) {
+  return {opening.key.traits.kind, Ending::in_order, fenced, opening.label, opening.key.label->id, opening.device, id, begin, 0, opening.copy};
+}
+
+Span SpanDispatcher::describe(const OpenSpan& open, Closing closing, Ending ending) {
+  const Label& label = *open.label;
+  const std::uint64_t id = open.id;
+  const Moment begin{open.begin, ThreadState::index_in(id)};
+  return {open.kind(), ending, closing.fenced, label.text, label.id, open.device, id, begin, std::max(begin.ns, closing.end)};
 }
 
 std::uint8_t SpanDispatcher::reach_of(const ThreadState& thread, const Opening& kernel) {
@@ -266,45 +279,26 @@ std::uint8_t SpanDispatcher::reach_of(const ThreadState& thread, const Opening& 
   return reach;
 }
 
-/// The span has the thread's last id, and is not on its stack yet.
-void SpanDispatcher::tell_begin(const ThreadState& thread, const Opening& span, const Route& route,
-                                bool fenced) {
-  const Ticks now = route.needs_begin_time ? clock_.now() : thread.spans.begin_of_top();
-  Span told = describe(span, {now, thread.index});
-  told.id = thread.last_id;
-  told.fenced = fenced;
-  tell<&Tool::begin>(route.listeners, told);
-}
-
 [[gnu::noinline, gnu::flatten]] void SpanDispatcher::tell_begin_fast(const ThreadState& thread,
                                                                      const Node& node,
                                                                      std::uint32_t device) {
-  tell_begin(thread, {node.key, node.key.label->text, device}, *kernel_route_, false);
+  const Moment begin{thread.spans.begin_of_top(), thread.index};
+  tell_each<&Tool::begin>(kernel_route_->listeners, describe({node.key, node.key.label->text, device}, begin, thread.last_id));
 }
 
 [[gnu::noinline, gnu::flatten]] bool SpanDispatcher::tell_end_fast(ThreadState& thread) {
   const OpenSpan& span = *thread.spans.top();
   const Ticks end = clock_.now();
-  if (stopped_ || !thread.spans.close_top_unless_contested(span, end)) return false;
-  tell_end(span, *kernel_route_, {end}, Ending::in_order);
+  if (!thread.spans.close_fast_unless_contested(end)) return false;
+  tell_each<&Tool::end>(kernel_route_->listeners, describe(span, {end}, Ending::in_order));
   return true;
 }
 
 void SpanDispatcher::tell_end(const OpenSpan& open, const Route& route, Closing closing,
                               Ending ending) {
-  const Label& label = *open.label;
-  Span span;
-  span.kind = open.kind();
-  span.ending = ending;
-  span.fenced = closing.fenced;
-  span.label = label.text;
-  span.label_id = label.id;
-  span.device = open.device;
-  span.id = open.id;
-  span.begin = {open.begin, ThreadState::index_in(span.id)};
-  span.end_ns = std::max(span.begin.ns, closing.end);
+  Span span = describe(open, closing, ending);
   if (span.kind != Kind::copy) return tell<&Tool::end>(route.listeners, span);
-  const CopyRoute sides = CopyRoute::of(label.text);
+  const CopyRoute sides = CopyRoute::of(span.label);
   const Copy copy{{sides.to_space, sides.to}, {sides.from_space, sides.from}, open.bytes};
   span.label = sides.to;
   span.copy = &copy;

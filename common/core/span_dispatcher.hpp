@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/fencer.hpp"
+#include "core/source_dispatcher.hpp"
 #include "core/threads.hpp"
 #include "core/tool_chain.hpp"
 
@@ -13,24 +14,27 @@ namespace kp {
 /// records, and tells the listeners, once for all tools.
 ///
 /// There are two paths. The general path can do everything. Where it finds that a kernel needs no
-/// fence, no selector, and no listener but those that are `TimedAtEnd`, it leaves a ticket on the
-/// kernel's node. The fast path takes the launches that repeat the last step's order and whose
-/// ticket is still valid. It looks nothing up, and takes no lock.
+/// fence, no selector, no source, and no listener but those that are `TimedAtEnd`, it leaves a
+/// ticket on the kernel's node. The fast path takes the launches that repeat the last step's order
+/// and whose ticket is still valid. It looks nothing up, and takes no lock.
 class SpanDispatcher {
  public:
   /// The chain's tools have started.
-  SpanDispatcher(ToolChain& chain, Recorder& recorder, ThreadRegistry& threads, Fencer& fencer);
+  SpanDispatcher(ToolChain& chain, Recorder& recorder, ThreadRegistry& threads, Fencer& fencer,
+                 SourceDispatcher& sources);
 
   const Clock& clock() const { return clock_; }
 
   /// If either returns false, it has done nothing, and the event must take the general path.
   bool begin_kernel_fast(ThreadState& thread, Kind kind, const char* label, std::uint32_t device,
                          std::uint64_t& id) {
-    Node* node = thread.spans.node_for_fast_path(recorder_.tickets.ticket_for(kind, device), label);
+    Node* node = thread.spans.node_for_fast_path(kind, label, device);
     if (node == nullptr) return false;
     id = thread.next_id();
-    if (detailed_) thread.waste.see_kernel(*node->key.label, false);
-    if (kernels_have_listeners_) tell_begin_fast(thread, *node, device);
+    if (!kernels_are_only_timed_) {
+      if (detailed_) thread.waste.see_kernel(*node->key.label, false);
+      if (kernels_have_listeners_) tell_begin_fast(thread, *node, device);
+    }
     thread.spans.open_fast(*node, thread.last_id, device, clock_);
     return true;
   }
@@ -67,10 +71,7 @@ class SpanDispatcher {
 
   /// Before the last snapshot. A thread that is still inside a callback then leaves its span open,
   /// for `report_unfinished`. This waits for no thread: one may be waiting for the caller.
-  void stop() {
-    stopped_ = true;
-    threads_.leave_fast_path();
-  }
+  void stop();
   void resume() { stopped_ = false; }
 
   /// Tells of a span whose end never came.
@@ -108,15 +109,15 @@ class SpanDispatcher {
   std::uint64_t open(ThreadState& thread, const Opening& span, const Route& route);
   std::uint64_t open(ThreadState& thread, const Opening& span);
   void close(ThreadState& thread, const SpanStack::Query& query);
-  Closing read_end(const OpenSpan& span, const Route& route);
+  Closing read_end(ThreadState& caller, const OpenSpan& span, const Route& route);
   void close_out_of_order(ThreadState& thread, const SpanStack::Query& query);
   bool pop_region_of_another_thread(ThreadState& thread);
-  bool close_in(ThreadState& owner, const ThreadState& caller, const SpanStack::Query& query);
+  bool close_in(ThreadState& owner, ThreadState& caller, const SpanStack::Query& query);
   void apply_requests_slow(ThreadState& thread);
   void watch_kernel_for_waste(ThreadState& thread, const Label& label);
   std::uint8_t reach_of(const ThreadState& thread, const Opening& kernel);
-  static Span describe(const Opening& opening, Moment begin);
-  void tell_begin(const ThreadState& thread, const Opening& span, const Route& route, bool fenced);
+  static Span describe(const Opening& opening, Moment begin, std::uint64_t id = 0, bool fenced = false);
+  static Span describe(const OpenSpan& open, Closing closing, Ending ending);
   void tell_begin_fast(const ThreadState& thread, const Node& node, std::uint32_t device);
   bool tell_end_fast(ThreadState& thread);
   void tell_end(const OpenSpan& open, const Route& route, Closing closing, Ending ending);
@@ -125,12 +126,14 @@ class SpanDispatcher {
   Recorder& recorder_;
   ThreadRegistry& threads_;
   Fencer& fencer_;
+  SourceDispatcher& sources_;
   const std::uint8_t last_stage_;
   std::vector<RouteByKind> routes_;
   Topics tracked_ = topic::none;
   const bool detailed_ = recorder_.detailed;
   bool kernels_may_go_fast_ = false;
   bool kernels_have_listeners_ = false;
+  bool kernels_are_only_timed_ = false;  ///< They have no listeners, and no marks of waste.
   const Route* kernel_route_ = nullptr;  ///< Where there is no selector, all kernels have this one.
   SingleWriterAtomic<bool> stopped_;
   Clock clock_;

@@ -40,8 +40,7 @@ int ThreadRegistry::running_host_kernels() const {
   return running;
 }
 
-void ThreadRegistry::leave_fast_path() {
-  recorder_.tickets.void_all();
+void ThreadRegistry::leave_fast_path() const {
   for (ThreadState* thread = newest_; thread != nullptr; thread = thread->older)
     thread->spans.request_general_path();
 }

@@ -47,7 +47,8 @@ struct ThreadState {
   const Label* last_popped = nullptr;  ///< For the message on a pop too many.
   bool ended_in_a_region = false;      ///< Guarded by the registry's mutex.
   bool may_run_host_kernels = false;   ///< See `ThreadRegistry::running_host_kernels`.
-  std::string copy_label;
+  std::string copy_label;              ///< These two are only buffers.
+  std::vector<double> measured_amounts;
   LabelCache labels;
   LabelCache view_labels;  ///< Allocations repeat in an order of their own.
   WasteWatch waste;
@@ -87,7 +88,7 @@ class ThreadRegistry {
 
   /// Sends each thread's next launches, and the end of its running one, down the general path.
   /// Takes no lock.
-  void leave_fast_path();
+  void leave_fast_path() const;
 
   /// For the child of a `fork`, where a lock may be held by a thread that does not exist.
   void abandon() { is_usable_ = false; }

@@ -1,5 +1,7 @@
 #include "record/node_tree.hpp"
 
+#include <algorithm>
+
 namespace kp {
 namespace {
 
@@ -76,6 +78,18 @@ void NodeTree::mark_used(Node& node) {
   node.next_used_sibling = node.parent->first_used_child;
   node.parent->first_used_child = &node;
   mark_used(*node.parent);
+}
+
+void NodeTree::add_to_metric(Node& node, MetricKey key, double amount) {
+  for (MetricTotal* total = node.metrics; total != nullptr; total = total->next_of_node) {
+    if (total->key.number != key.number) continue;
+    total->amount =
+        key.merge == Merge::sum ? total->amount + amount : std::max<double>(total->amount, amount);
+    return;
+  }
+  node.metrics =
+      &metrics_.emplace_back(MetricTotal{&node, key, amount, newest_metric_, node.metrics});
+  newest_metric_ = node.metrics;
 }
 
 void NodeTree::move_children(Node& from, Node& to) {

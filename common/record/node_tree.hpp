@@ -45,6 +45,8 @@ struct SpanKey {
 
 constexpr bool has_durations(Kind kind) { return kind != Kind::copy && kind != Kind::fence; }
 
+struct MetricTotal;
+
 struct NodeTotals {
   SingleWriterAtomic<std::uint64_t> calls;
   SingleWriterAtomic<Ticks> ticks;
@@ -79,8 +81,9 @@ struct Node {
   TickHistogram durations;  ///< Of kernels and regions, in a detailed profile.
 
   // For the owning thread alone.
+  MetricTotal* metrics = nullptr;
   Node* successor = nullptr;  ///< The node that came next the last time.
-  /// Which launches may take the fast path to this node, or 0 for none. See `FastPathTickets`.
+  /// Which launches may take the fast path to this node, or 0 for none. See `SpanStack`.
   std::uint64_t fast_path_ticket = 0;
   bool is_host_kernel = false;  ///< Of those launches.
 
@@ -94,6 +97,15 @@ struct Node {
   Node* next_used_sibling = nullptr;
 };
 
+/// What a source has measured of one metric at one node, without the node's children.
+struct MetricTotal {
+  const Node* node = nullptr;
+  MetricKey key;
+  SingleWriterAtomic<double> amount;
+  const MetricTotal* older = nullptr;
+  MetricTotal* next_of_node = nullptr;
+};
+
 /// One thread's call tree. Only that thread changes it; any thread may walk it from `newest`.
 class NodeTree {
  public:
@@ -101,6 +113,7 @@ class NodeTree {
 
   Node& root() const { return *root_; }
   const Node* newest() const { return newest_; }
+  const MetricTotal* newest_metric() const { return newest_metric_; }
   std::size_t size() const { return size_; }
 
   /// Programs repeat their order of events, so the next span is likely to be this one.
@@ -126,13 +139,16 @@ class NodeTree {
   /// Lets `move_children` find the node. `next` and `child` do this for the node that they return.
   static void mark_used(Node& node);
 
-  void add_call(Node& node, Ticks duration) const {
+  void add_call(Node& node, Ticks duration, Kind kind) const {
     node.totals.add_call(duration);
-    if (detailed_ && has_durations(node.key.traits.kind)) node.durations.add(duration);
+    if (detailed_ && has_durations(kind)) node.durations.add(duration);
   }
   void add_copied_bytes(Node& node, std::uint64_t bytes) const {
     if (detailed_) node.totals.bytes += bytes;
   }
+
+  /// `node` is never moved: it is neither unconfirmed nor below such a node.
+  void add_to_metric(Node& node, MetricKey key, double amount);
 
   /// Adds all that is recorded below `from` to the same paths below `to`, and clears it.
   void move_children(Node& from, Node& to);
@@ -157,6 +173,8 @@ class NodeTree {
   std::vector<bool> has_node_by_label_id_;
   SingleWriterAtomic<const Node*> newest_;
   SingleWriterAtomic<std::size_t> size_;
+  std::deque<MetricTotal> metrics_;
+  SingleWriterAtomic<const MetricTotal*> newest_metric_;
   Node* root_;
   Node* previous_;
 };

@@ -16,7 +16,7 @@ struct OpenSpan {
   SingleWriterAtomic<Ticks> begin;
   /// When its thread first went on to something else, or 0. If it threw, it was over by then.
   SingleWriterAtomic<Ticks> superseded;
-  SingleWriterAtomic<Node*> outer;  ///< Where its siblings are recorded. Null once it is detached.
+  SingleWriterAtomic<Node*> outer;  ///< Where what follows it is recorded. Null once it is detached.
   SingleWriterAtomic<Node*> node;   ///< Null if no tool records it.
   /// The `unconfirmed` node of `outer`, once something has been recorded there during this span.
   SingleWriterAtomic<Node*> inner;

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "kokkos/back_ends.hpp"
+#include "model/metrics.hpp"
 #include "record/annotations.hpp"
 #include "record/labels.hpp"
 #include "record/repairs.hpp"
@@ -35,30 +35,11 @@ class WorkEpoch {
   std::atomic<std::uint64_t> state_{0};
 };
 
-/// The fast path would be slow if it checked all that the general path does. So the general path
-/// leaves a ticket on a kernel's node, and the fast path compares just that one number. Whatever
-/// could make a launch need more than timing, such as fences that become due, voids all tickets.
-class FastPathTickets {
- public:
-  /// Never 0.
-  std::uint64_t ticket_for(Kind kind, std::uint32_t device) const {
-    return series_ + std::uint64_t{device_type(device)} * kinds + static_cast<std::uint64_t>(kind);
-  }
-  void void_all() { series_ += tickets_in_series; }
-
- private:
-  static constexpr std::uint64_t kinds = 8;
-  static constexpr std::uint64_t tickets_in_series = 256 * kinds;
-  static_assert(static_cast<std::uint64_t>(Kind::single) < kinds);
-
-  std::atomic<std::uint64_t> series_{tickets_in_series};
-};
-
 /// The part of the record that all threads share. None of it is locked for a known call path.
 struct Recorder {
   /// Whether some tool wants a detailed profile. Set before the first event.
   bool detailed = false;
-  FastPathTickets tickets;
+  MetricTable metrics;  ///< Likewise.
   WorkEpoch work;
   Repairs repairs;
   LabelTable labels{repairs};

@@ -25,6 +25,7 @@ enum class Repair : std::uint8_t {
   dropped_gpu_record,
   no_gpu_record,
   unknown_launch,
+  failed_source,
   too_deep,
   too_many_labels,
   too_many_paths,

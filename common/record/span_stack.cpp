@@ -19,7 +19,8 @@ void SpanStack::open_in_operation(const Begin& begin, const Clock& clock) {
   const OpenSpan& around = spans_[height - 1];
   const bool is_kokkos_own =
       around.superseded == 0 && is_step_of_operation(kind, begin.key.label->text, around.kind());
-  open_below(is_kokkos_own ? around.place() : container_at(height), begin, clock);
+  Node& outer = container_at(height);
+  open_below(is_kokkos_own ? around.place() : outer, outer, begin, clock);
   if (is_kokkos_own || kind == Kind::fence) return;
   for (const Ticks now = spans_[height].begin; height > 0 && spans_[height - 1].superseded == 0;)
     spans_[--height].superseded = now;
@@ -33,7 +34,9 @@ void SpanStack::apply_mailbox() {
 
 std::vector<OpenSpan> SpanStack::apply_cross_thread_requests() {
   const std::lock_guard lock(mutex_);
+  has_requests_.exchange(false);  // Reading it orders what the requester did before.
   fast_id_ = 0;
+  void_tickets();
   apply_mailbox();
 
   std::vector<OpenSpan> expired;
@@ -41,7 +44,6 @@ std::vector<OpenSpan> SpanStack::apply_cross_thread_requests() {
     const OpenSpan& oldest = expired.emplace_back(detached_.front());
     close(oldest.id, oldest.superseded);
   }
-  has_requests_ = false;
   return expired;
 }
 
@@ -58,7 +60,7 @@ void SpanStack::count_region_call() {
 }
 
 /// The path that the top will have if no operation below it has thrown.
-const Node& SpanStack::position_in_operation() {
+Node& SpanStack::position_in_operation() {
   std::size_t index = 0;
   while (spans_[index].kind() == Kind::region) ++index;
   Node* node = &spans_[index].place();
@@ -159,7 +161,7 @@ SpanStack::Operations SpanStack::take_operations_from(std::size_t lowest, Ticks 
     if (span.superseded == 0) span.superseded = now;
     if (span.is_host_kernel) {
       ++detached_host_kernels_;
-      tickets_.void_all();  // The next launch must call `forget_detached_host_kernels`.
+      void_tickets();  // The next launch must call `forget_detached_host_kernels`.
     }
     erase(lowest + regions_between + number - 1);
   }
@@ -185,7 +187,7 @@ void SpanStack::erase(std::size_t index) {
     region.outer = &container_at(index);
     if (region.node != nullptr) region.node = &tree_.child(*region.outer, region.key());
   }
-  top_ = top_ - 1;
+  release_top_slot();
 }
 
 }  // namespace kp

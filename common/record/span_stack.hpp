@@ -20,7 +20,8 @@ struct NodeImage {
 
 /// One thread's record at one instant.
 struct ThreadImage {
-  std::vector<NodeImage> nodes;                             ///< Those with calls, newest first.
+  std::vector<NodeImage> nodes;  ///< Those with calls, newest first.
+  std::vector<MetricTotal> metrics;
   std::vector<OpenSpan> open;                               ///< Newest first.
   std::vector<std::pair<OpenSpan, Ticks>> ended_elsewhere;  ///< With their ends; not in `nodes`.
 };
@@ -57,7 +58,7 @@ class SpanStack {
     std::uint64_t bytes = 0;  ///< Of a copy.
   };
 
-  explicit SpanStack(Recorder& recorder) : tickets_(recorder.tickets), tree_(recorder) {
+  explicit SpanStack(Recorder& recorder) : tree_(recorder) {
     slots_[0].node = &tree_.root();
     top_ = slots_.data();
   }
@@ -66,8 +67,6 @@ class SpanStack {
 
   /// Whether another thread has posted an end, or is waiting to read.
   bool has_cross_thread_requests() const { return has_requests_.load(std::memory_order_relaxed); }
-  /// For any thread: sends the owner's next event down the general path.
-  void request_general_path() { has_requests_ = true; }
   /// Waits for a reader and applies posted ends. Returns the detached operations that were closed
   /// at their assumed end, because there were too many.
   std::vector<OpenSpan> apply_cross_thread_requests();
@@ -84,22 +83,25 @@ class SpanStack {
   /// The caller keeps `region_depth` at most one past its limit. The clock is read last.
   void open(const Begin& begin, const Clock& clock) {
     if (size() != regions_) return open_in_operation(begin, clock);
-    open_below(top_.get()->place(), begin, clock);
+    Node& parent = top_.get()->place();
+    open_below(parent, parent, begin, clock);
   }
 
-  /// Lets later launches that show the same `ticket` take the fast path to the `top`'s node.
-  void admit_top_to_fast_path(std::uint64_t ticket) {
+  /// The fast path would be slow if it checked all that the general path does. So the general path
+  /// leaves a ticket on the node of a kernel, and the fast path compares just that one number.
+  void admit_top_to_fast_path() {
     const OpenSpan& span = *top_;
     // Another operation that is open may have thrown.
     if (span.node == nullptr || size() != regions_ + 1) return;
-    span.node.get()->fast_path_ticket = ticket;
+    span.node.get()->fast_path_ticket = ticket_for(span.kind(), span.device);
     span.node.get()->is_host_kernel = span.is_host_kernel;
   }
 
   /// The node for a launch that comes just as it did the last time, and else null.
-  Node* node_for_fast_path(std::uint64_t ticket, const char* label) const {
+  Node* node_for_fast_path(Kind kind, const char* label, std::uint32_t device) const {
     Node& node = tree_.predicted();
-    if (node.fast_path_ticket != ticket || has_cross_thread_requests()) return nullptr;
+    if (node.fast_path_ticket != ticket_for(kind, device) || has_cross_thread_requests())
+      return nullptr;
     const OpenSpan& around = *top_;
     if (node.parent != around.node && (size() != regions_ || node.parent != &around.place()))
       return nullptr;
@@ -107,10 +109,11 @@ class SpanStack {
   }
 
   void open_fast(Node& node, std::uint64_t id, std::uint32_t device, const Clock& clock) {
+    const NewSpan span{node.key, id, device, node.is_host_kernel};
     tree_.follow_prediction(node);
-    host_kernels_ = static_cast<int>(node.is_host_kernel);  // No other operation is open.
+    host_kernels_ = static_cast<int>(span.is_host_kernel);  // No other operation is open.
     fast_id_ = id;
-    push({node.key, id, device, node.is_host_kernel}, *node.parent, &node, clock);
+    push(span, *node.parent, &node, clock);
   }
 
   /// Whether `id` began on the fast path, and nothing has happened since.
@@ -119,10 +122,14 @@ class SpanStack {
   }
   void close_fast(Ticks end) {
     const Change change(*this);
-    OpenSpan* span = top_;
-    top_ = span - 1;
-    host_kernels_ = 0;
-    tree_.add_call(*span->node, ticks_between(span->begin, end));
+    pop_fast(end);
+  }
+  /// As `close_top_unless_contested`.
+  bool close_fast_unless_contested(Ticks end) {
+    const Change change(*this, std::memory_order_seq_cst);
+    if (has_requests_) return false;
+    pop_fast(end);
+    return true;
   }
 
   /// `span` is the `top`, and stays readable until the next `open`.
@@ -149,12 +156,15 @@ class SpanStack {
   void count_region_call();
 
   /// Where an allocation made now belongs. That is never an unconfirmed node, nor below one.
-  const Node& position() {
+  Node& position() {
     const OpenSpan* span = top();
     if (span == nullptr) return tree_.root();
     const std::size_t operations_below = size() - regions_ - (span->kind() == Kind::region ? 0 : 1);
     return operations_below == 0 ? span->place() : position_in_operation();
   }
+
+  /// Adds to a metric at the `position`.
+  void add_to_metric(MetricKey key, double amount) { tree_.add_to_metric(position(), key, amount); }
 
   /// Whose work a GPU is being given now.
   LaunchOrigin origin_of_launch();
@@ -175,6 +185,8 @@ class SpanStack {
 
   // For any thread.
 
+  /// Sends the owner's next event down the general path, which then voids all tickets.
+  void request_general_path() { has_requests_ = true; }
   /// Whether nothing is open that other spans could nest in. This takes no lock.
   bool is_empty() const { return top() == nullptr; }
   std::optional<OpenSpan> find(const Query& query);
@@ -189,6 +201,16 @@ class SpanStack {
   ThreadImage image(bool by_owner);
 
  private:
+  static constexpr std::uint64_t kinds = 8;
+  static constexpr std::uint64_t tickets_in_series = 256 * kinds;
+  static_assert(static_cast<std::uint64_t>(Kind::single) < kinds);
+
+  /// Never 0.
+  std::uint64_t ticket_for(Kind kind, std::uint32_t device) const {
+    return ticket_series_ + device_type(device) * kinds + static_cast<std::uint64_t>(kind);
+  }
+  void void_tickets() { ticket_series_ += tickets_in_series; }
+
   std::size_t size() const { return static_cast<std::size_t>(top_ - slots_.data()); }
 
   /// Keeps the sequence counter odd while it lives, so that a reader knows to try again. After any
@@ -228,18 +250,15 @@ class SpanStack {
     span.traits = added.key.traits;
     span.device = added.device;
     span.is_host_kernel = added.is_host_kernel;
-    span.superseded = 0;
     span.outer = &outer;
     span.node = node;
-    span.inner = nullptr;
-    span.if_nested = nullptr;
     span.begin = clock.now();
     top_ = &span;
   }
 
-  void open_below(Node& outer, const Begin& begin, const Clock& clock) {
+  void open_below(Node& parent, Node& outer, const Begin& begin, const Clock& clock) {
     const Kind kind = begin.key.traits.kind;
-    Node* node = begin.recorded ? &tree_.next(outer, begin.key) : nullptr;
+    Node* node = begin.recorded ? &tree_.next(parent, begin.key) : nullptr;
     top_[1].bytes = begin.bytes;
     regions_ += kind == Kind::region ? 1 : 0;
     const bool is_host_kernel = is_kernel(kind) && is_host_device(begin.device);
@@ -248,11 +267,28 @@ class SpanStack {
   }
   void open_in_operation(const Begin& begin, const Clock& clock);
 
+  void pop_fast(Ticks end) {
+    OpenSpan* span = top_;
+    top_ = span - 1;
+    host_kernels_ = 0;
+    tree_.add_call(*span->node, ticks_between(span->begin, end), Kind::parallel_for);
+  }
+
   void pop(const OpenSpan& span, Ticks end) {
-    top_ = top_ - 1;
-    if (span.inner != nullptr) tree_.move_children(*span.inner, *span.node);
+    Node* inner = span.inner;
+    release_top_slot();
+    if (inner != nullptr) tree_.move_children(*inner, *span.node);
     record(span, end);
     forget(span);
+  }
+
+  /// Clearing these here spares the fast path, which never sets them.
+  void release_top_slot() {
+    OpenSpan& slot = *top_;
+    top_ = &slot - 1;
+    slot.superseded = 0;
+    slot.inner = nullptr;
+    slot.if_nested = nullptr;
   }
 
   /// The parent for a span of the application's that is opened above the lowest `height` ones.
@@ -267,7 +303,7 @@ class SpanStack {
   void record(const OpenSpan& span, Ticks end) const {
     Node* node = span.node;
     if (node == nullptr) return;
-    tree_.add_call(*node, ticks_between(span.begin, end));
+    tree_.add_call(*node, ticks_between(span.begin, end), span.kind());
     if (span.kind() == Kind::copy) tree_.add_copied_bytes(*node, span.bytes);
   }
 
@@ -276,7 +312,7 @@ class SpanStack {
     host_kernels_ += -static_cast<int>(span.is_host_kernel);
   }
 
-  const Node& position_in_operation();
+  Node& position_in_operation();
   void apply_mailbox();
   void close_nested(std::size_t index, Ticks end);
   void detach_all(Ticks now);
@@ -289,10 +325,10 @@ class SpanStack {
   template <class Read>
   void read_consistently(Read read);
 
-  FastPathTickets& tickets_;
   NodeTree tree_;
   std::atomic<std::uint64_t> sequence_{0};
   SingleWriterAtomic<OpenSpan*> top_;
+  std::uint64_t ticket_series_ = tickets_in_series;
   std::uint64_t fast_id_ = 0;  ///< Of the `top`, while it may end on the fast path. Else 0.
   std::size_t regions_ = 0;
   SingleWriterAtomic<int> host_kernels_;

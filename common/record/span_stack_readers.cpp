@@ -67,6 +67,9 @@ ThreadImage SpanStack::image(bool by_owner) {
       if (node->totals.calls > 0)
         image.nodes.push_back({node, node->totals, node->durations.image()});
     }
+    image.metrics.clear();
+    for (const MetricTotal* total = tree_.newest_metric(); total != nullptr; total = total->older)
+      image.metrics.push_back(*total);
     spans.assign(spans_, top_ + 1);
   };
   if (by_owner) {

@@ -26,6 +26,7 @@ void TickHistogram::count_slow(std::uint64_t bucket, std::uint64_t calls) {
   }
   auto larger = std::make_unique<Table>();
   larger->slots.resize(table != nullptr ? 4 * table->slots.size() : first_slots);
+  larger->mask = larger->slots.size() - 1;
   larger->slot(bucket) = (bucket << call_bits) + calls;
   larger->older.reset(table);
   table_ = larger.release();

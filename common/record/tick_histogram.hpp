@@ -58,10 +58,11 @@ class TickHistogram {
   /// reading it.
   struct Table {
     std::vector<SingleWriterAtomic<std::uint64_t>> slots;  ///< Their number is a power of two.
+    std::uint64_t mask = 0;                                ///< That number less one.
     std::unique_ptr<Table> older;
 
     SingleWriterAtomic<std::uint64_t>& slot(std::uint64_t index) {
-      return slots[index & (slots.size() - 1)];
+      return slots[index & mask];
     }
   };
 

@@ -29,6 +29,7 @@ class ProfileBuilder {
     profile.seconds = static_cast<double>(snapshot_.end.ns) * 1e-9;
     profile.process_peak_kb = snapshot_.process_peak_kb;
     profile.tree = tree_.take();
+    profile.metrics = snapshot_.metrics;
     profile.run = snapshot_.run;
     profile.run.metadata = snapshot_.annotations.metadata;
     profile.sections = snapshot_.annotations.sections;
@@ -52,6 +53,12 @@ class ProfileBuilder {
     for (auto image = thread.nodes.rbegin(); image != thread.nodes.rend(); ++image) add(*image);
     for (const OpenSpan& span : thread.open) add(span, span.assumed_end(snapshot_.end.ticks));
     for (const auto& [span, end] : thread.ended_elsewhere) add(span, end);
+    for (const MetricTotal& total : thread.metrics) {
+      const Node& node = *total.node;
+      const std::size_t index =
+          node.parent == nullptr ? 0 : place_below(place_within(*node.parent), node);
+      tree_[index].metrics.add(total.key, total.amount.get());
+    }
   }
 
   void add(const OpenSpan& span, Ticks end) {

@@ -18,6 +18,7 @@ struct Snapshot {
   Clock::Reading end;  ///< Read after all else.
   std::uint64_t process_peak_kb = 0;
   bool detailed = false;
+  MetricTable metrics;
   RunInfo run;  ///< Without its metadata.
   std::vector<RepairNote> repairs;
 

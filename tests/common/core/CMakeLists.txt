@@ -4,6 +4,7 @@ kp_add_test(kp_core_tests
   layers_test.cpp
   libraries_test.cpp
   life_cycle_test.cpp
+  nesting_test.cpp
   output_files_test.cpp
   random_streams_test.cpp
   several_runtimes_test.cpp

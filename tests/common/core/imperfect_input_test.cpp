@@ -1,45 +1,11 @@
-// Each case runs under all tools at once, and must leave the exit status alone.
-#include <gmock/gmock.h>
-
+// Events that are missing, surplus or odd, and those that come on another thread.
 #include <future>
 #include <thread>
 
-#include "support/mock_kokkos.hpp"
-#include "support/reports.hpp"
-#include "support/text.hpp"
+#include "common/core/all_reports.hpp"
 
 namespace kp::test {
 namespace {
-
-using testing::AllOf;
-using testing::ElementsAre;
-using testing::HasSubstr;
-using testing::IsEmpty;
-using testing::SizeIs;
-
-struct AllReports : MockRun {
-  explicit AllReports(const Application& application)
-      : MockRun(tools({"kernel_logger", "memory_events", "kernel_timer", "space_time_stack"}),
-                application, {}, MockOptions::no_threshold()),
-        timer(timer_rows(out)),
-        tree(top_down_rows(out)),
-        warnings(lines_of(err)) {
-    EXPECT_EQ(status, 0);
-    EXPECT_THAT(lines_with(out, "nan"), IsEmpty());
-  }
-
-  Rows timer;
-  Rows tree;
-  Lines warnings;
-};
-
-void launch_and_throw(MockKokkos& kokkos, const std::string& label) {
-  try {
-    kokkos.parallel_for(label, [] { throw std::runtime_error("from a kernel"); });
-  } catch (const std::runtime_error&) {
-    return;  // The application carries on.
-  }
-}
 
 TEST(ImperfectInput, RegionsOpenAtTheEndAreClosedThere) {
   const AllReports run([](MockKokkos& kokkos) {
@@ -153,137 +119,6 @@ TEST(ImperfectInput, RegionInItselfCountsEveryCallAndTheOutermostTime) {
   EXPECT_GE(outermost, 0.04);
   EXPECT_NEAR(run.timer.at("Region recurse").seconds, outermost, outermost / 100);
   EXPECT_THAT(run.warnings, IsEmpty());
-}
-
-TEST(ImperfectInput, KernelInsideAKernelNests) {
-  const AllReports run([](MockKokkos& kokkos) {
-    for (int launch = 0; launch < 3; ++launch) {
-      kokkos.parallel_for("outer", [&] {
-        kokkos.region("part", [&] { kokkos.parallel_reduce("inner", [] { sleep_ms(2); }); });
-      });
-    }
-    kokkos.parallel_reduce("inner");
-  });
-  EXPECT_EQ(calls_of(run.tree), (Calls{{"outer [for]", 3},
-                                       {"outer [for]/part [region]", 3},
-                                       {"outer [for]/part [region]/inner [reduce]", 3},
-                                       {"inner [reduce]", 1}}));
-  EXPECT_EQ(run.timer.at("ParRed inner").calls, 4U);
-  EXPECT_GE(run.timer.at("ParFor outer").seconds, 0.006);
-  EXPECT_THAT(run.warnings, IsEmpty());
-}
-
-TEST(ImperfectInput, NothingNestsUnderAKernelThatThrew) {
-  const AllReports run([](MockKokkos& kokkos) {
-    launch_and_throw(kokkos, "throws");
-    kokkos.region("later", [&] {
-      kokkos.allocate("x", 0x1000, 1024);
-      kokkos.parallel_for("work", [] { sleep_ms(30); });
-    });
-  });
-  EXPECT_EQ(calls_of(run.tree),
-            (Calls{{"throws [for]", 1}, {"later [region]", 1}, {"later [region]/work [for]", 1}}));
-  EXPECT_THAT(memory_block(run.out, "HOST").back(), "  100.0% later/x");
-  // Timed to the end of the run, it would overlap the later work.
-  const double run_seconds = std::stod(words_of(lines_with(run.out, "TOTAL TIME").at(0)).at(2));
-  EXPECT_LE(run.timer.at("ParFor throws").seconds + run.timer.at("ParFor work").seconds,
-            run_seconds + 1e-5);
-  EXPECT_THAT(run.warnings, ElementsAre(AllOf(HasSubstr("never ended"), HasSubstr("\"throws\""))));
-  EXPECT_THAT(lines_with(run.out, "is completed"), SizeIs(1));
-}
-
-TEST(ImperfectInput, KernelThatSometimesThrowsKeepsOnlyItsRealChildren) {
-  const AllReports run([](MockKokkos& kokkos) {
-    const auto complete = [&] {
-      kokkos.parallel_for("flaky", [&] { kokkos.parallel_for("child"); });
-    };
-    kokkos.region("step", complete);
-    kokkos.region("step", [&] {
-      launch_and_throw(kokkos, "flaky");
-      kokkos.parallel_for("after");
-      complete();
-    });
-    kokkos.region("step", complete);
-  });
-  EXPECT_EQ(calls_of(run.tree), (Calls{{"step [region]", 3},
-                                       {"step [region]/flaky [for]", 4},
-                                       {"step [region]/flaky [for]/child [for]", 3},
-                                       {"step [region]/after [for]", 1}}));
-}
-
-TEST(ImperfectInput, KernelThatThrowsInEveryStepIsCountedEachTime) {
-  const AllReports run([](MockKokkos& kokkos) {
-    for (int step = 0; step < 5000; ++step) {
-      kokkos.begin_for("throws");
-      kokkos.parallel_for("work");
-    }
-  });
-  EXPECT_EQ(calls_of(run.tree), (Calls{{"throws [for]", 5000}, {"work [for]", 5000}}));
-  EXPECT_THAT(run.warnings, ElementsAre(HasSubstr("(5000 in all)")));
-}
-
-TEST(ImperfectInput, ThrownKernelsStayInTheRegionInWhichTheyBegan) {
-  const AllReports run([](MockKokkos& kokkos) {
-    kokkos.begin_for("early");
-    kokkos.region("later", [&] {
-      for (int launch = 0; launch < 20; ++launch) kokkos.begin_for("late");
-    });
-  });
-  EXPECT_EQ(calls_of(run.tree),
-            (Calls{{"early [for]", 1}, {"later [region]", 1}, {"later [region]/late [for]", 20}}));
-}
-
-TEST(ImperfectInput, NothingNestsUnderACopyThatThrew) {
-  const AllReports run([](MockKokkos& kokkos) {
-    kokkos.begin_copy("short", "long", 8);
-    kokkos.copy("a", "b", 8, [&] { kokkos.parallel_for("fill"); });
-  });
-  EXPECT_EQ(calls_of(run.tree), (Calls{{R"("short"="long" (HOST->HOST) [copy])", 1},
-                                       {R"("a"="b" (HOST->HOST) [copy])", 1},
-                                       {R"("a"="b" (HOST->HOST) [copy]/fill [for])", 1}}));
-  EXPECT_THAT(run.warnings, ElementsAre(HasSubstr("copy to short")));
-}
-
-TEST(ImperfectInput, KernelsThatEndInTheOrderTheyBeganAreSiblings) {
-  const AllReports run([](MockKokkos& kokkos) {
-    kokkos.region("both", [&] {
-      const std::uint64_t first = kokkos.begin_for("first");
-      sleep_ms(10);
-      const std::uint64_t second = kokkos.begin_for("second");
-      kokkos.end_for(first);
-      sleep_ms(20);
-      kokkos.end_for(second);
-    });
-  });
-  EXPECT_EQ(calls_of(run.tree), (Calls{{"both [region]", 1},
-                                       {"both [region]/first [for]", 1},
-                                       {"both [region]/second [for]", 1}}));
-  EXPECT_GE(run.timer.at("ParFor first").seconds, 0.01);
-  EXPECT_GE(run.timer.at("ParFor second").seconds, 0.02);
-  EXPECT_THAT(run.warnings, IsEmpty());
-}
-
-TEST(ImperfectInput, ManyOverlappingKernelsAllEnd) {
-  const AllReports run([](MockKokkos& kokkos) {
-    std::vector<std::uint64_t> ids(100);
-    for (std::uint64_t& id : ids) id = kokkos.begin_for("queued");
-    for (const std::uint64_t id : ids) kokkos.end_for(id);
-  });
-  EXPECT_EQ(calls_of(run.tree), (Calls{{"queued [for]", 100}}));
-  EXPECT_THAT(run.warnings, IsEmpty());
-}
-
-TEST(ImperfectInput, RegionPushedInAKernelMayOutliveIt) {
-  const AllReports run([](MockKokkos& kokkos) {
-    kokkos.parallel_for("starter", [&] {
-      kokkos.push("phase");
-      kokkos.parallel_for("work");
-    });
-    kokkos.parallel_for("work");
-    kokkos.pop();
-  });
-  EXPECT_EQ(calls_of(run.tree),
-            (Calls{{"starter [for]", 1}, {"phase [region]", 1}, {"phase [region]/work [for]", 2}}));
 }
 
 TEST(ImperfectInput, EndsOfNothingAreIgnored) {

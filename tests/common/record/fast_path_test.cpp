@@ -58,22 +58,21 @@ TEST(FastPath, TakesARepeatedLaunchWhileItsTicketIsValid) {
   Recorder recorder;
   const Clock clock;
   const auto stack = std::make_unique<SpanStack>(recorder);
-  const auto ticket = [&] {
-    return recorder.tickets.ticket_for(Kind::parallel_for, serial_device);
+  const auto node_for = [&](const char* label, Kind kind = Kind::parallel_for,
+                            std::uint32_t device = serial_device) {
+    return stack->node_for_fast_path(kind, label, device);
   };
   stack->open({{&recorder.labels.intern("work"), {Kind::parallel_for}}, 1, serial_device, true},
               clock);
-  stack->admit_top_to_fast_path(ticket());
-  EXPECT_EQ(stack->node_for_fast_path(ticket(), "work"), nullptr) << "It would be nested";
+  stack->admit_top_to_fast_path();
+  EXPECT_EQ(node_for("work"), nullptr) << "It would be nested";
   EXPECT_FALSE(stack->may_close_fast(1));
   stack->close_top(*stack->top(), clock.now());
 
-  EXPECT_EQ(stack->node_for_fast_path(ticket(), "other"), nullptr);
-  for (const auto& [kind, device] :
-       {std::pair{Kind::parallel_scan, serial_device}, std::pair{Kind::parallel_for, cuda_device}})
-    EXPECT_EQ(stack->node_for_fast_path(recorder.tickets.ticket_for(kind, device), "work"),
-              nullptr);
-  Node* node = stack->node_for_fast_path(ticket(), "work");
+  EXPECT_EQ(node_for("other"), nullptr);
+  EXPECT_EQ(node_for("work", Kind::parallel_scan), nullptr);
+  EXPECT_EQ(node_for("work", Kind::parallel_for, cuda_device), nullptr);
+  Node* node = node_for("work");
   ASSERT_NE(node, nullptr);
   stack->open_fast(*node, 2, serial_device, clock);
   EXPECT_EQ(stack->running_host_kernels(), 1);
@@ -82,8 +81,10 @@ TEST(FastPath, TakesARepeatedLaunchWhileItsTicketIsValid) {
   EXPECT_EQ(stack->running_host_kernels(), 0);
   EXPECT_EQ(node->totals.calls, 2U);
 
-  recorder.tickets.void_all();
-  EXPECT_EQ(stack->node_for_fast_path(ticket(), "work"), nullptr);
+  stack->request_general_path();
+  EXPECT_EQ(node_for("work"), nullptr);
+  stack->apply_cross_thread_requests();
+  EXPECT_EQ(node_for("work"), nullptr);
 }
 
 }  // namespace

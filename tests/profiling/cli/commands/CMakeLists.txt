@@ -1,14 +1,17 @@
 add_executable(kp_mock_app mock_app.cpp)
 target_link_libraries(kp_mock_app PRIVATE kp_test_support)
 
+add_library(kp_made_up_source SHARED ${PROJECT_SOURCE_DIR}/tests/common/sources/made_up_source.cpp)
+target_link_libraries(kp_made_up_source PRIVATE kp_core kp_model)
+
 kp_add_test(kp_command_tests
-  diff_test.cpp export_test.cpp focus_and_metrics_test.cpp launchers_test.cpp reader_test.cpp
-  report_test.cpp run_test.cpp signals_test.cpp)
+  diff_test.cpp export_test.cpp focus_and_metrics_test.cpp launchers_test.cpp new_metric_test.cpp
+  reader_test.cpp report_test.cpp run_test.cpp signals_test.cpp)
 target_link_libraries(kp_command_tests PRIVATE nlohmann_json::nlohmann_json)
 target_compile_definitions(kp_command_tests PRIVATE
   KP_MOCK_APP="${kp_test_programs}/kp_mock_app" KP_MPIRUN="${mpirun}"
   KP_NODE="${KP_NODE}" KP_SPEEDSCOPE="${speedscope}")
-add_dependencies(kp_command_tests kp kp_mock_app kp_hwm kp_kernel_timer kp_foreign_probe_a)
+add_dependencies(kp_command_tests kp kp_mock_app kp_hwm kp_kernel_timer kp_foreign_probe_a kp_made_up_source)
 if(TARGET kp_scenarios)
   target_compile_definitions(kp_command_tests PRIVATE KP_SCENARIOS="${kp_test_programs}/kp_scenarios")
 endif()
