@@ -177,7 +177,7 @@ void DeviceDispatcher::finished(std::vector<DeviceRecord>& records) noexcept {
       const DeviceSpan span{key.traits.kind, key.label->text, key.label->id, record.gpu,
                             record.stream,   record.begin_ns, record.end_ns};
       for (LoadedTool* listener : listeners_) {
-        if (listener->stage > key.traits.reach) continue;
+        if (listener->selectors_before > key.traits.selectors_passed) continue;
         listener->call([&](Tool& /*tool*/) { listener->device_timed->device_span(span); });
       }
     }

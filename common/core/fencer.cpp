@@ -49,11 +49,11 @@ void Fencer::end_device_timing() {
   threads_.leave_fast_path();
 }
 
-FenceRule Fencer::rule(ToolChain& chain, Topics topic, std::size_t reach) const {
+FenceRule Fencer::rule(ToolChain& chain, Topics topic, std::size_t selectors_passed) const {
   FenceRule wanted = FenceRule::never;
   Topics seen = topic::none;
   for (const LoadedTool& loaded : chain.tools()) {
-    if (loaded.stage > reach || loaded.only_selects) continue;
+    if (loaded.selectors_before > selectors_passed || loaded.only_selects) continue;
     seen = topic::kernels | topic::regions;
     if ((loaded.tool->fenced() & ~topic::fences & topic) == 0) continue;
     const bool can_do_without =

@@ -43,12 +43,12 @@ class Fencer {
   bool knows(std::uint32_t device) const { return (known_back_ends_ & bit_of(device)) != 0; }
   bool is_asynchronous() const { return is_due(FenceRule::if_asynchronous); }
   /// For a kernel on a device that it knows.
-  Extent extent_on(std::uint32_t device) const {
-    return device_type(device) == timed_back_end_ ? Extent::launch : Extent::whole;
+  SpanPart part_timed_on(std::uint32_t device) const {
+    return device_type(device) == timed_back_end_ ? SpanPart::launch : SpanPart::whole;
   }
 
-  /// For the spans of `topic` that pass `reach` selectors.
-  FenceRule rule(ToolChain& chain, Topics topic, std::size_t reach) const;
+  /// For the spans of `topic` that pass that many selectors.
+  FenceRule rule(ToolChain& chain, Topics topic, std::size_t selectors_passed) const;
 
   /// Fences if `rule` calls for it and it cannot hang, and returns whether it did. `ending` is the
   /// span whose end is being timed, if any.

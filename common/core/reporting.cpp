@@ -60,7 +60,7 @@ Snapshot Reporting::snapshot(Gpus gpus) {
 }
 
 Reporting::ProfileVariant Reporting::variant_of(const LoadedTool& loaded) const {
-  return {loaded.stage, dispatcher_.devices().serves(loaded)};
+  return {loaded.selectors_before, dispatcher_.devices().serves(loaded)};
 }
 
 Profile Reporting::profile_for(const LoadedTool& loaded, const Snapshot& snapshot) const {

@@ -31,16 +31,16 @@ SpanDispatcher::SpanDispatcher(ToolChain& chain, Recorder& recorder, ThreadRegis
       threads_(threads),
       fencer_(fencer),
       sources_(sources),
-      last_stage_(static_cast<std::uint8_t>(chain.selectors().size())),
-      routes_(last_stage_ + 1U),
-      clock_(chain.listeners(topic::spans, last_stage_).empty() ? Clock::Unit::cheapest
-                                                                : Clock::Unit::nanoseconds) {
-  for (std::size_t reach = 0; reach < routes_.size(); ++reach) {
-    for (std::size_t kind = 0; kind < routes_[reach].size(); ++kind) {
+      selector_count_(static_cast<std::uint8_t>(chain.selectors().size())),
+      routes_(selector_count_ + 1U),
+      clock_(chain.listeners(topic::spans, selector_count_).empty() ? Clock::Unit::cheapest
+                                                                    : Clock::Unit::nanoseconds) {
+  for (std::size_t selectors_passed = 0; selectors_passed < routes_.size(); ++selectors_passed) {
+    for (std::size_t kind = 0; kind < routes_[selectors_passed].size(); ++kind) {
       const Topics topic = topic_of(static_cast<Kind>(kind));
-      Route& route = routes_[reach].at(kind);
-      route = {chain.records(topic, reach), fencer.rule(chain, topic, reach),
-               chain.listeners(topic, reach)};
+      Route& route = routes_[selectors_passed].at(kind);
+      route = {chain.records(topic, selectors_passed), fencer.rule(chain, topic, selectors_passed),
+               chain.listeners(topic, selectors_passed)};
       route.needs_begin_time =
           std::any_of(route.listeners.begin(), route.listeners.end(),
                       [](const LoadedTool* loaded) { return !loaded->is_timed_at_end; });
@@ -53,7 +53,8 @@ SpanDispatcher::SpanDispatcher(ToolChain& chain, Recorder& recorder, ThreadRegis
   kernel_route_ = &route_of({Kind::parallel_for});
   kernels_have_listeners_ = !kernel_route_->listeners.empty();
   kernels_are_only_timed_ = !kernels_have_listeners_ && !detailed_;
-  kernels_may_go_fast_ = last_stage_ == 0 && sources.empty() && !kernel_route_->needs_begin_time;
+  kernels_may_go_fast_ =
+      selector_count_ == 0 && sources.empty() && !kernel_route_->needs_begin_time;
   for (const LoadedTool& loaded : chain.tools()) {
     if (loaded.foreign != nullptr) tracked_ |= topic::kernels;  // It may fence on its own.
   }
@@ -70,9 +71,10 @@ std::uint64_t SpanDispatcher::begin_kernel(ThreadState& thread, Kind kind, const
   apply_cross_thread_requests(thread);
   thread.spans.forget_detached_host_kernels();
   Opening kernel{{&thread.labels.next(label), {kind}}, label, device};
-  kernel.key.traits.extent = fencer_.extent_on(device);
+  kernel.key.traits.part = fencer_.part_timed_on(device);
   if (detailed_) watch_kernel_for_waste(thread, *kernel.key.label);
-  if (last_stage_ > 0) kernel.key.traits.reach = reach_of(thread, kernel);
+  if (selector_count_ > 0)
+    kernel.key.traits.selectors_passed = count_selectors_passed(thread, kernel);
   const Route& route = route_of(kernel.key.traits);
   const bool is_fenced = fencer_.is_due(route.fence);
   // Without a fence, the next launch of this label may take the fast path, on any device.
@@ -96,7 +98,7 @@ void SpanDispatcher::watch_kernel_for_waste(ThreadState& thread, const Label& la
 std::uint64_t SpanDispatcher::begin_fence(ThreadState& thread, const char* label,
                                           std::uint32_t device) {
   if (!is_tracked(topic::fences) || fencer_.is_made_for_tools(label)) return 0;
-  SpanKey key{&thread.labels.next(label), {Kind::fence, last_stage_}};
+  SpanKey key{&thread.labels.next(label), {Kind::fence, selector_count_}};
   if (detailed_) thread.waste.see_fence(key, device, thread.last_id);
   return open(thread, {key, label, device});
 }
@@ -114,7 +116,7 @@ void SpanDispatcher::push_region(ThreadState& thread, const char* label) {
     thread.spans.count_region_call();
     return;
   }
-  open(thread, {{&thread.labels.next(label), {Kind::region, last_stage_}}, label});
+  open(thread, {{&thread.labels.next(label), {Kind::region, selector_count_}}, label});
 }
 
 void SpanDispatcher::pop_region(ThreadState& thread) {
@@ -155,7 +157,7 @@ void SpanDispatcher::begin_copy(ThreadState& thread, const Copy& copy) {
   if (!is_tracked(topic::copies)) return;
   CopyRoute{copy.to.space, copy.from.space, copy.to.label, copy.from.label}.encode(
       thread.copy_label);
-  SpanKey key{&thread.labels.find(thread.copy_label), {Kind::copy, last_stage_}};
+  SpanKey key{&thread.labels.find(thread.copy_label), {Kind::copy, selector_count_}};
   if (detailed_) key.traits.waste = thread.waste.see_copy(copy);
   open(thread, {key, copy.to.label, 0, &copy});
 }
@@ -257,33 +259,47 @@ void SpanDispatcher::report_unfinished(const OpenSpan& span, Ticks now) {
 }
 
 Span SpanDispatcher::describe(const Opening& opening, Moment begin, std::uint64_t id, bool fenced) {
-  return {opening.key.traits.kind, Ending::in_order, fenced, opening.label, opening.key.label->id, opening.device, id, begin, 0, opening.copy};
+  return {opening.key.traits.kind,
+          Ending::in_order,
+          fenced,
+          opening.label,
+          opening.key.label->id,
+          opening.device,
+          id,
+          begin,
+          0,
+          opening.copy};
 }
 
 Span SpanDispatcher::describe(const OpenSpan& open, Closing closing, Ending ending) {
   const Label& label = *open.label;
   const std::uint64_t id = open.id;
   const Moment begin{open.begin, ThreadState::index_in(id)};
-  return {open.kind(), ending, closing.fenced, label.text, label.id, open.device, id, begin, std::max(begin.ns, closing.end)};
+  return {open.kind(), ending,   closing.fenced,
+          label.text,  label.id, open.device,
+          id,          begin,    std::max(begin.ns, closing.end)};
 }
 
-std::uint8_t SpanDispatcher::reach_of(const ThreadState& thread, const Opening& kernel) {
+std::uint8_t SpanDispatcher::count_selectors_passed(const ThreadState& thread,
+                                                    const Opening& kernel) {
   const Span span = describe(kernel, {0, thread.index});
-  std::uint8_t reach = 0;
+  std::uint8_t selectors_passed = 0;
   for (LoadedTool* loaded : chain_.selectors()) {
     bool admitted = true;
     loaded->call([&](Tool& /*tool*/) { admitted = loaded->selector->admits(span); });
     if (!admitted) break;
-    ++reach;
+    ++selectors_passed;
   }
-  return reach;
+  return selectors_passed;
 }
 
 [[gnu::noinline, gnu::flatten]] void SpanDispatcher::tell_begin_fast(const ThreadState& thread,
                                                                      const Node& node,
                                                                      std::uint32_t device) {
   const Moment begin{thread.spans.begin_of_top(), thread.index};
-  tell_each<&Tool::begin>(kernel_route_->listeners, describe({node.key, node.key.label->text, device}, begin, thread.last_id));
+  tell_each<&Tool::begin>(
+      kernel_route_->listeners,
+      describe({node.key, node.key.label->text, device}, begin, thread.last_id));
 }
 
 [[gnu::noinline, gnu::flatten]] bool SpanDispatcher::tell_end_fast(ThreadState& thread) {

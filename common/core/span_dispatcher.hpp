@@ -64,9 +64,10 @@ class SpanDispatcher {
     if (thread.spans.has_cross_thread_requests()) apply_requests_slow(thread);
   }
 
-  /// How the kernels that pass `reach` selectors have been timed.
-  TimingMethod timing_method(std::uint8_t reach, bool with_device_times) const {
-    return fencer_.timing_under(route_of({Kind::parallel_for, reach}).fence, with_device_times);
+  /// How the kernels that pass that many selectors have been timed.
+  TimingMethod timing_method(std::uint8_t selectors_passed, bool with_device_times) const {
+    return fencer_.timing_under(route_of({Kind::parallel_for, selectors_passed}).fence,
+                                with_device_times);
   }
 
   /// Before the last snapshot. A thread that is still inside a callback then leaves its span open,
@@ -78,7 +79,7 @@ class SpanDispatcher {
   void report_unfinished(const OpenSpan& span, Ticks now);
 
  private:
-  /// What happens for the spans of one kind and reach.
+  /// What happens for the spans of one kind that passed the same selectors.
   struct Route {
     bool recorded = false;
     FenceRule fence = FenceRule::never;
@@ -89,7 +90,7 @@ class SpanDispatcher {
 
   bool is_tracked(Topics topic) const { return (tracked_ & topic) != 0; }
   const Route& route_of(SpanTraits traits) const {
-    return routes_[traits.reach][static_cast<std::size_t>(traits.kind)];
+    return routes_[traits.selectors_passed][static_cast<std::size_t>(traits.kind)];
   }
 
   /// A span that is about to open, as Kokkos told of it.
@@ -115,8 +116,9 @@ class SpanDispatcher {
   bool close_in(ThreadState& owner, ThreadState& caller, const SpanStack::Query& query);
   void apply_requests_slow(ThreadState& thread);
   void watch_kernel_for_waste(ThreadState& thread, const Label& label);
-  std::uint8_t reach_of(const ThreadState& thread, const Opening& kernel);
-  static Span describe(const Opening& opening, Moment begin, std::uint64_t id = 0, bool fenced = false);
+  std::uint8_t count_selectors_passed(const ThreadState& thread, const Opening& kernel);
+  static Span describe(const Opening& opening, Moment begin, std::uint64_t id = 0,
+                       bool fenced = false);
   static Span describe(const OpenSpan& open, Closing closing, Ending ending);
   void tell_begin_fast(const ThreadState& thread, const Node& node, std::uint32_t device);
   bool tell_end_fast(ThreadState& thread);
@@ -127,7 +129,7 @@ class SpanDispatcher {
   ThreadRegistry& threads_;
   Fencer& fencer_;
   SourceDispatcher& sources_;
-  const std::uint8_t last_stage_;
+  const std::uint8_t selector_count_;
   std::vector<RouteByKind> routes_;
   Topics tracked_ = topic::none;
   const bool detailed_ = recorder_.detailed;

@@ -35,7 +35,7 @@ ToolChain::ToolChain(ToolDefinition& first, int position) {
     const LoadedTool& opener = **selector;
     if (Tool* closer = opener.selector->closer()) {
       LoadedTool& loaded = add(closer, opener.name, opener.position);
-      loaded.stage = opener.stage;
+      loaded.selectors_before = opener.selectors_before;
       loaded.only_selects = true;
     }
   }
@@ -76,7 +76,7 @@ bool ToolChain::add_own(ToolDefinition& definition, int position) {
   if (loaded.selector == nullptr) return true;
   selectors_.push_back(&loaded);
   loaded.only_selects = true;
-  ++loaded.stage;
+  ++loaded.selectors_before;
   return !loaded.selector->ends_list();
 }
 
@@ -101,7 +101,7 @@ LoadedTool& ToolChain::add(Tool* tool, std::string name, int position) {
   loaded.tool = tool;
   loaded.name = std::move(name);
   loaded.position = position;
-  loaded.stage = static_cast<std::uint8_t>(selectors_.size());
+  loaded.selectors_before = static_cast<std::uint8_t>(selectors_.size());
   return loaded;
 }
 
@@ -115,10 +115,10 @@ void ToolChain::resume() {
   }
 }
 
-std::vector<LoadedTool*> ToolChain::listeners(Topics topic, std::size_t reach) {
+std::vector<LoadedTool*> ToolChain::listeners(Topics topic, std::size_t selectors_passed) {
   std::vector<LoadedTool*> listeners;
   for (LoadedTool& loaded : tools_) {
-    if (loaded.reporter == nullptr && loaded.stage <= reach &&
+    if (loaded.reporter == nullptr && loaded.selectors_before <= selectors_passed &&
         (loaded.tool->topics() & topic) != 0) {
       listeners.push_back(&loaded);
     }
@@ -132,9 +132,9 @@ bool ToolChain::wants_details() const {
   });
 }
 
-bool ToolChain::records(Topics topic, std::size_t reach) const {
+bool ToolChain::records(Topics topic, std::size_t selectors_passed) const {
   return std::any_of(tools_.begin(), tools_.end(), [&](const LoadedTool& loaded) {
-    return loaded.reporter != nullptr && loaded.stage <= reach &&
+    return loaded.reporter != nullptr && loaded.selectors_before <= selectors_passed &&
            (loaded.tool->topics() & topic) != 0;
   });
 }

@@ -26,7 +26,7 @@ struct LoadedTool {
   Tool* tool = nullptr;
   std::string name;
   int position = 0;
-  std::uint8_t stage = 0;  ///< How many selectors a kernel must pass to reach it.
+  std::uint8_t selectors_before = 0;  ///< How many selectors a kernel must pass to get to it.
   bool only_selects = false;
   bool is_timed_at_end = false;
   ToolDefinition* definition = nullptr;  ///< Null for a foreign tool and for a selector's closer.
@@ -69,9 +69,9 @@ class ToolChain {
     return std::any_of(tools_.begin(), tools_.end(), is_wanted);
   }
   /// Those that want to be told of `topic`, in the order of the list.
-  std::vector<LoadedTool*> listeners(Topics topic, std::size_t reach);
+  std::vector<LoadedTool*> listeners(Topics topic, std::size_t selectors_passed);
   /// Whether a reporter wants `topic` recorded.
-  bool records(Topics topic, std::size_t reach) const;
+  bool records(Topics topic, std::size_t selectors_passed) const;
   bool wants_details() const;
 
   /// Makes the tools, which have finished, ready for another `start`.

@@ -15,7 +15,7 @@
 namespace kp {
 
 /// How much of a call a span is.
-enum class Extent : std::uint8_t {
+enum class SpanPart : std::uint8_t {
   whole,
   continuation,  ///< It adds time to the call before it, and is no call of its own.
   launch,        ///< The host's part of a kernel that the GPU times itself.
@@ -25,9 +25,9 @@ enum class Extent : std::uint8_t {
 struct alignas(4) SpanTraits {
   Kind kind = Kind::region;
   /// How many filters and samplers let it pass. One tree thus serves the tools on both sides.
-  std::uint8_t reach = 0;
+  std::uint8_t selectors_passed = 0;
   Waste waste = Waste::none;
-  Extent extent = Extent::whole;
+  SpanPart part = SpanPart::whole;
 
   bool operator==(const SpanTraits& other) const {
     return std::memcmp(this, &other, sizeof other) == 0;

@@ -16,8 +16,9 @@ struct OpenSpan {
   SingleWriterAtomic<Ticks> begin;
   /// When its thread first went on to something else, or 0. If it threw, it was over by then.
   SingleWriterAtomic<Ticks> superseded;
-  SingleWriterAtomic<Node*> outer;  ///< Where what follows it is recorded. Null once it is detached.
-  SingleWriterAtomic<Node*> node;   ///< Null if no tool records it.
+  SingleWriterAtomic<Node*>
+      outer;                       ///< Where what follows it is recorded. Null once it is detached.
+  SingleWriterAtomic<Node*> node;  ///< Null if no tool records it.
   /// The `unconfirmed` node of `outer`, once something has been recorded there during this span.
   SingleWriterAtomic<Node*> inner;
   /// For an operation inside another: its node if the outer one ends. Only an allocation sets it.

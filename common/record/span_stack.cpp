@@ -75,7 +75,7 @@ Node& SpanStack::position_in_operation() {
 
 LaunchOrigin SpanStack::origin_of_launch() {
   const auto launches = [](const OpenSpan& span) {
-    return span.kind() == Kind::copy || span.traits.get().extent == Extent::launch;
+    return span.kind() == Kind::copy || span.traits.get().part == SpanPart::launch;
   };
   const OpenSpan* span = top();
   if (span == nullptr || !launches(*span)) return {&position(), 0, {}};
@@ -86,7 +86,7 @@ LaunchOrigin SpanStack::origin_of_launch() {
   Node* node = span->node;
   if (around != nullptr && around->is_host_kernel) {
     if (node != nullptr && around->node != nullptr) node = &tree_.child(*around->node, span->key());
-  } else if (around != nullptr && around->traits.get().extent == Extent::launch &&
+  } else if (around != nullptr && around->traits.get().part == SpanPart::launch &&
              is_part_of_kernel(span->label.get()->text, around->label.get()->text)) {
     return {around->node, around->id, around->key()};
   }

@@ -61,9 +61,7 @@ class TickHistogram {
     std::uint64_t mask = 0;                                ///< That number less one.
     std::unique_ptr<Table> older;
 
-    SingleWriterAtomic<std::uint64_t>& slot(std::uint64_t index) {
-      return slots[index & mask];
-    }
+    SingleWriterAtomic<std::uint64_t>& slot(std::uint64_t index) { return slots[index & mask]; }
   };
 
   /// The top bits of a double are its exponent and then the start of its mantissa.

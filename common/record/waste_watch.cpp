@@ -74,7 +74,7 @@ void WasteWatch::see_fence(SpanKey& key, std::uint32_t device, std::uint64_t spa
     last_fence_.span_number = span_number;
     last_fence_.back_ends |= back_end;
     key = last_fence_.key;
-    key.traits.extent = Extent::continuation;
+    key.traits.part = SpanPart::continuation;
     return;
   }
 

@@ -11,9 +11,9 @@ namespace {
 /// Joins the threads' trees into one.
 class ProfileBuilder {
  public:
-  ProfileBuilder(const Snapshot& snapshot, std::uint8_t stage, bool with_device_times)
+  ProfileBuilder(const Snapshot& snapshot, std::uint8_t selectors_before, bool with_device_times)
       : snapshot_(snapshot),
-        stage_(stage),
+        selectors_before_(selectors_before),
         with_device_times_(with_device_times),
         seconds_per_tick_(snapshot.end.seconds_per_tick()) {}
 
@@ -37,7 +37,7 @@ class ProfileBuilder {
     profile.repairs = snapshot_.repairs;
     if (with_device_times_ && snapshot_.devices.missing)
       profile.repairs.push_back(*snapshot_.devices.missing);
-    if (stage_ > 0)
+    if (selectors_before_ > 0)
       profile.repairs.push_back(
           {"selected-kernels", 1, "a filter or sampler chose which kernels were counted"});
     std::move(memory).add_to(profile, seconds_per_tick_);
@@ -78,10 +78,10 @@ class ProfileBuilder {
   }
 
   void add(const Node* node, Timing timing, std::uint64_t bytes) {
-    if (node == nullptr || node->key.traits.reach < stage_) return;
+    if (node == nullptr || node->key.traits.selectors_passed < selectors_before_) return;
     CallNode& target = tree_[place(*node)];
-    if (node->key.traits.extent == Extent::continuation) timing.calls = 0;
-    if (node->key.traits.extent == Extent::launch && with_device_times_) {
+    if (node->key.traits.part == SpanPart::continuation) timing.calls = 0;
+    if (node->key.traits.part == SpanPart::launch && with_device_times_) {
       target.metrics.add(metric::launch_seconds, timing.seconds);
       timing = {timing.calls, timing.seconds};  // The GPU will say how long each call took.
     }
@@ -91,7 +91,7 @@ class ProfileBuilder {
 
   const DeviceUse& add(const DeviceLedger::Image& devices) {
     for (const auto& [node, time] : devices.of_kokkos) {
-      if (node->key.traits.reach < stage_) continue;
+      if (node->key.traits.selectors_passed < selectors_before_) continue;
       CallNode& target = tree_[place(*node)];
       target.metrics.add(metric::gpu_seconds, time.timing.seconds);
       if (target.kind == Kind::copy) continue;
@@ -139,12 +139,12 @@ class ProfileBuilder {
 
   std::size_t place_below(std::size_t outer, const Node& node) {
     const SpanTraits traits = node.key.traits;
-    if (traits.reach < stage_) return outer;
+    if (traits.selectors_passed < selectors_before_) return outer;
     return tree_.child(outer, traits.kind, node.key.label->text, traits.waste);
   }
 
   const Snapshot& snapshot_;
-  std::uint8_t stage_;
+  std::uint8_t selectors_before_;
   bool with_device_times_;
   double seconds_per_tick_;
   CallTreeBuilder tree_;
@@ -156,8 +156,8 @@ class ProfileBuilder {
 
 }  // namespace
 
-Profile Snapshot::profile(std::uint8_t stage, bool with_device_times) const {
-  return ProfileBuilder(*this, stage, with_device_times).build();
+Profile Snapshot::profile(std::uint8_t selectors_before, bool with_device_times) const {
+  return ProfileBuilder(*this, selectors_before, with_device_times).build();
 }
 
 }  // namespace kp

@@ -22,9 +22,9 @@ struct Snapshot {
   RunInfo run;  ///< Without its metadata.
   std::vector<RepairNote> repairs;
 
-  /// For the tools that have `stage` filters and samplers before them. Open spans count up to
+  /// For the tools that have that many filters and samplers before them. Open spans count up to
   /// their assumed end.
-  Profile profile(std::uint8_t stage, bool with_device_times) const;
+  Profile profile(std::uint8_t selectors_before, bool with_device_times) const;
 };
 
 }  // namespace kp
