@@ -13,7 +13,7 @@ add_library(kp_stack_reports STATIC
   space-time-stack/time_tree_rows.cpp
   space-time-stack/time_trees.cpp)
 target_include_directories(kp_stack_reports PUBLIC .)
-target_link_libraries(kp_stack_reports PUBLIC kp_formats PRIVATE nlohmann_json::nlohmann_json)
+target_link_libraries(kp_stack_reports PUBLIC kp_formats PRIVATE protozero::protozero)
 kp_add_builtin_tool(kp_space_time_stack space-time-stack/space_time_stack.cpp)
 target_link_libraries(kp_space_time_stack PRIVATE kp_stack_reports)
 target_compile_definitions(kp_space_time_stack PRIVATE KP_STACK_MERGES=$<BOOL:${KokkosTools_ENABLE_MPI}>)

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs what is missing, builds, and runs every test. Arguments go to ctest, such as `-R Fences`.
-# Kokkos_ROOT picks another Kokkos than Debian's, and KP_PRESET another preset: ci, asan or tsan.
+# Kokkos_ROOT picks another Kokkos than Debian's, and KP_PRESET another preset: edit, ci, asan or tsan.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source cmake/setup.sh

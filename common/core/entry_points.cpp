@@ -3,12 +3,20 @@
 #include <algorithm>
 
 #include "base/failure.hpp"
+#include "base/system/system.hpp"
 #include "core/dispatcher.hpp"
 #include "core/tools_state.hpp"
 #include "kp/output.hpp"
 
 namespace kp {
 namespace {
+
+// Trivial, so that it needs no set-up and outlives the thread's destructors.
+thread_local ToolsState::Thread thread_part{};
+
+/// In a static program no tool runs, so all threads can share this one.
+const bool lacks_thread_locals = is_static_program();
+ToolsState::Thread part_of_all_threads{};
 
 const char* text_or_empty(const char* text) { return text != nullptr ? text : ""; }
 
@@ -147,6 +155,14 @@ void tell_dual_view(ToolDefinition& tool, bool is_sync, const char* label, const
 }
 
 }  // namespace
+
+/// Defined here so that the fast path inlines it.
+ToolsState::Thread& ToolsState::this_thread() noexcept {
+  if (lacks_thread_locals) return part_of_all_threads;
+  Thread* thread = &thread_part;
+  asm("" : "+r"(thread));  // Else compilers ask the loader for the address again at every use.
+  return *thread;
+}
 
 void EntryPoint::init_library(int position, std::uint64_t version, std::uint32_t /*device_count*/,
                               void* /*devices*/) const noexcept {

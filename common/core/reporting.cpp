@@ -11,7 +11,6 @@
 #include "core/dispatcher.hpp"
 #include "core/merging/job_merge.hpp"
 #include "kp/output.hpp"
-#include "record/snapshot/open_work.hpp"
 
 namespace kp {
 namespace {
@@ -138,7 +137,7 @@ void Reporting::save(std::string_view cause, Reporter::Saving occasion) {
   if (!chain_.has(is_due) || have_all_tools_finished()) return;
   Snapshot now = snapshot();
   now.run.finalized = false;
-  const Interruption interruption{std::string(cause), open_work(now)};
+  const Interruption interruption{std::string(cause), now.open_work()};
 
   const std::lock_guard lock(mutex_);
   if (have_all_tools_finished()) return;

@@ -17,13 +17,6 @@
 namespace kp {
 namespace {
 
-// Trivial, so that it needs no set-up and outlives the thread's destructors.
-thread_local ToolsState::Thread thread_part{};
-
-/// In a static program no tool runs, so all threads can share this one.
-const bool lacks_thread_locals = is_static_program();
-ToolsState::Thread part_of_all_threads{};
-
 /// A child has a copy of the record and of any lock, but the report is the parent's to write.
 void abandon_in_child() {
   ToolsState::instance().for_each_dispatcher(
@@ -47,13 +40,6 @@ ToolsState::ToolsState() { pthread_atfork(nullptr, nullptr, abandon_in_child); }
 ToolsState& ToolsState::instance() {
   static auto* const state = new ToolsState();
   return *state;
-}
-
-ToolsState::Thread& ToolsState::this_thread() noexcept {
-  if (lacks_thread_locals) return part_of_all_threads;
-  Thread* thread = &thread_part;
-  asm("" : "+r"(thread));  // Else compilers ask the loader for the address again at every use.
-  return *thread;
 }
 
 bool announce(ToolDefinition& tool) noexcept {
@@ -81,7 +67,7 @@ Dispatcher* ToolsState::activate(ToolDefinition& tool, const std::optional<Start
     return tool.dispatcher;
   }
   activating_.push_back(&tool);  // It stays there if this fails, so that there is no second try.
-  if (lacks_thread_locals) {
+  if (is_static_program()) {
     warn(
         "nothing is recorded: kp cannot run in a program that is linked with -static. Link the C "
         "library dynamically; Kokkos and the C++ library may stay static");

@@ -13,6 +13,5 @@ add_library(kp_record STATIC
   tick_histogram.cpp
   waste_watch.cpp
   snapshot/memory_snapshot.cpp
-  snapshot/open_work.cpp
   snapshot/snapshot.cpp)
 target_link_libraries(kp_record PUBLIC kp_model kp_locks tsl::robin_map)

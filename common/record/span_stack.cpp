@@ -10,7 +10,7 @@ namespace kp {
 
 void SpanStack::open_in_operation(const Begin& begin, const Clock& clock) {
   const Kind kind = begin.key.traits.kind;
-  if (kind != Kind::region && size() - regions_ == limits::nested_operations) {
+  if (kind != Kind::region && size() - regions_ >= limits::nested_operations) {
     detach_all(clock.now());
     return open(begin, clock);
   }

@@ -342,7 +342,8 @@ class SpanStack {
   SingleWriterAtomic<int> posted_host_kernels_;
 
   /// The first stands for the run, so that the fast path needs no case for an empty stack.
-  std::array<OpenSpan, 1 + limits::region_depth + 1 + limits::nested_operations> slots_;
+  /// One more is for the folded region, and one for a fast launch, which checks no limit.
+  std::array<OpenSpan, limits::region_depth + limits::nested_operations + 3> slots_;
   OpenSpan* const spans_ = &slots_[1];
 };
 

@@ -21,6 +21,8 @@ void TickHistogram::count_slow(std::uint64_t bucket, std::uint64_t calls) {
   for (std::size_t probe = 0; table != nullptr && probe < most_probes; ++probe) {
     auto& slot = table->slot(bucket + probe);
     if (slot != 0 && slot >> call_bits != bucket) continue;
+    // Probing is slow, so a bucket that is hit often earns a larger table.
+    if (probe > 0 && (slot & low_48_bits) > table->mask * table->mask / 4) break;
     slot = (slot | bucket << call_bits) + calls;
     return;
   }

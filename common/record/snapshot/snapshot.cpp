@@ -156,6 +156,22 @@ class ProfileBuilder {
 
 }  // namespace
 
+std::vector<OpenWork> Snapshot::open_work() const {
+  std::vector<OpenWork> work;
+  std::uint64_t number = 0;
+  // Both lists have the newest first.
+  for (auto thread = threads.rbegin(); thread != threads.rend(); ++thread, ++number) {
+    for (auto span = thread->open.rbegin(); span != thread->open.rend(); ++span) {
+      if (span->is_detached()) continue;
+      const auto ticks = static_cast<double>(ticks_between(span->begin, end.ticks));
+      work.push_back({number, span->kind(),
+                      report_name({0, span->kind(), span->key().label->text, {}}),
+                      ticks * end.seconds_per_tick()});
+    }
+  }
+  return work;
+}
+
 Profile Snapshot::profile(std::uint8_t selectors_before, bool with_device_times) const {
   return ProfileBuilder(*this, selectors_before, with_device_times).build();
 }

@@ -25,6 +25,8 @@ struct Snapshot {
   /// For the tools that have that many filters and samplers before them. Open spans count up to
   /// their assumed end.
   Profile profile(std::uint8_t selectors_before, bool with_device_times) const;
+  /// What is open, less what is known to have thrown.
+  std::vector<OpenWork> open_work() const;
 };
 
 }  // namespace kp
