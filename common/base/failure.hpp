@@ -1,8 +1,12 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 
 namespace kp {
+
+/// Inside a `catch`: what the exception says.
+std::string current_cause();
 
 /// Inside a `catch`: warns of the exception, as `<context>: <cause>`.
 void report_failure(std::string_view context) noexcept;

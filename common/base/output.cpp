@@ -41,6 +41,8 @@ bool is_cout_plain() {
 #endif
 }
 
+}  // namespace
+
 std::string current_cause() {
   try {
     throw;
@@ -52,8 +54,6 @@ std::string current_cause() {
     return "unknown exception";
   }
 }
-
-}  // namespace
 
 void print(std::string_view text) {
   // A signal handler may be waiting for this thread with the stream's lock held. It has flushed.

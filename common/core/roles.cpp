@@ -6,7 +6,7 @@ namespace kp {
 Tool::~Tool() = default;
 Reporter::~Reporter() = default;
 DeviceTimed::~DeviceTimed() = default;
-TimedAtEnd::~TimedAtEnd() = default;
+FastListener::~FastListener() = default;
 Resumable::~Resumable() = default;
 Selector::~Selector() = default;
 

@@ -57,9 +57,9 @@ class KP_API DeviceTimed {
 /// Its `begin` gets the begin time of the enclosing span, which spares a reading of the clock. And
 /// the core does not disable thread cancellation around its calls, so its own I/O must. It may
 /// be called on the fast path, and so must never ask for a fence.
-class KP_API TimedAtEnd {
+class KP_API FastListener {
  public:
-  virtual ~TimedAtEnd();
+  virtual ~FastListener();
 };
 
 /// A second base, for a listener that goes on with its files when another copy of Kokkos starts

@@ -2,7 +2,6 @@
 
 #include <atomic>
 #include <cmath>
-#include <exception>
 
 #include "base/failure.hpp"
 #include "base/no_cancellation.hpp"
@@ -34,9 +33,14 @@ SourceDispatcher::SourceDispatcher(bool are_wanted, Recorder& recorder)
         running.keys.push_back(recorder.metrics.add(metric));
       running_.push_back(std::move(running));
     } catch (...) {
-      report_failure(std::string("the profile has no ") + defined->name);
+      note_failure(defined->name);
     }
   }
+}
+
+/// As a repair, so that whoever reads the profile learns of it too.
+void SourceDispatcher::note_failure(const std::string& name) {
+  repairs_.note(Repair::failed_source, name + ": " + current_cause());
 }
 
 void SourceDispatcher::measure_each(ThreadState& thread) {
@@ -47,9 +51,9 @@ void SourceDispatcher::measure_each(ThreadState& thread) {
     amounts.assign(running.keys.size(), 0);
     try {
       running.source->measure(amounts.data());
-    } catch (const std::exception& error) {
+    } catch (...) {
       running.has_failed = true;
-      repairs_.note(Repair::failed_source, running.name + ": " + error.what());
+      note_failure(running.name);
       continue;
     }
     for (std::size_t index = 0; index < amounts.size(); ++index) {

@@ -31,6 +31,7 @@ class SourceDispatcher {
   };
 
   void measure_each(ThreadState& thread);
+  void note_failure(const std::string& name);
 
   Repairs& repairs_;
   std::vector<Running> running_;

@@ -43,7 +43,7 @@ SpanDispatcher::SpanDispatcher(ToolChain& chain, Recorder& recorder, ThreadRegis
                chain.listeners(topic, selectors_passed)};
       route.needs_begin_time =
           std::any_of(route.listeners.begin(), route.listeners.end(),
-                      [](const LoadedTool* loaded) { return !loaded->is_timed_at_end; });
+                      [](const LoadedTool* loaded) { return !loaded->is_fast_listener; });
       if (route.recorded || !route.listeners.empty()) tracked_ |= topic;
       // To be safe, a fence must know of every running kernel.
       if (route.fence != FenceRule::never) tracked_ |= topic | topic::kernels;

@@ -14,7 +14,7 @@ namespace kp {
 /// records, and tells the listeners, once for all tools.
 ///
 /// There are two paths. The general path can do everything. Where it finds that a kernel needs no
-/// fence, no selector, no source, and no listener but those that are `TimedAtEnd`, it leaves a
+/// fence, no selector, no source, and no listener but `FastListener`s, it leaves a
 /// ticket on the kernel's node. The fast path takes the launches that repeat the last step's order
 /// and whose ticket is still valid. It looks nothing up, and takes no lock.
 class SpanDispatcher {
@@ -84,7 +84,7 @@ class SpanDispatcher {
     bool recorded = false;
     FenceRule fence = FenceRule::never;
     std::vector<LoadedTool*> listeners;
-    bool needs_begin_time = false;  ///< Some listener is not `TimedAtEnd`.
+    bool needs_begin_time = false;  ///< Some listener is no `FastListener`.
   };
   using RouteByKind = std::array<Route, static_cast<std::size_t>(Kind::fence) + 1>;
 

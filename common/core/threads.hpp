@@ -14,8 +14,8 @@ namespace kp {
 
 class ThreadRegistry;
 
-/// What one dispatcher keeps for one thread.
-struct ThreadState {
+/// What one dispatcher keeps for one thread. Aligned, so that no other thread uses its cache lines.
+struct alignas(128) ThreadState {
   /// A span's id holds its thread's index above this bit, so that any thread can end it.
   static constexpr unsigned index_shift = 46;
 

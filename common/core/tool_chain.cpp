@@ -71,7 +71,7 @@ bool ToolChain::add_own(ToolDefinition& definition, int position) {
   loaded.definition = &definition;
   loaded.reporter = dynamic_cast<Reporter*>(tool);
   loaded.device_timed = dynamic_cast<DeviceTimed*>(tool);
-  loaded.is_timed_at_end = dynamic_cast<TimedAtEnd*>(tool) != nullptr;
+  loaded.is_fast_listener = dynamic_cast<FastListener*>(tool) != nullptr;
   loaded.selector = dynamic_cast<Selector*>(tool);
   if (loaded.selector == nullptr) return true;
   selectors_.push_back(&loaded);

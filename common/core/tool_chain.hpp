@@ -28,7 +28,7 @@ struct LoadedTool {
   int position = 0;
   std::uint8_t selectors_before = 0;  ///< How many selectors a kernel must pass to get to it.
   bool only_selects = false;
-  bool is_timed_at_end = false;
+  bool is_fast_listener = false;
   ToolDefinition* definition = nullptr;  ///< Null for a foreign tool and for a selector's closer.
   Reporter* reporter = nullptr;          ///< Each of these four is `tool` or null.
   Selector* selector = nullptr;
@@ -46,7 +46,7 @@ struct LoadedTool {
   template <class Work>
   void call(Work work) {
     if (has_failed) return;
-    const NoCancellation no_cancellation(!is_timed_at_end);
+    const NoCancellation no_cancellation(!is_fast_listener);
     try {
       work(*tool);
     } catch (...) {

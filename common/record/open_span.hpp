@@ -15,14 +15,14 @@ struct OpenSpan {
   SingleWriterAtomic<std::uint64_t> bytes;  ///< Set only for a copy.
   SingleWriterAtomic<Ticks> begin;
   /// When its thread first went on to something else, or 0. If it threw, it was over by then.
-  SingleWriterAtomic<Ticks> superseded;
+  SingleWriterAtomic<Ticks> moved_on_at;
   SingleWriterAtomic<Node*>
       outer;                       ///< Where what follows it is recorded. Null once it is detached.
   SingleWriterAtomic<Node*> node;  ///< Null if no tool records it.
   /// The `unconfirmed` node of `outer`, once something has been recorded there during this span.
-  SingleWriterAtomic<Node*> inner;
+  SingleWriterAtomic<Node*> unconfirmed;
   /// For an operation inside another: its node if the outer one ends. Only an allocation sets it.
-  SingleWriterAtomic<Node*> if_nested;
+  SingleWriterAtomic<Node*> node_if_nested;
 
   SpanKey key() const { return {label, traits}; }
   Kind kind() const { return traits.get().kind; }
@@ -32,7 +32,7 @@ struct OpenSpan {
 
   /// The best guess at its end, if that has not come by `now`.
   Ticks assumed_end(Ticks now) const {
-    return kind() == Kind::region || superseded == 0 ? now : superseded.get();
+    return kind() == Kind::region || moved_on_at == 0 ? now : moved_on_at.get();
   }
 };
 

@@ -45,7 +45,7 @@ std::pair<std::string, std::string> describe(Repair repair) {
       return {"unknown-launch",
               "GPU records whose launch was not known are listed at the top, under their own name"};
     case Repair::failed_source:
-      return {"failed-source", "measurements stopped early, so their metrics are too low"};
+      return {"failed-source", "measurements failed, so their metrics are too low"};
     case Repair::too_deep:
       return {"too-deep", "regions over " + std::to_string(limits::region_depth) +
                               " deep were folded into one row; a popRegion may be missing"};

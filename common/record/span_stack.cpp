@@ -17,13 +17,15 @@ void SpanStack::open_in_operation(const Begin& begin, const Clock& clock) {
   const Change change(*this);
   std::size_t height = size();
   const OpenSpan& around = spans_[height - 1];
-  const bool is_kokkos_own =
-      around.superseded == 0 && is_step_of_operation(kind, begin.key.label->text, around.kind());
+  // A copy with a mark of waste may yet move to another node, and would leave its children behind.
+  const bool nests_directly =
+      around.moved_on_at == 0 && around.traits.get().waste == Waste::none &&
+      is_step_of_operation(kind, begin.key.label->text, around.kind(), around.label.get()->text);
   Node& outer = container_at(height);
-  open_below(is_kokkos_own ? around.place() : outer, outer, begin, clock);
-  if (is_kokkos_own || kind == Kind::fence) return;
-  for (const Ticks now = spans_[height].begin; height > 0 && spans_[height - 1].superseded == 0;)
-    spans_[--height].superseded = now;
+  open_below(nests_directly ? around.place() : outer, outer, begin, clock);
+  if (nests_directly || kind == Kind::fence) return;
+  for (const Ticks now = spans_[height].begin; height > 0 && spans_[height - 1].moved_on_at == 0;)
+    spans_[--height].moved_on_at = now;
 }
 
 void SpanStack::apply_mailbox() {
@@ -42,7 +44,7 @@ std::vector<OpenSpan> SpanStack::apply_cross_thread_requests() {
   std::vector<OpenSpan> expired;
   while (detached_.size() > limits::detached_operations) {
     const OpenSpan& oldest = expired.emplace_back(detached_.front());
-    close(oldest.id, oldest.superseded);
+    close(oldest.id, oldest.moved_on_at);
   }
   return expired;
 }
@@ -68,7 +70,7 @@ Node& SpanStack::position_in_operation() {
     OpenSpan& span = spans_[index];
     if (span.node == nullptr) continue;
     node = &tree_.child(*node, span.key());
-    if (span.kind() != Kind::region) span.if_nested = node;
+    if (span.kind() != Kind::region) span.node_if_nested = node;
   }
   return *node;
 }
@@ -80,16 +82,19 @@ LaunchOrigin SpanStack::origin_of_launch() {
   const OpenSpan* span = top();
   if (span == nullptr || !launches(*span)) return {&position(), 0, {}};
   // The GPU's records come too late to be moved out of an unconfirmed node, so this cannot wait for
-  // the outer operation's end. It takes a host kernel for running. As in the timer's rows, a kernel
-  // that Kokkos nests in another is part of the outer one.
-  const OpenSpan* around = size() > 1 ? span - 1 : nullptr;
+  // the outer operation's end. It takes a host kernel for running, and Kokkos's own kernels for
+  // inside a copy. As in the timer's rows, one that Kokkos nests in a kernel is part of that
+  // kernel.
+  const OpenSpan& around = span[-1];
+  const std::string& label = span->label.get()->text;
+  if (around.traits.get().part == SpanPart::launch &&
+      is_part_of_kernel(label, around.label.get()->text))
+    return {around.node, around.id, around.key()};
   Node* node = span->node;
-  if (around != nullptr && around->is_host_kernel) {
-    if (node != nullptr && around->node != nullptr) node = &tree_.child(*around->node, span->key());
-  } else if (around != nullptr && around->traits.get().part == SpanPart::launch &&
-             is_part_of_kernel(span->label.get()->text, around->label.get()->text)) {
-    return {around->node, around->id, around->key()};
-  }
+  const bool is_inside =
+      around.is_host_kernel || (around.kind() == Kind::copy && has_kokkos_prefix(label));
+  if (is_inside && node != nullptr && around.node != nullptr)
+    node = &tree_.child(*around.node, span->key());
   return {node, span->id, span->key()};
 }
 
@@ -127,10 +132,11 @@ void SpanStack::close(std::uint64_t id, Ticks end) {
 void SpanStack::close_nested(std::size_t index, Ticks end) {
   Operations overlapping = take_operations_from(index + 1, end);
   const OpenSpan span = spans_[index];
-  // An open region above may hold part of what is below `inner`, and that region is not inside.
-  const bool encloses_inner = index + 1 == size();
-  if (span.inner != nullptr)
-    tree_.move_children(*span.inner, encloses_inner ? *span.node : *span.outer);
+  // An open region above may hold part of what is below `unconfirmed`, and that region is not
+  // inside.
+  const bool encloses_unconfirmed = index + 1 == size();
+  if (span.unconfirmed != nullptr)
+    tree_.move_children(*span.unconfirmed, encloses_unconfirmed ? *span.node : *span.outer);
   record(span, end);
   forget(span);
   // What began in a region stays its child. What began in a kernel that it outlives does not.
@@ -154,11 +160,11 @@ SpanStack::Operations SpanStack::take_operations_from(std::size_t lowest, Ticks 
   }
   for (std::size_t number = operations.size(); number > 0; --number) {
     auto& [span, regions_between] = operations[number - 1];
-    if (span.inner != nullptr) tree_.move_children(*span.inner, *span.outer);
-    for (Node* node : {span.node.get(), span.if_nested.get()}) {
+    if (span.unconfirmed != nullptr) tree_.move_children(*span.unconfirmed, *span.outer);
+    for (Node* node : {span.node.get(), span.node_if_nested.get()}) {
       if (node != nullptr) node->was_abandoned = true;
     }
-    if (span.superseded == 0) span.superseded = now;
+    if (span.moved_on_at == 0) span.moved_on_at = now;
     if (span.is_host_kernel) {
       ++detached_host_kernels_;
       void_tickets();  // The next launch must call `forget_detached_host_kernels`.
@@ -174,7 +180,7 @@ void SpanStack::keep_detached(const Operations& operations, std::size_t lowest) 
     if (span.node != nullptr)
       span.node = &tree_.child(container_at(lowest + regions_between), span.key());
     span.outer = nullptr;
-    span.inner = nullptr;
+    span.unconfirmed = nullptr;
     detached_.push_back(span);
   }
   if (detached_.size() > limits::detached_operations) has_requests_ = true;

@@ -91,8 +91,8 @@ class SpanStack {
   /// leaves a ticket on the node of a kernel, and the fast path compares just that one number.
   void admit_top_to_fast_path() {
     const OpenSpan& span = *top_;
-    // Another operation that is open may have thrown.
-    if (span.node == nullptr || size() != regions_ + 1) return;
+    // The fast path takes for granted that no other operation is open, nor counted as running.
+    if (span.node == nullptr || size() != regions_ + 1 || detached_host_kernels_ != 0) return;
     span.node.get()->fast_path_ticket = ticket_for(span.kind(), span.device);
     span.node.get()->is_host_kernel = span.is_host_kernel;
   }
@@ -275,9 +275,9 @@ class SpanStack {
   }
 
   void pop(const OpenSpan& span, Ticks end) {
-    Node* inner = span.inner;
+    Node* unconfirmed = span.unconfirmed;
     release_top_slot();
-    if (inner != nullptr) tree_.move_children(*inner, *span.node);
+    if (unconfirmed != nullptr) tree_.move_children(*unconfirmed, *span.node);
     record(span, end);
     forget(span);
   }
@@ -286,9 +286,9 @@ class SpanStack {
   void release_top_slot() {
     OpenSpan& slot = *top_;
     top_ = &slot - 1;
-    slot.superseded = 0;
-    slot.inner = nullptr;
-    slot.if_nested = nullptr;
+    slot.moved_on_at = 0;
+    slot.unconfirmed = nullptr;
+    slot.node_if_nested = nullptr;
   }
 
   /// The parent for a span of the application's that is opened above the lowest `height` ones.
@@ -296,8 +296,8 @@ class SpanStack {
     if (height == 0) return tree_.root();
     OpenSpan& below = spans_[height - 1];
     if (below.kind() == Kind::region || below.node == nullptr) return below.place();
-    below.inner = &tree_.unconfirmed_child(*below.outer);
-    return *below.inner;
+    below.unconfirmed = &tree_.unconfirmed_child(*below.outer);
+    return *below.unconfirmed;
   }
 
   void record(const OpenSpan& span, Ticks end) const {

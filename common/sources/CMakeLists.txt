@@ -1,2 +1,3 @@
+# A .cpp file in this folder needs no line here: profiling/CMakeLists.txt adds it to the profile.
 add_subdirectory(cuda)
 add_subdirectory(mpi)

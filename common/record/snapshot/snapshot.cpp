@@ -46,9 +46,9 @@ class ProfileBuilder {
 
  private:
   void add(const ThreadImage& thread) {
-    for (const OpenSpan& span : thread.open) still_open_.insert({span.node, span.if_nested});
+    for (const OpenSpan& span : thread.open) still_open_.insert({span.node, span.node_if_nested});
     for (const auto& [span, end] : thread.ended_elsewhere)
-      confirmed_parents_[span.inner] = span.node;
+      confirmed_parents_[span.unconfirmed] = span.node;
 
     for (auto image = thread.nodes.rbegin(); image != thread.nodes.rend(); ++image) add(*image);
     for (const OpenSpan& span : thread.open) add(span, span.assumed_end(snapshot_.end.ticks));
@@ -56,7 +56,7 @@ class ProfileBuilder {
     for (const MetricTotal& total : thread.metrics) {
       const Node& node = *total.node;
       const std::size_t index =
-          node.parent == nullptr ? 0 : place_below(place_within(*node.parent), node);
+          node.parent == nullptr ? 0 : place_called(place_within(*node.parent), node);
       tree_[index].metrics.add(total.key, total.amount.get());
     }
   }
@@ -113,7 +113,7 @@ class ProfileBuilder {
   /// The profile's node for `node`, or for its children if it has none of its own.
   std::size_t place(const Node& node) {
     if (node.parent == nullptr) return 0;
-    if (!node.is_unconfirmed) return place_below(place_parent(*node.parent), node);
+    if (!node.is_unconfirmed) return place_below(place_parent(*node.parent), node.key);
     const auto confirmed = confirmed_parents_.find(&node);
     return place_parent(confirmed != confirmed_parents_.end() ? *confirmed->second : *node.parent);
   }
@@ -134,13 +134,20 @@ class ProfileBuilder {
     const bool may_have_thrown = node.key.traits.kind != Kind::region &&
                                  (node.was_abandoned || still_open_.count(&node) > 0);
     const std::size_t outer = place_within(*node.parent);
-    return places_within_[&node] = may_have_thrown ? outer : place_below(outer, node);
+    return places_within_[&node] = may_have_thrown ? outer : place_called(outer, node);
   }
 
-  std::size_t place_below(std::size_t outer, const Node& node) {
-    const SpanTraits traits = node.key.traits;
+  /// A node with a mark of waste and no calls is one that a copy left when it lost its mark.
+  std::size_t place_called(std::size_t outer, const Node& node) {
+    SpanKey key = node.key;
+    if (node.totals.calls == 0 && still_open_.count(&node) == 0) key.traits.waste = Waste::none;
+    return place_below(outer, key);
+  }
+
+  std::size_t place_below(std::size_t outer, const SpanKey& key) {
+    const SpanTraits traits = key.traits;
     if (traits.selectors_passed < selectors_before_) return outer;
-    return tree_.child(outer, traits.kind, node.key.label->text, traits.waste);
+    return tree_.child(outer, traits.kind, key.label->text, traits.waste);
   }
 
   const Snapshot& snapshot_;

@@ -58,6 +58,7 @@ inline Timeline::Thread* Timeline::find_thread(std::uint32_t number) {
 }
 
 void Timeline::begin(const Span& span) {
+  if (file_.has_failed()) return;  // No end would remove the span again.
   if (span.copy == nullptr) {
     const std::lock_guard lock(file_.mutex_of(span.begin.thread % buffer_count));
     if (Thread* thread = find_thread(span.begin.thread)) return thread->begin(span);

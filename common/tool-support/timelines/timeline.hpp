@@ -27,7 +27,7 @@ namespace kp {
 ///
 /// Each thread appends to a buffer of its own, whose lock also guards the thread's track. Another
 /// thread takes that lock only to flush, or to end one of the thread's spans.
-class Timeline : public Tool, public DeviceTimed, public Resumable, public TimedAtEnd {
+class Timeline : public Tool, public DeviceTimed, public Resumable, public FastListener {
  public:
   /// `file_name` is called once, at the first event, when all tools of the list exist.
   Timeline(std::unique_ptr<const TraceFormat> format, std::function<std::string()> file_name);

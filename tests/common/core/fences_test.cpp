@@ -174,6 +174,18 @@ TEST(Fences, AreSkippedInAHostKernelThatBeganBeforeAnyWereDue) {
   }
 }
 
+TEST(Fences, AreSkippedInAHostKernelHoweverManyHaveThrownBefore) {
+  for (const int thrown : {15, 16, 17}) {
+    const MockRun run(tool("kernel_timer"), [&](MockKokkos& kokkos) {
+      for (int launch = 0; launch < thrown; ++launch) kokkos.begin_for("throws");
+      for (int launch = 0; launch < 3; ++launch) kokkos.parallel_for("repeats");
+      kokkos.parallel_for("GPU", {}, cuda_device);
+      kokkos.parallel_for("host", [&] { kokkos.region("inside"); });
+    });
+    EXPECT_EQ(run.status, 0) << thrown << run.err;  // The mock aborts where Kokkos would hang.
+  }
+}
+
 TEST(Fences, AreSkippedWhereAHostKernelsBodyPopsAnOuterRegion) {
   const MockRun run(
       tool("kernel_timer"),

@@ -1,5 +1,6 @@
 // What is recorded inside a kernel or copy, which may have thrown or may merely overlap.
 #include "common/core/all_reports.hpp"
+#include "formats/profile_json.hpp"
 
 namespace kp::test {
 namespace {
@@ -158,6 +159,33 @@ TEST(ImperfectInput, CopyThatThrewKeepsTheKernelThatKokkosRanForIt) {
     EXPECT_GE(run.tree.at(copy).seconds, run.tree.at(kernel).seconds);
     const double run_seconds = std::stod(words_of(lines_with(run.out, "TOTAL TIME").at(0)).at(2));
     EXPECT_LE(run.tree.at(copy).seconds, run_seconds - 0.025) << "It was timed to the end";
+  }
+}
+
+TEST(ImperfectInput, KernelOfKokkosAfterAThrowKeepsItsRow) {
+  const AllReports run([](MockKokkos& kokkos) {
+    launch_and_throw(kokkos, "throws");
+    kokkos.parallel_for("Kokkos::Impl::sort");
+  });
+  EXPECT_EQ(calls_of(run.timer), (Calls{{"ParFor throws", 1}, {"ParFor Kokkos::Impl::sort", 1}}));
+}
+
+TEST(Nesting, CopyThatLosesItsMarkOfWasteKeepsItsFirstFence) {
+  const MockRun run(tool("profile"), [](MockKokkos& kokkos) {
+    kokkos.allocate("a", 0x1000, 1024);
+    kokkos.parallel_for("Kokkos::View::initialization [a] via memset");
+    kokkos.tool.begin_deep_copy(space_handle("Host"), "a", pointer_to(0x1080), space_handle("Host"),
+                                "Scalar", pointer_to(0x9000), 1024);
+    kokkos.fence("Kokkos::deep_copy: scalar copy, pre copy fence");
+    kokkos.parallel_for("Kokkos::ViewFill-1D");
+    kokkos.tool.end_deep_copy();
+  });
+  const CallTree tree = from_profile_json(run.folder.read(".kp.json")).value().tree;
+  ASSERT_THAT(tree, SizeIs(5));
+  for (std::size_t index = 1; index < tree.size(); ++index) {
+    EXPECT_EQ(tree[index].timing.calls, 1U);
+    EXPECT_EQ(tree[index].waste, Waste::none);
+    EXPECT_TRUE(tree[index].kind != Kind::fence || tree[tree[index].parent].kind == Kind::copy);
   }
 }
 

@@ -64,6 +64,24 @@ TEST(BlowUp, StepNumberInTheLabel) {
   EXPECT_THAT(calls, SizeIs(testing::Gt(249'990U)));  // Keys of metadata are labels too.
 }
 
+TEST(BlowUp, TraceWhoseFileHasFailed) {
+  const MockRun run(tool("chrome_tracing"), [](MockKokkos& kokkos) {
+    std::signal(SIGXFSZ, SIG_IGN);
+    const rlimit limit{1U << 16U, 1U << 16U};
+    setrlimit(RLIMIT_FSIZE, &limit);
+    const auto peak_kb_after = [&](int launches) {
+      for (int launch = 0; launch < launches; ++launch) kokkos.end_for(kokkos.begin_for("work"));
+      rusage usage{};
+      getrusage(RUSAGE_SELF, &usage);
+      return usage.ru_maxrss;
+    };
+    const long before = peak_kb_after(10'000);
+    say("grew by " + std::to_string(peak_kb_after(300'000) - before) + '\n');
+  });
+  EXPECT_THAT(run.err, HasSubstr("File too large"));
+  EXPECT_LT(std::stol(words_of(lines_with(run.out, "grew by").at(0)).back()), 4000) << "kB more";
+}
+
 // Each launch can fall into another bucket of its label's histogram.
 TEST(BlowUp, LongLabelsThatAreEachLaunchedTenTimes) {
   if (has_sanitizer() || is_emulated())
