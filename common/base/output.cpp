@@ -24,11 +24,14 @@ namespace {
 /// of `text` that ends before a line that is not indented.
 std::string_view first_piece(std::string_view text) {
   if (text.size() <= PIPE_BUF) return text;
+  const char* const bytes = text.data();
+  std::size_t whole_lines = 0;
   for (std::size_t end = PIPE_BUF; end > 0; --end) {
-    if (text[end - 1] == '\n' && text[end] != ' ') return text.substr(0, end);
+    if (bytes[end - 1] != '\n') continue;
+    if (bytes[end] != ' ') return text.substr(0, end);
+    if (whole_lines == 0) whole_lines = end;
   }
-  const std::size_t newline = text.rfind('\n', PIPE_BUF - 1);
-  return text.substr(0, newline == std::string_view::npos ? PIPE_BUF : newline + 1);
+  return text.substr(0, whole_lines > 0 ? whole_lines : PIPE_BUF);
 }
 
 /// Whether `std::cout` hands each byte straight to `stdout`, as it does unless it was changed.
