@@ -2,7 +2,6 @@
 
 #include <unistd.h>
 
-#include <algorithm>
 #include <atomic>
 #include <map>
 
@@ -44,10 +43,8 @@ bool is_taken(const fs::path& path) {
 
 /// `kp report` takes files that differ only in these endings for one process's, and reads just one.
 bool has_reports_of(const fs::path& folder, const std::string& process) {
-  const std::initializer_list<std::string_view> endings{profile_extension, ".dat", ".json"};
-  return std::any_of(endings.begin(), endings.end(), [&](std::string_view ending) {
-    return is_taken(folder / (process + std::string(ending)));
-  });
+  return is_taken(folder / (process + std::string(profile_extension))) ||
+         is_taken(folder / (process + ".dat")) || is_taken(folder / (process + ".json"));
 }
 
 /// Creates the output folder if it is missing. A failure shows when a file in it is opened.

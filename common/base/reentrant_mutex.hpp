@@ -49,15 +49,12 @@ class ReentrantMutex {
   }
 
   void unlock() {
-    if (is_reentered()) {
+    if (reentries_ > 0) {
       reentries_ += -1;
     } else {
       owner_.store({}, std::memory_order_release);
     }
   }
-
-  /// For the holder: whether it already held the mutex when it last took it.
-  bool is_reentered() const { return reentries_ > 0; }
 
  private:
   [[gnu::noinline]] void lock_while_held(pthread_t self) {

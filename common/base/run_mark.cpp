@@ -1,5 +1,7 @@
 #include "base/run_mark.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <atomic>
 #include <chrono>
@@ -11,7 +13,6 @@
 #include "kp/output.hpp"
 
 namespace kp {
-
 namespace {
 
 /// All of this process's mark but its name.
@@ -26,9 +27,8 @@ void leave_run_mark() {
   const auto now = std::chrono::duration_cast<std::chrono::microseconds>(
       std::chrono::system_clock::now().time_since_epoch());
   mark_prefix =
-      new std::string(std::string(folder) + '/' + std::to_string(now.count()) + ' ' +
-                      std::to_string(launcher_rank()) + ' ' + std::to_string(launcher_ranks()) +
-                      ' ' + std::to_string(std::hash<std::string>()(launcher_job())) + ' ');
+      new std::string(fmt::format("{}/{} {} {} {} ", folder, now.count(), launcher_rank(),
+                                  launcher_ranks(), std::hash<std::string>()(launcher_job())));
   // Not its parents: they are gone if `kp run` has ended.
   std::error_code ignored;
   std::filesystem::create_directory(*mark_prefix + process_name(), ignored);

@@ -21,6 +21,14 @@ namespace {
 const auto* const single_threaded_flag =
     static_cast<const volatile char*>(dlsym(RTLD_DEFAULT, "__libc_single_threaded"));
 
+/// 0 without /proc.
+int thread_count() {
+  constexpr int links_of_an_empty_folder = 2;
+  struct stat folder {};
+  if (stat("/proc/self/task", &folder) != 0) return 0;
+  return static_cast<int>(folder.st_nlink) - links_of_an_empty_folder;
+}
+
 }  // namespace
 
 #ifdef __APPLE__
@@ -59,23 +67,7 @@ void set_apart(pthread_t thread) {
   pthread_setaffinity_np(thread, sizeof cores, &cores);
 }
 
-/// 0 without /proc.
-int thread_count() {
-  constexpr int links_of_an_empty_folder = 2;
-  struct stat folder {};
-  if (stat("/proc/self/task", &folder) != 0) return 0;
-  return static_cast<int>(folder.st_nlink) - links_of_an_empty_folder;
-}
-
 }  // namespace
-
-// By proc(5), the link to the program goes with the main thread, whose own folder stays.
-bool main_has_left_only(int threads) {
-  char first = 0;
-  if (readlink("/proc/self/exe", &first, 1) >= 0) return false;
-  const int all = thread_count();
-  return all > 0 && all <= 1 + threads;
-}
 
 void raise_again(int signal, siginfo_t* info) {
   if (info == nullptr ||
@@ -88,15 +80,20 @@ void raise_again(int signal, siginfo_t* info) {
 namespace {
 
 void set_apart(pthread_t /*thread*/) {}
-int thread_count() { return 0; }
 
 }  // namespace
-
-bool main_has_left_only(int /*threads*/) { return false; }
 
 void raise_again(int signal, siginfo_t* /*info*/) { raise(signal); }
 
 #endif
+
+// By proc(5), the link to the program goes with the main thread, whose own folder stays.
+bool main_has_left_only(int threads) {
+  char first = 0;
+  if (readlink("/proc/self/exe", &first, 1) >= 0) return false;
+  const int all = thread_count();
+  return all > 0 && all <= 1 + threads;
+}
 
 bool has_ever_had_threads() {
   return single_threaded_flag != nullptr && *single_threaded_flag == 0;
