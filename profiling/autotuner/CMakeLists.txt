@@ -1,5 +1,5 @@
 # What needs neither Kokkos nor files. The tests and the benchmark use it too.
-add_library(kp_tuning_search STATIC race.cpp search.cpp space.cpp tile_limits.cpp)
+add_library(kp_tuning_search STATIC race.cpp search.cpp tile_limits.cpp)
 target_include_directories(kp_tuning_search PUBLIC .. ${PROJECT_SOURCE_DIR}/common/include)
 
 add_library(kp_tuning_cache STATIC tuning_cache.cpp)
@@ -9,14 +9,12 @@ target_link_libraries(kp_tuning_cache PUBLIC kp_formats PRIVATE nlohmann_json::n
 kp_add_builtin_tool(kp_autotuner
   autotuner.cpp
   cache_file.cpp
-  explicit_tiles.cpp
-  hooks.cpp
   machine.cpp
   problem.cpp
   table.cpp
-  tile_guard.cpp
+  tile_request.cpp
   tuner.cpp
-  value_question.cpp
+  value_request.cpp
   variable.cpp)
 target_link_libraries(kp_autotuner PRIVATE kp_tuning_cache kp_tuning_search Threads::Threads ${CMAKE_DL_LIBS})
 

@@ -58,16 +58,14 @@ CacheFile::CacheFile()
   if (!error) path_ = absolute;
 }
 
-const TuningRecord* CacheFile::find(const TuningKey& key) {
+void CacheFile::resume(Problem& problem) {
   if (!loaded_) loaded_ = read().value_or(TuningCache());
+  const TuningKey& key = problem.specification().key;
   const auto entry = loaded_->find(key);
-  return entry != loaded_->end() ? &entry->second : nullptr;
-}
-
-void CacheFile::reject(const TuningKey& key) {
+  resumed_[key] = entry != loaded_->end() ? problem.resume(entry->second) : Resumed::fully;
+  if (resumed_[key] != Resumed::with_no_such_candidate) return;
   warn("the choice for " + key.kernel + " in " + path_.string() +
        " is not among its candidates, and is ignored");
-  rejected_.insert(key);
 }
 
 std::optional<TuningCache> CacheFile::read() const {
@@ -95,8 +93,10 @@ std::optional<TuningCache> CacheFile::merged(const TuningCache& updates) const {
   bool has_changed = false;
   for (const auto& [key, record] : updates) {
     const auto [entry, is_new] = cache->try_emplace(key);
-    const bool is_useless =
-        rejected_.count(key) > 0 || (outdated_.count(key) > 0 && !entry->second.result);
+    // A search that could not be resumed is replaced, even if it has more trials.
+    const Resumed resumed = resumed_.at(key);
+    const bool is_useless = resumed == Resumed::with_no_such_candidate ||
+                            (resumed == Resumed::on_another_path && !entry->second.result);
     if (is_new || is_useless || is_further_along(record, entry->second)) {
       entry->second = record;
       has_changed = true;

@@ -1,10 +1,10 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <optional>
-#include <set>
 
-#include "autotuner/tuning_cache.hpp"
+#include "autotuner/problem.hpp"
 
 namespace kp::tuning {
 
@@ -14,12 +14,8 @@ class CacheFile {
  public:
   CacheFile();
 
-  /// The file is read on the first call.
-  const TuningRecord* find(const TuningKey& key);
-  /// Lets any update of `key` replace what the file holds.
-  void reject(const TuningKey& key);
-  /// Lets any update of `key` replace an unfinished search, even one with more trials.
-  void outdate_trials(const TuningKey& key) { outdated_.insert(key); }
+  /// Lets `problem` take up where its entry left off. The file is read on the first call.
+  void resume(Problem& problem);
 
   /// Adds what is further along than the file's own entries.
   void save(const TuningCache& updates) const;
@@ -31,8 +27,7 @@ class CacheFile {
 
   std::filesystem::path path_;
   std::optional<TuningCache> loaded_;
-  std::set<TuningKey> rejected_;
-  std::set<TuningKey> outdated_;
+  std::map<TuningKey, Resumed> resumed_;
 };
 
 }  // namespace kp::tuning

@@ -67,9 +67,7 @@ std::int64_t Machine::threads(std::string_view back_end) {
 
 std::string Machine::hardware(std::string_view back_end, std::string_view device) const {
   static const auto* const processor = new std::string(processor_name());
-  if (back_end == "Serial" || back_end == "OpenMP" || back_end == "Threads") {
-    return printable(*processor);
-  }
+  if (!back_end_named(back_end).is_asynchronous) return printable(*processor);
   return printable(*processor + " with " +
                    (device.empty() ? gpu_architecture_ : std::string(device)));
 }

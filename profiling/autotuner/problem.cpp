@@ -23,7 +23,7 @@ void Problem::restart(const std::string& goal) {
       Search(specification_.space, goal == TuningRecord::time_goal ? least_seconds_gained : 0);
 }
 
-Problem::Resumed Problem::resume(const TuningRecord& record) {
+Resumed Problem::resume(const TuningRecord& record) {
   if (record.result) {
     const std::optional<Point> point = point_of(record.result->choice);
     if (!point) return Resumed::with_no_such_candidate;

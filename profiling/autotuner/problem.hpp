@@ -7,7 +7,7 @@
 
 #include "autotuner/search.hpp"
 #include "autotuner/tuning_cache.hpp"
-#include "autotuner/value.hpp"
+#include "autotuner/variable.hpp"
 
 namespace kp::tuning {
 
@@ -23,6 +23,8 @@ struct Specification {
   bool start_is_default = true;    ///< Whether the start is what would run with no tuner.
 };
 
+enum class Resumed { fully, on_another_path, with_no_such_candidate };
+
 /// One kernel with one set of inputs: its search, and in the end its choice.
 class Problem {
  public:
@@ -36,8 +38,6 @@ class Problem {
   };
 
   explicit Problem(Specification specification);
-
-  enum class Resumed { fully, on_another_path, with_no_such_candidate };
 
   /// Takes up where `record` left off.
   Resumed resume(const TuningRecord& record);

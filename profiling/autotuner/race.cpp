@@ -53,16 +53,15 @@ void Race::thin_out(std::size_t most) {
   if (challengers_.empty()) return;
   const double leader = challengers_.front().score;
   const double tolerance = 3 * noise();
-  const auto lowest = [](const Runner& runner) {
-    return *std::min_element(runner.scores.begin(), runner.scores.end());
-  };
   challengers_.resize(std::min(most, challengers_.size()));
   // The leader is skipped, since rounding can put its lowest score above its mean.
-  const auto is_beaten = [&](const Runner& runner) { return lowest(runner) > leader + tolerance; };
+  const auto is_beaten = [&](const Runner& runner) {
+    return lowest_of(runner.scores) > leader + tolerance;
+  };
   challengers_.erase(std::remove_if(challengers_.begin() + 1, challengers_.end(), is_beaten),
                      challengers_.end());
   if (rounds_ >= 2 &&
-      lowest(start_) > leader + std::max(hopeless_share * std::abs(leader), tolerance)) {
+      lowest_of(start_.scores) > leader + std::max(hopeless_share * std::abs(leader), tolerance)) {
     start_runs_ = false;
   }
 }
@@ -150,14 +149,6 @@ bool Race::clearly_beats_start(const Runner& leader) const {
   return winsorized_mean(gains, 2 * deviation) >
              std::max({least_gain_, share, least_errors * error}) &&
          undisturbed(beside) - undisturbed(own) >= share;
-}
-
-const Race::Runner& Race::runner(std::size_t place) const {
-  return place < challengers_.size() ? challengers_[place] : start_;
-}
-
-Race::Runner& Race::runner(std::size_t place) {
-  return place < challengers_.size() ? challengers_[place] : start_;
 }
 
 }  // namespace kp::tuning

@@ -1,11 +1,16 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <vector>
 
 #include "autotuner/space.hpp"
 
 namespace kp::tuning {
+
+inline double lowest_of(const std::vector<double>& costs) {
+  return *std::min_element(costs.begin(), costs.end());
+}
 
 /// A machine's speed drifts, so costs from different times cannot be compared. In a race, the best
 /// points run in rounds, one trial each, and a cost counts only against the others of its round.
@@ -37,7 +42,7 @@ class Race {
   Result result() const;
 
   bool is_between_rounds() const { return waiting_.empty(); }
-  const Point& next() const { return runner(waiting_.back()).point; }
+  const Point& next() { return runner(waiting_.back()).point; }
   void record(double cost);
 
  private:
@@ -50,8 +55,9 @@ class Race {
   };
 
   /// The start's place is behind the challengers'.
-  const Runner& runner(std::size_t place) const;
-  Runner& runner(std::size_t place);
+  Runner& runner(std::size_t place) {
+    return place < challengers_.size() ? challengers_[place] : start_;
+  }
   void end_round();
   bool clearly_beats_start(const Runner& leader) const;
   /// How much two equal runners of one round typically differ.

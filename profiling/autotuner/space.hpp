@@ -22,12 +22,16 @@ struct Space {
 };
 
 /// Every allowed point.
-std::vector<Point> all_points(const Space& space);
-
-/// Up to `count` different allowed points, at random but the same in every run.
-std::vector<Point> scattered_points(const Space& space, std::size_t count);
-
-/// The allowed points one move away. As `progress` goes from 0 to 1, moves shrink to a single step.
-std::vector<Point> neighbors(const Space& space, const Point& point, double progress);
+inline std::vector<Point> all_points(const Space& space) {
+  std::vector<Point> points;
+  Point point(space.axes.size());
+  for (std::size_t axis = 0; axis < point.size();) {
+    if (space.allows(point)) points.push_back(point);
+    for (axis = 0; axis < point.size() && ++point[axis] == space.axes[axis].size; ++axis) {
+      point[axis] = 0;
+    }
+  }
+  return points;
+}
 
 }  // namespace kp::tuning

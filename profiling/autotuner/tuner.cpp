@@ -80,25 +80,16 @@ Problem* Tuner::add(const Question& question) {
   Problem& problem = entry->second;
   if (!is_new) return &problem;
   ++count;
-  if (const TuningRecord* record = cache_ ? cache_->find(key) : nullptr) {
-    const Problem::Resumed resumed = problem.resume(*record);
-    if (resumed == Problem::Resumed::with_no_such_candidate) cache_->reject(key);
-    if (resumed == Problem::Resumed::on_another_path) cache_->outdate_trials(key);
-  }
+  if (cache_) cache_->resume(problem);
   return &problem;
 }
 
 std::vector<Tuner::Trial> Tuner::take_trials(Owner owner) {
   const std::lock_guard lock(mutex_);
-  std::vector<Trial> taken;
-  for (auto trial = trials_.begin(); trial != trials_.end();) {
-    if (trial->owner == owner) {
-      taken.push_back(std::move(*trial));
-      trial = trials_.erase(trial);
-    } else {
-      ++trial;
-    }
-  }
+  const auto stays = [&](const Trial& trial) { return trial.owner != owner; };
+  const auto first = std::stable_partition(trials_.begin(), trials_.end(), stays);
+  std::vector<Trial> taken(std::make_move_iterator(first), std::make_move_iterator(trials_.end()));
+  trials_.erase(first, trials_.end());
   return taken;
 }
 
@@ -106,20 +97,18 @@ void Tuner::end_timed(Owner owner, bool has_fenced) {
   for (const Trial& trial : take_trials(owner)) {
     if (trial.must_wait && !trial.is_disturbed && !has_fenced && !wait_()) continue;
     const std::chrono::duration<double> time = Clock::now() - trial.start;
-    record(trial, {std::string(TuningRecord::time_goal), time.count()});
+    record(trial, std::string(TuningRecord::time_goal), time.count());
   }
 }
 
-void Tuner::end_scored(Owner owner, const Score& score) {
-  for (const Trial& trial : take_trials(owner)) record(trial, score);
+void Tuner::end_scored(Owner owner, const std::string& goal, double cost) {
+  for (const Trial& trial : take_trials(owner)) record(trial, goal, cost);
 }
 
-void Tuner::cancel(Owner owner) { take_trials(owner); }
-
-void Tuner::record(const Trial& trial, const Score& score) {
+void Tuner::record(const Trial& trial, const std::string& goal, double cost) {
   const std::lock_guard lock(mutex_);
   if (trial.is_disturbed) return trial.problem->excuse_trial();
-  trial.problem->record(trial.point, score.goal, score.cost);
+  trial.problem->record(trial.point, goal, cost);
 }
 
 std::string Tuner::finish() {

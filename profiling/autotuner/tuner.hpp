@@ -32,13 +32,7 @@ struct Owner {
   Type type = Type::context;
   std::uint64_t id = 0;
 
-  bool operator==(const Owner& other) const { return type == other.type && id == other.id; }
-};
-
-/// How a trial went, by an application's own goal.
-struct Score {
-  std::string goal;
-  double cost = 0;
+  bool operator!=(const Owner& other) const { return type != other.type || id != other.id; }
 };
 
 /// Holds all problems, answers questions, and times the trials. For any thread.
@@ -53,8 +47,8 @@ class Tuner {
   Reply ask(Question& question, Owner owner, bool must_wait);
   /// These do nothing if `owner` has no trial.
   void end_timed(Owner owner, bool has_fenced = false);
-  void end_scored(Owner owner, const Score& score);
-  void cancel(Owner owner);
+  void end_scored(Owner owner, const std::string& goal, double cost);
+  void cancel(Owner owner) { take_trials(owner); }
 
   /// Saves the cache, and returns the closing table: empty if nothing was asked.
   std::string finish();
@@ -75,7 +69,7 @@ class Tuner {
   Problem* find(const Question& question);
   Problem* add(const Question& question);
   std::vector<Trial> take_trials(Owner owner);
-  void record(const Trial& trial, const Score& score);
+  void record(const Trial& trial, const std::string& goal, double cost);
 
   const std::function<bool()> wait_;
   const bool is_read_only_;

@@ -113,15 +113,8 @@ void find_role(Variable& variable, const abi::VariableInfo& info) {
 
 }  // namespace
 
-Variable Variable::input(std::string_view name, const abi::VariableInfo& info) {
-  Variable variable;
-  variable.name = printable(name);
-  variable.type = info.type;
-  return variable;
-}
-
 Variable Variable::output(std::string_view name, const abi::VariableInfo& info) {
-  Variable variable = input(name, info);
+  Variable variable{printable(name), info.type};
   variable.is_ordered = info.category != abi::Category::categorical;
   variable.is_range = info.quantity == abi::Quantity::range && info.type != abi::ValueType::text;
   Values& values = variable.candidates;

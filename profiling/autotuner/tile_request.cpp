@@ -2,8 +2,8 @@
 
 #include <type_traits>
 
+#include "autotuner/requests.hpp"
 #include "autotuner/tile_limits.hpp"
-#include "autotuner/tiles.hpp"
 #include "kp/output.hpp"
 
 namespace kp::tuning {
