@@ -69,7 +69,7 @@ class MpiLink final : public RankLink {
     PMPI_Comm_size(MPI_COMM_WORLD, &ranks_);
     // `MPI_Finalize` first deletes the attributes of `MPI_COMM_SELF`, while all of MPI still works.
     int key = MPI_KEYVAL_INVALID;
-    PMPI_Comm_create_keyval(copy_nothing, call_back, &key, nullptr);
+    PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, call_back, &key, nullptr);
     PMPI_Comm_set_attr(MPI_COMM_SELF, key, this);
     PMPI_Comm_free_keyval(&key);
   }
@@ -120,12 +120,6 @@ class MpiLink final : public RankLink {
 
  private:
   static constexpr int tag = 0;
-
-  static int copy_nothing(MPI_Comm /*from*/, int /*key*/, void* /*state*/, void* /*value*/,
-                          void* /*copy*/, int* is_copied) {
-    *is_copied = 0;
-    return MPI_SUCCESS;
-  }
 
   static int call_back(MPI_Comm /*self*/, int /*key*/, void* link, void* /*state*/) {
     static_cast<MpiLink*>(link)->at_finalize_();
