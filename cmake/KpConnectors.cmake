@@ -30,7 +30,7 @@ function(kp_add_connector name)
 
   string(REPLACE "_" "-" folder ${name}_connector)
   kp_add_builtin_tool(${target} ${folder}/${name}_connector.cpp)
-  target_link_libraries(${target} PRIVATE kp_connector_support)
+  target_link_libraries(${target} PRIVATE ${CMAKE_DL_LIBS})
   set(remark "needs no headers")
   if(arg_VENDOR)
     target_link_libraries(${target} PRIVATE kp_vendor::${arg_VENDOR})

@@ -31,12 +31,7 @@ std::string papi_region_name(const Span& span) {
 /// ends out of turn, nests too deep, or is still open when PAPI writes them from `atexit`.
 class PapiConnector : public Connector, private RangeStacks::Vendor {
  public:
-  PapiConnector()
-      : PapiConnector(
-            VendorLibrary("PAPI", setting::papi_library,
-                          {VendorLibrary::in_process, KP_PAPI_LIBRARY, "libpapi.so",
-                           "libpapi.so.7.2", "libpapi.so.7.1", "libpapi.so.7.0", "libpapi.so.6.0"},
-                          {"PAPI_hl_region_begin"})) {}
+  PapiConnector() : Connector("PAPI Connector", "PAPI Connector") {}
 
   Topics topics() const override { return topic::kernels | topic::regions | topic::copies; }
   Topics fenced() const override { return topic::kernels | topic::regions; }
@@ -61,13 +56,6 @@ class PapiConnector : public Connector, private RangeStacks::Vendor {
   using RegionCall = decltype(PAPI_hl_region_begin);
 
   static constexpr std::size_t max_depth = 10;  // The size of an array in PAPI.
-
-  explicit PapiConnector(const VendorLibrary& papi)
-      : Connector("PAPI Connector", "PAPI Connector"),
-        begin_(papi.function<RegionCall>("PAPI_hl_region_begin")),
-        end_(papi.function<RegionCall>("PAPI_hl_region_end")),
-        read_(papi.function<RegionCall>("PAPI_hl_read")),
-        error_text_(papi.function<decltype(PAPI_strerror)>("PAPI_strerror")) {}
 
   void open(RangeStacks::Key key, std::string name) {
     if (stacks_.open(key, std::move(name)) || !is_counting_) return;
@@ -112,10 +100,16 @@ class PapiConnector : public Connector, private RangeStacks::Vendor {
     }
   }
 
-  RegionCall* begin_;
-  RegionCall* end_;
-  RegionCall* read_;
-  decltype(PAPI_strerror)* error_text_;
+  const VendorLibrary papi_{
+      "PAPI",
+      setting::papi_library,
+      {VendorLibrary::in_process, KP_PAPI_LIBRARY, "libpapi.so", "libpapi.so.7.2", "libpapi.so.7.1",
+       "libpapi.so.7.0", "libpapi.so.6.0"},
+      {"PAPI_hl_region_begin"}};
+  RegionCall* begin_ = papi_.function<RegionCall>("PAPI_hl_region_begin");
+  RegionCall* end_ = papi_.function<RegionCall>("PAPI_hl_region_end");
+  RegionCall* read_ = papi_.function<RegionCall>("PAPI_hl_read");
+  decltype(PAPI_strerror)* error_text_ = papi_.function<decltype(PAPI_strerror)>("PAPI_strerror");
   const pid_t process_ = getpid();
   std::atomic<bool> is_counting_{true};
   std::atomic<long> open_regions_{0};

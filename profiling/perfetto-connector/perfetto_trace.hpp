@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "base/text/escape.hpp"
 #include "kokkos/names.hpp"
 #include "perfetto-connector/perfetto_packet.hpp"
@@ -149,25 +151,10 @@ class PerfettoTrace final : public TraceFormat {
   }
 
   static std::string_view category_of(Kind kind) {
-    switch (kind) {
-      case Kind::parallel_for:
-        return "kokkos.parallel_for";
-      case Kind::parallel_reduce:
-        return "kokkos.parallel_reduce";
-      case Kind::parallel_scan:
-        return "kokkos.parallel_scan";
-      case Kind::region:
-        return "kokkos.region";
-      case Kind::single:
-        return "kokkos.single";
-      case Kind::copy:
-        return "kokkos.deep_copy";
-      case Kind::fence:
-        return "kokkos.fence";
-      case Kind::external:
-        return "gpu.external";
-    }
-    return {};
+    static constexpr std::array<std::string_view, 8> by_kind{
+        "kokkos.parallel_for", "kokkos.parallel_reduce", "kokkos.parallel_scan", "kokkos.region",
+        "kokkos.single",       "kokkos.deep_copy",       "kokkos.fence",         "gpu.external"};
+    return by_kind.at(static_cast<std::size_t>(kind));
   }
 
   EventPacket slice_begin(RecordBuffer& bytes, const Span& span, const Slice& slice,

@@ -21,30 +21,23 @@ std::vector<std::string> roctx_candidates() {
 
 class RoctxConnector : public RangeConnector {
  public:
-  RoctxConnector()
-      : RoctxConnector(VendorLibrary("ROCTx", setting::roctx_library, roctx_candidates(),
-                                     {"roctxRangePushA"})) {}
+  RoctxConnector() : RangeConnector("ROC Tracer Connector", "ROC Tracer Connector") {}
 
  private:
-  explicit RoctxConnector(const VendorLibrary& roctx)
-      : RangeConnector("ROC Tracer Connector", "ROC Tracer Connector"),
-        push_(roctx.function<int(const char*)>("roctxRangePushA")),
-        pop_(roctx.function<int()>("roctxRangePop")),
-        start_(roctx.function<std::uint64_t(const char*)>("roctxRangeStartA")),
-        stop_(roctx.function<void(std::uint64_t)>("roctxRangeStop")),
-        mark_(roctx.function<void(const char*)>("roctxMarkA")) {}
-
   void push(const char* name) override { push_(name); }
   void pop(const char* /*name*/) override { pop_(); }
   std::uint64_t start_range(const char* name) override { return start_(name); }
   void stop_range(std::uint64_t range) override { stop_(range); }
   void put_mark(const char* name) override { mark_(name); }
 
-  int (*push_)(const char*);
-  int (*pop_)();
-  std::uint64_t (*start_)(const char*);
-  void (*stop_)(std::uint64_t);
-  void (*mark_)(const char*);
+  const VendorLibrary roctx_{
+      "ROCTx", setting::roctx_library, roctx_candidates(), {"roctxRangePushA"}};
+  int (*push_)(const char*) = roctx_.function<int(const char*)>("roctxRangePushA");
+  int (*pop_)() = roctx_.function<int()>("roctxRangePop");
+  std::uint64_t (*start_)(const char*) =
+      roctx_.function<std::uint64_t(const char*)>("roctxRangeStartA");
+  void (*stop_)(std::uint64_t) = roctx_.function<void(std::uint64_t)>("roctxRangeStop");
+  void (*mark_)(const char*) = roctx_.function<void(const char*)>("roctxMarkA");
 };
 
 }  // namespace

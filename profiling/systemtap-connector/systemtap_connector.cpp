@@ -30,6 +30,7 @@ class SystemtapConnector : public Tool {
 
   void begin(const Span& span) override {
     const char* label = span.label.data();
+    const Copy* copy = span.copy;
     const volatile std::uint64_t id = span.id;
     switch (span.kind) {
       case Kind::parallel_for:
@@ -51,7 +52,9 @@ class SystemtapConnector : public Tool {
         STAP_PROBE1(kokkos, push_profile_region, label);
         break;
       case Kind::copy:
-        begin_copy(span.copy->to, span.copy->from, span.copy->bytes);
+        STAP_PROBE7(kokkos, begin_deep_copy, copy->to.space.data(), copy->to.label.data(),
+                    copy->to.pointer, copy->from.space.data(), copy->from.label.data(),
+                    copy->from.pointer, copy->bytes);
         break;
       case Kind::external:
         break;
@@ -117,12 +120,6 @@ class SystemtapConnector : public Tool {
   void mark(const Mark& mark) override { STAP_PROBE1(kokkos, profile_event, mark.label.data()); }
 
   void finish() override { STAP_PROBE(kokkos, finalize_library); }
-
- private:
-  static void begin_copy(const CopySide& to, const CopySide& from, std::uint64_t bytes) {
-    STAP_PROBE7(kokkos, begin_deep_copy, to.space.data(), to.label.data(), to.pointer,
-                from.space.data(), from.label.data(), from.pointer, bytes);
-  }
 };
 
 // NOLINTEND(bugprone-branch-clone)

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/reentrant_mutex.hpp"
+#include "record/limits.hpp"
 #include "tool-support/connectors/connector.hpp"
 
 namespace kp {
@@ -20,8 +21,27 @@ class DomainConnector : public Connector {
   Topics topics() const final { return topic::kernels | topic::regions; }
   Topics fenced() const final { return topic::kernels; }
 
-  void begin(const Span& span) final;
-  void end(const Span& span) final;
+  void begin(const Span& span) final {
+    if (!is_kernel(span.kind) || !vendor_is_alive()) return;
+    const std::lock_guard lock(mutex_);
+    Domain& domain = domain_of(span);
+    end_launches([&](const Launch& launch) {
+      return launch.domain == &domain && launch.begin.thread == span.begin.thread;
+    });
+    if (launches_.empty()) focus();
+    launches_.push_back({span.id, span.begin, &domain, enter(domain)});
+    ++domain.running;
+  }
+
+  void end(const Span& span) final {
+    const bool is_region = span.kind == Kind::region;
+    if ((is_region && span.ending == Ending::in_order) || !vendor_is_alive()) return;
+    const std::lock_guard lock(mutex_);
+    end_launches([&](const Launch& launch) {
+      if (!is_region) return launch.id == span.id;
+      return launch.begin.thread == span.begin.thread && launch.begin.ns >= span.begin.ns;
+    });
+  }
 
  protected:
   struct Domain {
@@ -48,9 +68,32 @@ class DomainConnector : public Connector {
     std::uint64_t range;
   };
 
-  Domain& domain_of(const Span& kernel);
+  static std::string domain_prefix(Kind kind) {
+    if (kind == Kind::parallel_for) return "ParallelFor.";
+    if (kind == Kind::parallel_reduce) return "ParallelReduce.";
+    return kind == Kind::parallel_scan ? "ParallelScan." : "Single.";
+  }
+
+  Domain& domain_of(const Span& kernel) {
+    const auto [entry, is_new] = domains_.try_emplace({kernel.kind, kernel.label_id});
+    if (!is_new) return entry->second;
+    const bool is_folded = kernel.label_id == Span::no_label_id;
+    const std::string_view label = is_folded ? limits::folded_label : kernel.label;
+    entry->second.handle = create_domain(domain_prefix(kernel.kind).append(label).c_str());
+    return entry->second;
+  }
+
   template <class Predicate>
-  void end_launches(Predicate is_over);
+  void end_launches(Predicate is_over) {
+    for (auto next = launches_.end(); next != launches_.begin();) {
+      const Launch launch = *--next;
+      if (!is_over(launch)) continue;
+      next = launches_.erase(next);
+      --launch.domain->running;
+      leave(*launch.domain, launch.range);
+      if (launches_.empty()) return unfocus();
+    }
+  }
 
   ReentrantMutex mutex_;
   std::map<std::pair<Kind, std::uint32_t>, Domain> domains_;  ///< By kind and label id.
