@@ -3,34 +3,28 @@
 #pragma once
 
 #define KP_PUBLISH_TOOL() \
-  static const kp::LinkedTool kp_this_linked_tool = kp::link_tool<kp_this_tool>()
+  [[maybe_unused]] static const bool kp_this_tool_is_linked = kp::link_tool<kp_this_tool>()
+
+#include <map>
+#include <string_view>
 
 #include "kp/define_tool.hpp"
 
 namespace kp {
 
-/// A member of a list of all such objects. Trivially destructible, so the list outlasts `main`.
-struct LinkedTool {
-  LinkedTool(const char* tool_name, const abi::Callbacks& tool_callbacks);
-  // The list holds its address, and a compiler may return a copyable object by way of a temporary.
-  LinkedTool(const LinkedTool&) = delete;
-  LinkedTool& operator=(const LinkedTool&) = delete;
-
-  const char* name;
-  abi::Callbacks callbacks;
-  const LinkedTool* next;
-};
+/// The callbacks by tool name. Never destroyed, so that it outlasts `main`.
+std::map<std::string_view, abi::Callbacks>& linked_tools();
 
 template <ToolDefinition& tool>
-LinkedTool link_tool() {
-  abi::Callbacks callbacks;
+bool link_tool() {
+  abi::Callbacks& callbacks = linked_tools()[tool.name];
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are parts of a lambda
 #define KP_BIND(name, parameters, arguments) \
   callbacks.name = [] parameters { EntryPoint(tool).name arguments; };
   // NOLINTEND(bugprone-macro-parentheses)
   KP_ABI_CALLBACKS(KP_BIND)
 #undef KP_BIND
-  return {tool.name, callbacks};
+  return true;
 }
 
 }  // namespace kp

@@ -1,8 +1,8 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <chrono>
-#include <locale>
 #include <map>
-#include <sstream>
 
 #include "base/reentrant_mutex.hpp"
 #include "base/settings.hpp"
@@ -90,11 +90,8 @@ class KokkosSampler : public Selector {
  public:
   KokkosSampler() {
     const std::optional<double> percent = read_probability();
-    if (percent) {
-      percent_ = *percent;
-    } else {
-      skip_ = read_integer(setting::sampler_skip, 0);
-    }
+    percent_ = percent.value_or(percent_);
+    if (!percent) skip_ = read_integer(setting::sampler_skip, 0);
     const auto clock = std::chrono::system_clock::now().time_since_epoch().count();
     seed_ = random_bits(static_cast<std::uint64_t>(given_seed_ >= 0 ? given_seed_ : clock), 1);
   }
@@ -106,19 +103,14 @@ class KokkosSampler : public Selector {
 
   void start(const Startup& /*startup*/) override {
     if (!log_.is_on()) return;
-    std::ostringstream text;
-    text.imbue(std::locale::classic());
-    text << "KokkosP: Next library to call: " << printable(next_entry)
-         << "\nKokkosP: Loading child library of sampler..\n"
-         << "KokkosP: Seeding random number generator using "
-         << (given_seed_ >= 0 ? "seed " + std::to_string(given_seed_) : "clock")
-         << " for random sampling.\n";
-    if (skip_) {
-      text << "KokkosP: Sampling rate set to: " << *skip_ << '\n';
-    } else {
-      text << "KokkosP: Probability for the sampler set to: " << percent_ << '\n';
-    }
-    print(text.str());
+    print(fmt::format(
+        "KokkosP: Next library to call: {}\n"
+        "KokkosP: Loading child library of sampler..\n"
+        "KokkosP: Seeding random number generator using {} for random sampling.\n"
+        "KokkosP: {}\n",
+        printable(next_entry), given_seed_ >= 0 ? fmt::format("seed {}", given_seed_) : "clock",
+        skip_ ? fmt::format("Sampling rate set to: {}", *skip_)
+              : fmt::format("Probability for the sampler set to: {:g}", percent_)));
   }
 
   bool admits(const Span& kernel) override {
