@@ -4,7 +4,7 @@
 
 #include "formats/shared_json.hpp"
 #include "kokkos/copy_route.hpp"
-#include "kokkos/fence_label.hpp"
+#include "kokkos/kokkos_labels.hpp"
 #include "model/arithmetic.hpp"
 
 namespace kp {

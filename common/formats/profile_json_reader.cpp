@@ -4,7 +4,7 @@
 #include "formats/json_input.hpp"
 #include "formats/profile_json.hpp"
 #include "kokkos/copy_route.hpp"
-#include "kokkos/fence_label.hpp"
+#include "kokkos/kokkos_labels.hpp"
 
 namespace kp {
 namespace json_input {

@@ -6,7 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "kokkos/fence_label.hpp"
+#include "kokkos/kokkos_labels.hpp"
 #include "kp/kind.hpp"
 #include "model/durations.hpp"
 #include "model/metrics.hpp"

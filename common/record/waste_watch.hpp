@@ -5,7 +5,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "kokkos/fence_label.hpp"
+#include "kokkos/kokkos_labels.hpp"
 #include "record/node_tree.hpp"
 
 namespace kp {

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "kokkos/fence_label.hpp"
+#include "kokkos/kokkos_labels.hpp"
 #include "model/arithmetic.hpp"
 #include "model/job_profile.hpp"
 
