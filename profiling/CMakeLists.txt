@@ -10,7 +10,6 @@ kp_add_builtin_tool(kp_kernel_timer_json kernel-timer-json/kernel_timer_json.cpp
 add_library(kp_stack_reports STATIC
   space-time-stack/stack_message.cpp
   space-time-stack/stack_report.cpp
-  space-time-stack/time_tree_rows.cpp
   space-time-stack/time_trees.cpp)
 target_include_directories(kp_stack_reports PUBLIC .)
 target_link_libraries(kp_stack_reports PUBLIC kp_formats PRIVATE protozero::protozero)

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <utility>
 
 #include "formats/format_error.hpp"
 
@@ -39,12 +40,8 @@ Number take_raw(std::string_view& bytes) {
       "record {} has an impossible {}: the file is damaged or not a .dat file", record, what));
 }
 
-struct RecordLengths {
-  std::size_t record;  ///< It counts the label's length, but not itself.
-  std::size_t label;
-};
-
-RecordLengths take_lengths(std::string_view& bytes, std::size_t number) {
+/// Of the record and of its label. The record's counts the label's length, but not itself.
+std::pair<std::size_t, std::size_t> take_lengths(std::string_view& bytes, std::size_t number) {
   if (bytes.size() < 2 * sizeof(std::uint32_t)) throw_cut_short(number);
   const std::size_t record = take_raw<std::uint32_t>(bytes);
   const std::size_t label = take_raw<std::uint32_t>(bytes);
@@ -54,41 +51,32 @@ RecordLengths take_lengths(std::string_view& bytes, std::size_t number) {
   return {record, label};
 }
 
-/// A row whose label is still in the file's bytes.
-struct DatRecord {
-  Kind kind = Kind::parallel_for;
-  std::string_view label;
-  Timing timing;
-};
-
-DatRecord take_record(std::string_view& bytes, std::size_t number) {
-  const RecordLengths lengths = take_lengths(bytes, number);
-  const std::size_t rest = lengths.record - sizeof(std::uint32_t);
-  if (bytes.size() < rest) throw_cut_short(number);
-  std::string_view record = bytes.substr(0, rest);
-  bytes.remove_prefix(rest);  // A record may end in fields that are newer than this reader.
-
-  DatRecord row;
-  row.label = record.substr(0, lengths.label);
-  record.remove_prefix(lengths.label);
-  row.timing.calls = take_raw<std::uint64_t>(record);
-  const auto seconds = take_raw<double>(record);
-  row.timing.squared_seconds = take_raw<double>(record);
-  const auto type = take_raw<std::uint32_t>(record);
-  if (!is_plausible_calls(row.timing.calls)) throw_damaged(number, "number of calls");
-  if (!is_plausible_seconds(std::abs(seconds))) throw_damaged(number, "time");
-  row.timing.seconds = std::max(0.0, seconds);  // Upstream's clock can be set back.
-  if (type <= static_cast<std::uint32_t>(Kind::single)) row.kind = static_cast<Kind>(type);
-  return row;
-}
-
-/// Returns the run time.
+/// Calls `visit(kind, label, timing)`, with a label that is still in `bytes`. Returns the run time.
 template <class Visit>
 double for_each_record(std::string_view bytes, Visit visit) {
   check_start_of_dat(bytes);
-  const auto seconds = take_raw<double>(bytes);
-  for (std::size_t number = 1; !bytes.empty(); ++number) visit(take_record(bytes, number));
-  return seconds;
+  const auto run_seconds = take_raw<double>(bytes);
+  for (std::size_t number = 1; !bytes.empty(); ++number) {
+    const auto [record_length, label_length] = take_lengths(bytes, number);
+    const std::size_t rest = record_length - sizeof(std::uint32_t);
+    if (bytes.size() < rest) throw_cut_short(number);
+    std::string_view record = bytes.substr(0, rest);
+    bytes.remove_prefix(rest);  // A record may end in fields that are newer than this reader.
+
+    const std::string_view label = record.substr(0, label_length);
+    record.remove_prefix(label_length);
+    const auto calls = take_raw<std::uint64_t>(record);
+    const auto seconds = take_raw<double>(record);
+    const auto squared_seconds = take_raw<double>(record);
+    const auto type = take_raw<std::uint32_t>(record);
+    if (!is_plausible_calls(calls)) throw_damaged(number, "number of calls");
+    if (!is_plausible_seconds(std::abs(seconds))) throw_damaged(number, "time");
+    const bool is_known = type <= static_cast<std::uint32_t>(Kind::single);
+    // Upstream's clock can be set back.
+    visit(is_known ? static_cast<Kind>(type) : Kind::parallel_for, label,
+          Timing{calls, std::max(0.0, seconds), squared_seconds});
+  }
+  return run_seconds;
 }
 
 }  // namespace
@@ -125,15 +113,15 @@ void check_start_of_dat(std::string_view bytes) {
 
 KernelTable from_dat(std::string_view bytes) {
   KernelTable table;
-  table.seconds = for_each_record(bytes, [&](const DatRecord& row) {
-    table.rows.push_back({row.kind, std::string(row.label), row.timing});
-  });
+  table.seconds =
+      for_each_record(bytes, [&](Kind kind, std::string_view label, const Timing& timing) {
+        table.rows.push_back({kind, std::string(label), timing});
+      });
   return table;
 }
 
 void add_dat(std::string_view bytes, KernelTableSum& sum) {
-  sum.add_run(for_each_record(
-      bytes, [&](const DatRecord& row) { sum.add_row(row.kind, row.label, row.timing); }));
+  sum.add_run(for_each_record(bytes, [&](const auto&... row) { sum.add_row(row...); }));
 }
 
 }  // namespace kp

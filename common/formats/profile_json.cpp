@@ -1,7 +1,5 @@
 #include "formats/profile_json.hpp"
 
-#include <nlohmann/json.hpp>
-
 #include "formats/shared_json.hpp"
 #include "kokkos/copy_route.hpp"
 #include "kokkos/kokkos_labels.hpp"
@@ -10,8 +8,6 @@
 namespace kp {
 namespace {
 
-using Item = nlohmann::ordered_json;
-
 /// Writes the document a row at a time, one a line. A JSON tree of it all would take many times the
 /// memory.
 class ProfileWriter {
@@ -19,7 +15,7 @@ class ProfileWriter {
   /// Capacity that stays unused takes no memory, while a string that grows briefly has two buffers.
   explicit ProfileWriter(std::size_t rows) { text_.reserve(rows * 320); }
 
-  void member(std::string_view key, const Item& value) {
+  void member(std::string_view key, const JsonValue& value) {
     start_member(key);
     append(value);
   }
@@ -30,7 +26,7 @@ class ProfileWriter {
     start_member(key);
     text_ += '[';
     for (const auto& row : rows) {
-      const Item item = convert(row);
+      const JsonValue item = convert(row);
       if (item.is_null()) continue;
       text_ += text_.back() == '[' ? "\n  " : ",\n  ";
       append(item);
@@ -45,39 +41,39 @@ class ProfileWriter {
     text_.append(text_.empty() ? "{\n \"" : ",\n \"").append(key).append("\": ");
   }
 
-  void append(const Item& value) {
-    text_ += value.dump(-1, ' ', false, Item::error_handler_t::replace);
+  void append(const JsonValue& value) {
+    text_ += value.dump(-1, ' ', false, JsonValue::error_handler_t::replace);
   }
 
   std::string text_;
 };
 
-void add_timing(Item& item, const Timing& timing, double seconds) {
+void add_timing(JsonValue& item, const Timing& timing, double seconds) {
   item["calls"] = timing.calls;
   item["seconds"] = to_nanoseconds(seconds);
   if (timing.durations.empty()) return;
   item["min"] = to_nanoseconds(timing.durations.shortest());
   item["max"] = to_nanoseconds(timing.durations.longest());
-  Item& histogram = item["histogram"];
+  JsonValue& histogram = item["histogram"];
   for (const auto bucket : timing.durations.buckets())
-    histogram.push_back(Item::array({bucket.index, bucket.calls}));
+    histogram.push_back(JsonValue::array({bucket.index, bucket.calls}));
 }
 
 /// The first release gave the built-in metrics keys of their own. Others go into one object, where
 /// no id can clash with a node's keys.
-void add_metrics(Item& item, const MetricValues& values, const MetricTable& table) {
+void add_metrics(JsonValue& item, const MetricValues& values, const MetricTable& table) {
   if (values.empty()) return;
   for (const MetricRow& row : table.rows()) {
-    const Item amount = amount_json(values[row.key]);
+    const JsonValue amount = amount_json(values[row.key]);
     if (amount != 0) (row.is_built_in() ? item : item["metrics"])[row.id] = amount;
   }
 }
 
 /// Null for the root, which the file only implies.
-Item node_item(const Measurements& profile, const CallNode& node) {
+JsonValue node_item(const Measurements& profile, const CallNode& node) {
   const auto index = static_cast<std::size_t>(&node - profile.tree.data());
   if (index == 0) return nullptr;
-  Item item{{"id", index}, {"parent", node.parent}, {"kind", kind_name(node.kind)}};
+  JsonValue item{{"id", index}, {"parent", node.parent}, {"kind", kind_name(node.kind)}};
   if (node.kind == Kind::copy) {
     const CopyRoute route = CopyRoute::of(node.label);
     item.update({{"to", route.to},
@@ -101,11 +97,11 @@ Item node_item(const Measurements& profile, const CallNode& node) {
   return item;
 }
 
-Item view_bytes_item(const ViewBytes& view) {
+JsonValue view_bytes_item(const ViewBytes& view) {
   return {{"name", view.name}, {"allocations", view.allocations}, {"bytes", view.bytes}};
 }
 
-Item memory_item(const MemorySpace& space) {
+JsonValue memory_item(const MemorySpace& space) {
   return {{"space", space.name},
           {"peak_bytes", space.peak_bytes},
           {"peak_seconds", to_nanoseconds(space.peak_seconds)},
@@ -115,18 +111,18 @@ Item memory_item(const MemorySpace& space) {
           {"timeline", timeline_json(space)}};
 }
 
-Item memory_item(const MemoryRow& row) {
-  Item item = memory_item(row.space);
+JsonValue memory_item(const MemoryRow& row) {
+  JsonValue item = memory_item(row.space);
   item["rank"] = row.rank;
   return item;
 }
 
-Item repair_item(const RepairNote& note) {
+JsonValue repair_item(const RepairNote& note) {
   return {{"id", note.id}, {"count", note.count}, {"message", note.message}};
 }
 
-Item repair_item(const RepairRow& row) {
-  Item item = repair_item(row.note);
+JsonValue repair_item(const RepairRow& row) {
+  JsonValue item = repair_item(row.note);
   item.update({{"rank", row.ranks.lowest}, {"ranks", row.ranks.count}});
   return item;
 }
@@ -135,18 +131,18 @@ void write_metric_table(ProfileWriter& writer, const Measurements& profile) {
   const std::vector<MetricRow> rows = profile.metrics.custom_rows();
   if (rows.empty()) return;
   writer.array("metrics", rows, metric_item);
-  Item root = Item::object();
+  JsonValue root = JsonValue::object();
   add_metrics(root, profile.tree[0].metrics, profile.metrics);
   writer.member("root", root);
 }
 
 void write_named_rows(ProfileWriter& writer, const Measurements& profile) {
   writer.array("sections", profile.sections, [](const auto& section) {
-    Item item{{"name", section.first}};
+    JsonValue item{{"name", section.first}};
     add_timing(item, section.second, section.second.seconds);
     return item;
   });
-  writer.array("views", profile.views, [](const auto& view) -> Item {
+  writer.array("views", profile.views, [](const auto& view) -> JsonValue {
     const auto& [name, use] = view;
     return {{"name", name},
             {"allocations", use.allocations},
@@ -159,7 +155,7 @@ void write_named_rows(ProfileWriter& writer, const Measurements& profile) {
   writer.array("dual_views", profile.dual_views, dual_view_item);
 }
 
-Item spread_item(const Spread& spread) {
+JsonValue spread_item(const Spread& spread) {
   return {{"ranks", spread.ranks},
           {"min", to_nanoseconds(spread.min)},
           {"sum", to_nanoseconds(spread.sum)},
@@ -167,23 +163,23 @@ Item spread_item(const Spread& spread) {
           {"slowest", spread.slowest}};
 }
 
-Item job_row_item(const JobRow& row) {
-  Item item{{"kind", kind_name(row.kind)},
-            {"name", row.label},
-            {"is_type_name", row.is_type_name},
-            {"spread", spread_item(row.rank_seconds)}};
+JsonValue job_row_item(const JobRow& row) {
+  JsonValue item{{"kind", kind_name(row.kind)},
+                 {"name", row.label},
+                 {"is_type_name", row.is_type_name},
+                 {"spread", spread_item(row.rank_seconds)}};
   add_timing(item, row.timing, row.timing.seconds);
   return item;
 }
 
 void write_merged_keys(ProfileWriter& writer, const JobProfile& job) {
-  Item merged{{"run", spread_item(job.run_seconds)},
-              {"in_kernels", spread_item(job.kernel_seconds)},
-              {"outside_kernels", spread_item(job.seconds_outside_kernels)}};
+  JsonValue merged{{"run", spread_item(job.run_seconds)},
+                   {"in_kernels", spread_item(job.kernel_seconds)},
+                   {"outside_kernels", spread_item(job.seconds_outside_kernels)}};
   if (job.process_peak_rank) merged["process_peak_rank"] = *job.process_peak_rank;
   if (job.ranks_by_timing.size() > 1) merged["timings"] = timing_items(job.ranks_by_timing);
   writer.member("merged", merged);
-  writer.array("merged_ranks", job.ranks, [](const RankRow& row) -> Item {
+  writer.array("merged_ranks", job.ranks, [](const RankRow& row) -> JsonValue {
     return {{"rank", row.rank},
             {"process", row.source},
             {"seconds", to_nanoseconds(row.seconds)},

@@ -13,13 +13,24 @@ namespace {
 /// Well over what a run records. Code that walks a tree may recurse this deep.
 constexpr std::size_t deepest_tree = 2000;
 
+std::string in_quotes(const std::string& text) {
+  return '"' + printable(text.substr(0, 100)) + '"';
+}
+
 /// The value, from 0 to `last`, whose name is `text`.
 template <class Enum, class Name>
 Enum enum_named(const std::string& text, Enum last, Name name) {
   for (int value = 0; value <= static_cast<int>(last); ++value) {
     if (name(static_cast<Enum>(value)) == text) return static_cast<Enum>(value);
   }
-  throw FormatError('"' + printable(text.substr(0, 100)) + "\" is not a word that a profile has");
+  throw FormatError(in_quotes(text) + " is not a word that a profile has");
+}
+
+template <class Read>
+auto list_at(const Json& object, const char* key, Read read) {
+  std::vector<decltype(read(object))> list;
+  for (const Json& item : array_at(object, key)) list.push_back(read(item));
+  return list;
 }
 
 int rank_at(const Json& object, const char* key) { return count_as<int>(object, key); }
@@ -38,8 +49,6 @@ Timing read_timing(const Json& item) {
   return timing;
 }
 
-std::string quoted_id(const std::string& id) { return '"' + printable(id.substr(0, 100)) + '"'; }
-
 MetricTable read_metric_table(const Json& items) {
   constexpr std::size_t most_metrics = 256;  // Each is a column in every row of a report.
   if (items.length() > most_metrics)
@@ -49,7 +58,7 @@ MetricTable read_metric_table(const Json& items) {
     const std::string id = text_at(item, "id");
     if (id.empty()) throw FormatError("a metric has an empty id");
     if (table.find(id) != nullptr)
-      throw FormatError("the metric " + quoted_id(id) + " is built in, or is listed twice");
+      throw FormatError("the metric " + in_quotes(id) + " is built in, or is listed twice");
     table.add({id, text_at(item, "title"), text_at(item, "unit"),
                enum_named(text_at(item, "merge"), Merge::max, [](Merge merge) {
                  return merge_names.at(static_cast<std::size_t>(merge));
@@ -67,7 +76,7 @@ Amount read_amount(const Json& value, const MetricRow& row) {
   if (const std::optional<std::uint64_t> count = value.count()) return *count;
   const double amount = value.is(Json::Type::number) ? value.number() : -1;
   if (amount < 0 || amount > highest)
-    throw FormatError("the metric " + quoted_id(row.id) + " has what is not a possible value");
+    throw FormatError("the metric " + in_quotes(row.id) + " has what is not a possible value");
   return amount;
 }
 
@@ -85,7 +94,7 @@ MetricValues read_metrics(const Json& item, const MetricTable& table) {
     const std::string id(value.key());
     const MetricRow* row = table.find(id);
     if (row == nullptr || row->is_built_in())
-      throw FormatError("the metric " + quoted_id(id) + " is not in the profile's table");
+      throw FormatError("the metric " + in_quotes(id) + " is not in the profile's table");
     values.add(row->key, read_amount(value, *row));
   }
   return values;
@@ -130,27 +139,22 @@ CallTree read_tree(const Json& items, const MetricTable& metrics) {
   return tree;
 }
 
-std::vector<ViewBytes> read_view_bytes(const Json& items) {
-  std::vector<ViewBytes> views;
-  for (const Json& item : items)
-    views.push_back(
-        {text_at(item, "name"), count_at(item, "allocations"), count_at(item, "bytes")});
-  return views;
+ViewBytes read_view_bytes(const Json& item) {
+  return {text_at(item, "name"), count_at(item, "allocations"), count_at(item, "bytes")};
+}
+
+MemoryPoint read_point(const Json& pair) {
+  return {seconds_in(pair.at(0), "timeline"), count_in(pair.at(1), "timeline")};
 }
 
 MemorySpace read_space(const Json& item) {
-  MemorySpace space;
-  space.name = text_at(item, "space");
-  space.peak_bytes = count_at(item, "peak_bytes");
-  space.peak_seconds = seconds_at(item, "peak_seconds");
-  space.peak_regions = item.at("peak_regions").strings();
-  space.at_peak = read_view_bytes(array_at(item, "at_peak"));
-  space.leaked = read_view_bytes(array_at(item, "leaked"));
-  for (const Json& point : array_at(item, "timeline")) {
-    space.timeline.push_back(
-        {seconds_in(point.at(0), "timeline"), count_in(point.at(1), "timeline")});
-  }
-  return space;
+  return {text_at(item, "space"),
+          count_at(item, "peak_bytes"),
+          seconds_at(item, "peak_seconds"),
+          item.at("peak_regions").strings(),
+          list_at(item, "at_peak", read_view_bytes),
+          list_at(item, "leaked", read_view_bytes),
+          list_at(item, "timeline", read_point)};
 }
 
 DeviceUse read_devices(const Json& document) {
@@ -181,14 +185,9 @@ RunInfo read_run(const Json& item) {
   return run;
 }
 
-Interruption read_interruption(const Json& item) {
-  Interruption interruption{text_at(item, "cause"), {}};
-  for (const Json& work : array_at(item, "open")) {
-    interruption.open.push_back({count_at(work, "thread"),
-                                 enum_named(text_at(work, "kind"), Kind::fence, kind_name),
-                                 text_at(work, "name"), seconds_at(work, "seconds")});
-  }
-  return interruption;
+OpenWork read_open_work(const Json& item) {
+  return {count_at(item, "thread"), enum_named(text_at(item, "kind"), Kind::fence, kind_name),
+          text_at(item, "name"), seconds_at(item, "seconds")};
 }
 
 /// Names that were not UTF-8 can have become equal, so rows of one name are added up.
@@ -215,15 +214,11 @@ Spread read_spread(const Json& item) {
           seconds_at(item, "sum"), seconds_at(item, "max"), rank_at(item, "slowest")};
 }
 
-std::vector<JobRow> read_job_rows(const Json& items) {
-  std::vector<JobRow> rows;
-  for (const Json& item : items) {
-    rows.push_back({{enum_named(text_at(item, "kind"), Kind::external, kind_name),
-                     text_at(item, "name"), read_timing(item)},
-                    read_spread(item.at("spread")),
-                    item.at("is_type_name").boolean()});
-  }
-  return rows;
+JobRow read_job_row(const Json& item) {
+  return {{enum_named(text_at(item, "kind"), Kind::external, kind_name), text_at(item, "name"),
+           read_timing(item)},
+          read_spread(item.at("spread")),
+          item.at("is_type_name").boolean()};
 }
 
 RepairNote read_repair(const Json& item) {
@@ -240,8 +235,8 @@ TimingMethod read_method(const Json& object) {
 
 void read_measurements(const Json& document, Measurements& profile) {
   profile.complete = document.at("complete").boolean();
-  if (document.contains("interruption"))
-    profile.interruption = read_interruption(document.at("interruption"));
+  if (const Json* item = document.find("interruption"))
+    profile.interruption = {text_at(*item, "cause"), list_at(*item, "open", read_open_work)};
   profile.seconds = seconds_at(document, "seconds");
   profile.timing = read_method(document);
   profile.process_peak_kb = count_at(document, "process_peak_kb");
@@ -258,9 +253,8 @@ void read_measurements(const Json& document, Measurements& profile) {
 Profile read_process(const Json& document) {
   Profile profile;
   read_measurements(document, profile);
-  for (const Json& item : array_at(document, "memory")) profile.memory.push_back(read_space(item));
-  for (const Json& item : array_at(document, "repairs"))
-    profile.repairs.push_back(read_repair(item));
+  profile.memory = list_at(document, "memory", read_space);
+  profile.repairs = list_at(document, "repairs", read_repair);
   return profile;
 }
 
@@ -277,8 +271,8 @@ JobProfile read_job(const Json& document) {
   }
   if (job.ranks.empty() || job.ranks.size() > job.rank_count())
     throw FormatError("the list of ranks does not fit their number");
-  job.span_rows = read_job_rows(array_at(document, "merged_spans"));
-  job.section_rows = read_job_rows(array_at(document, "merged_sections"));
+  job.span_rows = list_at(document, "merged_spans", read_job_row);
+  job.section_rows = list_at(document, "merged_sections", read_job_row);
   for (const Json& item : array_at(document, "merged_leaks"))
     job.leaks[text_at(item, "name")] += {count_at(item, "allocations"), count_at(item, "bytes")};
   for (const Json& item : array_at(document, "memory"))

@@ -9,20 +9,22 @@
 
 namespace kp {
 
+using JsonValue = nlohmann::ordered_json;
+
 template <class Rows, class Convert>
-nlohmann::ordered_json array_of(const Rows& rows, Convert convert) {
-  auto array = nlohmann::ordered_json::array();
+JsonValue array_of(const Rows& rows, Convert convert) {
+  auto array = JsonValue::array();
   for (const auto& row : rows) array.push_back(convert(row));
   return array;
 }
 
-inline nlohmann::ordered_json gpu_items(const DeviceUse& use) {
-  const auto stream_item = [](const auto& stream) -> nlohmann::ordered_json {
+inline JsonValue gpu_items(const DeviceUse& use) {
+  const auto stream_item = [](const auto& stream) -> JsonValue {
     return {{"stream", stream.first},
             {"operations", stream.second.operations},
             {"seconds", to_nanoseconds(stream.second.seconds)}};
   };
-  return array_of(use.gpus, [&](const auto& gpu) -> nlohmann::ordered_json {
+  return array_of(use.gpus, [&](const auto& gpu) -> JsonValue {
     return {{"gpu", gpu.first},
             {"ranks", gpu.second.ranks},
             {"busy_seconds", to_nanoseconds(gpu.second.busy_seconds)},
@@ -30,33 +32,31 @@ inline nlohmann::ordered_json gpu_items(const DeviceUse& use) {
   });
 }
 
-inline nlohmann::ordered_json interruption_json(const Interruption& interruption) {
-  auto open = nlohmann::ordered_json::array();
-  for (const OpenWork& work : interruption.open) {
-    open.push_back({{"thread", work.thread},
-                    {"kind", kind_name(work.kind)},
-                    {"name", work.name},
-                    {"seconds", work.seconds}});
-  }
+inline JsonValue interruption_json(const Interruption& interruption) {
+  const auto open = array_of(interruption.open, [](const OpenWork& work) -> JsonValue {
+    return {{"thread", work.thread},
+            {"kind", kind_name(work.kind)},
+            {"name", work.name},
+            {"seconds", work.seconds}};
+  });
   return {{"cause", interruption.cause}, {"open", open}};
 }
 
-inline nlohmann::ordered_json timing_items(const std::map<TimingMethod, SomeRanks>& timed) {
-  auto items = nlohmann::ordered_json::array();
+inline JsonValue timing_items(const std::map<TimingMethod, SomeRanks>& timed) {
+  auto items = JsonValue::array();
   for (const auto& [method, ranks] : timed)
     items.push_back(
         {{"timing", method_name(method)}, {"ranks", ranks.count}, {"rank", ranks.lowest}});
   return items;
 }
 
-inline nlohmann::ordered_json timeline_json(const MemorySpace& space) {
+inline JsonValue timeline_json(const MemorySpace& space) {
   return array_of(space.timeline, [](const MemoryPoint& point) {
-    return nlohmann::ordered_json::array({to_nanoseconds(point.seconds), point.bytes});
+    return JsonValue::array({to_nanoseconds(point.seconds), point.bytes});
   });
 }
 
-inline nlohmann::ordered_json dual_view_item(
-    const std::pair<const std::string, DualViewUse>& entry) {
+inline JsonValue dual_view_item(const std::pair<const std::string, DualViewUse>& entry) {
   const auto& [name, use] = entry;
   return {{"name", name},
           {"syncs_to_device", use.syncs_to_device},
@@ -64,11 +64,11 @@ inline nlohmann::ordered_json dual_view_item(
           {"modifications", use.modifications}};
 }
 
-inline nlohmann::ordered_json amount_json(const Amount& amount) {
-  return std::visit([](auto number) { return nlohmann::ordered_json(number); }, rounded(amount));
+inline JsonValue amount_json(const Amount& amount) {
+  return std::visit([](auto number) { return JsonValue(number); }, rounded(amount));
 }
 
-inline nlohmann::ordered_json metric_item(const Metric& metric) {
+inline JsonValue metric_item(const Metric& metric) {
   return {{"id", metric.id},
           {"title", metric.title},
           {"unit", metric.unit},

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <array>
 #include <optional>
 
 #include "base/text/escape.hpp"
@@ -10,18 +11,9 @@ namespace kp {
 namespace {
 
 std::string type_name(Kind kind, char separator) {
-  switch (kind) {
-    case Kind::region:
-      return "REGION";
-    case Kind::single:
-      return "SINGLE";
-    case Kind::parallel_reduce:
-      return fmt::format("PARALLEL{}REDUCE", separator);
-    case Kind::parallel_scan:
-      return fmt::format("PARALLEL{}SCAN", separator);
-    default:
-      return fmt::format("PARALLEL{}FOR", separator);
-  }
+  constexpr std::array names{"PARALLEL{}FOR", "PARALLEL{}REDUCE", "PARALLEL{}SCAN", "REGION",
+                             "SINGLE"};
+  return fmt::format(fmt::runtime(names.at(static_cast<std::size_t>(kind))), separator);
 }
 
 std::string current_item(const KernelRow& row) {
@@ -51,22 +43,18 @@ std::string older_item(const KernelRow& row) {
       type_name(row.kind, '-'));
 }
 
-struct ItemLists {
-  ItemLists(const KernelTable& table, std::string (*item)(const KernelRow&)) {
-    for (const KernelRow& row : table.rows) {
-      std::string& list = row.kind == Kind::region ? regions : kernels;
-      if (!list.empty()) list += ",\n";
-      list += item(row);
-    }
+/// Of either the regions or the kernels.
+std::string item_list(const KernelTable& table, bool regions,
+                      std::string (*item)(const KernelRow&)) {
+  std::string list;
+  for (const KernelRow& row : table.rows) {
+    if ((row.kind == Kind::region) == regions) list += (list.empty() ? "" : ",\n") + item(row);
   }
-
-  std::string regions;
-  std::string kernels;
-};
+  return list;
+}
 
 std::string current_members(const KernelTable& table) {
   const KernelTotals totals(table);
-  const ItemLists items(table, current_item);
   return fmt::format(
       "  \"total-app-time\" : {:g},\n"
       "  \"total-kernel-time\" : {:g},\n"
@@ -76,13 +64,13 @@ std::string current_members(const KernelTable& table) {
       "  \"region-data\" : [\n{}\n  ],\n"
       "  \"kernel-data\" : [\n{}\n  ]",
       table.seconds, totals.seconds, totals.seconds_outside, totals.percent_of_run, totals.rows,
-      items.regions, items.kernels);
+      item_list(table, true, current_item), item_list(table, false, current_item));
 }
 
 /// With a rank, this is the oldest schema.
 std::string older_member(const KernelTable& table, std::optional<int> rank) {
   const KernelTotals totals(table);
-  const ItemLists items(table, older_item);
+  const std::string regions = item_list(table, true, older_item);
   return fmt::format(
       "\"kokkos-kernel-data\" : {{\n{}"
       "    \"total-app-time\"         : {:10.3f},\n"
@@ -95,8 +83,8 @@ std::string older_member(const KernelTable& table, std::optional<int> rank) {
       rank ? fmt::format("    \"mpi-rank\"               : {},\n", *rank) : "", table.seconds,
       totals.seconds, totals.seconds_outside, totals.percent_of_run,
       rank ? totals.rows : table.rows.size(),
-      rank ? "" : fmt::format("    \"region-perf-info\"       : [\n{}\n    ],\n", items.regions),
-      items.kernels);
+      rank ? "" : fmt::format("    \"region-perf-info\"       : [\n{}\n    ],\n", regions),
+      item_list(table, false, older_item));
 }
 
 }  // namespace

@@ -18,9 +18,6 @@ std::string to_timer_json(const KernelTable& table);
 /// What kp_kernel_timer_json writes: the oldest schema, which has a rank and no regions.
 std::string to_ranked_timer_json(const KernelTable& table, int rank);
 
-/// Whether `text` starts like a JSON object.
-bool looks_like_json_object(std::string_view text);
-
 /// Whether the first bytes of a file have a key of one of the three.
 bool has_timer_keys(std::string_view head);
 

@@ -41,10 +41,6 @@ KernelTable read_timer_document(const Json& document) {
 }  // namespace
 }  // namespace json_input
 
-bool looks_like_json_object(std::string_view text) {
-  return starts_with(trimmed(without_byte_order_mark(text)), "{");
-}
-
 bool has_timer_keys(std::string_view head) {
   return contains(head, "\"total-app-time\"") || contains(head, "\"kokkos-kernel-data\"");
 }

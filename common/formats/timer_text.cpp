@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <array>
+
 #include "base/text/escape.hpp"
 #include "model/arithmetic.hpp"
 
@@ -9,18 +11,10 @@ namespace kp {
 namespace {
 
 std::string_view tag_of(Kind kind, TimerLayout layout) {
-  switch (kind) {
-    case Kind::parallel_reduce:
-      return " (ParRed)  ";
-    case Kind::parallel_scan:
-      return " (ParScan) ";
-    case Kind::single:
-      return " (Single)  ";
-    case Kind::region:
-      return layout == TimerLayout::reader ? " (REGION)  " : " (Region)  ";
-    default:
-      return " (ParFor)  ";
-  }
+  constexpr std::array tags{" (ParFor)  ", " (ParRed)  ", " (ParScan) ", " (Region)  ",
+                            " (Single)  "};
+  if (kind == Kind::region && layout == TimerLayout::reader) return " (REGION)  ";
+  return tags.at(static_cast<std::size_t>(kind));
 }
 
 std::string row_text(const KernelRow& row, double kernel_seconds, double run_seconds,

@@ -1,7 +1,6 @@
 add_library(kp_model STATIC
   call_tree.cpp
   durations.cpp
-  job_profile.cpp
   kernel_table.cpp
   metrics.cpp
   profile_sum.cpp)

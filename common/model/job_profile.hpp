@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "model/arithmetic.hpp"
@@ -20,7 +22,18 @@ struct Spread {
   int slowest = 0;  ///< The rank with `max`; of several, the lowest.
 
   static Spread of(double value, int rank) { return {1, value, value, value, rank}; }
-  Spread& operator+=(const Spread& other);
+  Spread& operator+=(const Spread& other) {
+    if (other.ranks == 0) return *this;
+    if (ranks == 0) return *this = other;
+    if (std::tie(other.max, slowest) > std::tie(max, other.slowest)) {
+      max = other.max;
+      slowest = other.slowest;
+    }
+    min = std::min(min, other.min);
+    sum += other.sum;
+    ranks += other.ranks;
+    return *this;
+  }
 
   double mean() const { return ratio(sum, static_cast<double>(ranks)); }
   /// With a 0 for each of `all_ranks` that lacks the quantity.
@@ -30,7 +43,11 @@ struct Spread {
 };
 
 /// The ranks' peaks of physical memory, as upstream's tools print them.
-std::string process_peaks_line(const Spread& kb);
+inline std::string process_peaks_line(const Spread& kb) {
+  const auto text = [](double value) { return std::to_string(static_cast<std::uint64_t>(value)); };
+  return "  Max: " + text(kb.max) + ", Min: " + text(kb.min) + ", Ave: " + text(kb.mean()) +
+         " kB\n";
+}
 
 struct RankRow {
   int rank = 0;
@@ -50,7 +67,11 @@ struct Leak {
   std::uint64_t allocations = 0;
   std::uint64_t bytes = 0;
 
-  Leak& operator+=(const Leak& other);
+  Leak& operator+=(const Leak& other) {
+    allocations += other.allocations;
+    bytes = byte_sum(bytes, other.bytes);
+    return *this;
+  }
 };
 
 /// The ranks on which something happened.
@@ -58,7 +79,11 @@ struct SomeRanks {
   std::size_t count = 0;
   int lowest = 0;
 
-  SomeRanks& operator+=(const SomeRanks& other);
+  SomeRanks& operator+=(const SomeRanks& other) {
+    if (other.count > 0 && (count == 0 || other.lowest < lowest)) lowest = other.lowest;
+    count += other.count;
+    return *this;
+  }
 };
 
 /// A memory space, on the rank where its peak was highest.
@@ -94,7 +119,15 @@ struct JobProfile : Measurements {
   std::size_t rank_count() const { return run_seconds.ranks; }
 
   /// Keeps the `most_listed` ranks with the most time in kernels.
-  void shorten_list();
+  void shorten_list() {
+    if (ranks.size() <= most_listed) return;
+    std::sort(ranks.begin(), ranks.end(), [](const RankRow& a, const RankRow& b) {
+      return std::tie(b.kernel_seconds, a.rank) < std::tie(a.kernel_seconds, b.rank);
+    });
+    ranks.resize(most_listed);
+    std::sort(ranks.begin(), ranks.end(),
+              [](const RankRow& a, const RankRow& b) { return a.rank < b.rank; });
+  }
 
   template <class Visit>
   void for_each_spread(Visit visit) {

@@ -6,7 +6,6 @@
 
 #include "kokkos/kokkos_labels.hpp"
 #include "kokkos/names.hpp"
-#include "model/arithmetic.hpp"
 
 namespace kp {
 namespace {
@@ -24,10 +23,6 @@ KernelTable longest_first(KernelTable table) {
 }
 
 }  // namespace
-
-double KernelRow::seconds_per_call() const {
-  return ratio(timing.seconds, static_cast<double>(timing.calls));
-}
 
 KernelTotals::KernelTotals(const KernelTable& table) {
   for (const KernelRow& row : table.rows) {

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "model/arithmetic.hpp"
 #include "model/profile.hpp"
 
 namespace kp {
@@ -15,7 +16,9 @@ struct KernelRow {
   std::string label;
   Timing timing;
 
-  double seconds_per_call() const;
+  double seconds_per_call() const {
+    return ratio(timing.seconds, static_cast<double>(timing.calls));
+  }
 };
 
 /// The kernel timer's view of a run: one row per kind and label, for kernels and regions.

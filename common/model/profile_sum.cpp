@@ -105,20 +105,19 @@ void ProfileSum::RowSums::add_label(Kind kind, std::string_view label, const Tim
   JobRow& sum = row_at(known.row, kind);
   sum.timing.durations += timing.durations;
   sum.is_type_name = sum.is_type_name || known.is_type_name;
-  std::optional<RankPart>& part = parts_[known.row];
+  std::optional<Timing>& part = parts_[known.row];
   if (!part) {
-    part = RankPart{};
+    part.emplace();
     rows_of_rank_.push_back(known.row);
   }
-  part->calls += timing.calls;
-  part->seconds += seconds;
+  *part += {timing.calls, seconds};
 }
 
 void ProfileSum::RowSums::end_rank(int rank, bool needs_calls) {
   for (const std::size_t index : rows_of_rank_) {
-    const RankPart part = std::exchange(parts_[index], std::nullopt).value();
+    const Timing part = std::exchange(parts_[index], std::nullopt).value();
     if (needs_calls && part.calls == 0) continue;
-    rows_[index].timing += {part.calls, part.seconds};
+    rows_[index].timing += part;
     rows_[index].rank_seconds += Spread::of(to_nanoseconds(part.seconds), rank);
   }
   rows_of_rank_.clear();

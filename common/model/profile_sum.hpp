@@ -35,16 +35,11 @@ class ProfileSum {
     std::vector<JobRow> by_name() &&;
 
    private:
-    struct RankPart {
-      std::uint64_t calls = 0;
-      double seconds = 0;
-    };
-
     JobRow& row_at(std::size_t index, Kind kind);
 
     RowIndex index_;
     std::vector<JobRow> rows_;
-    std::vector<std::optional<RankPart>> parts_;  ///< By row.
+    std::vector<std::optional<Timing>> parts_;  ///< The current rank's, by row.
     std::vector<std::size_t> rows_of_rank_;
   };
 

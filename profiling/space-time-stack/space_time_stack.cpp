@@ -18,37 +18,31 @@ void warn_of_launch_times(const Profile& profile) {
     warn("space-time-stack shows launch times, not kernel times, since the GPU was not fenced");
 }
 
-struct StackOutput {
-  double threshold = 0.1;
-
-  void write(const TimeTrees& trees, const std::string& json_name) const {
-    // If the file cannot be written, the text is all that can be saved of the run.
-    if (is_set(setting::stack_json) && write_file(json_name, to_stack_json(trees, threshold)))
-      return;
-    if (trees.bottom_up_levels != TimeTrees::all_levels) {
-      warn(
-          "the call paths are too many or too deep for a whole bottom-up tree; it stops at level " +
-          std::to_string(trees.bottom_up_levels));
-    }
-    print_to_cout(to_stack_text(trees, threshold));
+void write_trees(const TimeTrees& trees, double threshold, const std::string& json_name) {
+  // If the file cannot be written, the text is all that can be saved of the run.
+  if (is_set(setting::stack_json) && write_file(json_name, to_stack_json(trees, threshold))) return;
+  if (trees.bottom_up_levels != TimeTrees::all_levels) {
+    warn("the call paths are too many or too deep for a whole bottom-up tree; it stops at level " +
+         std::to_string(trees.bottom_up_levels));
   }
-};
+  print_to_cout(to_stack_text(trees, threshold));
+}
 
 class StackSum : public RankSum {
  public:
-  StackSum(const Profile& profile, const StackOutput& output)
-      : trees_(TimeTrees::of_rank(profile)), output_(output) {}
+  StackSum(const Profile& profile, double threshold)
+      : trees_(TimeTrees::of_rank(profile)), threshold_(threshold) {}
 
   void add(const std::string& message) override { trees_ += from_stack_message(message); }
   std::string message() override { return to_stack_message(trees_); }
   bool report() override {
-    output_.write(trees_, "noname.json");
+    write_trees(trees_, threshold_, "noname.json");
     return true;
   }
 
  private:
   TimeTrees trees_;
-  StackOutput output_;
+  double threshold_;
 };
 
 class SpaceTimeStack : public MergingReporter {
@@ -76,13 +70,14 @@ class SpaceTimeStack : public MergingReporter {
   void report(const Profile& profile) override {
     warn_of_launch_times(profile);
     const std::string number = rank_ > 0 || is_merged_ ? '-' + std::to_string(rank_) : "";
-    output_.write(TimeTrees::of_process(profile, output_.threshold), "noname" + number + ".json");
+    write_trees(TimeTrees::of_process(profile, threshold_), threshold_,
+                "noname" + number + ".json");
   }
 
   bool merges_by_default() const override { return KP_STACK_MERGES != 0; }
   std::unique_ptr<RankSum> start_sum(const Profile& profile) override {
     if (profile.run.rank == 0) warn_of_launch_times(profile);
-    return std::make_unique<StackSum>(profile, output_);
+    return std::make_unique<StackSum>(profile, threshold_);
   }
   void notice_merge() override { is_merged_ = true; }
 
@@ -91,14 +86,14 @@ class SpaceTimeStack : public MergingReporter {
     const auto percent =
         parse_number(ends_with(text, "%") ? text.substr(0, text.size() - 1) : text);
     if (percent && *percent >= 0) {
-      output_.threshold = *percent;
+      threshold_ = *percent;
     } else {
       warn("space-time-stack takes one argument, a threshold in percent, and not \"" +
            std::string(text) + "\"; using the default (0.1)");
     }
   }
 
-  StackOutput output_;
+  double threshold_ = 0.1;
   int rank_ = launcher_rank();
   bool is_merged_ = false;
 };

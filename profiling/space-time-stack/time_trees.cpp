@@ -25,15 +25,6 @@ class TimeTreeBuilder {
     return index;
   }
 
-  void add(const TimeTree& tree) {
-    std::vector<std::size_t> places(tree.size());
-    for (std::size_t index = 0; index < tree.size(); ++index) {
-      const TimeNode& node = tree[index];
-      if (index > 0) places[index] = child(places[node.parent], node.kind, node.name);
-      times(places[index]) += node.times;
-    }
-  }
-
   TreeTimes& times(std::size_t index) { return tree_[index].times; }
   TimeTree take() { return std::move(tree_); }
 
@@ -44,8 +35,14 @@ class TimeTreeBuilder {
 
 TimeTree sum_of(const TimeTree& first, const TimeTree& second) {
   TimeTreeBuilder sum;
-  sum.add(first);
-  sum.add(second);
+  for (const TimeTree* tree : {&first, &second}) {
+    std::vector<std::size_t> places(tree->size());
+    for (std::size_t index = 0; index < tree->size(); ++index) {
+      const TimeNode& node = (*tree)[index];
+      if (index > 0) places[index] = sum.child(places[node.parent], node.kind, node.name);
+      sum.times(places[index]) += node.times;
+    }
+  }
   return sum.take();
 }
 
@@ -140,7 +137,7 @@ std::string path_to(const TimeTree& tree, std::size_t index, std::string_view la
   return path.append(name_or_unnamed(label));
 }
 
-TimeTrees without_bottom_up_tree(const Profile& profile) {
+TimeTrees trees_of(const Profile& profile, double threshold, std::size_t most_steps) {
   constexpr double least_percent_shown = 0.1;
   TimeTrees trees;
   std::vector<std::size_t> places;
@@ -158,6 +155,7 @@ TimeTrees without_bottom_up_tree(const Profile& profile) {
           path_to(trees.top_down, places[allocation.made_in], allocation.label), allocation.bytes);
     }
   }
+  add_bottom_up_tree(trees, threshold, most_steps);
   return trees;
 }
 
@@ -174,17 +172,14 @@ TreeTimes& TreeTimes::operator+=(const TreeTimes& other) {
 }
 
 TimeTrees TimeTrees::of_process(const Profile& profile, double threshold) {
-  TimeTrees trees = without_bottom_up_tree(profile);
-  add_bottom_up_tree(trees, threshold, SIZE_MAX);
-  return trees;
+  return trees_of(profile, threshold, SIZE_MAX);
 }
 
 // No row can be left out here, since it may be heavy on another rank.
 TimeTrees TimeTrees::of_rank(const Profile& profile) {
   constexpr std::size_t most_steps = 250'000;
-  TimeTrees trees = without_bottom_up_tree(profile);
+  TimeTrees trees = trees_of(profile, 0, most_steps);
   trees.is_of_ranks = true;
-  add_bottom_up_tree(trees, 0, most_steps);
   return trees;
 }
 

@@ -6,7 +6,6 @@
 
 #include "base/text/escape.hpp"
 #include "base/text/strings.hpp"
-#include "cli/html/html_report.hpp"
 #include "cli/reports/reports.hpp"
 #include "formats/timer_json.hpp"
 #include "formats/timer_text.hpp"

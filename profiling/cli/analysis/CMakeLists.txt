@@ -1,7 +1,6 @@
 add_library(kp_analysis STATIC
   comparison.cpp
   findings.cpp
-  functor_name.cpp
   interruption_warning.cpp
   run_check.cpp
   select.cpp

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <functional>
+#include <iterator>
 #include <map>
 #include <stdexcept>
 #include <tuple>
@@ -68,40 +70,26 @@ bool is_scatter(const JobRow& before, const JobRow& after) {
   return std::abs(difference) < least_standard_errors * error;
 }
 
-/// A user who sets a tight `gate` knows the machine to be that quiet.
-bool is_noise(const Change& change, double absolute_noise, std::optional<double> gate) {
-  const double relative_noise = std::min(least_relative_change, gate.value_or(1));
-  return std::abs(change.after - change.before) <=
-         std::max(absolute_noise, relative_noise * change.before);
-}
+double difference_of(const Change& change) { return std::abs(change.after - change.before); }
 
 bool both_have_process_peak(const Summary& before, const Summary& after) {
   return before.process_peak_bytes() > 0 && after.process_peak_bytes() > 0;
 }
 
-Verdict direction_of(const Change& change) {
-  return change.after > change.before ? Verdict::more : Verdict::less;
-}
-
-bool grew_beyond(const Change& change, std::optional<double> gate) {
+/// With its verdict, for what is counted and so has no noise.
+Change judged(Change change, std::optional<double> gate) {
   constexpr double rounding = 1e-9;  // Growth by exactly the gate passes.
-  return gate && change.after > change.before * (1 + *gate + rounding);
-}
-
-/// For what is counted, and so has no noise.
-Change exact_change(std::string name, Unit unit, double before, double after,
-                    std::optional<double> gate) {
-  Change change{std::move(name), unit, before, after};
-  if (after != before) change.verdict = direction_of(change);
-  change.fails = grew_beyond(change, gate);
+  if (change.after != change.before)
+    change.verdict = change.after > change.before ? Verdict::more : Verdict::less;
+  change.fails = gate && change.after > change.before * (1 + *gate + rounding);
   return change;
 }
 
-template <class Iterator>
-void sort_by_difference(Iterator begin, Iterator end) {
-  std::stable_sort(begin, end, [](const Change& a, const Change& b) {
-    return std::abs(a.after - a.before) > std::abs(b.after - b.before);
-  });
+/// For what is measured. A user who sets a tight `gate` knows the machine to be that quiet.
+Change judged_above_noise(const Change& change, double absolute_noise, std::optional<double> gate) {
+  const double relative_noise = std::min(least_relative_change, gate.value_or(1));
+  const double noise = std::max(absolute_noise, relative_noise * change.before);
+  return difference_of(change) <= noise ? change : judged(change, gate);
 }
 
 /// The average rank's sum, or the highest rank's maximum. 0 if the run lacks the metric.
@@ -118,65 +106,63 @@ class Comparer {
       : before_(before), after_(after), gates_(gates) {}
 
   Change run() const {
-    Change change{before_.focus.empty() ? "Run time" : "Time in the region", Unit::seconds,
-                  before_.run_seconds.max, after_.run_seconds.max};
-    if (!is_noise(change, least_run_change_seconds, gates_.time))
-      change.verdict = direction_of(change);
-    change.fails = change.verdict == Verdict::more && grew_beyond(change, gates_.time);
-    return change;
+    const char* name = before_.focus.empty() ? "Run time" : "Time in the region";
+    return judged_above_noise(
+        {name, Unit::seconds, before_.run_seconds.max, after_.run_seconds.max},
+        least_run_change_seconds, gates_.time);
   }
 
-  std::vector<SpanChange> spans() const {
+  std::vector<Change> spans() const {
     std::map<std::pair<std::string_view, Kind>, std::pair<const JobRow*, const JobRow*>> pairs;
     for (const auto rows : {&Summary::kernels, &Summary::regions}) {
       for (const JobRow& row : before_.*rows) pairs[{row.label, row.kind}].first = &row;
       for (const JobRow& row : after_.*rows) pairs[{row.label, row.kind}].second = &row;
     }
-    std::vector<SpanChange> changes;
+    std::vector<Change> changes;
     changes.reserve(pairs.size());
     for (const auto& [key, rows] : pairs) changes.push_back(span(rows.first, rows.second));
-    sort_by_difference(changes.begin(), changes.end());
+    sort_largest_first(changes, difference_of);
     return changes;
   }
 
   std::vector<Change> memory() const {
-    std::map<std::string, std::pair<double, double>> peaks;
-    for (const MemoryRow& row : before_.memory) {
-      peaks[row.space.name].first = static_cast<double>(row.space.peak_bytes);
-    }
-    for (const MemoryRow& row : after_.memory) {
-      peaks[row.space.name].second = static_cast<double>(row.space.peak_bytes);
-    }
+    std::map<std::string, std::pair<std::uint64_t, std::uint64_t>> peaks;
+    for (const auto& [rank, space] : before_.memory) peaks[space.name].first = space.peak_bytes;
+    for (const auto& [rank, space] : after_.memory) peaks[space.name].second = space.peak_bytes;
+    const auto bytes = [](const std::string& name, std::uint64_t before, std::uint64_t after) {
+      return Change{name, Unit::bytes, static_cast<double>(before), static_cast<double>(after)};
+    };
     std::vector<Change> changes;
     changes.reserve(peaks.size() + 2);
-    for (const auto& [space, peak] : peaks) {
-      changes.push_back(
-          exact_change("Peak in " + space, Unit::bytes, peak.first, peak.second, gates_.memory));
+    for (const auto& [space, peak] : peaks)
+      changes.push_back(judged(bytes("Peak in " + space, peak.first, peak.second), gates_.memory));
+    if (both_have_process_peak(before_, after_)) {
+      const Change peak = bytes("Peak of the process (resident)", before_.process_peak_bytes(),
+                                after_.process_peak_bytes());
+      changes.push_back(judged_above_noise(peak, least_process_peak_change, gates_.process_memory));
     }
-    if (both_have_process_peak(before_, after_)) changes.push_back(process_peak());
     if (!before_.complete || !after_.complete) return changes;  // Live Views are no leaks.
-    changes.push_back(total("Never freed", Unit::bytes, gates_.memory,
-                            [](const Totals& all) { return all.leaked_bytes; }));
+    changes.push_back(judged(mean("Never freed", old_.leaked_bytes, new_.leaked_bytes, Unit::bytes),
+                             gates_.memory));
     return changes;
   }
 
-  Change launches() const {
-    return count("Kernel launches", [](const Totals& all) { return all.launches; });
-  }
-
   std::vector<Change> traffic() const {
-    std::vector<Change> changes{
-        launches(), count("Allocations", [](const Totals& all) { return all.allocations; }),
-        count("Copies and fills",
-              [](const Totals& all) { return all.copies.calls + all.fills.calls; }),
-        total("Bytes copied or filled", Unit::bytes, gates_.counts,
-              [](const Totals& all) { return all.copied_or_filled_bytes(); })};
-    if (!before_.focus.empty()) changes.erase(changes.begin() + 1);  // A region has no Views.
+    std::vector<Change> changes;
+    const auto add = [&](auto... change) {
+      changes.push_back(judged(mean(change...), gates_.counts));
+    };
+    add("Kernel launches", old_.launches, new_.launches);
+    if (!before_.detailed || !after_.detailed) return changes;
+    // A region has no Views.
+    if (before_.focus.empty()) add("Allocations", old_.allocations, new_.allocations);
+    add("Copies and fills", old_.copies.calls + old_.fills.calls,
+        new_.copies.calls + new_.fills.calls);
+    add("Bytes copied or filled", old_.copied_or_filled_bytes(), new_.copied_or_filled_bytes(),
+        Unit::bytes);
     if (hides_fences(before_.run.metadata) || hides_fences(after_.run.metadata)) return changes;
-    changes.push_back(count("Application's fences",
-                            [](const Totals& all) { return all.application_fences.calls; }));
-    changes.push_back(
-        count("Kokkos's fences", [](const Totals& all) { return all.kokkos_fences.calls; }));
+    add("Application's fences", old_.application_fences.calls, new_.application_fences.calls);
+    add("Kokkos's fences", old_.kokkos_fences.calls, new_.kokkos_fences.calls);
     return changes;
   }
 
@@ -200,43 +186,33 @@ class Comparer {
       const auto add = [&, &sides = sides](const std::string& name, Kind kind,
                                            const std::array<MetricValues, 2>& values) {
         Change change =
-            exact_change(name, unit_of(table.metric), metric_per_rank(before_, sides[0], values[0]),
-                         metric_per_rank(after_, sides[1], values[1]), std::nullopt);
+            judged({name, unit_of(table.metric), metric_per_rank(before_, sides[0], values[0]),
+                    metric_per_rank(after_, sides[1], values[1])},
+                   std::nullopt);
+        change.kind = kind;
         if (!sides[0] || !sides[1]) change.verdict = sides[1] ? Verdict::added : Verdict::gone;
-        if (change.before > 0 || change.after > 0) table.rows.push_back({change, kind});
+        if (change.before > 0 || change.after > 0) table.rows.push_back(change);
       };
       add("Whole " + before_.whole(), Kind::single, {before_.metric_totals, after_.metric_totals});
       for (const auto& [row, values] : rows) add(row.first, row.second, values);
-      if (!table.rows.empty()) sort_by_difference(table.rows.begin() + 1, table.rows.end());
+      if (table.rows.empty()) continue;
+      std::stable_sort(
+          table.rows.begin() + 1, table.rows.end(),
+          [](const Change& a, const Change& b) { return difference_of(a) > difference_of(b); });
     }
     return tables;
   }
 
  private:
-  using Part = std::uint64_t (*)(const Totals&);
-
-  Change process_peak() const {
-    Change change{"Peak of the process (resident)", Unit::bytes,
-                  static_cast<double>(before_.process_peak_bytes()),
-                  static_cast<double>(after_.process_peak_bytes())};
-    if (is_noise(change, least_process_peak_change, gates_.process_memory)) return change;
-    change.verdict = direction_of(change);
-    change.fails = grew_beyond(change, gates_.process_memory);
-    return change;
+  Change mean(const char* name, std::uint64_t before, std::uint64_t after,
+              Unit unit = Unit::count) const {
+    return {name, unit, before_.per_rank(before), after_.per_rank(after)};
   }
 
-  Change total(const char* name, Unit unit, std::optional<double> gate, Part part) const {
-    return exact_change(name, unit, before_.per_rank(part(totals_before_)),
-                        after_.per_rank(part(totals_after_)), gate);
-  }
-
-  Change count(const char* name, Part part) const {
-    return total(name, Unit::count, gates_.counts, part);
-  }
-
-  SpanChange span(const JobRow* before, const JobRow* after) const {
+  Change span(const JobRow* before, const JobRow* after) const {
     const JobRow& either = before != nullptr ? *before : *after;
-    SpanChange change{{either.label, Unit::seconds}, either.kind};
+    Change change{either.label, Unit::seconds};
+    change.kind = either.kind;
     if (before != nullptr) {
       change.before = before->rank_seconds.mean();
       change.calls_before = before_.per_rank(before->timing.calls);
@@ -251,19 +227,18 @@ class Comparer {
     }
     const double run_seconds = std::min(before_.run_seconds.mean(), after_.run_seconds.mean());
     const double noise = std::max(least_span_change_seconds, least_span_change_share * run_seconds);
-    if (is_scatter(*before, *after) || is_noise(change, noise, gates_.time)) return change;
-    change.verdict = direction_of(change);
-    change.fails = is_kernel(change.kind) && change.verdict == Verdict::more &&
-                   change.after >= least_gated_share * after_.run_seconds.mean() &&
-                   grew_beyond(change, gates_.time);
+    if (is_scatter(*before, *after)) return change;
+    change = judged_above_noise(change, noise, gates_.time);
+    if (!is_kernel(change.kind) || change.after < least_gated_share * after_.run_seconds.mean())
+      change.fails = false;
     return change;
   }
 
   const Summary& before_;
   const Summary& after_;
   Gates gates_;
-  Totals totals_before_{before_};
-  Totals totals_after_{after_};
+  Totals old_{before_};
+  Totals new_{after_};
 };
 
 std::vector<std::string> caveats(const Summary& before, const Summary& after) {
@@ -302,13 +277,10 @@ Unit unit_of(const Metric& metric) {
 
 std::vector<Change> Comparison::failures() const {
   std::vector<Change> failed;
-  const auto take = [&](const Change& change) {
-    if (change.fails) failed.push_back(change);
-  };
-  take(run);
-  std::for_each(spans.begin(), spans.end(), take);
-  std::for_each(memory.begin(), memory.end(), take);
-  std::for_each(traffic.begin(), traffic.end(), take);
+  if (run.fails) failed.push_back(run);
+  for (const auto* changes : {&spans, &memory, &traffic})
+    std::copy_if(changes->begin(), changes->end(), std::back_inserter(failed),
+                 std::mem_fn(&Change::fails));
   return failed;
 }
 
@@ -332,7 +304,7 @@ Comparison compare(const Summary& before, const Summary& after, const Gates& gat
   return {comparer.run(),
           comparer.spans(),
           detailed && before.focus.empty() ? comparer.memory() : std::vector<Change>{},
-          detailed ? comparer.traffic() : std::vector{comparer.launches()},
+          comparer.traffic(),
           comparer.metrics(),
           gates.any(),
           caveats(before, after),

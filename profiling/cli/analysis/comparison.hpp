@@ -33,26 +33,22 @@ struct Change {
   double after = 0;
   Verdict verdict = Verdict::same;  ///< `same` also for noise.
   bool fails = false;               ///< It is over its gate.
-};
-
-/// A kernel's or a region's time, and its calls. Both are the average rank's.
-struct SpanChange : Change {
-  Kind kind = Kind::region;
-  double calls_before = 0;
+  Kind kind = Kind::single;  ///< Of the kernel, region, copy or fence, if the quantity is one's.
+  double calls_before = 0;   ///< The average rank's, like the next. Only with a span's time.
   double calls_after = 0;
 };
 
 /// A custom metric in the whole run, and then in each row that has it, by largest difference.
 struct MetricChanges {
   Metric metric;
-  std::vector<SpanChange> rows;
+  std::vector<Change> rows;
 };
 
 struct Comparison {
-  Change run;                     ///< The longest rank's time.
-  std::vector<SpanChange> spans;  ///< The largest difference first.
-  std::vector<Change> memory;     ///< The highest rank's peaks, and the average rank's leaks.
-  std::vector<Change> traffic;    ///< The average rank's.
+  Change run;                   ///< The longest rank's time.
+  std::vector<Change> spans;    ///< The largest difference first.
+  std::vector<Change> memory;   ///< The highest rank's peaks, and the average rank's leaks.
+  std::vector<Change> traffic;  ///< The average rank's.
   std::vector<MetricChanges> metrics;
   bool is_gated = false;
   /// Why the two may not be comparable, and then the warnings of each.

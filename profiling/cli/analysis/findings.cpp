@@ -1,8 +1,7 @@
 #include "cli/analysis/findings.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <tuple>
+#include <utility>
 
 #include "base/text/units.hpp"
 #include "kokkos/kokkos_labels.hpp"
@@ -52,18 +51,20 @@ class Adviser {
       }
     }
     check_unlabelled_kernels();
-    for (Finding& finding : findings_) {
-      if (summary_.rank_count() == 1 || finding.id == "rank-imbalance") continue;
-      finding.evidence.insert(finding.evidence.size() - 1,
-                              " (all " + counted(summary_.rank_count(), "rank") + " together)");
-    }
-    std::stable_sort(findings_.begin(), findings_.end(), [](const Finding& a, const Finding& b) {
-      return std::tie(a.seconds, a.bytes) > std::tie(b.seconds, b.bytes);
-    });
+    sort_largest_first(findings_,
+                       [](const Finding& row) { return std::pair(row.seconds, row.bytes); });
     return std::move(findings_);
   }
 
  private:
+  /// `evidence` is a sentence without its full stop.
+  void add(const std::string& id, const std::string& subject, std::string evidence,
+           const std::string& remedy, double seconds = 0, std::uint64_t bytes = 0) {
+    if (summary_.rank_count() > 1 && id != "rank-imbalance")
+      evidence += " (all " + counted(summary_.rank_count(), "rank") + " together)";
+    findings_.push_back({id, subject, evidence + '.', remedy, seconds, bytes});
+  }
+
   bool matters(double seconds, double share = least_share_of_run,
                double least = least_seconds) const {
     return seconds >= least && seconds >= share * summary_.run_seconds.mean();
@@ -71,15 +72,15 @@ class Adviser {
 
   void check_leak(const std::string& name, const ViewRow& view) {
     if (view.leaked.bytes == 0 || !summary_.complete) return;
-    findings_.push_back({"leak", name,
-                         bytes_text(view.leaked.bytes) + " in " +
-                             counted(view.leaked.allocations, "allocation") + " was never freed.",
-                         summary_.run.finalized
-                             ? "Let each View and its owner go out of scope before "
-                               "Kokkos::finalize, and pair kokkos_malloc with kokkos_free."
-                             : "The program exited without Kokkos::finalize: let its Views go out "
-                               "of scope, and finalize.",
-                         0, view.leaked.bytes});
+    add("leak", name,
+        bytes_text(view.leaked.bytes) + " in " + counted(view.leaked.allocations, "allocation") +
+            " was never freed",
+        summary_.run.finalized
+            ? "Let each View and its owner go out of scope before "
+              "Kokkos::finalize, and pair kokkos_malloc with kokkos_free."
+            : "The program exited without Kokkos::finalize: let its Views go out "
+              "of scope, and finalize.",
+        0, view.leaked.bytes);
   }
 
   bool check_repeated_allocation(const std::string& name, const ViewUse& use) {
@@ -89,13 +90,11 @@ class Adviser {
     const double seconds =
         summary_.per_rank(std::max(measured, again * least_seconds_per_allocation));
     if (summary_.per_rank(again) < least_reallocations || !matters(seconds)) return false;
-    findings_.push_back(
-        {"repeated-allocation", name,
-         "Allocated " + counted(use.allocations, "time") + ", " + bytes_text(use.bytes) +
-             " in all.",
-         "Keep the View outside the loop, and grow it with Kokkos::realloc only when it is too "
-         "small.",
-         seconds});
+    add("repeated-allocation", name,
+        "Allocated " + counted(use.allocations, "time") + ", " + bytes_text(use.bytes) + " in all",
+        "Keep the View outside the loop, and grow it with Kokkos::realloc only when it is too "
+        "small.",
+        seconds);
     return true;
   }
 
@@ -107,16 +106,14 @@ class Adviser {
     const std::string idiom =
         "allocate it with Kokkos::view_alloc(Kokkos::WithoutInitializing, label).";
     if (matters(overwritten)) {
-      findings_.push_back(
-          {"needless-initialization", name,
-           "Initialized and then wholly copied over, " + counted(view.overwritten, "time") + '.',
-           "If no host code reads it in between, " + idiom, overwritten});
+      add("needless-initialization", name,
+          "Initialized and then wholly copied over, " + counted(view.overwritten, "time"),
+          "If no host code reads it in between, " + idiom, overwritten);
     } else if (matters(all, least_initialization_share, least_initialization_seconds)) {
-      findings_.push_back({"needless-initialization", name,
-                           "Initializing it takes " +
-                               rounded_text(percent(all, summary_.run_seconds.mean())) +
-                               "% of the run.",
-                           "If every entry is written before it is read, " + idiom, all});
+      add("needless-initialization", name,
+          "Initializing it takes " + rounded_text(percent(all, summary_.run_seconds.mean())) +
+              "% of the run",
+          "If every entry is written before it is read, " + idiom, all);
     }
   }
 
@@ -126,14 +123,13 @@ class Adviser {
     const std::string& view = is_scalar_side(copy.to) ? copy.from : copy.to;
     const Timing useless = Timing(copy.empty) += copy.onto_itself;
     if (matters(summary_.per_rank(useless.seconds))) {
-      findings_.push_back({"useless-copy", view,
-                           counted(useless.calls, "deep copy", "deep copies") + " moved nothing (" +
-                               count_text(copy.empty.calls) + " empty, " +
-                               count_text(copy.onto_itself.calls) +
-                               " onto the source itself), but still fenced.",
-                           "Skip the copy where the View is empty or both data() pointers are "
-                           "equal, as a host mirror's can be.",
-                           summary_.per_rank(useless.seconds)});
+      add("useless-copy", view,
+          counted(useless.calls, "deep copy", "deep copies") + " moved nothing (" +
+              count_text(copy.empty.calls) + " empty, " + count_text(copy.onto_itself.calls) +
+              " onto the source itself), but still fenced",
+          "Skip the copy where the View is empty or both data() pointers are "
+          "equal, as a host mirror's can be.",
+          summary_.per_rank(useless.seconds));
     }
 
     const std::uint64_t calls = copy.all.calls - useless.calls;
@@ -142,39 +138,36 @@ class Adviser {
     if (summary_.per_rank(calls) < least_small_copies || bytes_each > small_copy_bytes ||
         !matters(seconds))
       return;
-    findings_.push_back(
-        {"small-copies", view,
-         (copy.fill ? counted(calls, "fill") : counted(calls, "deep copy", "deep copies")) +
-             " of about " + bytes_text(bytes_each) + " each.",
-         "Gather such values in one View and copy that once, or pass deep_copy an execution space "
-         "so that it does not fence.",
-         seconds});
+    add("small-copies", view,
+        (copy.fill ? counted(calls, "fill") : counted(calls, "deep copy", "deep copies")) +
+            " of about " + bytes_text(bytes_each) + " each",
+        "Gather such values in one View and copy that once, or pass deep_copy an execution space "
+        "so that it does not fence.",
+        seconds);
   }
 
   void check_idle_fence(const FenceRow& fence) {
     if (!matters(summary_.per_rank(fence.idle.seconds))) return;
     const double each = ratio(fence.idle.seconds, static_cast<double>(fence.idle.calls));
-    findings_.push_back(
-        {"idle-fence", fence.name,
-         counted(fence.idle.calls, "fence") + " of about " + seconds_text(each) +
-             " each followed another with no Kokkos kernel or copy between.",
-         each < longest_empty_fence_seconds
-             ? "Remove this Kokkos::fence, unless it is for work from outside Kokkos."
-             : "That is long for an empty fence: keep this Kokkos::fence if it waits for work from "
-               "outside Kokkos, such as cuBLAS's, and else remove it.",
-         summary_.per_rank(fence.idle.seconds)});
+    add("idle-fence", fence.name,
+        counted(fence.idle.calls, "fence") + " of about " + seconds_text(each) +
+            " each followed another with no Kokkos kernel or copy between",
+        each < longest_empty_fence_seconds
+            ? "Remove this Kokkos::fence, unless it is for work from outside Kokkos."
+            : "That is long for an empty fence: keep this Kokkos::fence if it waits for work from "
+              "outside Kokkos, such as cuBLAS's, and else remove it.",
+        summary_.per_rank(fence.idle.seconds));
   }
 
   void check_reduction(const std::string& kernel, const Timing& waits) {
     if (is_kokkos_own(kernel) || summary_.per_rank(waits.calls) < least_blocking_reductions ||
         !matters(summary_.per_rank(waits.seconds)))
       return;
-    findings_.push_back(
-        {"blocking-reduction", kernel,
-         "The host waited " + counted(waits.calls, "time") + " because the result is a scalar.",
-         "Reduce into a View and read it later, or combine several reductions in one "
-         "parallel_reduce.",
-         summary_.per_rank(waits.seconds)});
+    add("blocking-reduction", kernel,
+        "The host waited " + counted(waits.calls, "time") + " because the result is a scalar",
+        "Reduce into a View and read it later, or combine several reductions in one "
+        "parallel_reduce.",
+        summary_.per_rank(waits.seconds));
   }
 
   void check_tiny_kernel(const JobRow& kernel) {
@@ -190,12 +183,12 @@ class Adviser {
         summary_.per_rank(timing.calls) < least_tiny_launches || typical > tiny ||
         !matters(seconds))
       return;
-    findings_.push_back({"tiny-kernels", kernel.label,
-                         counted(timing.calls, "launch", "launches") + " of about " +
-                             seconds_text(typical) + " each, so launching is much of the cost.",
-                         "Fuse it with its neighbours, or move the loop around it into the kernel "
-                         "with an MDRangePolicy or a TeamPolicy.",
-                         seconds});
+    add("tiny-kernels", kernel.label,
+        counted(timing.calls, "launch", "launches") + " of about " + seconds_text(typical) +
+            " each, so launching is much of the cost",
+        "Fuse it with its neighbours, or move the loop around it into the kernel "
+        "with an MDRangePolicy or a TeamPolicy.",
+        seconds);
   }
 
   void check_imbalance(const JobRow& kernel) {
@@ -205,13 +198,12 @@ class Adviser {
     if (summary_.mixes_runs || !summary_.complete || ranks.max < least_imbalance * ranks.mean() ||
         !matters(excess, least_imbalance_share, least_imbalance_seconds))
       return;
-    findings_.push_back({"rank-imbalance", kernel.label,
-                         "Rank " + std::to_string(ranks.slowest) + " spends " +
-                             seconds_text(ranks.max) + " in it, against a mean of " +
-                             seconds_text(ranks.mean()) + '.',
-                         "Even out the ranks' shares of its range, or see whether that rank shares "
-                         "its cores or its GPU.",
-                         excess});
+    add("rank-imbalance", kernel.label,
+        "Rank " + std::to_string(ranks.slowest) + " spends " + seconds_text(ranks.max) +
+            " in it, against a mean of " + seconds_text(ranks.mean()),
+        "Even out the ranks' shares of its range, or see whether that rank shares "
+        "its cores or its GPU.",
+        excess);
   }
 
   void check_unlabelled_kernels() {
@@ -225,12 +217,11 @@ class Adviser {
       unlabelled += {kernel.timing.calls, kernel.timing.seconds};
     }
     if (longest == nullptr || unlabelled.seconds <= least_unlabelled_share * all_seconds) return;
-    findings_.push_back(
-        {"unlabelled-kernels", longest->label,
-         rounded_text(percent(unlabelled.seconds, all_seconds)) + "% of kernel time, in " +
-             counted(unlabelled.calls, "launch", "launches") +
-             ", is under C++ type names such as this one.",
-         "Pass a label as the first argument: parallel_for(\"name\", policy, functor)."});
+    add("unlabelled-kernels", longest->label,
+        rounded_text(percent(unlabelled.seconds, all_seconds)) + "% of kernel time, in " +
+            counted(unlabelled.calls, "launch", "launches") +
+            ", is under C++ type names such as this one",
+        "Pass a label as the first argument: parallel_for(\"name\", policy, functor).");
   }
 
   const Summary& summary_;

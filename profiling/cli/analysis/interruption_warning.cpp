@@ -126,15 +126,10 @@ std::string group_sentences(std::vector<RankGroup> groups, bool is_job) {
                      return a.ranks.size() < b.ranks.size();
                    }));
   }
-  std::string text;
   std::size_t untold_ranks = 0;
-  for (std::size_t index = 0; index < groups.size(); ++index) {
-    if (index < most_groups) {
-      text += ' ' + group_sentence(groups[index], index == 0, is_job);
-    } else {
-      untold_ranks += groups[index].ranks.size();
-    }
-  }
+  for (; groups.size() > most_groups; groups.pop_back()) untold_ranks += groups.back().ranks.size();
+  std::string text;
+  for (const RankGroup& group : groups) text += ' ' + group_sentence(group, text.empty(), is_job);
   return untold_ranks == 0 ? text
                            : text + ' ' + counted(untold_ranks, "more rank") + " stood elsewhere.";
 }

@@ -1,7 +1,9 @@
 #include "cli/analysis/short_names.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
-#include <map>
+#include <optional>
 #include <set>
 #include <utility>
 
@@ -12,6 +14,92 @@ namespace kp {
 namespace {
 
 constexpr std::string_view ellipsis = "...";
+
+/// What stands between a pair of brackets.
+struct Arguments {
+  std::vector<std::string_view> list;  ///< Never empty.
+  std::size_t end = 0;                 ///< Just after the closing bracket.
+};
+
+/// Of the first bracket from `start` on. Nothing if that is never closed.
+std::optional<Arguments> arguments_after(std::string_view text, std::size_t start) {
+  Arguments arguments;
+  int depth = 0;
+  for (std::size_t index = text.find_first_of("<(", start); index < text.size(); ++index) {
+    const int before = depth;
+    depth += nesting_change(text[index]);
+    if (before == 0) start = index + 1;
+    if (depth == 0 || (depth == 1 && text[index] == ',')) {
+      arguments.list.push_back(trimmed(text.substr(start, index - start)));
+      start = arguments.end = index + 1;
+    }
+    if (depth == 0) return arguments;
+  }
+  return std::nullopt;
+}
+
+/// A graph's kernel raises no event, and so has the name of the GPU's function:
+/// `void cuda_parallel_launch_local_memory<ParallelFor<Functor, Policy, Cuda> >(...)`.
+std::string without_launch_function(const std::string& name) {
+  const auto launch = arguments_after(name, name.find("_parallel_launch_"));
+  const auto driver = launch ? arguments_after(launch->list.front(), 0) : std::nullopt;
+  return driver ? std::string(driver->list.front()) : name;
+}
+
+/// The functor is the first argument of a reduction's wrapper. A work tag may follow the wrapper.
+std::string without_reduction_wrapper(const std::string& name, std::string_view wrapper) {
+  const auto arguments = arguments_after(name, name.find(wrapper));
+  return arguments ? std::string(arguments->list.front()) + name.substr(arguments->end) : name;
+}
+
+/// From a function's address as a template argument: `&f`, `f`, or `&(void f<int>(int) const)`.
+std::string_view function_in(std::string_view address) {
+  if (starts_with(address, "&")) address.remove_prefix(1);
+  const auto whole = starts_with(address, "(") ? arguments_after(address, 0) : std::nullopt;
+  if (!whole || whole->end != address.size()) return address;
+
+  const std::string_view signature = whole->list.front();
+  std::size_t after_blank = 0;  // Of the last blank outside brackets, which ends a return type.
+  std::string_view function = signature;
+  int depth = 0;
+  for (std::size_t index = 0; index < signature.size();
+       depth += nesting_change(signature[index++])) {
+    if (depth == 0 && signature[index] == ' ') after_blank = index + 1;
+    if (depth == 0 && signature[index] == '(')
+      function = signature.substr(after_blank, index - after_blank);
+  }
+  return function;
+}
+
+/// nvcc's is `wrapper<..., __nv_dl_tag<Signature, &function, 2u>, ...>`. With a trailing return
+/// type, the tag has another name and that type before the number.
+std::string without_lambda_wrapper(const std::string& name, std::string_view wrapper) {
+  const std::size_t start = name.find(wrapper);
+  const auto arguments = arguments_after(name, start);
+  if (!arguments) return name;
+  for (const std::string_view argument : arguments->list) {
+    const auto tag =
+        starts_with(argument, "__nv_dl_") ? arguments_after(argument, 0) : std::nullopt;
+    if (!tag || tag->list.size() < 3) continue;
+    const std::string_view number =
+        tag->list.back().substr(0, tag->list.back().find_first_of("uU"));
+    return fmt::format("{}{}::{{lambda#{}}}{}", name.substr(0, start), function_in(tag->list[1]),
+                       number, name.substr(arguments->end));
+  }
+  return name;
+}
+
+/// Kokkos and nvcc wrap the user's functor in templates of their own, and an unlabelled kernel is
+/// named after the outermost. This takes them off. A CUDA lambda becomes `function::{lambda#2}`,
+/// which is the second one in that function. Any other name stays as it is.
+std::string functor_name(std::string name) {
+  name = without_launch_function(name);
+  for (const char* wrapper : {"CombinedFunctorReducer<", "CombinedReductionFunctorWrapper<"})
+    name = without_reduction_wrapper(name, wrapper);
+  for (const char* wrapper : {"__nv_hdl_wrapper_t<", "__nv_dl_wrapper_t<"})
+    name = without_lambda_wrapper(name, wrapper);
+  return name;
+}
 
 /// With what is nested deeper than `kept` levels of brackets replaced by an ellipsis.
 std::string without_deep_arguments(std::string_view name, int kept) {
@@ -65,8 +153,7 @@ std::string without_middle(std::string_view name, std::size_t width) {
 std::string without_kokkos_words(const std::string& name) {
   const auto kernel = ViewKernel::parse(name);
   if (!kernel) return name;
-  return (kernel->destroys ? "View destruction [" : "View init [") + std::string(kernel->view) +
-         ']';
+  return fmt::format("View {} [{}]", kernel->destroys ? "destruction" : "init", kernel->view);
 }
 
 std::string shortened(const std::string& name, std::size_t width) {
@@ -79,12 +166,10 @@ std::string shortened(const std::string& name, std::size_t width) {
   if (text.size() > width) text = without_namespaces(text);
   // A work tag says more than its functor, of which there are fewer.
   const std::size_t slash = text.rfind('/');
-  if (text.size() > width && text.size() - slash + ellipsis.size() <= width &&
-      slash != std::string::npos) {
-    return std::string(head_of(text, width - (text.size() - slash) - ellipsis.size()))
-        .append(ellipsis)
-        .append(text, slash);
-  }
+  const std::string tag =
+      slash == std::string::npos ? "" : std::string(ellipsis) + text.substr(slash);
+  if (text.size() > width && !tag.empty() && tag.size() <= width)
+    return std::string(head_of(text, width - tag.size())) + tag;
   for (int kept = 2; has_arguments && kept >= 0 && text.size() > width; --kept) {
     text = without_deep_arguments(text, kept);
   }
@@ -115,16 +200,13 @@ std::string told_apart(const std::vector<std::string_view>& group, std::size_t i
 
 std::vector<std::string> short_names(const std::vector<std::string>& names, std::size_t width) {
   std::map<std::string_view, std::string> short_by_full;
-  for (const std::string& name : names) short_by_full.try_emplace(name);
   std::map<std::string, std::vector<std::string_view>> alike;  // Each list is sorted.
-  for (const auto& [name, unused] : short_by_full) {
-    alike[shortened(std::string(name), width)].push_back(name);
-  }
-
   std::set<std::string> taken;
-  for (const auto& [name, unused] : short_by_full) {
+  for (const std::string_view name : std::set<std::string_view>(names.begin(), names.end())) {
+    alike[shortened(std::string(name), width)].push_back(name);
     if (name.size() <= width) taken.emplace(name);
   }
+
   std::size_t number = 1;
   for (const auto& [text, group] : alike) {
     for (std::size_t index = 0; index < group.size(); ++index) {

@@ -10,11 +10,6 @@
 
 namespace kp {
 
-/// Kokkos and nvcc wrap the user's functor in templates of their own, and an unlabelled kernel is
-/// named after the outermost. This takes them off. A CUDA lambda becomes `function::{lambda#2}`,
-/// which is the second one in that function. Any other name stays as it is.
-std::string functor_name(std::string name);
-
 /// For each display name, one of at most `width` bytes (24 or more) that a person can read. Names
 /// that fit stay as they are. Different names stay different.
 std::vector<std::string> short_names(const std::vector<std::string>& names, std::size_t width);

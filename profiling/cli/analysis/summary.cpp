@@ -1,6 +1,5 @@
 #include "cli/analysis/summary.hpp"
 
-#include <algorithm>
 #include <utility>
 
 #include "kokkos/copy_route.hpp"
@@ -9,21 +8,13 @@
 namespace kp {
 namespace {
 
-/// Largest `weight` first, and else in the order given.
-template <class Row, class Weight>
-void sort_largest_first(std::vector<Row>& rows, Weight weight) {
-  std::stable_sort(rows.begin(), rows.end(),
-                   [&](const Row& a, const Row& b) { return weight(a) > weight(b); });
-}
-
 void split_spans(Summary& summary, const std::vector<MetricValues>& within) {
   std::map<std::pair<std::string, Kind>, MetricValues> metrics;
-  const auto add_metrics = [&](std::size_t index, bool is_outermost) {
+  for_each_row_node(summary.tree, [&](std::size_t index, bool is_outermost) {
     const CallNode& node = summary.tree[index];
     if (is_outermost && !within[index].empty())
       metrics[{display_name(node.label), node.kind}] += within[index];
-  };
-  for_each_row_node(summary.tree, add_metrics);
+  });
   for (JobRow& row : std::exchange(summary.span_rows, {})) {
     if (const auto found = metrics.find({row.label, row.kind}); found != metrics.end())
       row.metrics = std::move(found->second);
@@ -179,6 +170,7 @@ Totals::Totals(const Summary& summary) {
   }
   for (const auto& [name, view] : summary.view_rows) {
     allocations += view.use.allocations;
+    leaked_allocations += view.leaked.allocations;
     leaked_bytes = byte_sum(leaked_bytes, view.leaked.bytes);
   }
 }

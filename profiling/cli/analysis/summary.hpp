@@ -13,6 +13,13 @@
 
 namespace kp {
 
+/// Largest `weight` first, and else in the order given.
+template <class Row, class Weight>
+void sort_largest_first(std::vector<Row>& rows, Weight weight) {
+  std::stable_sort(rows.begin(), rows.end(),
+                   [&](const Row& a, const Row& b) { return weight(a) > weight(b); });
+}
+
 struct CopyRow {
   std::string to;
   std::string from;
@@ -131,6 +138,7 @@ struct Totals {
   Timing application_fences;
   Timing kokkos_fences;
   std::uint64_t allocations = 0;
+  std::uint64_t leaked_allocations = 0;
   std::uint64_t leaked_bytes = 0;
 
   std::uint64_t copied_or_filled_bytes() const { return byte_sum(copied_bytes, filled_bytes); }

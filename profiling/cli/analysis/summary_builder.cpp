@@ -5,7 +5,6 @@
 #include <stdexcept>
 
 #include "base/text/units.hpp"
-#include "cli/analysis/run_check.hpp"
 
 namespace kp {
 namespace {
@@ -22,9 +21,7 @@ InterruptedRank interrupted_rank(const Measurements& profile,
     }
   }
   rank.live_names = views.size();
-  std::stable_sort(views.begin(), views.end(), [](const LiveView& a, const LiveView& b) {
-    return a.view.bytes > b.view.bytes;
-  });
+  sort_largest_first(views, [](const LiveView& live) { return live.view.bytes; });
   views.resize(std::min(most_views, views.size()));
   rank.largest_views.assign(views.begin(), views.end());  // A move would keep the whole buffer.
   return rank;

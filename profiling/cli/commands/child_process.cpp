@@ -152,15 +152,13 @@ class SignalRelay {
 };
 
 /// If `exec` fails, writes its `errno` to `failure_pipe`.
-[[noreturn]] void exec_command(const std::vector<std::string>& command, int failure_pipe) {
+[[noreturn]] void exec_command(std::vector<std::string> command, int failure_pipe) {
 #ifdef __linux__
   prctl(PR_SET_PDEATHSIG, SIGKILL);  // kp cannot catch SIGKILL in order to pass it on.
 #endif
-  std::vector<char*> arguments;
-  arguments.reserve(command.size() + 1);
-  for (const std::string& argument : command)
-    arguments.push_back(const_cast<char*>(argument.c_str()));
-  arguments.push_back(nullptr);
+  std::vector<char*> arguments(command.size() + 1);  // The last stays null.
+  for (std::size_t index = 0; index < command.size(); ++index)
+    arguments[index] = command[index].data();
   execvp(arguments.front(), arguments.data());
   const int cause = errno;
   [[maybe_unused]] const ssize_t written = write(failure_pipe, &cause, sizeof cause);

@@ -1,12 +1,13 @@
 // Each command returns its exit status, or throws an exception whose message is for the user.
 #pragma once
 
+#include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "cli/analysis/comparison.hpp"
 #include "cli/analysis/select.hpp"
+#include "cli/reports/reports.hpp"
 
 namespace kp::cli {
 
@@ -22,8 +23,7 @@ struct RunOptions {
 
 struct ReportOptions {
   std::vector<std::string> paths;
-  bool tree = false;
-  bool all = false;
+  ReportView view{};  ///< `report_command` makes its `match` from the text below.
   bool full_names = false;
   bool json = false;
   std::optional<std::string> match{};
@@ -48,10 +48,14 @@ struct ExportOptions {
 };
 
 int run_command(const RunOptions& options);
-int report_command(const ReportOptions& options);
+int report_command(ReportOptions options);
 int diff_command(const DiffOptions& options);
 int export_command(const ExportOptions& options);
 int tools_command();
+
+/// The absolute path for a tool's name, in any usual spelling, or for a library's path. Throws if
+/// there is none.
+std::filesystem::path library_of_tool(const std::string& tool);
 
 /// Each process counts as one rank, however many of `paths` lead to it.
 Summary read_summary(const std::vector<std::string>& paths, const Selection& selection = {});

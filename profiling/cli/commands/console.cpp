@@ -12,13 +12,8 @@
 #include "base/text/strings.hpp"
 
 namespace kp::cli {
-namespace {
-
-constexpr std::size_t least_files_for_a_bar = 200;
 
 bool is_terminal(int descriptor) { return isatty(descriptor) == 1 && variable("TERM") != "dumb"; }
-
-}  // namespace
 
 std::string variable(const char* name) {
   const char* value = std::getenv(name);
@@ -55,21 +50,6 @@ std::string shell_word(const std::string& argument) {
   std::string quoted = "'";
   for (const char byte : argument) quoted += byte == '\'' ? "'\\''" : std::string(1, byte);
   return quoted + '\'';
-}
-
-Progress::Progress(std::size_t files)
-    : files_(files), is_shown_(files >= least_files_for_a_bar && is_terminal(STDERR_FILENO)) {}
-
-Progress::~Progress() {
-  if (is_shown_) std::cerr << "\r\x1b[K";
-}
-
-void Progress::advance() {
-  constexpr std::size_t bar_width = 25;
-  if (!is_shown_ || done_++ % (files_ / 100) != 0) return;
-  std::string bar(done_ * bar_width / files_, '#');
-  bar.resize(bar_width, ' ');
-  std::cerr << "\rReading [" + bar + "] " + std::to_string(done_) + " of " + std::to_string(files_);
 }
 
 }  // namespace kp::cli

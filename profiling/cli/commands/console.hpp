@@ -11,6 +11,9 @@ namespace kp::cli {
 /// Empty if it is not set.
 std::string variable(const char* name);
 
+/// Whether the descriptor is a terminal that obeys escape sequences.
+bool is_terminal(int descriptor);
+
 /// The width and colour that suit stdout.
 TextStyle stdout_style(bool full_names = false);
 
@@ -22,21 +25,5 @@ void tell(std::string_view message);
 
 /// An argument as it must be typed into a shell.
 std::string shell_word(const std::string& argument);
-
-/// A bar on stderr, if that is a terminal and the files are many.
-class Progress {
- public:
-  explicit Progress(std::size_t files);
-  ~Progress();
-  Progress(const Progress&) = delete;
-  Progress& operator=(const Progress&) = delete;
-
-  void advance();
-
- private:
-  std::size_t files_;
-  std::size_t done_ = 0;
-  bool is_shown_;
-};
 
 }  // namespace kp::cli

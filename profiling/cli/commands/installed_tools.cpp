@@ -1,6 +1,4 @@
 // Finds the installed tools, for `kp run --tool` and `kp tools`.
-#include "cli/commands/installed_tools.hpp"
-
 #include <dlfcn.h>
 
 #include <algorithm>

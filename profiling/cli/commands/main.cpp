@@ -53,8 +53,8 @@ CLI::App* add_report(CLI::App& app, ReportOptions& options) {
   CLI::App* report = app.add_subcommand("report", "Show where time and memory went");
   report->add_option("paths", options.paths, paths_help)->required()->type_name("PATH");
   const std::array views{
-      report->add_flag("--tree", options.tree, "Show the call tree"),
-      report->add_flag("--all", options.all, "Show every row"),
+      report->add_flag("--tree", options.view.tree, "Show the call tree"),
+      report->add_flag("--all", options.view.all, "Show every row"),
       report->add_flag("--full-names", options.full_names, "Shorten no name"),
       add_text(*report, "--match", options.match, "Show the rows whose full name contains a match")
           ->type_name("REGEX")};

@@ -7,9 +7,7 @@
 #include "base/text/escape.hpp"
 #include "base/text/name_pattern.hpp"
 #include "cli/commands/console.hpp"
-#include "cli/html/html_report.hpp"
-#include "cli/input/find_inputs.hpp"
-#include "cli/reports/reports.hpp"
+#include "cli/input/input_files.hpp"
 
 namespace kp::cli {
 namespace {
@@ -42,11 +40,9 @@ void save(const std::string& path, const std::string& contents) {
 }  // namespace
 
 void show_report(const Summary& summary, const ReportOptions& options) {
-  const ReportView view{options.tree, options.all,
-                        options.match ? name_pattern(*options.match) : nullptr};
   const TextStyle style = stdout_style(options.full_names);
-  show(to_report_text(summary, find_findings(summary), view, style));
-  if (view.tree || view.all || view.match) return;
+  show(to_report_text(summary, find_findings(summary), options.view, style));
+  if (!options.view.fits_one_screen()) return;
   // Not wrapped, so that it can be copied.
   const std::string path = options.paths.size() == 1 ? shell_word(options.paths[0]) : "PATH...";
   const std::string focus = summary.focus.empty() ? "" : " --focus " + shell_word(summary.focus);
@@ -55,8 +51,9 @@ void show_report(const Summary& summary, const ReportOptions& options) {
   show('\n' + next + (next.size() + others.size() <= style.width ? others : "") + '\n');
 }
 
-int report_command(const ReportOptions& options) {
-  if (options.match) name_pattern(*options.match);  // Fails before thousands of files are read.
+int report_command(ReportOptions options) {
+  // A bad pattern fails before thousands of files are read.
+  if (options.match) options.view.match = name_pattern(*options.match);
   const Summary summary = read_summary(options.paths, options.selection);
   if (options.json) {
     tell_warnings(summary);

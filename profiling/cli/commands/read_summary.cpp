@@ -1,66 +1,80 @@
 #include "cli/commands/commands.hpp"
 
+#include <fmt/format.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <deque>
 #include <future>
+#include <iostream>
 #include <set>
 #include <thread>
 
 #include "cli/analysis/summary_builder.hpp"
 #include "cli/commands/console.hpp"
-#include "cli/input/find_inputs.hpp"
-#include "cli/input/read_inputs.hpp"
+#include "cli/input/input_files.hpp"
 
 namespace kp::cli {
 namespace {
 
 using InputPaths = std::vector<std::filesystem::path>;
 
-/// Parsing takes most of the time, so other threads do it for the next few files.
-class ReadAhead {
+/// A bar on stderr, if that is a terminal and the files are many.
+class Progress {
  public:
-  explicit ReadAhead(const InputPaths& files) : next_(files.begin()), end_(files.end()) {}
+  explicit Progress(std::size_t files) : files_(files) {}
+  ~Progress() {
+    if (is_shown_) std::cerr << "\r\x1b[K";
+  }
+  Progress(const Progress&) = delete;
+  Progress& operator=(const Progress&) = delete;
 
-  /// In the order of the files.
-  Input take() {
-    while (next_ != end_ && (reading_.empty() || has_room_for(*next_))) start(*next_++);
-    auto [input, bytes] = std::move(reading_.front());
-    reading_.pop_front();
-    bytes_ -= bytes;
-    return input.get();
+  void advance() {
+    constexpr std::size_t bar_width = 25;
+    if (!is_shown_ || done_++ % (files_ / 100) != 0) return;
+    std::cerr << fmt::format("\rReading [{:{}}] {} of {}",
+                             std::string(done_ * bar_width / files_, '#'), bar_width, done_,
+                             files_);
   }
 
  private:
-  static constexpr std::uintmax_t most_bytes = 4 << 20;  // Parsed, they take some 20 times that.
-  static constexpr std::uintmax_t least_bytes_for_a_thread = 16 << 10;
-  static constexpr unsigned most_threads = 8;
+  static constexpr std::size_t least_files = 200;
 
-  /// A pipe, or a file that cannot be read, counts as large.
-  static std::uintmax_t size_of(const std::filesystem::path& file) {
-    std::error_code unknown;
-    return std::min(std::filesystem::file_size(file, unknown), most_bytes);
-  }
-
-  bool has_room_for(const std::filesystem::path& file) const {
-    return reading_.size() < threads_ && bytes_ + size_of(file) <= most_bytes;
-  }
-
-  void start(const std::filesystem::path& file) {
-    // If it is small, or no thread can be started, the file is read when it is taken.
-    const std::uintmax_t bytes = size_of(file);
-    const auto policy = bytes < least_bytes_for_a_thread
-                            ? std::launch::deferred
-                            : std::launch::async | std::launch::deferred;
-    reading_.emplace_back(std::async(policy, read_input_file, file), bytes);
-    bytes_ += bytes;
-  }
-
-  InputPaths::const_iterator next_;
-  InputPaths::const_iterator end_;
-  unsigned threads_ = std::min(std::thread::hardware_concurrency() + 1, most_threads);
-  std::deque<std::pair<std::future<Input>, std::uintmax_t>> reading_;
-  std::uintmax_t bytes_ = 0;
+  std::size_t files_;
+  std::size_t done_ = 0;
+  bool is_shown_ = files_ >= least_files && is_terminal(STDERR_FILENO);
 };
+
+/// Calls `use(file, input)` in the order of `files`. Parsing takes most of the time, so other
+/// threads do it for the next few files.
+template <class Use>
+void read_in_order(const InputPaths& files, Use use) {
+  constexpr std::uintmax_t most_bytes = 4 << 20;  // Parsed, they take some 20 times that.
+  constexpr std::uintmax_t least_bytes_for_a_thread = 16 << 10;
+  constexpr unsigned most_threads = 8;
+  const unsigned threads = std::min(std::thread::hardware_concurrency() + 1, most_threads);
+  std::deque<std::pair<std::future<Input>, std::uintmax_t>> reading;
+  std::uintmax_t bytes_ahead = 0;
+  Progress progress(files.size());
+  auto next = files.begin();
+  for (const std::filesystem::path& file : files) {
+    progress.advance();
+    for (; next != files.end() && reading.size() < threads; ++next) {
+      std::error_code unknown;  // A pipe, or a file that cannot be read, counts as large.
+      const std::uintmax_t bytes = std::min(std::filesystem::file_size(*next, unknown), most_bytes);
+      if (bytes_ahead + bytes > most_bytes) break;
+      // If it is small, or no thread can be started, the file is read when it is used.
+      const auto policy = bytes < least_bytes_for_a_thread
+                              ? std::launch::deferred
+                              : std::launch::async | std::launch::deferred;
+      reading.emplace_back(std::async(policy, read_input_file, *next), bytes);
+      bytes_ahead += bytes;
+    }
+    use(file, reading.front().first.get());
+    bytes_ahead -= reading.front().second;
+    reading.pop_front();
+  }
+}
 
 InputPaths distinct_files(const std::vector<std::string>& paths) {
   InputPaths files;
@@ -76,22 +90,17 @@ InputPaths distinct_files(const std::vector<std::string>& paths) {
 }  // namespace
 
 Summary read_summary(const std::vector<std::string>& paths, const Selection& selection) {
-  const InputPaths files = distinct_files(paths);
-  ReadAhead reader(files);
   MergedProcesses merged;
   SummaryBuilder builder(selection);
-  Progress progress(files.size());
-  for (const std::filesystem::path& file : files) {
-    progress.advance();
-    Input input = reader.take();
+  read_in_order(distinct_files(paths), [&](const std::filesystem::path& file, Input input) {
     if (const auto* job = std::get_if<JobProfile>(&input)) merged.add(file, *job);
-    if (std::holds_alternative<KernelTable>(input) && merged.wrote(file)) continue;
+    if (std::holds_alternative<KernelTable>(input) && merged.wrote(file)) return;
     try {
       std::visit([&](auto& part) { builder.add(std::move(part), file.string()); }, input);
     } catch (const std::runtime_error& error) {
       throw std::runtime_error(file.string() + ": " + error.what());
     }
-  }
+  });
   Summary summary = std::move(builder).finish();
   if (selection.region && summary.tree.size() == 1) {
     throw std::runtime_error((paths.size() == 1 ? paths[0] + ": " : "") + "no region is named \"" +

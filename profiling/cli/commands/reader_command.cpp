@@ -5,8 +5,7 @@
 #include <iostream>
 
 #include "base/text/escape.hpp"
-#include "cli/input/find_inputs.hpp"
-#include "cli/input/read_inputs.hpp"
+#include "cli/input/input_files.hpp"
 #include "formats/timer_json.hpp"
 #include "formats/timer_text.hpp"
 

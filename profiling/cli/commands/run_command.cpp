@@ -7,10 +7,9 @@
 #include "cli/commands/child_process.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/commands/console.hpp"
-#include "cli/commands/installed_tools.hpp"
 #include "cli/commands/kokkos_probe.hpp"
 #include "cli/commands/run_folder.hpp"
-#include "cli/input/find_inputs.hpp"
+#include "cli/input/input_files.hpp"
 
 namespace kp::cli {
 namespace {

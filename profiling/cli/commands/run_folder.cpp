@@ -15,23 +15,23 @@
 namespace kp::cli {
 namespace {
 
+namespace fs = std::filesystem;
+
 constexpr const char* claim_name = ".kp-run";
 constexpr const char* closed_name = "closed";
 constexpr const char* marks_name = "loaded";
 constexpr const char* answer_name = "answer";
 
 template <class Test>
-bool has_file_named(const std::filesystem::path& folder, Test test) {
-  return std::any_of(std::filesystem::directory_iterator(folder), {},
-                     [&](const std::filesystem::path& path) { return test(path.filename()); });
+bool has_file_named(const fs::path& folder, Test test) {
+  return std::any_of(fs::directory_iterator(folder), {},
+                     [&](const fs::path& path) { return test(path.filename()); });
 }
 
-bool is_not_claim(const std::filesystem::path& name) {
-  return !starts_with(name.native(), claim_name);
-}
+bool is_not_claim(const fs::path& name) { return !starts_with(name.native(), claim_name); }
 
 /// Whether a report would count this file into the new run, or a tool might overwrite it.
-bool may_be_output(const std::filesystem::path& name) {
+bool may_be_output(const fs::path& name) {
   constexpr std::array endings{".kp.json", ".trace.json", "noname.json",    ".dat",
                                ".pftrace", ".mem_events", ".memspace_usage"};
   const std::string stem = name.stem();
@@ -69,61 +69,57 @@ Launch Launch::of_this_process() {
   return launch;
 }
 
-RunFolder::RunFolder(const std::filesystem::path& wanted, Launch launch)
-    : launch_(std::move(launch)) {
+RunFolder::RunFolder(const fs::path& wanted, Launch launch) : launch_(std::move(launch)) {
   try {
     if (!wanted.empty() && take(wanted)) return;
     is_numbered_ = true;
     for (int number = 1;; ++number) {
-      const std::filesystem::path folder = wanted / ("kp-run-" + std::to_string(number));
-      const auto entry = std::filesystem::symlink_status(folder);
-      if ((!std::filesystem::exists(entry) || std::filesystem::is_directory(entry)) &&
-          take(folder)) {
-        return;
-      }
+      const fs::path folder = wanted / ("kp-run-" + std::to_string(number));
+      const auto entry = fs::symlink_status(folder);
+      if ((!fs::exists(entry) || fs::is_directory(entry)) && take(folder)) return;
     }
-  } catch (const std::filesystem::filesystem_error& error) {
+  } catch (const fs::filesystem_error& error) {
     throw std::runtime_error("cannot write to the folder " + path_.string() + ": " +
                              error.code().message() + " (-o DIR picks another)");
   }
 }
 
-std::filesystem::path RunFolder::job_folder() const { return path_ / claim_name / launch_.job; }
+fs::path RunFolder::job_folder() const { return path_ / claim_name / launch_.job; }
 
-std::filesystem::path RunFolder::marks_folder() const { return job_folder() / marks_name; }
+fs::path RunFolder::marks_folder() const { return job_folder() / marks_name; }
 
-bool RunFolder::take(const std::filesystem::path& folder) {
+bool RunFolder::take(const fs::path& folder) {
   path_ = folder;
   made_claim_ = false;
-  std::filesystem::create_directories(folder);
+  fs::create_directories(folder);
   // Files from faster ranks of our own job do no harm: their claim was there before them.
-  const bool is_closed = std::filesystem::exists(folder / claim_name / closed_name);
-  if (!std::filesystem::exists(job_folder()) &&
+  const bool is_closed = fs::exists(folder / claim_name / closed_name);
+  if (!fs::exists(job_folder()) &&
       !has_file_named(folder, is_numbered_ ? is_not_claim : may_be_output)) {
     // The user has deleted the last run's files, and missed the hidden claim.
-    if (is_closed) std::filesystem::remove(folder / claim_name / closed_name);
-    const std::filesystem::path temporary =
+    if (is_closed) fs::remove(folder / claim_name / closed_name);
+    const fs::path temporary =
         folder / (claim_name + ('.' + process_name()) + '.' + std::to_string(launch_.rank));
-    std::filesystem::create_directories(temporary / launch_.job / marks_name);
+    fs::create_directories(temporary / launch_.job / marks_name);
     // NFS remembers for half a minute that a file is missing, but reads it afresh at each `open`.
     if (!launch_.is_alone()) std::ofstream(temporary / launch_.job / answer_name).close();
     std::error_code lost;  // A folder cannot replace one that is not empty, so one claim wins.
-    std::filesystem::rename(temporary, folder / claim_name, lost);
+    fs::rename(temporary, folder / claim_name, lost);
     made_claim_ = !lost;
-    std::filesystem::remove_all(temporary);
+    fs::remove_all(temporary);
     if (lost && lost != std::errc::directory_not_empty && lost != std::errc::file_exists) {
-      throw std::filesystem::filesystem_error("", lost);
+      throw fs::filesystem_error("", lost);
     }
   }
   // Joining fails if another job has claimed the folder. It also fails if an earlier job with the
   // same name has closed the folder, or has already joined with this rank.
   std::error_code error;
-  const bool has_joined = std::filesystem::create_directory(
-      job_folder() / ("rank-" + std::to_string(launch_.rank)), error);
+  const bool has_joined =
+      fs::create_directory(job_folder() / ("rank-" + std::to_string(launch_.rank)), error);
   const bool belongs_to_another_job = error == std::errc::no_such_file_or_directory ||
                                       error == std::errc::not_a_directory ||
                                       error == std::errc::permission_denied;
-  if (error && !belongs_to_another_job) throw std::filesystem::filesystem_error("", error);
+  if (error && !belongs_to_another_job) throw fs::filesystem_error("", error);
   return has_joined;
 }
 
@@ -165,11 +161,11 @@ bool RunFolder::leave() const {
   for (long long size = 1; size < launch_.ranks; size *= 2) {
     const long long first = launch_.rank - launch_.rank % (2 * size);
     if (first + size >= launch_.ranks) continue;  // There is no other half.
-    const std::filesystem::path meeting =
+    const fs::path meeting =
         job_folder() / ("ended-" + std::to_string(first) + '-' + std::to_string(size));
-    if (std::filesystem::create_directory(meeting)) return false;
+    if (fs::create_directory(meeting)) return false;
     std::error_code ignored;
-    std::filesystem::remove(meeting, ignored);
+    fs::remove(meeting, ignored);
   }
   return launch_.ranks > 0;
 }
@@ -179,16 +175,16 @@ bool RunFolder::close() const {
   std::error_code ignored;
   // Another job may have seen the folder empty a moment ago, and be about to claim it. That fails
   // as long as `.kp-run` is not empty.
-  if (has_files) std::filesystem::create_directory(path_ / claim_name / closed_name, ignored);
-  std::filesystem::remove_all(has_files ? job_folder() : path_ / claim_name, ignored);
-  if (!has_files && is_numbered_) std::filesystem::remove(path_, ignored);
+  if (has_files) fs::create_directory(path_ / claim_name / closed_name, ignored);
+  fs::remove_all(has_files ? job_folder() : path_ / claim_name, ignored);
+  if (!has_files && is_numbered_) fs::remove(path_, ignored);
   return has_files;
 }
 
-std::vector<std::filesystem::path> RunFolder::split_runs(const std::vector<RunMark>& marks) const {
+std::vector<fs::path> RunFolder::split_runs(const std::vector<RunMark>& marks) const {
   const std::map<std::string, std::size_t> runs = run_of_each_process(marks);
   std::map<std::size_t, std::vector<std::string>> files_by_run;
-  for (const auto& entry : std::filesystem::directory_iterator(path_)) {
+  for (const auto& entry : fs::directory_iterator(path_)) {
     const std::string name = entry.path().filename();
     for (std::size_t end = 0; (end = name.find_first_of(".-", end + 1)) != std::string::npos;) {
       const auto owner = runs.find(name.substr(0, end));
@@ -199,14 +195,14 @@ std::vector<std::filesystem::path> RunFolder::split_runs(const std::vector<RunMa
   }
   if (files_by_run.size() < 2) return {};
 
-  std::vector<std::filesystem::path> parts;
+  std::vector<fs::path> parts;
   int number = 0;
   for (const auto& [run, names] : files_by_run) {
-    std::filesystem::path part;
+    fs::path part;
     do {
       part = path_ / ("part-" + std::to_string(++number));
-    } while (std::filesystem::exists(part) || !std::filesystem::create_directory(part));
-    for (const std::string& name : names) std::filesystem::rename(path_ / name, part / name);
+    } while (fs::exists(part) || !fs::create_directory(part));
+    for (const std::string& name : names) fs::rename(path_ / name, part / name);
     parts.push_back(part);
   }
   return parts;

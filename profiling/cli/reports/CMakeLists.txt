@@ -7,3 +7,4 @@ add_library(kp_reports STATIC
   report_tree.cpp
   text_page.cpp)
 target_link_libraries(kp_reports PUBLIC kp_analysis kp_formats PRIVATE nlohmann_json::nlohmann_json)
+target_include_directories(kp_reports PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/../html)

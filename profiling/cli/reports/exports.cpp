@@ -4,6 +4,7 @@
 #include <iomanip>
 #include <map>
 #include <sstream>
+
 #include "base/text/escape.hpp"
 #include "base/text/strings.hpp"
 #include "base/text/units.hpp"
@@ -28,6 +29,20 @@ void end_row(std::ostream& csv, const std::vector<MetricRow>& metrics, const Met
     if (to_double(amount) > 0) std::visit([&](auto number) { csv << number; }, amount);
   }
   csv << '\n';
+}
+
+/// The cells from `p50` to `slowest_rank`, each after a comma.
+void add_distribution(std::ostream& csv, const JobRow& row, bool has_spreads) {
+  for (const double fraction : {0.5, 0.99}) {
+    csv << ',';
+    if (!row.timing.durations.empty()) csv << row.timing.durations.percentile(fraction);
+  }
+  const Spread& ranks = row.rank_seconds;
+  if (has_spreads) {
+    csv << ',' << ranks.min << ',' << ranks.mean() << ',' << ranks.max << ',' << ranks.slowest;
+  } else {
+    csv << ",," << ranks.mean() << ",,";
+  }
 }
 
 /// Outermost first.
@@ -80,18 +95,8 @@ std::string to_csv(const Summary& summary) {
     for (const JobRow& row : *rows) {
       csv << type << ',' << csv_text(row.label) << ','
           << (row.kind != Kind::region ? kind_name(row.kind) : type) << ',' << row.timing.calls
-          << ',' << row.timing.seconds << ",,";
-      for (const double fraction : {0.5, 0.99}) {
-        const Durations& durations = row.timing.durations;
-        if (!durations.empty()) csv << durations.percentile(fraction);
-        csv << ',';
-      }
-      const Spread& ranks = row.rank_seconds;
-      if (summary.has_spreads()) {
-        csv << ranks.min << ',' << ranks.mean() << ',' << ranks.max << ',' << ranks.slowest;
-      } else {
-        csv << ',' << ranks.mean() << ",,";
-      }
+          << ',' << row.timing.seconds << ',';
+      add_distribution(csv, row, summary.has_spreads());
       end_row(csv, metrics, row.metrics);
     }
   }

@@ -1,11 +1,9 @@
 #include "cli/reports/reports.hpp"
 
-#include <nlohmann/json.hpp>
 #include <unordered_map>
 
 #include "base/text/escape.hpp"
 #include "cli/analysis/short_names.hpp"
-#include "cli/analysis/summary.hpp"
 #include "formats/shared_json.hpp"
 #include "kokkos/metadata.hpp"
 #include "kokkos/names.hpp"
@@ -14,7 +12,7 @@ namespace kp {
 namespace report_json {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using Json = JsonValue;
 
 /// Changes only if a key loses its meaning. New keys do not change it.
 constexpr int version = 1;
@@ -131,13 +129,11 @@ Json totals(const Summary& summary, const Totals& all) {
     first += second;
     return {{"calls", first.calls}, {"seconds", first.seconds}};
   };
-  std::uint64_t leaked_allocations = 0;
-  for (const auto& [name, view] : summary.view_rows) leaked_allocations += view.leaked.allocations;
   return {{"launches", all.launches},
           {"copies", sum(all.copies, all.fills)},
           {"fences", sum(all.application_fences, all.kokkos_fences)},
           {"leaked_bytes", summary.focus.empty() ? Json(all.leaked_bytes) : Json()},
-          {"leaked_allocations", summary.focus.empty() ? Json(leaked_allocations) : Json()}};
+          {"leaked_allocations", summary.focus.empty() ? Json(all.leaked_allocations) : Json()}};
 }
 
 Json copy(const CopyRow& row) {
@@ -273,6 +269,26 @@ void make_strings_printable(Json& value) {
   for (Json& child : value) make_strings_printable(child);
 }
 
+/// The same document for the HTML page: on one line and without `interrupted`. JSON cannot hold
+/// bytes that are not UTF-8, which the page shows as `\xff`, so its strings are made `printable`.
+std::string page_json(const Summary& summary, const std::vector<Finding>& findings) {
+  Json data = document(summary, findings);
+  data.erase("interrupted");  // A kilobyte for each rank, which the warnings sum up.
+  Json& metadata = data["metadata"] = Json::object();  // Its keys too are the user's text.
+  for (const auto& [key, value] : summary.run.metadata) metadata[printable(key)] = value;
+  make_strings_printable(data);
+  std::size_t index = 0;  // An id is never shown, and must go on matching the rows' keys.
+  for (const MetricRow& row : summary.metrics.custom_rows())
+    data["metrics"][index++]["id"] = row.id;
+  // `printable` lets through a few sequences that are not strictly UTF-8.
+  return data.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+// NOLINTNEXTLINE(modernize-avoid-c-arrays): only the list knows its length.
+constexpr char page_bytes[] = {
+#include "page_bytes.inc"
+};
+
 }  // namespace
 }  // namespace report_json
 
@@ -283,18 +299,14 @@ std::string to_report_json(const Summary& summary, const std::vector<Finding>& f
          '\n';
 }
 
-std::string to_page_json(const Summary& summary, const std::vector<Finding>& findings) {
-  using report_json::Json;
-  Json document = report_json::document(summary, findings);
-  document.erase("interrupted");  // A kilobyte for each rank, which the warnings sum up.
-  Json& metadata = document["metadata"] = Json::object();  // Its keys too are the user's text.
-  for (const auto& [key, value] : summary.run.metadata) metadata[printable(key)] = value;
-  report_json::make_strings_printable(document);
-  std::size_t index = 0;  // An id is never shown, and must go on matching the rows' keys.
-  for (const MetricRow& row : summary.metrics.custom_rows())
-    document["metrics"][index++]["id"] = row.id;
-  // `printable` lets through a few sequences that are not strictly UTF-8.
-  return document.dump(-1, ' ', false, Json::error_handler_t::replace);
+std::string to_html(const Summary& summary, const std::vector<Finding>& findings) {
+  constexpr std::string_view placeholder = "{\"placeholder\": true}";
+  std::string data;
+  // Only a `<` can end a script element or start a comment in it, and JSON has one only in strings.
+  for (const char& byte : report_json::page_json(summary, findings))
+    data += byte == '<' ? "\\u003c" : std::string_view(&byte, 1);
+  std::string page(report_json::page_bytes, sizeof report_json::page_bytes);
+  return page.replace(page.find(placeholder), placeholder.size(), data);
 }
 
 }  // namespace kp

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "base/text/units.hpp"
-#include "cli/analysis/summary.hpp"
 #include "kokkos/metadata.hpp"
 #include "kokkos/names.hpp"
 #include "model/arithmetic.hpp"
@@ -32,8 +31,6 @@ std::string command_text(const std::vector<std::string>& command) {
 }
 
 std::string bytes_or_blank(std::uint64_t bytes) { return bytes > 0 ? bytes_text(bytes) : ""; }
-
-std::string count_or_blank(std::uint64_t count) { return count > 0 ? count_text(count) : ""; }
 
 }  // namespace
 
@@ -86,9 +83,7 @@ void ReportParts::host_waits() {
                     {share_of_run(seconds), seconds_text(seconds),
                      busy > 0 ? percent_text(percent(seconds, busy)) : ""}});
   }
-  page_.table(
-      {"Host waiting", {"of " + summary_.whole(), has_ranks() ? "mean" : "time", "of GPU busy"}},
-      rows);
+  page_.table({"Host waiting", {"of " + summary_.whole(), time_heading(), "of GPU busy"}}, rows);
 }
 
 void ReportParts::spans(const std::string& title, const std::vector<JobRow>& spans,
@@ -133,7 +128,7 @@ void ReportParts::memory() {
 }
 
 void ReportParts::traffic() {
-  if (!summary_.detailed) return;
+  if (!summary_.detailed || limits_.traffic_tables == 0) return;
   const Totals all(summary_);
   std::vector<TableRow> rows;
   for (const auto& [name, tally, bytes] : {std::tuple{"Deep copies", all.copies, all.copied_bytes},
@@ -142,7 +137,7 @@ void ReportParts::traffic() {
                                            {"Kokkos's own fences", all.kokkos_fences, 0}}) {
     if (tally.calls > 0) rows.push_back(tally_row(name, tally, {bytes_or_blank(bytes)}));
   }
-  if (limits_.traffic_tables > 0) page_.table(tally_head("Traffic", {"bytes"}), rows);
+  page_.table(tally_head("Traffic", {"bytes"}), rows);
 }
 
 void ReportParts::copies() {
@@ -186,7 +181,7 @@ void ReportParts::dual_views() {
     if (!view_.accepts(name)) continue;
     rows.push_back({name,
                     {count_text(use.syncs_to_device), count_text(use.syncs_to_host),
-                     count_or_blank(use.modifications)}});
+                     use.modifications > 0 ? count_text(use.modifications) : ""}});
   }
   page_.table({"DualView syncs", {"to device", "to host", "modified"}}, rows);
 }
@@ -253,10 +248,6 @@ void ReportParts::findings(const std::vector<Finding>& findings) {
   }
 }
 
-const char* ReportParts::unfreed_heading() const {
-  return summary_.complete ? "never freed" : "still live";
-}
-
 std::string ReportParts::titled(const std::string& title, std::size_t shown,
                                 std::size_t all) const {
   if (shown == all) return title;
@@ -269,30 +260,29 @@ std::string ReportParts::share_of_run(double seconds) const {
 }
 
 TableRow ReportParts::time_head(const std::string& title) const {
-  if (!has_ranks() || !summary_.has_spreads())
-    return {title, {"of " + summary_.whole(), has_ranks() ? "mean" : "time"}};
-  return narrowed({title, {"of " + summary_.whole(), "min", "mean", "max", "slowest"}});
+  return with_known_cells(
+      {title, {"of " + summary_.whole(), "min", time_heading(), "max", "slowest"}});
 }
 
 TableRow ReportParts::time_row(const std::string& name, const Spread& seconds) const {
-  if (!has_ranks() || !summary_.has_spreads())
-    return {name, {share_of_run(seconds.mean()), seconds_text(seconds.mean())}};
-  return narrowed(
+  return with_known_cells(
       {name,
        {share_of_run(seconds.mean()), seconds_text(seconds.min), seconds_text(seconds.mean()),
         seconds_text(seconds.max), "rank " + std::to_string(seconds.slowest)}});
 }
 
-/// A table drops its last columns first, but those on the slowest rank matter most.
-TableRow ReportParts::narrowed(TableRow spread) const {
+/// Of the share, minimum, mean, maximum and slowest rank, keeps those that are known and fit.
+TableRow ReportParts::with_known_cells(TableRow spread) const {
   constexpr std::size_t width_for_all = 76;
-  if (page_.width() < width_for_all)
-    spread.cells.erase(spread.cells.begin(), spread.cells.begin() + 2);
+  std::vector<std::string>& cells = spread.cells;
+  if (!has_ranks() || !summary_.has_spreads()) return {spread.name, {cells[0], cells[2]}};
+  // A table drops its last columns first, but those on the slowest rank matter most.
+  if (page_.width() < width_for_all) cells.erase(cells.begin(), cells.begin() + 2);
   return spread;
 }
 
 TableRow ReportParts::tally_head(const std::string& title, std::vector<std::string> more) const {
-  more.insert(more.begin(), {"of " + summary_.whole(), has_ranks() ? "mean" : "time", "calls"});
+  more.insert(more.begin(), {"of " + summary_.whole(), time_heading(), "calls"});
   return {title, more};
 }
 

@@ -9,17 +9,20 @@ namespace kp {
 
 constexpr std::size_t no_limit = SIZE_MAX;
 
-/// How much of each part is shown.
+/// How much of each part is shown. One screen starts from these, and tightens them until it fits.
 struct PartLimits {
-  std::size_t kernels = no_limit;
-  std::size_t regions = no_limit;
-  std::size_t spaces = no_limit;
-  std::size_t views = no_limit;  ///< The rows for each space.
-  std::size_t metrics = no_limit;
-  std::size_t findings = no_limit;
-  std::size_t prose_lines = no_limit;  ///< For each warning, and each piece of advice.
+  std::size_t kernels = 12;
+  std::size_t regions = 4;
+  std::size_t spaces = 4;
+  std::size_t views = 4;  ///< The rows for each space.
+  std::size_t metrics = 5;
+  std::size_t findings = 5;
+  std::size_t prose_lines = 4;  ///< For each warning, and each piece of advice.
   std::size_t traffic_tables = 1;
 };
+
+constexpr PartLimits no_limits{no_limit, no_limit, no_limit, no_limit,
+                               no_limit, no_limit, no_limit};
 
 /// Draws the parts of a report, each within its limit.
 class ReportParts {
@@ -50,7 +53,8 @@ class ReportParts {
 
  private:
   bool has_ranks() const { return summary_.rank_count() > 1; }
-  const char* unfreed_heading() const;
+  const char* time_heading() const { return has_ranks() ? "mean" : "time"; }
+  const char* unfreed_heading() const { return summary_.complete ? "never freed" : "still live"; }
   std::string titled(const std::string& title, std::size_t shown, std::size_t all) const;
   std::string share_of_run(double seconds) const;
 
@@ -59,7 +63,7 @@ class ReportParts {
 
   TableRow time_head(const std::string& title) const;
   TableRow time_row(const std::string& name, const Spread& seconds) const;
-  TableRow narrowed(TableRow spread) const;
+  TableRow with_known_cells(TableRow spread) const;
   TableRow tally_head(const std::string& title, std::vector<std::string> more) const;
   TableRow tally_row(const std::string& name, const Timing& tally,
                      std::vector<std::string> more) const;

@@ -12,18 +12,6 @@ namespace {
 
 constexpr std::size_t screen_lines = 40;
 
-PartLimits loosest_limits() {
-  PartLimits limits;
-  limits.kernels = 12;
-  limits.regions = 4;
-  limits.spaces = 4;
-  limits.views = 4;
-  limits.metrics = 5;
-  limits.findings = 5;
-  limits.prose_lines = 4;
-  return limits;
-}
-
 /// Gives up the row that is missed least. False if there is none left to give up.
 bool tighten(PartLimits& limits) {
   constexpr std::array<std::pair<std::size_t PartLimits::*, std::size_t>, 17> floors{
@@ -52,23 +40,22 @@ bool tighten(PartLimits& limits) {
   return false;
 }
 
-std::string one_screen(const Summary& summary, const std::vector<Finding>& findings,
-                       const TextStyle& style, const KernelNames& names) {
-  const ReportView view;
-  for (PartLimits limits = loosest_limits();;) {
-    TextPage page(style, &names);
-    ReportParts parts(page, summary, view, limits);
-    parts.heading();
-    parts.time();
-    parts.spans("Kernels", summary.kernels, limits.kernels);
-    parts.spans("Regions", summary.regions, limits.regions);
-    parts.memory();
-    parts.traffic();
-    parts.metric_totals();
-    parts.findings(findings);
-    // The caller adds a gap and a line on what to type next.
-    if (page.lines() + 2 <= screen_lines || !tighten(limits)) return page.text();
-  }
+void add_tables(ReportParts& parts, const Summary& summary, const ReportView& view,
+                const PartLimits& limits) {
+  const bool is_long = !view.fits_one_screen();
+  parts.spans("Kernels", summary.kernels, limits.kernels);
+  parts.spans("Regions", summary.regions, limits.regions);
+  if (is_long) parts.spans("Sections", summary.section_rows, no_limit);
+  parts.memory();
+  if (is_long) parts.views();
+  if (is_long) parts.dual_views();
+  if (!view.match) parts.traffic();
+  if (is_long) parts.copies();
+  if (is_long) parts.fences();
+  if (!view.match) parts.metric_totals();
+  if (is_long) parts.metric_rows();
+  if (is_long && !view.match) parts.streams();
+  if (is_long && !view.match) parts.ranks();
 }
 
 }  // namespace
@@ -76,35 +63,26 @@ std::string one_screen(const Summary& summary, const std::vector<Finding>& findi
 std::string to_report_text(const Summary& summary, const std::vector<Finding>& findings,
                            const ReportView& view, const TextStyle& style) {
   const KernelNames names{&summary};
-  if (!view.tree && !view.all && !view.match) return one_screen(summary, findings, style, names);
-  TextPage page(style, &names);
-  ReportParts parts(page, summary, view, {});
-  parts.heading();
-  parts.time();
-  const std::size_t lines_before_rows = page.lines();
-  if (view.tree) {
-    parts.call_tree();
-  } else {
-    parts.spans("Kernels", summary.kernels, no_limit);
-    parts.spans("Regions", summary.regions, no_limit);
-    parts.spans("Sections", summary.section_rows, no_limit);
-    parts.memory();
-    parts.views();
-    parts.dual_views();
-    if (!view.match) parts.traffic();
-    parts.copies();
-    parts.fences();
-    if (!view.match) parts.metric_totals();
-    parts.metric_rows();
-    if (!view.match) parts.streams();
-    if (!view.match) parts.ranks();
-    parts.findings(findings);
+  for (PartLimits limits = view.fits_one_screen() ? PartLimits{} : no_limits;;) {
+    TextPage page(style, &names);
+    ReportParts parts(page, summary, view, limits);
+    parts.heading();
+    parts.time();
+    const std::size_t lines_before_rows = page.lines();
+    if (view.tree) {
+      parts.call_tree();
+    } else {
+      add_tables(parts, summary, view, limits);
+      parts.findings(findings);
+    }
+    if (view.match && page.lines() == lines_before_rows) {
+      page.gap();
+      page.paragraph("", "No name matches the pattern.");
+    }
+    // The caller adds a gap and a line on what to type next.
+    const bool is_too_long = view.fits_one_screen() && page.lines() + 2 > screen_lines;
+    if (!is_too_long || !tighten(limits)) return page.text();
   }
-  if (view.match && page.lines() == lines_before_rows) {
-    page.gap();
-    page.paragraph("", "No name matches the pattern.");
-  }
-  return page.text();
 }
 
 }  // namespace kp

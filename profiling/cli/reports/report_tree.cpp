@@ -59,8 +59,7 @@ void ReportParts::call_tree() {
   std::vector<TableRow> rows;
   const std::function<void(std::size_t, std::size_t)> add_children = [&](std::size_t parent,
                                                                          std::size_t depth) {
-    std::stable_sort(children[parent].begin(), children[parent].end(),
-                     [&](auto a, auto b) { return weights[a] > weights[b]; });
+    sort_largest_first(children[parent], [&](std::size_t index) { return weights[index]; });
     for (const std::size_t index : children[parent]) {
       if (!shown[index]) continue;
       const CallNode& node = tree[index];
@@ -82,10 +81,9 @@ void ReportParts::call_tree() {
   };
   add_children(0, 0);
   const bool has_gpu_times = on_gpu(0) > 0;
-  const char* time = has_ranks() ? "mean" : "time";
   TableRow head{"Call tree",
-                {"of " + summary_.whole(), "on GPU", has_gpu_times ? "on host" : time, "own",
-                 "calls", "kind"}};
+                {"of " + summary_.whole(), "on GPU", has_gpu_times ? "on host" : time_heading(),
+                 "own", "calls", "kind"}};
   for (const MetricRow& metric : metrics) head.cells.push_back(metric_title(metric));
   page_.table(head, rows);
   if (has_gpu_times && !rows.empty()) {

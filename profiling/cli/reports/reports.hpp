@@ -11,13 +11,13 @@
 
 namespace kp {
 
-/// With none of these, the report fits one screen.
 struct ReportView {
   bool tree = false;
   bool all = false;
   /// If set, every row whose full name it accepts is shown, and no other.
   std::function<bool(const std::string&)> match;
 
+  bool fits_one_screen() const { return !tree && !all && !match; }
   bool accepts(const std::string& name) const { return !match || match(name); }
 };
 
@@ -27,9 +27,8 @@ std::string to_report_text(const Summary& summary, const std::vector<Finding>& f
 /// Every row, under the keys that docs/kp.md lists.
 std::string to_report_json(const Summary& summary, const std::vector<Finding>& findings);
 
-/// The same document for the HTML page: on one line and without `interrupted`. JSON cannot hold
-/// bytes that are not UTF-8, which the page shows as `\xff`, so its strings are made `printable`.
-std::string to_page_json(const Summary& summary, const std::vector<Finding>& findings);
+/// The page of docs/html-report.md: one file in UTF-8, which makes no request.
+std::string to_html(const Summary& summary, const std::vector<Finding>& findings);
 
 /// Unless `all`, only the largest changes of each sort, and none that is noise.
 std::string to_diff_text(const Comparison& comparison, bool all, const TextStyle& style);

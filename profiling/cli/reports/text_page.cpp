@@ -10,7 +10,6 @@
 #include "base/text/escape.hpp"
 #include "base/text/strings.hpp"
 #include "base/text/units.hpp"
-#include "cli/analysis/short_names.hpp"
 
 namespace kp {
 namespace {

@@ -36,8 +36,7 @@ class TextPage {
   void gap();
 
   /// One line, with `name` shortened to the room that the rest leaves.
-  void line(std::string_view before, const std::string& name, std::string_view after = "",
-            Ink ink = Ink::plain);
+  void line(std::string_view before, const std::string& name, std::string_view after, Ink ink);
 
   /// Wrapped at blanks. Lines after the first are indented as far as `lead` is long.
   void paragraph(std::string_view lead, std::string_view text, Ink ink = Ink::plain,

@@ -6,7 +6,7 @@ if(NOT KP_CHROMIUM)
 endif()
 
 add_executable(kp_sample_page sample_page.cpp)
-target_link_libraries(kp_sample_page PRIVATE kp_html_report kp_formats)
+target_link_libraries(kp_sample_page PRIVATE kp_reports)
 target_compile_options(kp_sample_page PRIVATE -O0)
 
 foreach(topic figures flame_graph robustness)

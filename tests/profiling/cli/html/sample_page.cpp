@@ -3,7 +3,7 @@
 #include <map>
 
 #include "cli/analysis/summary_builder.hpp"
-#include "cli/html/html_report.hpp"
+#include "cli/reports/reports.hpp"
 #include "formats/dat.hpp"
 #include "kokkos/copy_route.hpp"
 
