@@ -61,11 +61,11 @@ export const shareColumn = (title, share) => ({
   },
 });
 
-/** @type {Column<{seconds: number}>} */
-export const runTimeColumn = timeColumn("Time", (row) => row.seconds);
-
-/** @type {Column<{seconds: number}>} */
-export const runShareColumn = shareColumn(`Share of ${whole}`, (row) => shareOfRun(row.seconds));
+/** @type {Column<{seconds: number}>[]} */
+export const runTimeColumns = [
+  timeColumn("Time", (row) => row.seconds),
+  shareColumn(`Share of ${whole}`, (row) => shareOfRun(perRank(row.seconds))),
+];
 
 /** @type {Column<import("./data.js").Timed>} */
 export const callsColumn = totalColumn("Calls", (row) => row.calls);

@@ -98,9 +98,6 @@ export const shortName = (name) => shortNames.get(name) ?? name;
 export const searchableName = (name) =>
   shortName(name) === name ? name : `${shortName(name)}\n${name}`;
 
-/** @param {CallNode} node */
-export const nodeName = (node) => report.names[node.name_index].name;
-
 /**
  * The page shows no sum of times over ranks, which a reader would take for elapsed time.
  * @param {number} seconds
@@ -110,8 +107,8 @@ export const perRank = (seconds) => seconds / report.ranks;
 /** @param {number} part @param {number} all */
 export const ratio = (part, all) => (all > 0 ? part / all : 0);
 
-/** @param {number} seconds A sum over the ranks. */
-export const shareOfRun = (seconds) => ratio(perRank(seconds), report.rank_seconds.mean);
+/** @param {number} seconds The mean rank's. */
+export const shareOfRun = (seconds) => ratio(seconds, report.rank_seconds.mean);
 
 /** @template T @param {T[]} rows @param {(row: T) => number} value */
 export const sumOf = (rows, value) => rows.reduce((sum, row) => sum + value(row), 0);

@@ -1,8 +1,8 @@
 // The findings, costliest first. Those with the same remedy share a card, which gives it once.
-import { hasRanks, ratio, report, whole } from "./data.js";
+import { hasRanks, report } from "./data.js";
 import { element, fill, nameLabel } from "./dom.js";
 import { pager } from "./table.js";
-import { percentText, secondsText } from "./units.js";
+import { secondsText, shareText } from "./units.js";
 
 /** @typedef {import("./data.js").Finding} Finding */
 
@@ -26,8 +26,7 @@ const remedyOf = ({ advice, evidence }) => advice.slice(evidence.length + 1);
 
 /** @param {Finding} finding */
 function findingLine({ subject, evidence, seconds }) {
-  const share = percentText(ratio(seconds, report.rank_seconds.mean));
-  const cost = `${secondsText(seconds)}${hasRanks ? " per rank" : ""}, ${share} of the ${whole}`;
+  const cost = `${secondsText(seconds)}${hasRanks ? " per rank" : ""}, ${shareText(seconds)}`;
   return element(
     "li",
     {},

@@ -2,18 +2,16 @@
 import {
   hasRanks,
   isDeviceTimed,
-  nodeName,
   perRank,
   report,
   searchableName,
-  shareOfRun,
   shortName,
   sumOf,
   whole,
 } from "./data.js";
 import { button, cssPercent, element, fill, legend, searchBox } from "./dom.js";
 import { framesOfTree, layOutFlames, weightOfChildren } from "./flame_layout.js";
-import { bytesText, counted, countText, percentText, secondsText } from "./units.js";
+import { bytesText, counted, countText, secondsText, shareText } from "./units.js";
 
 /** @typedef {import("./flame_layout.js").Frame} Frame */
 /** @typedef {import("./flame_layout.js").Box} Box */
@@ -26,6 +24,9 @@ const frameColors = [
   ["fence", "Fence"],
 ];
 const leastLabelPixels = 36;
+
+/** @param {import("./data.js").CallNode} node */
+const nodeName = (node) => report.names[node.name_index].name;
 
 /** @param {string} kind */
 const colorOfKind = (kind) => (["region", "copy", "fence"].includes(kind) ? kind : "kernel");
@@ -48,7 +49,7 @@ function frameFacts(frame) {
   const inChildren = weightOfChildren(frame);
   const everywhere = hasRanks ? " on all ranks" : "";
   const facts = [secondsText(perRank(seconds)) + (hasRanks ? " per rank" : "")];
-  if (parent) facts.push(`${percentText(shareOfRun(seconds))} of the ${whole}`);
+  if (parent) facts.push(shareText(perRank(seconds)));
   if (!node) return [...facts, "too narrow to draw one by one: zoom in"].join(" · ");
   if (parent) facts.push(counted(node.calls, "call") + everywhere);
   if (node.bytes) facts.push(bytesText(node.bytes) + everywhere);

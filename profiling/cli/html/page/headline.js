@@ -1,17 +1,8 @@
 // The top of the page: which run this is, what to beware of, and its main figures.
 import { metricText, metricTitle, metricValue } from "./columns.js";
-import {
-  hasRanks,
-  isDeviceTimed,
-  partNames,
-  perRank,
-  ratio,
-  report,
-  whole,
-  wholeTime,
-} from "./data.js";
+import { hasRanks, isDeviceTimed, partNames, perRank, ratio, report, wholeTime } from "./data.js";
 import { definitions, element } from "./dom.js";
-import { bytesText, counted, countText, percentText, secondsText } from "./units.js";
+import { bytesText, counted, countText, percentText, secondsText, shareText } from "./units.js";
 
 export const programName = report.command[0]?.split("/").pop() || "Kokkos run";
 
@@ -28,8 +19,7 @@ function subtitle() {
 
 /** @param {string} title @param {import("./data.js").Spread} spread */
 function partOfRun(title, { mean }) {
-  const share = percentText(ratio(mean, report.rank_seconds.mean));
-  return [title, secondsText(mean), `${hasRanks ? "mean rank\n" : ""}${share} of the ${whole}`];
+  return [title, secondsText(mean), `${hasRanks ? "mean rank\n" : ""}${shareText(mean)}`];
 }
 
 /** @param {string} title @param {import("./data.js").Timed} total */
@@ -41,10 +31,8 @@ function traffic(title, { calls, seconds }) {
 /** @param {string} title @param {number} sum Over the ranks. */
 function hostWait(title, sum) {
   const seconds = perRank(sum);
-  const ofRun = percentText(ratio(seconds, report.rank_seconds.mean));
-  const ofBusy = percentText(ratio(seconds, report.in_kernels.mean));
-  const note = report.focus ? "region" : `run\n${ofBusy} of GPU busy`;
-  return [title, secondsText(seconds), `${ofRun} of the ${note}`];
+  const ofBusy = `\n${percentText(ratio(seconds, report.in_kernels.mean))} of GPU busy`;
+  return [title, secondsText(seconds), shareText(seconds) + (report.focus ? "" : ofBusy)];
 }
 
 function figures() {

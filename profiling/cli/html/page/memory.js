@@ -52,22 +52,18 @@ function peakSentence({ rank, peak_bytes, peak_seconds, peak_regions }) {
 }
 
 /** @param {Memory} memory */
-function peakTable({ at_peak, peak_bytes }) {
-  /** @type {import("./table.js").Column<import("./data.js").ViewBytes>} */
-  const size = numberColumn("Size", (row) => row.bytes, bytesText);
-  return table({
+const peakTable = ({ at_peak, peak_bytes }) =>
+  table({
     noun: "Views at the peak",
     rows: at_peak,
-    sortedBy: size,
     pageSize: viewsPerPage,
     columns: [
       nameColumn("View"),
-      size,
+      numberColumn("Size", (row) => row.bytes, bytesText),
       shareColumn("Share of peak", (row) => ratio(row.bytes, peak_bytes)),
       numberColumn("Allocations", (row) => row.allocations, countText),
     ],
   });
-}
 
 /** @param {Memory} memory */
 const spacePanel = (memory) =>
@@ -88,23 +84,16 @@ function leaks() {
   const allocations = counted(report.totals.leaked_allocations, "allocation");
   const title = report.complete ? "Never freed" : "Not yet freed";
   const scope = hasRanks ? "all spaces and ranks" : "all spaces";
-  /** @type {import("./table.js").Column<import("./data.js").View>} */
-  const size = totalColumn("Size", (row) => row.leaked_bytes, bytesText);
+  const total = element("small", {}, `${bytes} in ${allocations}, over ${scope}`);
   return [
-    element(
-      "h3",
-      {},
-      `${title} `,
-      element("small", {}, `${bytes} in ${allocations}, over ${scope}`),
-    ),
+    element("h3", {}, `${title} `, total),
     table({
       noun: "unfreed Views",
       rows,
-      sortedBy: size,
       pageSize: viewsPerPage,
       columns: [
         nameColumn("View"),
-        size,
+        totalColumn("Size", (row) => row.leaked_bytes, bytesText),
         totalColumn("Allocations", (row) => row.leaked_allocations),
       ],
     }),

@@ -3,8 +3,8 @@ import { chart, roundTicks } from "./chart.js";
 import { nameColumn, numberColumn } from "./columns.js";
 import { hasSpreads, highest, partNames, ratio, report, whole, wholeTime } from "./data.js";
 import { definitions, legend, tabs } from "./dom.js";
-import { table } from "./table.js";
-import { countText, secondsText } from "./units.js";
+import { tableTab } from "./table.js";
+import { secondsText } from "./units.js";
 
 /** @typedef {import("./data.js").Rank} Rank */
 
@@ -52,37 +52,33 @@ function rankChart() {
   });
 }
 
-/** @param {string} title @param {string} noun @param {import("./data.js").Span[]} rows */
-function imbalanceTable(title, noun, rows) {
-  /** @type {import("./table.js").Column<import("./data.js").Span>} */
-  const excess = numberColumn(
-    "Max − mean",
-    (row) => Math.max(0, row.rank_seconds.max - row.rank_seconds.mean),
-    secondsText,
-    "What the slowest rank would save if the ranks were even",
-  );
-  return table({
-    noun,
+/** @param {string} title @param {import("./data.js").Span[]} rows */
+const imbalanceTab = (title, rows) =>
+  tableTab(`By ${title.toLowerCase()}`, {
+    noun: `${title.toLowerCase()}s`,
     rows,
-    sortedBy: excess,
     pageSize: ranksPerPage,
     columns: [
       nameColumn(title),
-      excess,
+      numberColumn(
+        "Max − mean",
+        (row) => Math.max(0, row.rank_seconds.max - row.rank_seconds.mean),
+        secondsText,
+        "What the slowest rank would save if the ranks were even",
+      ),
       numberColumn("Min", (row) => row.rank_seconds.min, secondsText, "0 if a rank never ran it"),
       numberColumn("Mean", (row) => row.rank_seconds.mean, secondsText),
       numberColumn("Max", (row) => row.rank_seconds.max, secondsText),
       numberColumn("Slowest rank", (row) => row.rank_seconds.slowest, String),
     ],
   });
-}
 
-function rankTable() {
+function rankTab() {
   /** @type {import("./table.js").Column<Rank>} */
   const inKernels = numberColumn(partNames[0], (row) => row.kernel_seconds, secondsText);
   /** @param {Rank} row */
   const outside = (row) => Math.max(0, row.seconds - row.kernel_seconds);
-  return table({
+  return tableTab("By rank", {
     noun: "ranks",
     rows: report.files,
     sortedBy: inKernels,
@@ -106,12 +102,7 @@ const spreadFact = (title, { min, mean, max, slowest }) => [
 /** @returns {import("./dom.js").Part | false} */
 export function ranksPart() {
   if (!hasSpreads) return false;
-  const { kernels, regions, files } = report;
-  const choices = [
-    { title: "By kernel", rows: kernels, make: () => imbalanceTable("Kernel", "kernels", kernels) },
-    { title: "By region", rows: regions, make: () => imbalanceTable("Region", "regions", regions) },
-    { title: "By rank", rows: files, make: rankTable },
-  ].filter(({ rows }) => rows.length > 0);
+  const { kernels, regions } = report;
   return {
     id: "ranks",
     title: "Ranks",
@@ -127,7 +118,7 @@ export function ranksPart() {
         ["kernel", partNames[0]],
         ["neutral", `Whole ${whole}`],
       ]),
-      tabs(choices.map((choice) => ({ ...choice, badge: countText(choice.rows.length) }))),
+      tabs([...imbalanceTab("Kernel", kernels), ...imbalanceTab("Region", regions), ...rankTab()]),
     ],
   };
 }

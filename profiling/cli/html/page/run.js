@@ -32,11 +32,8 @@ export function runPart() {
     facts.push(["Command", element("code", {}, command.map(shellQuoted).join(" "))]);
   if (!hasRanks) facts.push(["File", report.files[0].path]);
   facts.push(["How kernels were timed", timingMeanings[timing]]);
-  const summary = element(
-    "summary",
-    {},
-    `Metadata (${counted(metadata.length, "entry", "entries")})`,
-  );
+  const entries = counted(metadata.length, "entry", "entries");
+  const summary = element("summary", {}, `Metadata (${entries})`);
   return {
     id: "run",
     title: "Run",

@@ -15,9 +15,9 @@ import { countText } from "./units.js";
  * @template Row
  * @typedef {object} Table
  * @property {string} noun What the rows are, in the plural.
- * @property {Row[]} rows At least one.
+ * @property {Row[]} rows At least one, except for `tableTab`.
  * @property {(Column<Row> | false)[]} columns
- * @property {Column<Row>} sortedBy
+ * @property {Column<Row>} [sortedBy] By default, the first column of numbers.
  * @property {(row: Row) => Node} [details] What a click on the row's first cell opens.
  * @property {number} [pageSize]
  */
@@ -81,14 +81,15 @@ function addDetails(line, details) {
 }
 
 /** @template Row @param {Table<Row>} options */
-export function table({ noun, rows, columns: candidates, sortedBy, details, pageSize = 15 }) {
-  const columns = candidates.flatMap((column) => column || []);
+export function table({ noun, rows, details, pageSize = 15, ...options }) {
+  const columns = options.columns.flatMap((column) => column || []);
   /** @param {Column<Row>} column */
   const isText = (column) => typeof column.value(rows[0]) === "string";
   const classes = columns.map((column) => (isText(column) ? "text" : "number"));
   const textColumns = columns.filter(isText);
 
-  let descending = !isText(sortedBy);
+  let sortedBy = options.sortedBy ?? columns[classes.indexOf("number")];
+  let descending = true;
   let sorted = rows;
   let found = rows;
   /** @type {((text: string) => boolean) | undefined} */
@@ -149,4 +150,13 @@ export function table({ noun, rows, columns: candidates, sortedBy, details, page
     element("div", { class: "scroller" }, element("table", { "aria-label": noun }, head, body)),
     nothing,
   );
+}
+
+/**
+ * A list of one tab that holds the table, or an empty list if the table has no rows.
+ * @template Row @param {string} title @param {Table<Row>} options
+ */
+export function tableTab(title, options) {
+  const count = options.rows.length;
+  return count > 0 ? [{ title, badge: countText(count), make: () => table(options) }] : [];
 }

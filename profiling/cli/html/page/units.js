@@ -1,4 +1,5 @@
 // Quantities in the same words as base/text/units.hpp, so that the page agrees with the terminal.
+import { shareOfRun, whole } from "./data.js";
 
 /** @param {number} value @param {number} step @param {string[]} units */
 function inBestUnit(value, step, units) {
@@ -31,3 +32,6 @@ export const counted = (count, noun, plural = `${noun}s`) =>
 /** @param {number} share */
 export const percentText = (share) =>
   share > 0 && share < 0.0005 ? "<0.1%" : `${(share * 100).toFixed(1)}%`;
+
+/** @param {number} seconds The mean rank's. */
+export const shareText = (seconds) => `${percentText(shareOfRun(seconds))} of the ${whole}`;
