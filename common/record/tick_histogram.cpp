@@ -14,7 +14,7 @@ void TickHistogram::count_slow(std::uint64_t bucket, std::uint64_t calls) {
   constexpr std::size_t first_slots = 16;
   if (const std::uint16_t listed = first_calls_; calls == 1 && listed < first_buckets_.size()) {
     first_buckets_[listed] = static_cast<std::uint16_t>(bucket);
-    first_calls_ += 1;
+    first_calls_ = static_cast<std::uint16_t>(listed + 1);
     return;
   }
   Table* table = table_;

@@ -53,7 +53,8 @@ void select(const Selection& selection, JobProfile& job) {
 
 std::string focus_note(const std::string& region) {
   return "This covers only the region \"" + region +
-         "\". Memory, Views, sections and a GPU's busy time cannot be cut to it, and are left out.";
+         "\", and in it only the work of the threads that entered it. Memory, Views, sections and "
+         "a GPU's busy time cannot be cut to it, and are left out.";
 }
 
 }  // namespace kp

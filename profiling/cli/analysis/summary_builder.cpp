@@ -91,6 +91,7 @@ std::vector<std::string> warnings_of(const Summary& summary, const RunCheck& fil
 
 void SummaryBuilder::add(Profile profile, const std::string& source) {
   run_check_.add(profile);
+  count_file(profile.metrics);
   profile.run.rank = take_free_rank(profile.run.rank);
   if (!profile.complete) interrupted_.push_back(interrupted_rank(profile, profile.memory));
   select(selection_, profile);
@@ -99,6 +100,7 @@ void SummaryBuilder::add(Profile profile, const std::string& source) {
 
 void SummaryBuilder::add(JobProfile job, const std::string& /*source*/) {
   run_check_.add(job);
+  count_file(job.metrics);
   std::map<int, int> new_numbers;
   job.for_each_rank([&](int& rank) {
     const auto [entry, is_new] = new_numbers.try_emplace(rank);
@@ -119,7 +121,13 @@ void SummaryBuilder::add(const KernelTable& table, const std::string& source) {
   if (selection_.region)
     throw std::runtime_error("--focus needs profiles: a timer file has no call paths");
   run_check_.add_timer_file();
+  ++files_;
   sum_.add(table, source, take_free_rank(0));
+}
+
+void SummaryBuilder::count_file(const MetricTable& metrics) {
+  ++files_;
+  for (const MetricRow& row : metrics.custom_rows()) ++files_by_metric_[row.id];
 }
 
 /// Timer files name no rank, and profiles of different runs name the same ones.
@@ -140,6 +148,12 @@ Summary SummaryBuilder::finish() && {
   summary.mixes_runs = run_check_.mixed_runs().has_value();
   summary.lacks_ranks = run_check_.missing_ranks().has_value();
   summary.warnings = warnings_of(summary, run_check_);
+  for (const auto& [id, files] : files_by_metric_) {
+    if (files == files_) continue;
+    summary.warnings.push_back("The metric \"" + id + "\" is in only " + std::to_string(files) +
+                               " of " + std::to_string(files_) +
+                               " files, so its totals and means are too low.");
+  }
   return summary;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <set>
 #include <string>
 
@@ -26,6 +27,7 @@ class SummaryBuilder {
 
  private:
   int take_free_rank(int wanted);
+  void count_file(const MetricTable& metrics);
 
   Selection selection_;
   ProfileSum sum_;
@@ -33,6 +35,8 @@ class SummaryBuilder {
   RunCheck run_check_;
   std::set<int> taken_ranks_;
   int lowest_free_rank_ = 0;
+  std::size_t files_ = 0;
+  std::map<std::string, std::size_t> files_by_metric_;
 };
 
 }  // namespace kp

@@ -187,6 +187,15 @@ TEST(CustomMetrics, AreInTheDiff) {
   EXPECT_EQ(row_with(run_kp(folder, {"diff", plain, "new"}).out, "Whole run"), "Whole run - 55");
 }
 
+TEST(CustomMetrics, OneThatSomeRanksLackGetsAWarning) {
+  const Sandbox folder;
+  save_ranks_with_metrics(folder, "run", "40.0");
+  const auto warnings = [&] { return json_report(folder, "run")["warnings"].dump(); };
+  EXPECT_THAT(warnings(), Not(HasSubstr("The metric")));
+  folder.write("run/1.kp.json", read_file(source_path("tests/data/formats/version-1.kp.json")));
+  EXPECT_THAT(warnings(), HasSubstr(R"(\"energy\" is in only 1 of 2 files)"));
+}
+
 TEST(CustomMetrics, RanksThatDisagreeOnAUnitAreAnError) {
   const Sandbox folder;
   save_ranks_with_metrics(folder, "run", "40.0");
