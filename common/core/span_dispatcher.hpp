@@ -14,9 +14,9 @@ namespace kp {
 /// records, and tells the listeners, once for all tools.
 ///
 /// There are two paths. The general path can do everything. Where it finds that a kernel needs no
-/// fence, no selector, no source, and no listener but `FastListener`s, it leaves a
-/// ticket on the kernel's node. The fast path takes the launches that repeat the last step's order
-/// and whose ticket is still valid. It looks nothing up, and takes no lock.
+/// fence, no selector, no source, and no listener but `FastListener`s, it leaves a ticket on the
+/// kernel's node. The fast path takes the launches that repeat the last step's order and whose
+/// ticket is still valid. It looks nothing up, and takes no lock of the core's.
 class SpanDispatcher {
  public:
   /// The chain's tools have started.
