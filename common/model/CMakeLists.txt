@@ -1,5 +1,6 @@
 add_library(kp_model STATIC
   call_tree.cpp
+  code.cpp
   durations.cpp
   kernel_table.cpp
   metrics.cpp

@@ -56,7 +56,7 @@ class SystemtapConnector : public Tool {
                     copy->to.pointer, copy->from.space.data(), copy->from.label.data(),
                     copy->from.pointer, copy->bytes);
         break;
-      case Kind::external:
+      default:
         break;
     }
   }
@@ -84,7 +84,7 @@ class SystemtapConnector : public Tool {
       case Kind::copy:
         STAP_PROBE(kokkos, end_deep_copy);
         break;
-      case Kind::external:
+      default:
         break;
     }
   }

@@ -14,7 +14,11 @@ enum class Kind : std::uint8_t {
   single,
   copy,
   fence,
-  external,  ///< GPU work from outside Kokkos. Reports have it, but no `Span` does.
+  // Reports have the rest, but your tool gets no such `Span`.
+  external,  ///< GPU work from outside Kokkos.
+  mpi,
+  function,  ///< Host code outside kernels, copies, fences and MPI.
+  blocked,   ///< The same, while it waits for a file, a timer or a lock.
 };
 
 constexpr bool is_kernel(Kind kind) { return kind <= Kind::parallel_scan || kind == Kind::single; }
@@ -37,6 +41,12 @@ constexpr std::string_view kind_name(Kind kind) {
       return "fence";
     case Kind::external:
       return "external";
+    case Kind::mpi:
+      return "mpi";
+    case Kind::function:
+      return "function";
+    case Kind::blocked:
+      return "blocked";
   }
   return {};
 }

@@ -1,0 +1,42 @@
+// How the time of MPI calls gets into the record. The profile intercepts them, and the core keeps
+// each as a span of the calling thread.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+
+#include "kp/api.hpp"
+
+namespace kp {
+
+struct Label;
+
+/// Define one as a static object for each function.
+struct MpiFunction {
+  const char* name;
+  std::atomic<const Label*> label{nullptr};  ///< For the core.
+};
+
+/// Returns the id for `end_mpi_call`. It is 0, and nothing is recorded, inside another MPI call or
+/// a callback, after the run, and on a thread that has raised no Kokkos event.
+KP_API std::uint64_t begin_mpi_call(MpiFunction& function) noexcept;
+KP_API void end_mpi_call(std::uint64_t id) noexcept;
+
+/// A second base, for the tool that intercepts MPI calls.
+class KP_API MpiInterceptor {
+ public:
+  virtual ~MpiInterceptor();
+
+  /// Called as the run starts and then, for libraries that are loaded later, at an event every few
+  /// milliseconds, on one thread at a time. A program without MPI is no failure. If the calls
+  /// cannot be timed, it throws a `std::exception` that tells the user why, and is not called again.
+  virtual void intercept_mpi_calls() = 0;
+};
+
+/// A second base, for a listener whose `begin` and `end` also take spans of `Kind::mpi`.
+class KP_API MpiListener {
+ public:
+  virtual ~MpiListener();
+};
+
+}  // namespace kp
