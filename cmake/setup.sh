@@ -2,12 +2,12 @@
 # What a machine needs to build, test and check this project. Sourced by the scripts that do so.
 
 build_packages=(g++ make cmake git libfmt-dev nlohmann-json3-dev rapidjson-dev libcli11-dev libprotozero-dev
-  robin-map-dev)
+  robin-map-dev libdw-dev)
 if [[ -z ${Kokkos_ROOT:-} ]]; then
   build_packages+=(libtrilinos-kokkos-dev)
 fi
 test_packages=(libgtest-dev libgmock-dev binutils gzip gdb valgrind libpapi-dev systemtap-sdt-dev protobuf-compiler
-  chromium openmpi-bin libopenmpi-dev)
+  chromium openmpi-bin libopenmpi-dev mpich libmpich-dev)
 # Other makers' Node.js packages hold npm, and conflict with Debian's.
 if ! command -v npm >/dev/null; then
   test_packages+=(nodejs npm)

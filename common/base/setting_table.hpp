@@ -36,6 +36,13 @@ struct Setting {
   ROW(snapshot_seconds, "KOKKOS_TOOLS_SNAPSHOT_SECONDS", "profile", "60",                          \
       "When to write the first snapshot, or 0 for none; the interval then doubles up to half an "  \
       "hour")                                                                                      \
+  ROW(mpi_calls, "KOKKOS_TOOLS_MPI_CALLS", "profile", "on", "Time the program's MPI calls")        \
+  ROW(host_samples, "KOKKOS_TOOLS_HOST_SAMPLES", "profile", "on",                                  \
+      "Sample which functions the host code spends its time in")                                   \
+  ROW(sample_by_signal, "KOKKOS_TOOLS_SAMPLE_BY_SIGNAL", "profile", "off",                         \
+      "Sample with SIGPROF in place of perf_event_open; this can interrupt system calls")          \
+  ROW(source_lines, "KOKKOS_TOOLS_SOURCE_LINES", "profile", "on",                                  \
+      "Take backtraces, to find the source lines of kernels, fences, copies and allocations")      \
   ROW(timer_binary, "KOKKOS_TOOLS_TIMER_BINARY", "kernel-timer", "off",                            \
       "Write the .dat file, and print no table")                                                   \
   ROW(timer_json, "KOKKOS_TOOLS_TIMER_JSON", "kernel-timer", "off",                                \
