@@ -1,8 +1,10 @@
 add_library(kp_formats STATIC
+  code_json.cpp
   dat.cpp
   json_input.cpp
   profile_json.cpp
   profile_json_reader.cpp
+  series_text.cpp
   timer_json.cpp
   timer_json_reader.cpp
   timer_text.cpp)

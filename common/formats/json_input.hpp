@@ -60,6 +60,7 @@ class Json {
   double number() const;
   bool boolean() const { return as(Type::boolean).size_ != 0; }
   std::string string() const { return std::string(as(Type::string).text()); }
+  std::string_view string_view() const { return as(Type::string).text(); }
   std::vector<std::string> strings() const;
 
  private:

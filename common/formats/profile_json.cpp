@@ -1,5 +1,9 @@
 #include "formats/profile_json.hpp"
 
+#include <type_traits>
+
+#include "formats/code_json.hpp"
+#include "formats/series_text.hpp"
 #include "formats/shared_json.hpp"
 #include "kokkos/copy_route.hpp"
 #include "kokkos/kokkos_labels.hpp"
@@ -69,11 +73,16 @@ void add_metrics(JsonValue& item, const MetricValues& values, const MetricTable&
   }
 }
 
-/// Null for the root, which the file only implies.
-JsonValue node_item(const Measurements& profile, const CallNode& node) {
-  const auto index = static_cast<std::size_t>(&node - profile.tree.data());
-  if (index == 0) return nullptr;
-  JsonValue item{{"id", index}, {"parent", node.parent}, {"kind", kind_name(node.kind)}};
+void add_slices(JsonValue& item, const Slices& slices, SeriesDigits digits) {
+  for (const Slices::Series& series : slices.series()) {
+    const std::string name(sliced_names.at(static_cast<std::size_t>(series.quantity)));
+    item["slices"][name] = to_series_text(series, digits);
+  }
+}
+
+void add_node(JsonValue& item, const Measurements& profile, std::size_t index) {
+  const CallNode& node = profile.tree[index];
+  item["kind"] = kind_name(node.kind);
   if (node.kind == Kind::copy) {
     const CopyRoute route = CopyRoute::of(node.label);
     item.update({{"to", route.to},
@@ -94,7 +103,57 @@ JsonValue node_item(const Measurements& profile, const CallNode& node) {
     item["waste"] = waste_names.at(static_cast<std::size_t>(node.waste));
   add_timing(item, node.timing, node.work_seconds());
   add_metrics(item, node.metrics, profile.metrics);
-  return item;
+  add_sites(item, node.sites);
+}
+
+/// The first release rejects a kind that it does not know, and ignores such a key. So the host's
+/// leaves have a list of their own.
+void write_tree(ProfileWriter& writer, const Measurements& profile, SeriesDigits digits) {
+  const CallTree& tree = profile.tree;
+  if (const std::vector<MetricRow> rows = profile.metrics.custom_rows(); !rows.empty())
+    writer.array("metrics", rows, metric_item);
+  JsonValue root = JsonValue::object();
+  add_metrics(root, tree[0].metrics, profile.metrics);
+  add_slices(root, tree[0].slices, digits);
+  if (!root.empty()) writer.member("root", root);
+
+  std::vector<std::size_t> ids(tree.size());
+  std::size_t last_id = 0;
+  for (const bool of_leaves : {false, true}) {
+    writer.array(of_leaves ? "leaves" : "tree", tree, [&](const CallNode& node) {
+      const auto index = static_cast<std::size_t>(&node - tree.data());
+      JsonValue item;
+      if (index == 0 || is_host_leaf(node.kind) != of_leaves) return item;
+      if (!of_leaves) item["id"] = ids[index] = ++last_id;
+      item["parent"] = ids[node.parent];
+      add_node(item, profile, index);
+      add_slices(item, node.slices, digits);
+      return item;
+    });
+  }
+}
+
+void write_accounting(ProfileWriter& writer, const Measurements& profile) {
+  const Accounting& ranks = profile.accounting;
+  if (!ranks.has_any()) return;
+  writer.member("accounting",
+                {{"with_mpi", ranks.with_mpi},
+                 {"with_blocked", ranks.with_blocked},
+                 {"with_samples", ranks.with_samples},
+                 {"with_slices", ranks.with_slices},
+                 {"sample_seconds", ranks.sample_seconds},
+                 {"slice_seconds", Slices::seconds_at_level(profile.tree[0].slices.level())}});
+}
+
+/// Likewise, it would reject an open MPI call.
+void write_interruption(ProfileWriter& writer, const Interruption& interruption) {
+  Interruption of_kokkos{interruption.cause, {}};
+  Interruption of_mpi;
+  for (const OpenWork& work : interruption.open)
+    (work.kind == Kind::mpi ? of_mpi : of_kokkos).open.push_back(work);
+  JsonValue item = interruption_json(of_kokkos);
+  if (!of_mpi.open.empty()) item["open_mpi_calls"] = interruption_json(of_mpi)["open"];
+  writer.member("interruption", item);
 }
 
 JsonValue view_bytes_item(const ViewBytes& view) {
@@ -127,15 +186,6 @@ JsonValue repair_item(const RepairRow& row) {
   return item;
 }
 
-void write_metric_table(ProfileWriter& writer, const Measurements& profile) {
-  const std::vector<MetricRow> rows = profile.metrics.custom_rows();
-  if (rows.empty()) return;
-  writer.array("metrics", rows, metric_item);
-  JsonValue root = JsonValue::object();
-  add_metrics(root, profile.tree[0].metrics, profile.metrics);
-  writer.member("root", root);
-}
-
 void write_named_rows(ProfileWriter& writer, const Measurements& profile) {
   writer.array("sections", profile.sections, [](const auto& section) {
     JsonValue item{{"name", section.first}};
@@ -144,13 +194,15 @@ void write_named_rows(ProfileWriter& writer, const Measurements& profile) {
   });
   writer.array("views", profile.views, [](const auto& view) -> JsonValue {
     const auto& [name, use] = view;
-    return {{"name", name},
+    JsonValue item{{"name", name},
             {"allocations", use.allocations},
             {"reallocations", use.reallocations},
             {"bytes", use.bytes},
             {"initializations", use.initializations},
             {"initialization_seconds", to_nanoseconds(use.initialization_seconds)},
             {"destruction_seconds", to_nanoseconds(use.destruction_seconds)}};
+    add_sites(item, use.sites);
+    return item;
   });
   writer.array("dual_views", profile.dual_views, dual_view_item);
 }
@@ -176,6 +228,9 @@ void write_merged_keys(ProfileWriter& writer, const JobProfile& job) {
   JsonValue merged{{"run", spread_item(job.run_seconds)},
                    {"in_kernels", spread_item(job.kernel_seconds)},
                    {"outside_kernels", spread_item(job.seconds_outside_kernels)}};
+  for (const BudgetRow row : budget_rows)
+    merged["budget"][std::string(budget_key(row))] = spread_item(job.budget.of(row));
+  merged["outside_mpi"] = spread_item(job.seconds_outside_mpi);
   if (job.process_peak_rank) merged["process_peak_rank"] = *job.process_peak_rank;
   if (job.ranks_by_timing.size() > 1) merged["timings"] = timing_items(job.ranks_by_timing);
   writer.member("merged", merged);
@@ -187,6 +242,7 @@ void write_merged_keys(ProfileWriter& writer, const JobProfile& job) {
   });
   writer.array("merged_spans", job.span_rows, job_row_item);
   writer.array("merged_sections", job.section_rows, job_row_item);
+  writer.array("merged_leaves", job.leaf_rows, job_row_item);
   writer.array("merged_leaks", job.leaks, [](const auto& leak) {
     return view_bytes_item({leak.first, leak.second.allocations, leak.second.bytes});
   });
@@ -200,7 +256,7 @@ ProfileWriter with_common_keys(const ProcessOrJob& profile) {
   writer.member("format", profile_format_name);
   writer.member("version", profile_format_version);
   writer.member("complete", profile.complete);
-  if (!profile.complete) writer.member("interruption", interruption_json(profile.interruption));
+  if (!profile.complete) write_interruption(writer, profile.interruption);
   writer.member("seconds", to_nanoseconds(profile.seconds));
   writer.member("timing", method_name(profile.timing));
   writer.member("process_peak_kb", profile.process_peak_kb);
@@ -212,16 +268,21 @@ ProfileWriter with_common_keys(const ProcessOrJob& profile) {
                         {"started", run.started},
                         {"finalized", run.finalized},
                         {"metadata", run.metadata}});
-  write_metric_table(writer, profile);
-  writer.array("tree", profile.tree,
-               [&](const CallNode& node) { return node_item(profile, node); });
+  write_accounting(writer, profile);
+  write_tree(writer, profile,
+             std::is_same_v<ProcessOrJob, Profile> ? SeriesDigits::four : SeriesDigits::exact);
   if (!profile.devices.gpus.empty()) {
     writer.member("gpu_busy_seconds", to_nanoseconds(profile.devices.busy_seconds));
+    if (const auto& seconds = profile.devices.kernel_seconds)
+      writer.member("gpu_kernel_seconds", to_nanoseconds(*seconds));
     writer.member("gpus", gpu_items(profile.devices));
   }
   writer.array("memory", profile.memory, [](const auto& space) { return memory_item(space); });
   write_named_rows(writer, profile);
   writer.array("repairs", profile.repairs, [](const auto& note) { return repair_item(note); });
+  writer.array("modules", profile.code.modules, module_item);
+  if (!profile.code.lines.empty())
+    writer.array("source_lines", profile.code.lines, source_lines_item);
   return writer;
 }
 

@@ -1,8 +1,10 @@
 #include <algorithm>
 
 #include "base/text/escape.hpp"
+#include "formats/code_json.hpp"
 #include "formats/json_input.hpp"
 #include "formats/profile_json.hpp"
+#include "formats/series_text.hpp"
 #include "kokkos/copy_route.hpp"
 #include "kokkos/kokkos_labels.hpp"
 
@@ -100,12 +102,33 @@ MetricValues read_metrics(const Json& item, const MetricTable& table) {
   return values;
 }
 
-CallNode read_node(const Json& item, const MetricTable& metrics) {
+/// A quantity that a later release adds is skipped.
+Slices read_slices(const Json& item, int level) {
+  std::vector<Slices::Series> all;
+  if (const Json* texts = item.find("slices")) {
+    all.reserve(std::min(sliced_names.size(), texts->as(Json::Type::object).length()));
+    for (std::size_t quantity = 0; quantity < sliced_names.size(); ++quantity) {
+      const Json* text = texts->find(sliced_names.at(quantity));
+      if (text == nullptr) continue;
+      all.push_back(from_series_text(static_cast<Sliced>(quantity), text->string_view()));
+      if (all.back().amounts.empty()) all.pop_back();
+    }
+  }
+  return {level, std::move(all)};
+}
+
+Kind kind_at(const Json& item, Kind last) {
+  return enum_named(text_at(item, "kind"), last, kind_name);
+}
+
+CallNode read_node(const Json& item, const Measurements& profile, Kind last_kind) {
   CallNode node;
   node.parent = count_at(item, "parent");
-  node.kind = enum_named(text_at(item, "kind"), Kind::external, kind_name);
+  node.kind = kind_at(item, last_kind);
   node.timing = read_timing(item);
-  node.metrics = read_metrics(item, metrics);
+  node.metrics = read_metrics(item, profile.metrics);
+  node.sites = read_sites(item);
+  node.slices = read_slices(item, profile.tree[0].slices.level());
   node.set_work_seconds(node.timing.seconds);
   node.waste = enum_named(optional_text_at(item, "waste"), Waste::idle_fence, [](Waste waste) {
     return waste_names.at(static_cast<std::size_t>(waste));
@@ -123,11 +146,29 @@ CallNode read_node(const Json& item, const MetricTable& metrics) {
   return node;
 }
 
-CallTree read_tree(const Json& items, const MetricTable& metrics) {
-  CallTree tree{CallNode{}};
+/// Returns the level of the slices.
+int read_accounting(const Json& item, Accounting& accounting) {
+  const auto ranks_at = [&](const char* key) { return count_as<std::uint32_t>(item, key); };
+  accounting = {ranks_at("with_mpi"), ranks_at("with_blocked"), ranks_at("with_samples"),
+                ranks_at("with_slices"), seconds_at(item, "sample_seconds")};
+  const double slice_seconds = seconds_at(item, "slice_seconds");
+  const int level = Slices::level_for(slice_seconds * (Slices::most - 1));
+  check(Slices::seconds_at_level(level) == slice_seconds, "slice_seconds", "a power of two");
+  return level;
+}
+
+void read_tree(const Json& document, Measurements& profile) {
+  CallTree& tree = profile.tree;
+  const Json* accounting = document.find("accounting");
+  const int level = accounting != nullptr ? read_accounting(*accounting, profile.accounting) : 0;
+  tree[0].slices.coarsen(level);
+  if (const Json* root = document.find("root")) {
+    tree[0].metrics = read_metrics(*root, profile.metrics);
+    tree[0].slices = read_slices(*root, level);
+  }
   std::vector<std::size_t> depths{0};
-  for (const Json& item : items) {
-    CallNode node = read_node(item, metrics);
+  for (const Json& item : array_at(document, "tree")) {
+    CallNode node = read_node(item, profile, Kind::external);
     if (count_at(item, "id") != tree.size() || node.parent >= tree.size()) {
       throw FormatError("node " + std::to_string(tree.size()) + " of the tree is out of order");
     }
@@ -136,7 +177,11 @@ CallTree read_tree(const Json& items, const MetricTable& metrics) {
       throw FormatError("the tree is over " + std::to_string(deepest_tree) + " deep");
     tree.push_back(std::move(node));
   }
-  return tree;
+  if (!document.contains("leaves")) return;
+  for (const Json& item : array_at(document, "leaves")) {
+    const CallNode& leaf = tree.emplace_back(read_node(item, profile, Kind::blocked));
+    check(is_host_leaf(leaf.kind) && leaf.parent < depths.size(), "leaves", "a list of the tree's leaves");
+  }
 }
 
 ViewBytes read_view_bytes(const Json& item) {
@@ -158,7 +203,9 @@ MemorySpace read_space(const Json& item) {
 }
 
 DeviceUse read_devices(const Json& document) {
-  DeviceUse use{seconds_at(document, "gpu_busy_seconds"), {}};
+  DeviceUse use{seconds_at(document, "gpu_busy_seconds"), {}, {}};
+  if (document.contains("gpu_kernel_seconds"))
+    use.kernel_seconds = seconds_at(document, "gpu_kernel_seconds");
   for (const Json& item : array_at(document, "gpus")) {
     GpuUse& gpu = use.gpus[count_as<std::uint32_t>(item, "gpu")];
     gpu.ranks = count_at(item, "ranks");
@@ -186,8 +233,18 @@ RunInfo read_run(const Json& item) {
 }
 
 OpenWork read_open_work(const Json& item) {
-  return {count_at(item, "thread"), enum_named(text_at(item, "kind"), Kind::fence, kind_name),
+  return {count_at(item, "thread"), kind_at(item, Kind::mpi),
           text_at(item, "name"), seconds_at(item, "seconds")};
+}
+
+Interruption read_interruption(const Json& item) {
+  Interruption interruption{text_at(item, "cause"), list_at(item, "open", read_open_work)};
+  if (!item.contains("open_mpi_calls")) return interruption;
+  std::vector<OpenWork>& open = interruption.open;
+  for (const Json& call : array_at(item, "open_mpi_calls")) open.push_back(read_open_work(call));
+  std::stable_sort(open.begin(), open.end(),
+                   [](const OpenWork& a, const OpenWork& b) { return a.thread < b.thread; });
+  return interruption;
 }
 
 /// Names that were not UTF-8 can have become equal, so rows of one name are added up.
@@ -200,7 +257,7 @@ void read_named_rows(const Json& document, Measurements& profile) {
                                              count_at(item, "bytes"),
                                              count_at(item, "initializations"),
                                              seconds_at(item, "initialization_seconds"),
-                                             seconds_at(item, "destruction_seconds")};
+                                             seconds_at(item, "destruction_seconds"), read_sites(item)};
   }
   for (const Json& item : array_at(document, "dual_views")) {
     profile.dual_views[text_at(item, "name")] +=
@@ -214,8 +271,9 @@ Spread read_spread(const Json& item) {
           seconds_at(item, "sum"), seconds_at(item, "max"), rank_at(item, "slowest")};
 }
 
+template <Kind last_kind>
 JobRow read_job_row(const Json& item) {
-  return {{enum_named(text_at(item, "kind"), Kind::external, kind_name), text_at(item, "name"),
+  return {{kind_at(item, last_kind), text_at(item, "name"),
            read_timing(item)},
           read_spread(item.at("spread")),
           item.at("is_type_name").boolean()};
@@ -236,16 +294,15 @@ TimingMethod read_method(const Json& object) {
 void read_measurements(const Json& document, Measurements& profile) {
   profile.complete = document.at("complete").boolean();
   if (const Json* item = document.find("interruption"))
-    profile.interruption = {text_at(*item, "cause"), list_at(*item, "open", read_open_work)};
+    profile.interruption = read_interruption(*item);
   profile.seconds = seconds_at(document, "seconds");
   profile.timing = read_method(document);
   profile.process_peak_kb = count_at(document, "process_peak_kb");
   profile.run = read_run(document.at("run"));
   if (document.contains("metrics"))
     profile.metrics = read_metric_table(array_at(document, "metrics"));
-  profile.tree = read_tree(array_at(document, "tree"), profile.metrics);
-  if (document.contains("root"))
-    profile.tree[0].metrics = read_metrics(document.at("root"), profile.metrics);
+  read_tree(document, profile);
+  profile.code = read_code_table(document);
   if (document.contains("gpus")) profile.devices = read_devices(document);
   read_named_rows(document, profile);
 }
@@ -271,8 +328,14 @@ JobProfile read_job(const Json& document) {
   }
   if (job.ranks.empty() || job.ranks.size() > job.rank_count())
     throw FormatError("the list of ranks does not fit their number");
-  job.span_rows = list_at(document, "merged_spans", read_job_row);
-  job.section_rows = list_at(document, "merged_sections", read_job_row);
+  job.span_rows = list_at(document, "merged_spans", read_job_row<Kind::external>);
+  job.section_rows = list_at(document, "merged_sections", read_job_row<Kind::external>);
+  if (const Json* budget = merged.find("budget")) {
+    for (const BudgetRow row : budget_rows)
+      job.budget.of(row) = read_spread(budget->at(budget_key(row)));
+    job.seconds_outside_mpi = read_spread(merged.at("outside_mpi"));
+    job.leaf_rows = list_at(document, "merged_leaves", read_job_row<Kind::function>);
+  }
   for (const Json& item : array_at(document, "merged_leaks"))
     job.leaks[text_at(item, "name")] += {count_at(item, "allocations"), count_at(item, "bytes")};
   for (const Json& item : array_at(document, "memory"))

@@ -1,8 +1,10 @@
 add_library(kp_model STATIC
+  budget.cpp
   call_tree.cpp
   code.cpp
   durations.cpp
   kernel_table.cpp
   metrics.cpp
-  profile_sum.cpp)
+  profile_sum.cpp
+  slices.cpp)
 target_link_libraries(kp_model PUBLIC kp_kokkos_facts)

@@ -50,6 +50,27 @@ std::vector<MetricValues> metrics_within(const CallTree& tree) {
   return within;
 }
 
+void level_slices(CallTree& tree) {
+  constexpr std::size_t most_amounts = 50'000;  // Of about five bytes each.
+  constexpr std::size_t fewest_slices = 8;
+  if (tree[0].slices.empty()) return;
+  int level = 0;
+  for (const CallNode& node : tree) level = std::max(level, node.slices.level());
+  for (;; ++level) {
+    std::size_t amounts = 0;
+    std::size_t slices = 0;
+    for (CallNode& node : tree) {
+      node.slices.coarsen(level);
+      for (const Slices::Series& series : node.slices.series()) {
+        amounts += static_cast<std::size_t>(std::count_if(
+            series.amounts.begin(), series.amounts.end(), [](double amount) { return amount > 0; }));
+        slices = std::max(slices, series.first + series.amounts.size());
+      }
+    }
+    if (amounts <= most_amounts || slices < 2 * fewest_slices || level == Slices::highest_level) return;
+  }
+}
+
 FenceOrigin fence_origin(const CallTree& tree, std::size_t fence) {
   std::size_t around = tree[fence].parent;
   while (is_kernel(tree[around].kind)) around = tree[around].parent;

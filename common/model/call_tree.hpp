@@ -8,8 +8,10 @@
 
 #include "kokkos/kokkos_labels.hpp"
 #include "kp/kind.hpp"
+#include "model/code.hpp"
 #include "model/durations.hpp"
 #include "model/metrics.hpp"
+#include "model/slices.hpp"
 
 namespace kp {
 
@@ -42,20 +44,41 @@ enum class Waste : std::uint8_t {
   idle_fence,           ///< The application's, with no kernel or copy since its last.
 };
 
+/// Whether such nodes tell what the host did in their parent's own time. They have no calls.
+constexpr bool explains_own_time(Kind kind) {
+  return kind == Kind::function || kind == Kind::blocked;
+}
+
+/// Whether such nodes are what Kokkos knows nothing of, on the host. They have no children.
+constexpr bool is_host_leaf(Kind kind) { return kind == Kind::mpi || explains_own_time(kind); }
+
+/// The labels of nodes that explain own time, but are no function of the program.
+namespace leaf_label {
+constexpr std::string_view blocked = "(blocked)";
+constexpr std::string_view waiting_for_core = "(waiting for a core)";
+constexpr std::string_view other_functions = "(other functions)";
+constexpr std::string_view not_sampled = "(operating system, or not sampled)";
+}  // namespace leaf_label
+
 /// All calls of one label along one call path.
 struct CallNode {
   std::size_t parent = 0;
   Kind kind = Kind::region;
-  std::string label;  ///< As Kokkos gave it, or else an encoded `CopyRoute` or `FenceName`.
+  /// As Kokkos gave it, or else an encoded `CopyRoute` or `FenceName`. A sampled function's is a
+  /// stack of one frame.
+  std::string label;
   /// Its `seconds` are always host time: how long the calling thread was in the node, children
   /// included. Its squares and histogram describe the calls as `work_seconds` times them.
   Timing timing;
   Waste waste = Waste::none;
   MetricValues metrics{};  ///< The node's own, without its children's. GPU time is one of them.
+  Sites sites{};
+  Slices slices{};  ///< In a profile that has them, all nodes' are at one level.
 
   std::uint64_t bytes() const { return std::get<std::uint64_t>(metrics[metric::bytes]); }
   double gpu_seconds() const { return to_double(metrics[metric::gpu_seconds]); }
   double launch_seconds() const { return to_double(metrics[metric::launch_seconds]); }
+  double gpu_idle_seconds() const { return to_double(metrics[metric::gpu_idle_seconds]); }
 
   /// The time that a table of kernels shows, and a file stores: GPU time in place of launch time.
   /// A copy keeps its host time, since the host waits for it.
@@ -72,6 +95,9 @@ std::vector<std::vector<std::size_t>> children_of(const CallTree& tree);
 
 /// For each node, its metrics merged with those of all nodes below it.
 std::vector<MetricValues> metrics_within(const CallTree& tree);
+
+/// Puts all nodes' slices at one level: the lowest at which they are few enough for a small file.
+void level_slices(CallTree& tree);
 
 /// A fence inside a deep copy is that copy's, whatever its label. An unnamed one inside a kernel
 /// is the back end's.

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 
 namespace kp {
@@ -32,10 +33,13 @@ inline std::string stream_name(std::uint32_t gpu, std::uint32_t id) {
 /// What a process did on its GPUs, by their own account. Empty unless they timed the run.
 struct DeviceUse {
   double busy_seconds = 0;  ///< While any GPU ran.
+  /// The part of that in which any ran a kernel. The first release's profiles do not say.
+  std::optional<double> kernel_seconds;
   std::map<std::uint32_t, GpuUse> gpus;
 
   DeviceUse& operator+=(const DeviceUse& other) {
     busy_seconds += other.busy_seconds;
+    if (other.kernel_seconds) kernel_seconds = kernel_seconds.value_or(0) + *other.kernel_seconds;
     for (const auto& [number, added] : other.gpus) {
       GpuUse& gpu = gpus[number];
       gpu.ranks += added.ranks;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "model/arithmetic.hpp"
+#include "model/budget.hpp"
 #include "model/kernel_table.hpp"
 #include "model/profile.hpp"
 
@@ -56,11 +57,14 @@ struct RankRow {
   double kernel_seconds = 0;  ///< A kernel inside another counts once.
 };
 
-/// A kernel, region or section of a job, under its display name. A section has the kind `region`.
+/// A kernel, region, section, MPI function or sampled function of a job, under its display name. A
+/// section has the kind `region`.
 struct JobRow : KernelRow {
   Spread rank_seconds{};
   bool is_type_name = false;  ///< The kernel has no label of its own.
-  MetricValues metrics{};     ///< Only in a `Summary`, which finds them in the tree.
+  /// Only a `Summary` has these two, and finds them in the tree.
+  MetricValues metrics{};
+  Sites sites{};
 };
 
 struct Leak {
@@ -108,8 +112,12 @@ struct JobProfile : Measurements {
   Spread run_seconds;
   Spread kernel_seconds;
   Spread seconds_outside_kernels;
+  /// Timer files and older merged profiles are missing from these two.
+  ByBudgetRow<Spread> budget{};
+  Spread seconds_outside_mpi;
   std::vector<JobRow> span_rows;  ///< Kernels and regions, by name.
   std::vector<JobRow> section_rows;
+  std::vector<JobRow> leaf_rows;  ///< MPI calls and sampled functions.
   std::vector<MemoryRow> memory;
   std::map<std::string, Leak> leaks;  ///< By View.
   std::vector<RepairRow> repairs;
@@ -132,7 +140,9 @@ struct JobProfile : Measurements {
   template <class Visit>
   void for_each_spread(Visit visit) {
     for (Spread* spread : {&run_seconds, &kernel_seconds, &seconds_outside_kernels}) visit(*spread);
-    for (auto* rows : {&span_rows, &section_rows}) {
+    for (Spread& spread : budget) visit(spread);
+    visit(seconds_outside_mpi);
+    for (auto* rows : {&span_rows, &section_rows, &leaf_rows}) {
       for (JobRow& row : *rows) visit(row.rank_seconds);
     }
   }
@@ -142,7 +152,9 @@ struct JobProfile : Measurements {
   void for_each_rank(Visit visit) {
     visit(run.rank);
     for (RankRow& row : ranks) visit(row.rank);
-    for_each_spread([&](Spread& spread) { visit(spread.slowest); });
+    for_each_spread([&](Spread& spread) {
+      if (spread.ranks > 0) visit(spread.slowest);
+    });
     for (MemoryRow& row : memory) visit(row.rank);
     for (RepairRow& row : repairs) visit(row.ranks.lowest);
     for (auto& [method, timed] : ranks_by_timing) visit(timed.lowest);

@@ -45,7 +45,7 @@ void for_each_row_node(const CallTree& tree, const std::function<void(std::size_
       const CallNode& node = tree[index];
       const bool kernel = is_kernel(node.kind);
       if (kernel ? outer_kernel != nullptr && is_part_of_kernel(node.label, outer_kernel->label)
-                 : node.kind == Kind::copy || node.kind == Kind::fence) {
+                 : node.kind == Kind::copy || node.kind == Kind::fence || is_host_leaf(node.kind)) {
         walk(index, outer_kernel);
         continue;
       }

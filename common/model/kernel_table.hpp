@@ -38,7 +38,7 @@ struct KernelTotals {
   double percent_of_run = 0;
 };
 
-/// Visits, depth first, each node of `tree` but the copies and fences. A span nested in
+/// Visits, depth first, the kernels, regions and GPU work of `tree`. A span nested in
 /// itself counts its calls, but its time is already in the outer span's: `is_outermost` is then
 /// false. Readers add rows up, so a kernel that Kokkos itself nests in another is not visited.
 void for_each_row_node(const CallTree& tree,

@@ -30,7 +30,8 @@ namespace metric {
 constexpr MetricKey bytes{0};           ///< Copied. Only in a detailed profile.
 constexpr MetricKey gpu_seconds{1};     ///< By the GPU's own clock.
 constexpr MetricKey launch_seconds{2};  ///< The part of a kernel's host time that queued GPU work.
-constexpr std::size_t built_in_rows = 3;
+constexpr MetricKey gpu_idle_seconds{3};  ///< In which no GPU worked while the host was here.
+constexpr std::size_t built_in_rows = 4;
 }  // namespace metric
 
 struct MetricRow : Metric {
@@ -59,7 +60,8 @@ class MetricTable {
   std::vector<MetricRow> rows_{
       {{"bytes", "Bytes copied", "bytes"}, metric::bytes},
       {{"gpu_seconds", "GPU time", "seconds"}, metric::gpu_seconds},
-      {{"launch_seconds", "Launch time", "seconds"}, metric::launch_seconds}};
+      {{"launch_seconds", "Launch time", "seconds"}, metric::launch_seconds},
+      {{"gpu_idle_seconds", "GPU idle time", "seconds"}, metric::gpu_idle_seconds}};
 };
 
 /// A metric's value, which is never negative. A double would round a week's bytes, so integers stay

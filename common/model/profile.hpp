@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -28,7 +30,7 @@ constexpr std::string_view method_name(TimingMethod method) {
   return names.at(static_cast<std::size_t>(method));
 }
 
-/// A region, kernel, copy or fence that had begun and not ended.
+/// A region, kernel, copy, fence or MPI call that had begun and not ended.
 struct OpenWork {
   std::uint64_t thread = 0;
   Kind kind = Kind::region;
@@ -89,6 +91,7 @@ struct ViewUse {
   std::uint64_t initializations = 0;
   double initialization_seconds = 0;
   double destruction_seconds = 0;
+  Sites sites{};  ///< Of the allocations.
 
   ViewUse& operator+=(const ViewUse& other) {
     allocations += other.allocations;
@@ -97,6 +100,7 @@ struct ViewUse {
     initializations += other.initializations;
     initialization_seconds += other.initialization_seconds;
     destruction_seconds += other.destruction_seconds;
+    sites += other.sites;
     return *this;
   }
 };
@@ -132,6 +136,26 @@ struct RunInfo {
   std::map<std::string, std::string> metadata;  ///< Kokkos's, and the application's.
 };
 
+/// On how many ranks each measurement ran that can be switched off, or can fail. Without it, time
+/// in MPI and blocked time count as host code.
+struct Accounting {
+  std::uint64_t with_mpi = 0;
+  std::uint64_t with_blocked = 0;
+  std::uint64_t with_samples = 0;
+  std::uint64_t with_slices = 0;
+  double sample_seconds = 0;  ///< What one sample stands for; of several ranks, the most.
+
+  Accounting& operator+=(const Accounting& other) {
+    with_mpi += other.with_mpi;
+    with_blocked += other.with_blocked;
+    with_samples += other.with_samples;
+    with_slices += other.with_slices;
+    sample_seconds = std::max(sample_seconds, other.sample_seconds);
+    return *this;
+  }
+  bool has_any() const { return with_mpi + with_blocked + with_samples + with_slices > 0; }
+};
+
 /// What a process's `Profile` and a `JobProfile` have in common. Parts that no tool asked for are
 /// empty.
 struct Measurements {
@@ -139,7 +163,9 @@ struct Measurements {
   CallTree tree{CallNode{}};
   MetricTable metrics;  ///< Gives the keys in `tree` their meaning.
   std::uint64_t process_peak_kb = 0;
-  std::string focus;  ///< The region that `select` has cut this to, if any. Never stored.
+  /// The region and the window that `select` has cut this to, if any. Never stored.
+  std::string focus;
+  std::optional<Period> window;
 
   // The rest is only in a detailed profile. Maps are by label.
   bool complete = true;  ///< False if the run had not ended when this was taken.
@@ -150,6 +176,10 @@ struct Measurements {
   std::map<std::string, Timing> sections;
   std::map<std::string, ViewUse> views;
   std::map<std::string, DualViewUse> dual_views;
+  Accounting accounting;
+  CodeTable code;
+
+  bool is_cut() const { return !focus.empty() || window.has_value(); }
 };
 
 /// What was recorded of one process, as plain data.

@@ -72,11 +72,12 @@ void round_sums(JobProfile& job) {
     node.metrics.round();
   }
   round(job.devices.busy_seconds);
+  if (job.devices.kernel_seconds) round(*job.devices.kernel_seconds);
   for (auto& [number, gpu] : job.devices.gpus) {
     round(gpu.busy_seconds);
     for (auto& [id, stream] : gpu.streams) round(stream.seconds);
   }
-  for (auto* rows : {&job.span_rows, &job.section_rows}) {
+  for (auto* rows : {&job.span_rows, &job.section_rows, &job.leaf_rows}) {
     for (JobRow& row : *rows) round(row.timing.seconds);
   }
   for (auto& [name, use] : job.views) round(use.initialization_seconds, use.destruction_seconds);
@@ -146,6 +147,7 @@ void ProfileSum::add(const Profile& process, const std::string& source) {
   for (const auto& [label, timing] : process.sections)
     sections_.add_label(Kind::region, label, timing, timing.seconds);
   sections_.end_rank(rank, false);
+  add_budget(process);
   for (const MemorySpace& space : process.memory) {
     add_space(space, rank);
     for (const ViewBytes& leak : space.leaked)
@@ -156,12 +158,29 @@ void ProfileSum::add(const Profile& process, const std::string& source) {
   add_process_peak(process.process_peak_kb, rank);
 }
 
+void ProfileSum::add_budget(const Profile& process) {
+  const int rank = process.run.rank;
+  const ByBudgetRow<double> budget = budget_of(process.tree, process.seconds);
+  for (const BudgetRow row : budget_rows)
+    sum_.budget.of(row) += Spread::of(to_nanoseconds(budget.of(row)), rank);
+  sum_.seconds_outside_mpi +=
+      Spread::of(to_nanoseconds(std::max(0.0, process.seconds - budget.of(BudgetRow::mpi))), rank);
+  for (const CallNode& node : process.tree) {
+    if (node.kind == Kind::mpi || node.kind == Kind::function)
+      leaves_.add_label(node.kind, node.label, node.timing, node.timing.seconds);
+  }
+  leaves_.end_rank(rank, false);
+}
+
 void ProfileSum::add(const JobProfile& job) {
   add_measurements(job);
   sum_.ranks.insert(sum_.ranks.end(), job.ranks.begin(), job.ranks.end());
   sum_.run_seconds += job.run_seconds;
   sum_.kernel_seconds += job.kernel_seconds;
   sum_.seconds_outside_kernels += job.seconds_outside_kernels;
+  for (const BudgetRow row : budget_rows) sum_.budget.of(row) += job.budget.of(row);
+  sum_.seconds_outside_mpi += job.seconds_outside_mpi;
+  for (const JobRow& row : job.leaf_rows) leaves_.add(row);
   for (const JobRow& row : job.span_rows) spans_.add(row);
   for (const JobRow& row : job.section_rows) sections_.add(row);
   for (const MemoryRow& row : job.memory) add_space(row.space, row.rank);
@@ -191,6 +210,12 @@ void ProfileSum::add_measurements(const Measurements& part) {
   if (is_first || part.run.rank < sum_.run.rank) sum_.run = part.run;
   sum_.run.finalized = finalized;
   sum_.focus = part.focus;
+  if (const auto& window = part.window) {
+    const Period others = sum_.window.value_or(*window);
+    sum_.window = {std::min(others.from, window->from), std::max(others.to, window->to)};
+  }
+  sum_.accounting += part.accounting;
+  sum_.code += part.code;
   sum_.complete = sum_.complete && part.complete;
   sum_.timing = is_first ? part.timing : less_trustworthy(sum_.timing, part.timing);
   sum_.seconds += part.seconds;
@@ -204,8 +229,11 @@ void ProfileSum::add_measurements(const Measurements& part) {
     const CallNode& node = part.tree[index];
     if (index > 0)
       places[index] = tree_.child(places[node.parent], node.kind, node.label, node.waste);
-    tree_[places[index]].timing += node.timing;
-    tree_[places[index]].metrics.add(node.metrics, keys);
+    CallNode& sum = tree_[places[index]];
+    sum.timing += node.timing;
+    sum.metrics.add(node.metrics, keys);
+    sum.sites += node.sites;
+    sum.slices += node.slices;
   }
 }
 
@@ -240,6 +268,8 @@ void ProfileSum::add_process_peak(std::uint64_t kb, std::optional<int> rank) {
 
 JobProfile ProfileSum::finish() && {
   sum_.tree = in_fixed_order(tree_.take());
+  level_slices(sum_.tree);
+  sum_.leaf_rows = std::move(leaves_).by_name();
   sum_.span_rows = std::move(spans_).by_name();
   sum_.section_rows = std::move(sections_).by_name();
   for (auto& [name, row] : memory_) sum_.memory.push_back(std::move(row));

@@ -45,6 +45,7 @@ class ProfileSum {
 
   void add_measurements(const Measurements& part);
   void add_rank(const RankRow& row);
+  void add_budget(const Profile& process);
   void add_space(const MemorySpace& space, int rank);
   void add_repair(const RepairNote& note, const SomeRanks& ranks);
   void add_process_peak(std::uint64_t kb, std::optional<int> rank);
@@ -53,6 +54,7 @@ class ProfileSum {
   CallTreeBuilder tree_;
   RowSums spans_;
   RowSums sections_;
+  RowSums leaves_;
   std::map<std::string, MemoryRow> memory_;
   std::map<std::string, RepairRow> repairs_;
 };
