@@ -20,7 +20,8 @@ target_sources(kp_core PRIVATE
   system/guarded_call.cpp
   system/interrupted_code.cpp
   system/system.cpp
-  system/system_threads.cpp)
+  system/system_threads.cpp
+  system/loaded_code.cpp)
 
 add_library(kp_locks STATIC reentrant_mutex.cpp)
 target_link_libraries(kp_locks PUBLIC kp_text Threads::Threads)

@@ -1,30 +1,77 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
+#include <random>
+#include <string>
 #include <unordered_map>
+#include <unordered_set>
+#include <vector>
 
+#include "base/reentrant_mutex.hpp"
 #include "model/code.hpp"
 #include "record/code_map.hpp"
 
 namespace kp {
 
 /// Learns where in the program each call path and View is used. Any thread may use it.
+///
+/// A backtrace costs as much as a hundred launches, so only some calls get one, and every n-th call
+/// would always land on the same of two places that alternate. So a subject's calls are cut into
+/// blocks. One call of each block is drawn at random, and counts for the whole block. That is
+/// unbiased however the blocks' sizes are chosen, so they can follow what the run can afford.
 class SiteLedger {
  public:
   /// By subject. Only the shares of a subject's sites count, and not the sum of their `calls`.
   using Image = std::unordered_map<const void*, Sites>;
 
-  explicit SiteLedger(CodeMap& code) : code_(code) {}
+  explicit SiteLedger(CodeMap& code);
 
   /// Takes this thread's backtrace for one call of `subject`, which is a `Node`, or a View's
-  /// `Label`. Returns how many of its calls to skip before the next.
+  /// `Label`. Returns how many of its calls to skip before the next. This calls the loader.
   std::int32_t sample(const void* subject);
 
   /// This does not call the loader.
   Image image() const;
 
  private:
+  using Steady = std::chrono::steady_clock;
+
+  struct Tally {
+    const std::string* stack = nullptr;  ///< Null for all that are over a limit.
+    std::uint64_t calls = 0;
+  };
+
+  /// Subjects that share an allowance of backtraces.
+  struct Group {
+    double smallest_block;  ///< These two are relative to a subject's calls so far.
+    double largest_block;
+    std::size_t subjects = 0;
+    std::size_t backtraces = 0;
+  };
+
+  struct Subject {
+    std::vector<Tally> tallies;
+    Steady::time_point first_call;
+    Group* group = nullptr;   ///< None during its first calls.
+    std::uint64_t calls = 0;  ///< In the blocks that have had their backtrace.
+    std::int32_t block = 1;   ///< The size of the next one,
+    std::int32_t drawn = 0;   ///< and which of its calls gets the backtrace.
+  };
+
+  bool admits(const void* subject);
+  void count(Subject& subject, const std::string& stack);
+  std::int32_t next_block(Subject& subject, Steady::time_point now);
+
   CodeMap& code_;
+  mutable ReentrantMutex mutex_;
+  std::unordered_map<const void*, Subject> subjects_;
+  std::unordered_set<std::string> stacks_;
+  std::vector<bool> was_put_off_;  ///< By a hash of the subject.
+  Group with_one_stack_{1.0 / 32, 16};
+  Group with_several_stacks_{1.0 / 256, 0.25};
+  double backtrace_seconds_ = 3e-6;  ///< A running average.
+  std::minstd_rand random_;
 };
 
 }  // namespace kp
