@@ -9,6 +9,8 @@ target_link_libraries(kp_text PUBLIC fmt::fmt-header-only PRIVATE nlohmann_json:
 
 # Messages, settings and output files have state that all tools share, so they live in the core.
 target_sources(kp_core PRIVATE
+  system/thread_sampler.cpp
+  system/thread_usage.cpp
   output.cpp
   output_files.cpp
   process_state.cpp

@@ -1,4 +1,5 @@
 target_sources(kp_core PRIVATE
+  accountant.cpp
   device_dispatcher.cpp
   dispatcher.cpp
   entry_points.cpp

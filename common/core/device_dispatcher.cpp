@@ -137,10 +137,23 @@ void DeviceDispatcher::stop() {
   ledger_.close();
 }
 
-DeviceLedger::Image DeviceDispatcher::image(bool gpus_are_idle) {
+DeviceLedger::Image DeviceDispatcher::image(bool gpus_are_idle,
+                                            const std::optional<HostStay>& unfinished) {
   const std::lock_guard lock(ledger_mutex_);
   enter_launches();
-  return ledger_.image(gpus_are_idle);
+  return ledger_.image(gpus_are_idle, has_started() ? unfinished : std::nullopt);
+}
+
+void DeviceDispatcher::add_stay(HostStay stay) {
+  if (!is_running()) return;
+  std::unique_lock lock(launches_mutex_);
+  stay.launches = launches_so_far_;
+  stays_.push_back(stay);
+  if (stays_.size() < limits::recent_launches) return;
+  lock.unlock();
+  const std::lock_guard ledger_lock(ledger_mutex_);
+  enter_launches();
+  ledger_.settle_stays();
 }
 
 void DeviceDispatcher::launching(std::uint64_t launch) noexcept {
@@ -151,6 +164,7 @@ void DeviceDispatcher::launching(std::uint64_t launch) noexcept {
         thread != nullptr && !thread->is_busy ? thread->spans.origin_of_launch() : LaunchOrigin{};
     std::unique_lock lock(launches_mutex_);
     launches_.push_back({launch, origin});
+    ++launches_so_far_;
     if (launches_.size() < limits::recent_launches) return;
     lock.unlock();
     const std::lock_guard ledger_lock(ledger_mutex_);
@@ -161,10 +175,13 @@ void DeviceDispatcher::launching(std::uint64_t launch) noexcept {
 /// The caller holds the ledger's lock.
 void DeviceDispatcher::enter_launches() {
   launches_being_entered_.clear();
+  std::vector<HostStay> stays;
   {
     const std::lock_guard lock(launches_mutex_);
     launches_.swap(launches_being_entered_);
+    stays_.swap(stays);
   }
+  for (const HostStay& stay : stays) ledger_.add_stay(stay);
   for (const Launch& launch : launches_being_entered_) ledger_.add_launch(launch.id, launch.origin);
 }
 
@@ -181,6 +198,7 @@ void DeviceDispatcher::finished(std::vector<DeviceRecord>& records) noexcept {
         listener->call([&](Tool& /*tool*/) { listener->device_timed->device_span(span); });
       }
     }
+    ledger_.settle_stays();
   });
 }
 

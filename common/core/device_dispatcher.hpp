@@ -46,7 +46,9 @@ class DeviceDispatcher final : DeviceSink {
   /// A monitor that has let go of the GPUs cannot start again, so this turns to fences.
   void resume();
 
-  DeviceLedger::Image image(bool gpus_are_idle);
+  /// From the thread that started Kokkos.
+  void add_stay(HostStay stay);
+  DeviceLedger::Image image(bool gpus_are_idle, const std::optional<HostStay>& unfinished);
 
  private:
   struct Launch {
@@ -83,6 +85,8 @@ class DeviceDispatcher final : DeviceSink {
   /// The application's threads take only this lock, which no one holds for long.
   ReentrantMutex launches_mutex_;
   std::vector<Launch> launches_;
+  std::uint64_t launches_so_far_ = 0;
+  std::vector<HostStay> stays_;
   ReentrantMutex ledger_mutex_;
   std::vector<Launch> launches_being_entered_;
   DeviceLedger ledger_{recorder_};

@@ -11,7 +11,9 @@ namespace kp {
 Dispatcher::Dispatcher(ToolDefinition& entry, const std::optional<Startup>& startup)
     : entry_(entry),
       chain_(entry, startup ? startup->position : 0),
-      spans_(started_chain(startup), recorder_, threads_, fencer_, sources_) {}
+      spans_(started_chain(startup), recorder_, threads_, fencer_, sources_, accountant_) {
+  accountant_.start(threads_.this_thread(), spans_.clock(), devices_);
+}
 
 /// The span dispatcher needs to know which fences each tool wants, and a foreign tool says so only
 /// as it starts. So foreign tools start here even if Kokkos has not called init.

@@ -37,6 +37,7 @@ class Dispatcher {
   ThreadRegistry& threads() { return threads_; }
   Fencer& fencer() { return fencer_; }
   ToolChain& chain() { return chain_; }
+  Accountant& accountant() { return accountant_; }
   SpanDispatcher& spans() { return spans_; }
   MemoryDispatcher& memory() { return memory_; }
   SectionDispatcher& sections() { return sections_; }
@@ -60,8 +61,9 @@ class Dispatcher {
   Fencer fencer_{threads_, recorder_.repairs};
   ToolChain chain_;
   SourceDispatcher sources_{chain_.wants_details() && !is_passive_, recorder_};
+  Accountant accountant_{chain_, is_passive_};
   SpanDispatcher spans_;  ///< Starts the run's clock.
-  MemoryDispatcher memory_{chain_, recorder_, spans_.clock()};
+  MemoryDispatcher memory_{chain_, recorder_, accountant_, spans_.clock()};
   SectionDispatcher sections_{chain_, recorder_, spans_.clock(), life_cycle_};
   DeviceDispatcher devices_{chain_, recorder_, threads_, fencer_, spans_.clock(), is_passive_};
   Reporting reporting_{*this};

@@ -74,6 +74,20 @@ void dispatch_fence(ToolDefinition& tool, Work work) noexcept {
   if (!scope.is_nested()) dispatch_in(scope, tool, work);
 }
 
+/// An MPI call names no tool, so it goes to the dispatcher that had the thread's last event.
+template <class Work>
+void dispatch_mpi(Work work) noexcept {
+  const CallbackScope scope;
+  const ToolsState::Thread& thread = scope.thread();
+  if (scope.is_nested() || thread.tool == nullptr || !thread.dispatcher->is_running() ||
+      thread.state->is_busy)
+    return;
+  contain_failure([&] {
+    const BusyScope busy(*thread.state);
+    work(thread.dispatcher->spans(), *thread.state);
+  });
+}
+
 template <class Work>
 void tell_all(ToolDefinition& tool, Work work) noexcept {
   dispatch(tool, [&](Dispatcher& dispatcher, ThreadState& thread) {
@@ -162,6 +176,18 @@ ToolsState::Thread& ToolsState::this_thread() noexcept {
   Thread* thread = &thread_part;
   asm("" : "+r"(thread));  // Else compilers ask the loader for the address again at every use.
   return *thread;
+}
+
+[[gnu::flatten]] std::uint64_t begin_mpi_call(MpiFunction& function) noexcept {
+  std::uint64_t id = 0;
+  dispatch_mpi([&](SpanDispatcher& spans, ThreadState& thread) {
+    id = spans.begin_mpi_call(thread, function);
+  });
+  return id;
+}
+
+[[gnu::flatten]] void end_mpi_call(std::uint64_t id) noexcept {
+  dispatch_mpi([&](SpanDispatcher& spans, ThreadState& thread) { spans.end(thread, id); });
 }
 
 void EntryPoint::init_library(int position, std::uint64_t version, std::uint32_t /*device_count*/,

@@ -5,8 +5,10 @@
 
 namespace kp {
 
-MemoryDispatcher::MemoryDispatcher(ToolChain& chain, Recorder& recorder, const Clock& clock)
-    : clock_(clock),
+MemoryDispatcher::MemoryDispatcher(ToolChain& chain, Recorder& recorder, Accountant& accountant,
+                                   const Clock& clock)
+    : accountant_(accountant),
+      clock_(clock),
       recorded_(chain.records(topic::memory, chain.selectors().size())),
       detailed_(recorder.detailed),
       listeners_(chain.listeners(topic::memory, chain.selectors().size())),
@@ -18,6 +20,7 @@ void MemoryDispatcher::take(ThreadState& thread, MemoryEvent&& event) {
   const Label* label = keeps_origin ? &thread.view_labels.next(event.label.data()) : nullptr;
   const Node* made_in = keeps_origin ? &thread.spans.position() : nullptr;
   if (detailed_) thread.waste.see_memory(event, label);
+  if (detailed_ && keeps_origin) accountant_.see_allocation(thread, *label);
 
   const std::lock_guard lock(mutex_);
   if (stopped_) return;

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "base/reentrant_mutex.hpp"
+#include "core/accountant.hpp"
 #include "core/threads.hpp"
 #include "core/tool_chain.hpp"
 #include "record/memory_ledger.hpp"
@@ -12,7 +13,8 @@ namespace kp {
 /// Takes allocations and frees one at a time, so that listeners see totals in the order of time.
 class MemoryDispatcher {
  public:
-  MemoryDispatcher(ToolChain& chain, Recorder& recorder, const Clock& clock);
+  MemoryDispatcher(ToolChain& chain, Recorder& recorder, Accountant& accountant,
+                   const Clock& clock);
 
   /// `event` holds what Kokkos said.
   void take(ThreadState& thread, MemoryEvent&& event);
@@ -24,6 +26,7 @@ class MemoryDispatcher {
   MemoryLedger::Image image();
 
  private:
+  Accountant& accountant_;
   const Clock& clock_;
   const bool recorded_;
   const bool detailed_;

@@ -43,29 +43,33 @@ Snapshot Reporting::snapshot(Gpus gpus) {
   snapshot.process_peak_kb = process_peak_kb();
   snapshot.memory = dispatcher_.memory().image();
   snapshot.annotations = dispatcher_.sections().annotations_so_far();
-  for (ThreadState* thread = dispatcher_.threads().newest(); thread != nullptr;
-       thread = thread->older) {
+  ThreadState* const newest = dispatcher_.threads().newest();
+  for (ThreadState* thread = newest; thread != nullptr; thread = thread->older) {
     const pthread_t owner = thread->writer;
     snapshot.threads.push_back(
         thread->spans.image(owner == pthread_self() || HeldUpThread::is(owner)));
   }
-  snapshot.devices = dispatcher_.devices().image(gpus == Gpus::idle);
+  snapshot.devices =
+      dispatcher_.devices().image(gpus == Gpus::idle, dispatcher_.accountant().stay_so_far());
   snapshot.repairs = dispatcher_.recorder().repairs.notes();
   snapshot.end = dispatcher_.spans().clock().read();
+  snapshot.accounts = dispatcher_.accountant().image(snapshot, newest);
   snapshot.detailed = dispatcher_.recorder().detailed;
   snapshot.metrics = dispatcher_.recorder().metrics;
   snapshot.run = run_;
   return snapshot;
 }
 
-Reporting::ProfileVariant Reporting::variant_of(const LoadedTool& loaded) const {
-  return {loaded.selectors_before, dispatcher_.devices().serves(loaded)};
+ProfileVariant Reporting::variant_of(const LoadedTool& loaded) const {
+  return {loaded.selectors_before, dispatcher_.devices().serves(loaded),
+          loaded.is_reporter() && loaded.reporter->wants_details()};
 }
 
 Profile Reporting::profile_for(const LoadedTool& loaded, const Snapshot& snapshot) const {
-  const auto [selectors, with_device_times] = variant_of(loaded);
-  Profile profile = snapshot.profile(selectors, with_device_times);
-  profile.timing = dispatcher_.spans().timing_method(selectors, with_device_times);
+  const ProfileVariant variant = variant_of(loaded);
+  Profile profile = snapshot.profile(variant);
+  profile.timing =
+      dispatcher_.spans().timing_method(variant.selectors_before, variant.with_device_times);
   dispatcher_.devices().add_notes_to(profile.repairs);
   return profile;
 }

@@ -25,18 +25,19 @@ void tell(const std::vector<LoadedTool*>& listeners, const Span& span) {
 }  // namespace
 
 SpanDispatcher::SpanDispatcher(ToolChain& chain, Recorder& recorder, ThreadRegistry& threads,
-                               Fencer& fencer, SourceDispatcher& sources)
+                               Fencer& fencer, SourceDispatcher& sources, Accountant& accountant)
     : chain_(chain),
       recorder_(recorder),
       threads_(threads),
       fencer_(fencer),
       sources_(sources),
+      accountant_(accountant),
       selector_count_(static_cast<std::uint8_t>(chain.selectors().size())),
       routes_(selector_count_ + 1U),
       clock_(chain.listeners(topic::spans, selector_count_).empty() ? Clock::Unit::cheapest
                                                                     : Clock::Unit::nanoseconds) {
   for (std::size_t selectors_passed = 0; selectors_passed < routes_.size(); ++selectors_passed) {
-    for (std::size_t kind = 0; kind < routes_[selectors_passed].size(); ++kind) {
+    for (std::size_t kind = 0; kind <= static_cast<std::size_t>(Kind::fence); ++kind) {
       const Topics topic = topic_of(static_cast<Kind>(kind));
       Route& route = routes_[selectors_passed].at(kind);
       route = {chain.records(topic, selectors_passed), fencer.rule(chain, topic, selectors_passed),
@@ -49,6 +50,7 @@ SpanDispatcher::SpanDispatcher(ToolChain& chain, Recorder& recorder, ThreadRegis
       if (route.fence != FenceRule::never) tracked_ |= topic | topic::kernels;
     }
   }
+  routes_.back().back() = route_of_mpi_calls();
   threads.set_clock(clock_);
   kernel_route_ = &route_of({Kind::parallel_for});
   kernels_have_listeners_ = !kernel_route_->listeners.empty();
@@ -58,6 +60,17 @@ SpanDispatcher::SpanDispatcher(ToolChain& chain, Recorder& recorder, ThreadRegis
   for (const LoadedTool& loaded : chain.tools()) {
     if (loaded.foreign != nullptr) tracked_ |= topic::kernels;  // It may fence on its own.
   }
+}
+
+SpanDispatcher::Route SpanDispatcher::route_of_mpi_calls() {
+  Route route;
+  route.recorded = true;
+  for (LoadedTool& loaded : chain_.tools()) {
+    if (dynamic_cast<MpiListener*>(loaded.tool) == nullptr) continue;
+    route.listeners.push_back(&loaded);
+    route.needs_begin_time = route.needs_begin_time || !loaded.is_fast_listener;
+  }
+  return route;
 }
 
 void SpanDispatcher::stop() {
@@ -101,6 +114,14 @@ std::uint64_t SpanDispatcher::begin_fence(ThreadState& thread, const char* label
   SpanKey key{&thread.labels.next(label), {Kind::fence, selector_count_}};
   if (detailed_) thread.waste.see_fence(key, device, thread.last_id);
   return open(thread, {key, label, device});
+}
+
+std::uint64_t SpanDispatcher::begin_mpi_call(ThreadState& thread, MpiFunction& function) {
+  const OpenSpan* around = thread.spans.top();
+  if (!accountant_.times_mpi() || (around != nullptr && around->kind() == Kind::mpi)) return 0;
+  const Label* label = function.label.load(std::memory_order_acquire);
+  if (label == nullptr) function.label = label = &recorder_.labels.intern(function.name);
+  return open(thread, {{label, {Kind::mpi, selector_count_}}, label->text});
 }
 
 void SpanDispatcher::push_region(ThreadState& thread, const char* label) {
@@ -183,6 +204,8 @@ std::uint64_t SpanDispatcher::open(ThreadState& thread, const Opening& span, con
   }
   const std::uint64_t bytes = span.copy != nullptr ? span.copy->bytes : 0;
   thread.spans.open({span.key, id, span.device, route.recorded || span.needs_node, bytes}, clock_);
+  if (Node* node = detailed_ ? thread.spans.top()->node.get() : nullptr)
+    accountant_.after_begin(thread, *node);
   return id;
 }
 
@@ -214,6 +237,7 @@ SpanDispatcher::Closing SpanDispatcher::read_end(ThreadState& caller, const Open
   const bool fenced = fencer_.apply(route.fence, &span);
   const Ticks end = clock_.now();
   sources_.measure(caller);
+  if (detailed_) accountant_.before_end(caller, end);
   return {end, fenced};
 }
 
@@ -251,10 +275,12 @@ bool SpanDispatcher::close_in(ThreadState& owner, ThreadState& caller,
 
 void SpanDispatcher::report_unfinished(const OpenSpan& span, Ticks now) {
   const Label& label = *span.label;
-  recorder_.repairs.note(
-      span.kind() == Kind::region ? Repair::open_region : Repair::unfinished_operation,
-      span.kind() == Kind::copy ? "copy to " + std::string(CopyRoute::of(label.text).to)
-                                : display_name(FenceName::decode(label.text).label));
+  // A program may finalize Kokkos, or merge its ranks, from inside an MPI call.
+  if (span.kind() != Kind::mpi)
+    recorder_.repairs.note(
+        span.kind() == Kind::region ? Repair::open_region : Repair::unfinished_operation,
+        span.kind() == Kind::copy ? "copy to " + std::string(CopyRoute::of(label.text).to)
+                                  : display_name(FenceName::decode(label.text).label));
   tell_end(span, route_of(span.traits), {span.assumed_end(now)}, Ending::unfinished);
 }
 
@@ -305,6 +331,7 @@ std::uint8_t SpanDispatcher::count_selectors_passed(const ThreadState& thread,
 [[gnu::noinline, gnu::flatten]] bool SpanDispatcher::tell_end_fast(ThreadState& thread) {
   const OpenSpan& span = *thread.spans.top();
   const Ticks end = clock_.now();
+  if (detailed_) accountant_.before_end(thread, end);
   if (!thread.spans.close_fast_unless_contested(end)) return false;
   tell_each<&Tool::end>(kernel_route_->listeners, describe(span, {end}, Ending::in_order));
   return true;

@@ -3,6 +3,7 @@
 #include <array>
 #include <vector>
 
+#include "core/accountant.hpp"
 #include "core/fencer.hpp"
 #include "core/source_dispatcher.hpp"
 #include "core/threads.hpp"
@@ -21,7 +22,7 @@ class SpanDispatcher {
  public:
   /// The chain's tools have started.
   SpanDispatcher(ToolChain& chain, Recorder& recorder, ThreadRegistry& threads, Fencer& fencer,
-                 SourceDispatcher& sources);
+                 SourceDispatcher& sources, Accountant& accountant);
 
   const Clock& clock() const { return clock_; }
 
@@ -31,24 +32,34 @@ class SpanDispatcher {
     Node* node = thread.spans.node_for_fast_path(kind, label, device);
     if (node == nullptr) return false;
     id = thread.next_id();
-    if (!kernels_are_only_timed_) {
-      if (detailed_) thread.waste.see_kernel(*node->key.label, false);
-      if (kernels_have_listeners_) tell_begin_fast(thread, *node, device);
+    if (kernels_are_only_timed_) {
+      thread.spans.open_fast(*node, thread.last_id, device, clock_);
+      return true;
     }
+    if (kernels_have_listeners_) tell_begin_fast(thread, *node, device);
+    if (!detailed_) {
+      thread.spans.open_fast(*node, thread.last_id, device, clock_);
+      return true;
+    }
+    thread.waste.see_kernel(*node->key.label, false);
     thread.spans.open_fast(*node, thread.last_id, device, clock_);
+    accountant_.after_begin(thread, *node);
     return true;
   }
   bool end_kernel_fast(ThreadState& thread, std::uint64_t id) {
     if (!thread.spans.may_close_fast(id)) return false;
     if (kernels_have_listeners_) return tell_end_fast(thread);
-    thread.spans.close_fast(clock_.now());
+    const Ticks end = clock_.now();
+    if (detailed_) accountant_.before_end(thread, end);
+    thread.spans.close_fast(end);
     return true;
   }
 
-  /// These two return the id for `end`, which ignores the 0 of a span that nobody needs.
+  /// These three return the id for `end`, which ignores the 0 of a span that nobody needs.
   std::uint64_t begin_kernel(ThreadState& thread, Kind kind, const char* label,
                              std::uint32_t device);
   std::uint64_t begin_fence(ThreadState& thread, const char* label, std::uint32_t device);
+  std::uint64_t begin_mpi_call(ThreadState& thread, MpiFunction& function);
 
   void end(ThreadState& thread, std::uint64_t id) {
     if (id != 0) close(thread, {id});
@@ -86,8 +97,9 @@ class SpanDispatcher {
     std::vector<LoadedTool*> listeners;
     bool needs_begin_time = false;  ///< Some listener is no `FastListener`.
   };
-  using RouteByKind = std::array<Route, static_cast<std::size_t>(Kind::fence) + 1>;
+  using RouteByKind = std::array<Route, static_cast<std::size_t>(Kind::mpi) + 1>;
 
+  Route route_of_mpi_calls();
   bool is_tracked(Topics topic) const { return (tracked_ & topic) != 0; }
   const Route& route_of(SpanTraits traits) const {
     return routes_[traits.selectors_passed][static_cast<std::size_t>(traits.kind)];
@@ -129,6 +141,7 @@ class SpanDispatcher {
   ThreadRegistry& threads_;
   Fencer& fencer_;
   SourceDispatcher& sources_;
+  Accountant& accountant_;
   const std::uint8_t selector_count_;
   std::vector<RouteByKind> routes_;
   Topics tracked_ = topic::none;

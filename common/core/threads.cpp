@@ -50,6 +50,7 @@ void ThreadRegistry::release(void* state) {
   ToolsState::this_thread().tool = nullptr;
   contain_failure([&] {
     if (!ended->registry.is_usable_) return;
+    ended->account.forget_thread();
     const std::lock_guard lock(ended->registry.mutex_);
     ended->registry.put_back(*ended);
   });

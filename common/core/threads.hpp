@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "core/thread_account.hpp"
 #include "record/span_stack.hpp"
 #include "record/waste_watch.hpp"
 
@@ -52,6 +53,7 @@ struct alignas(128) ThreadState {
   LabelCache labels;
   LabelCache view_labels;  ///< Allocations repeat in an order of their own.
   WasteWatch waste;
+  ThreadAccount account;
   SpanStack spans;
 };
 

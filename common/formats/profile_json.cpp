@@ -195,12 +195,12 @@ void write_named_rows(ProfileWriter& writer, const Measurements& profile) {
   writer.array("views", profile.views, [](const auto& view) -> JsonValue {
     const auto& [name, use] = view;
     JsonValue item{{"name", name},
-            {"allocations", use.allocations},
-            {"reallocations", use.reallocations},
-            {"bytes", use.bytes},
-            {"initializations", use.initializations},
-            {"initialization_seconds", to_nanoseconds(use.initialization_seconds)},
-            {"destruction_seconds", to_nanoseconds(use.destruction_seconds)}};
+                   {"allocations", use.allocations},
+                   {"reallocations", use.reallocations},
+                   {"bytes", use.bytes},
+                   {"initializations", use.initializations},
+                   {"initialization_seconds", to_nanoseconds(use.initialization_seconds)},
+                   {"destruction_seconds", to_nanoseconds(use.destruction_seconds)}};
     add_sites(item, use.sites);
     return item;
   });

@@ -180,7 +180,8 @@ void read_tree(const Json& document, Measurements& profile) {
   if (!document.contains("leaves")) return;
   for (const Json& item : array_at(document, "leaves")) {
     const CallNode& leaf = tree.emplace_back(read_node(item, profile, Kind::blocked));
-    check(is_host_leaf(leaf.kind) && leaf.parent < depths.size(), "leaves", "a list of the tree's leaves");
+    check(is_host_leaf(leaf.kind) && leaf.parent < depths.size(), "leaves",
+          "a list of the tree's leaves");
   }
 }
 
@@ -233,8 +234,8 @@ RunInfo read_run(const Json& item) {
 }
 
 OpenWork read_open_work(const Json& item) {
-  return {count_at(item, "thread"), kind_at(item, Kind::mpi),
-          text_at(item, "name"), seconds_at(item, "seconds")};
+  return {count_at(item, "thread"), kind_at(item, Kind::mpi), text_at(item, "name"),
+          seconds_at(item, "seconds")};
 }
 
 Interruption read_interruption(const Json& item) {
@@ -257,7 +258,8 @@ void read_named_rows(const Json& document, Measurements& profile) {
                                              count_at(item, "bytes"),
                                              count_at(item, "initializations"),
                                              seconds_at(item, "initialization_seconds"),
-                                             seconds_at(item, "destruction_seconds"), read_sites(item)};
+                                             seconds_at(item, "destruction_seconds"),
+                                             read_sites(item)};
   }
   for (const Json& item : array_at(document, "dual_views")) {
     profile.dual_views[text_at(item, "name")] +=
@@ -273,8 +275,7 @@ Spread read_spread(const Json& item) {
 
 template <Kind last_kind>
 JobRow read_job_row(const Json& item) {
-  return {{kind_at(item, last_kind), text_at(item, "name"),
-           read_timing(item)},
+  return {{kind_at(item, last_kind), text_at(item, "name"), read_timing(item)},
           read_spread(item.at("spread")),
           item.at("is_type_name").boolean()};
 }

@@ -35,7 +35,8 @@ std::string to_series_text(const Slices::Series& series, SeriesDigits digits) {
   }
   while (!numbers.empty() && numbers.back() == 0) numbers.pop_back();
   const auto ends_in_zero = [](long long number) { return number % 10 == 0; };
-  for (; !numbers.empty() && std::all_of(numbers.begin(), numbers.end(), ends_in_zero); ++exponent) {
+  for (; !numbers.empty() && std::all_of(numbers.begin(), numbers.end(), ends_in_zero);
+       ++exponent) {
     for (long long& number : numbers) number /= 10;
   }
 
@@ -74,7 +75,8 @@ Slices::Series from_series_text(Sliced quantity, std::string_view text) {
     for (long long empty = number; empty < 0; ++empty) amounts[count++] = 0;
   }
   double* const last = amounts.data() + count;
-  double* const first = std::find_if(amounts.data(), last, [](double amount) { return amount > 0; });
+  double* const first =
+      std::find_if(amounts.data(), last, [](double amount) { return amount > 0; });
   return {quantity, static_cast<std::uint32_t>(first - amounts.data()), {first, last}};
 }
 

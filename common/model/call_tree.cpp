@@ -62,12 +62,14 @@ void level_slices(CallTree& tree) {
     for (CallNode& node : tree) {
       node.slices.coarsen(level);
       for (const Slices::Series& series : node.slices.series()) {
-        amounts += static_cast<std::size_t>(std::count_if(
-            series.amounts.begin(), series.amounts.end(), [](double amount) { return amount > 0; }));
+        amounts +=
+            static_cast<std::size_t>(std::count_if(series.amounts.begin(), series.amounts.end(),
+                                                   [](double amount) { return amount > 0; }));
         slices = std::max(slices, series.first + series.amounts.size());
       }
     }
-    if (amounts <= most_amounts || slices < 2 * fewest_slices || level == Slices::highest_level) return;
+    if (amounts <= most_amounts || slices < 2 * fewest_slices || level == Slices::highest_level)
+      return;
   }
 }
 

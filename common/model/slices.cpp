@@ -70,7 +70,8 @@ void Slices::coarsen(int level) {
 
 double Slices::sum(Sliced quantity) const {
   const Series* series = find(quantity);
-  return series == nullptr ? 0 : std::accumulate(series->amounts.begin(), series->amounts.end(), 0.0);
+  return series == nullptr ? 0
+                           : std::accumulate(series->amounts.begin(), series->amounts.end(), 0.0);
 }
 
 std::vector<double> Slices::amounts(Sliced quantity, std::size_t count) const {
@@ -91,7 +92,8 @@ void Slices::scale_to(Sliced quantity, double sum) {
 }
 
 void Slices::erase(Sliced quantity) {
-  if (const Series* series = find(quantity)) series_.erase(series_.begin() + (series - series_.data()));
+  if (const Series* series = find(quantity))
+    series_.erase(series_.begin() + (series - series_.data()));
 }
 
 void Slices::keep(Period period) {

@@ -1,5 +1,6 @@
 #include "record/busy_time.hpp"
 
+#include <algorithm>
 #include <iterator>
 
 namespace kp {
@@ -18,6 +19,19 @@ void BusyTime::add(std::uint64_t begin_ns, std::uint64_t end_ns) {
   blocks_.emplace_hint(next, begin_ns, Block{end_ns, end_ns - begin_ns});
   busy_ns_ += end_ns - begin_ns;
   if (blocks_.size() > 2 * exact_intervals) join_older_pairs();
+}
+
+double BusyTime::busy_ns_within(std::uint64_t begin_ns, std::uint64_t end_ns) const {
+  auto next = blocks_.lower_bound(begin_ns);
+  if (next != blocks_.begin() && std::prev(next)->second.end > begin_ns) --next;
+  double busy = 0;
+  for (; next != blocks_.end() && next->first < end_ns; ++next) {
+    const auto& [begin, block] = *next;
+    const std::uint64_t shared = std::min(end_ns, block.end) - std::max(begin_ns, begin);
+    busy += static_cast<double>(shared) *
+            (static_cast<double>(block.busy) / static_cast<double>(block.end - begin));
+  }
+  return busy;
 }
 
 void BusyTime::split_at(std::uint64_t ns) {

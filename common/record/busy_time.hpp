@@ -17,6 +17,7 @@ class BusyTime {
 
   void add(std::uint64_t begin_ns, std::uint64_t end_ns);
   double seconds() const { return static_cast<double>(busy_ns_) * 1e-9; }
+  double busy_ns_within(std::uint64_t begin_ns, std::uint64_t end_ns) const;
 
  private:
   struct Block {

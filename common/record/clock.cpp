@@ -15,10 +15,17 @@ Clock::Clock(Unit unit) : counts_cycles_(unit == Unit::cheapest && has_cycles_) 
   first_cycle_ = origin.ticks;
 }
 
+inline std::uint64_t Clock::ns_of(Ticks cycles) const {
+  return scale_.ns_of(cycles, [this] { return read_cycles().seconds_per_tick() * 1e9; });
+}
+
 std::uint64_t Clock::now_ns() const {
-  if (!has_cycles_) return steady_ns();
-  return scale_.ns_of(read_cycle_counter() - first_cycle_,
-                      [this] { return read_cycles().seconds_per_tick() * 1e9; });
+  return has_cycles_ ? ns_of(read_cycle_counter() - first_cycle_) : steady_ns();
+}
+
+Clock::Reading Clock::read_roughly() const {
+  const Ticks ticks = now();
+  return {ticks, counts_cycles_ ? ns_of(ticks) : ticks};
 }
 
 std::uint64_t Clock::steady_ns() const {

@@ -75,10 +75,13 @@ class Clock {
   std::uint64_t now_ns() const;
 
   Reading read() const;
+  /// Cheaper, and its `ns` are those of `now_ns`.
+  Reading read_roughly() const;
 
  private:
   using Steady = std::chrono::steady_clock;
 
+  std::uint64_t ns_of(Ticks cycles) const;
   std::uint64_t steady_ns() const;
   Reading read_cycles() const;
 

@@ -9,6 +9,10 @@ namespace {
 
 double in_seconds(std::uint64_t ns) { return static_cast<double>(ns) * 1e-9; }
 
+Period period_of(const DeviceRecord& record) {
+  return {in_seconds(record.begin_ns), in_seconds(record.end_ns)};
+}
+
 RepairNote missing_records(std::uint64_t calls, const Label& oldest, bool are_counted) {
   constexpr std::size_t name_bytes = 200;
   return {"missing-gpu-record", calls,
@@ -21,7 +25,8 @@ RepairNote missing_records(std::uint64_t calls, const Label& oldest, bool are_co
 }  // namespace
 
 void DeviceLedger::add_launch(std::uint64_t id, const LaunchOrigin& origin) {
-  launch_by_id_[id] = &recent_.emplace_back(Launch{id, origin});  // Ids wrap round in a long run.
+  launch_by_id_[id] =
+      &recent_.emplace_back(Launch{id, origin, ++launches_});  // Ids wrap round in a long run.
   if (origin.span_id != 0) {
     Call& call = call_by_span_id_[origin.span_id];
     call.node = origin.node;
@@ -58,6 +63,18 @@ void DeviceLedger::retire_oldest(std::deque<Launch>& launches) {
   launches.pop_front();
 }
 
+/// A stay must wait for the work that was launched before its end. But some launches never get a
+/// record, and the busy time is exact only for the newest records.
+void DeviceLedger::settle_stays() {
+  constexpr std::uint64_t most_overtaking = BusyTime::exact_intervals / 2;
+  const auto is_settled = [&](std::uint64_t number) {
+    return number + most_overtaking < newest_recorded_ || launches_ - number >= recent_.size() ||
+           recent_[number - recent_.front().number].has_record;
+  };
+  while (settled_launches_ < launches_ && is_settled(settled_launches_ + 1)) ++settled_launches_;
+  idle_.settle(any_gpu_busy_, settled_launches_);
+}
+
 void DeviceLedger::close() {
   while (!overdue_.empty()) retire_oldest(overdue_);
   while (!recent_.empty()) retire_oldest(recent_);
@@ -69,6 +86,7 @@ SpanKey DeviceLedger::add_record(DeviceRecord& record) {
   if (const auto known = launch_by_id_.find(record.launch); known != launch_by_id_.end()) {
     known->second->has_record = true;
     origin = known->second->origin;
+    newest_recorded_ = std::max(newest_recorded_, known->second->number);
   } else {
     recorder_.repairs.note(Repair::unknown_launch);
   }
@@ -76,6 +94,7 @@ SpanKey DeviceLedger::add_record(DeviceRecord& record) {
   Call& call = call_by_span_id_.at(origin.span_id);
   call.ns += record.end_ns - record.begin_ns;
   call.has_record = true;
+  if (call.node != nullptr) add_to_slices(call.node, closed_.of_kokkos[call.node].slices, record);
   return origin.key;
 }
 
@@ -87,7 +106,19 @@ void DeviceLedger::add_to_stream(DeviceRecord& record) {
   ++stream.operations;
   stream.seconds += in_seconds(record.end_ns - record.begin_ns);
   busy_by_gpu_[record.gpu].add(record.begin_ns, record.end_ns);
-  any_gpu_busy_.add(record.begin_ns, record.end_ns);
+  const auto add_busy = [&](BusyTime& busy, Sliced quantity) {
+    const double before = busy.seconds();
+    busy.add(record.begin_ns, record.end_ns);
+    closed_.busy_slices.add(quantity, busy.seconds() - before, period_of(record));
+  };
+  add_busy(any_gpu_busy_, Sliced::gpu_busy_seconds);
+  if (record.is_kernel) add_busy(any_kernel_running_, Sliced::gpu_kernel_seconds);
+}
+
+void DeviceLedger::add_to_slices(const Node* node, Slices& slices,
+                                 const DeviceRecord& record) const {
+  if (recorder_.detailed && (node == nullptr || node->number < limits::sliced_paths))
+    slices.add(Sliced::gpu_seconds, in_seconds(record.end_ns - record.begin_ns), period_of(record));
 }
 
 const Label& DeviceLedger::add_external(const Node* node, const DeviceRecord& record) {
@@ -98,11 +129,16 @@ const Label& DeviceLedger::add_external(const Node* node, const DeviceRecord& re
     recorder_.repairs.note(Repair::too_many_paths, name->text);
     place = {nullptr, &recorder_.labels.folded()};
   }
-  closed_.external[place].add_call(in_seconds(record.end_ns - record.begin_ns));
+  NodeTime& time = closed_.external[place];
+  time.timing.add_call(in_seconds(record.end_ns - record.begin_ns));
+  add_to_slices(place.first, time.slices, record);
+  const double end = in_seconds(record.end_ns);
+  if (!time.slices.empty()) time.slices.add(Sliced::calls, 1, {end, end});
   return *name;
 }
 
-DeviceLedger::Image DeviceLedger::image(bool gpus_are_idle) const {
+DeviceLedger::Image DeviceLedger::image(bool gpus_are_idle,
+                                        const std::optional<HostStay>& unfinished) const {
   Image image = closed_;
   std::uint64_t waiting = 0;
   std::uint64_t oldest_waiting = UINT64_MAX;
@@ -122,6 +158,9 @@ DeviceLedger::Image DeviceLedger::image(bool gpus_are_idle) const {
     image.missing = missing_records(waiting, oldest, gpus_are_idle);
   }
   image.use.busy_seconds = any_gpu_busy_.seconds();
+  image.use.kernel_seconds = any_kernel_running_.seconds();
+  image.idle = idle_.image(any_gpu_busy_);
+  if (unfinished) IdleLedger::book(*unfinished, any_gpu_busy_, image.idle);
   for (auto& [number, gpu] : image.use.gpus) {
     gpu.ranks = 1;
     gpu.busy_seconds = busy_by_gpu_.at(number).seconds();

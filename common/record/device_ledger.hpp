@@ -9,6 +9,7 @@
 #include "model/device_use.hpp"
 #include "record/busy_time.hpp"
 #include "record/device_record.hpp"
+#include "record/idle_ledger.hpp"
 #include "record/open_span.hpp"
 
 namespace kp {
@@ -23,13 +24,16 @@ class DeviceLedger {
   struct NodeTime {
     Timing timing;                    ///< Its calls are those of which a record has come.
     std::uint64_t waiting_calls = 0;  ///< The others, whose record may yet come.
+    Slices slices;
   };
 
   struct Image {
     std::unordered_map<const Node*, NodeTime> of_kokkos;
     /// By the node that it was launched in, which is null for the root, and by its name.
-    std::map<std::pair<const Node*, const Label*>, Timing> external;
+    std::map<std::pair<const Node*, const Label*>, NodeTime> external;
     DeviceUse use;
+    Slices busy_slices;
+    IdleLedger::Image idle;
     std::optional<RepairNote> missing;  ///< Tells of the kernel calls that have no record yet.
   };
 
@@ -38,16 +42,20 @@ class DeviceLedger {
   void add_launch(std::uint64_t id, const LaunchOrigin& origin);
   /// Returns whose work it is. Past their limit, its stream becomes `GpuUse::other_streams`.
   SpanKey add_record(DeviceRecord& record);
+  void add_stay(const HostStay& stay) { idle_.add(stay); }
+  /// After some launches, records or stays have been added.
+  void settle_stays();
   /// No more records will come.
   void close();
 
   /// If `gpus_are_idle`, no record is to come, and calls without one count with no time.
-  Image image(bool gpus_are_idle) const;
+  Image image(bool gpus_are_idle, const std::optional<HostStay>& unfinished) const;
 
  private:
   struct Launch {
     std::uint64_t id = 0;
     LaunchOrigin origin;
+    std::uint64_t number = 0;  ///< Counts them from 1.
     bool has_record = false;
   };
 
@@ -61,6 +69,7 @@ class DeviceLedger {
 
   void retire_oldest(std::deque<Launch>& launches);
   void add_to_stream(DeviceRecord& record);
+  void add_to_slices(const Node* node, Slices& slices, const DeviceRecord& record) const;
   const Label& add_external(const Node* node, const DeviceRecord& record);
 
   Recorder& recorder_;
@@ -72,6 +81,11 @@ class DeviceLedger {
 
   Image closed_;
   BusyTime any_gpu_busy_;
+  BusyTime any_kernel_running_;
+  IdleLedger idle_;
+  std::uint64_t launches_ = 0;
+  std::uint64_t settled_launches_ = 0;  ///< So many, from the first, are not waited for any more.
+  std::uint64_t newest_recorded_ = 0;
   std::map<std::uint32_t, BusyTime> busy_by_gpu_;
 };
 

@@ -13,6 +13,7 @@ struct DeviceRecord {
   std::uint32_t gpu = 0;
   std::uint32_t stream = 0;
   std::string_view name;  ///< A kernel's symbol, or words for a copy or memset.
+  bool is_kernel = true;
 };
 
 }  // namespace kp

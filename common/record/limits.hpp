@@ -26,6 +26,16 @@ constexpr std::size_t recent_launches = 16'384;
 constexpr std::size_t overdue_launches = 131'072;
 constexpr std::size_t external_paths = 50'000;
 constexpr std::size_t streams = 1024;
+/// A thread with more call paths keeps no slices of the run.
+constexpr std::size_t sliced_paths = 20'000;
+/// Past this many on a thread, its slices get longer.
+constexpr std::size_t slice_amounts = 131'072;
+/// Pairs of a region and a function that was sampled in it.
+constexpr std::size_t sampled_functions = 2000;
+/// Of samples from between two events.
+constexpr std::size_t sampled_addresses = 16'384;
+/// Those that wait for the GPU's records.
+constexpr std::size_t host_stays = 65'536;
 
 constexpr std::string_view folded_label = "(other labels: over the limit)";
 constexpr std::string_view folded_regions_label = "(deeper regions: over the limit)";

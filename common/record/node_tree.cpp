@@ -111,6 +111,7 @@ Node& NodeTree::append(Node* parent, const SpanKey& key, bool is_unconfirmed) {
   node.parent = parent;
   node.key = key;
   node.older = newest_;
+  node.number = static_cast<std::uint32_t>(size_);
   node.successor = &node;
   node.is_unconfirmed = is_unconfirmed;
   newest_ = &node;

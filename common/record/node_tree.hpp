@@ -74,6 +74,7 @@ struct Node {
   Node* parent = nullptr;
   SpanKey key;
   const Node* older = nullptr;
+  std::uint32_t number = 0;     ///< Counts its thread's nodes.
   bool is_unconfirmed = false;  ///< It is its parent's `unconfirmed`.
 
   SingleWriterAtomic<bool> was_abandoned;  ///< A span of this node was given up as a parent.
@@ -86,6 +87,7 @@ struct Node {
   /// Which launches may take the fast path to this node, or 0 for none. See `SpanStack`.
   std::uint64_t fast_path_ticket = 0;
   bool is_host_kernel = false;  ///< Of those launches.
+  std::int32_t calls_until_backtrace = 0;
 
   bool is_used = false;  ///< It is in its parent's list of used children.
   /// Holds what the application has run since a kernel or copy began in this node. Only that

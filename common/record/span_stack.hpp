@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cstring>
@@ -26,12 +27,18 @@ struct ThreadImage {
   std::vector<std::pair<OpenSpan, Ticks>> ended_elsewhere;  ///< With their ends; not in `nodes`.
 };
 
+/// Where a thread is.
+struct Whereabouts {
+  const Node* node = nullptr;  ///< The innermost that is sure to keep its calls.
+  bool is_host_code = true;    ///< It is in no kernel, copy, fence or MPI call.
+};
+
 /// Pairs one thread's begins with their ends, and records them in its call tree.
 ///
-/// An "operation" is a kernel, copy or fence. Kokkos sends no end for one that throws, so an open
-/// operation may be long over. What Kokkos itself raises inside one, a fence or a copy's kernel,
-/// nests directly. What the application runs may as well have come after a throw, so it is kept
-/// under `Node::unconfirmed` until the operation ends.
+/// An "operation" is a kernel, copy, fence or MPI call. Kokkos sends no end for one that throws, so
+/// an open operation may be long over. What Kokkos itself raises inside one, a fence or a copy's
+/// kernel, nests directly. What the application runs may as well have come after a throw, so it is
+/// kept under `Node::unconfirmed` until the operation ends.
 ///
 /// An operation that is still open when its region is popped, or when an older one ends, has thrown
 /// or merely overlaps. It is then *detached*: nothing nests under it any more, but its end may
@@ -86,6 +93,15 @@ class SpanStack {
     Node& parent = top_.get()->place();
     open_below(parent, parent, begin, clock);
   }
+
+  /// So that kp's own work just after the `top` began does not count for it.
+  void restart_top(Ticks now) { top_.get()->begin = now; }
+  /// Calls `visit(const OpenSpan&)` for each that is not detached.
+  template <class Visit>
+  void for_each_open(Visit visit) const {
+    std::for_each(spans_, top_ + 1, visit);
+  }
+  const Node* newest_node() const { return tree_.newest(); }
 
   /// The fast path would be slow if it checked all that the general path does. So the general path
   /// leaves a ticket on the node of a kernel, and the fast path compares just that one number.
@@ -189,6 +205,8 @@ class SpanStack {
   void request_general_path() { has_requests_ = true; }
   /// Whether nothing is open that other spans could nest in. This takes no lock.
   bool is_empty() const { return top() == nullptr; }
+  /// Without the innermost `spans_to_skip`. This takes no lock.
+  Whereabouts whereabouts(std::size_t spans_to_skip = 0) const;
   std::optional<OpenSpan> find(const Query& query);
   /// False if the span is no longer open.
   bool post_end(std::uint64_t id, Ticks end);

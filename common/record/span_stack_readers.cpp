@@ -30,6 +30,25 @@ const PostedEnd* SpanStack::posted_end_of(std::uint64_t id) const {
   return end == mailbox_.end() ? nullptr : &*end;
 }
 
+Whereabouts SpanStack::whereabouts(std::size_t spans_to_skip) const {
+  Whereabouts where{&tree_.root()};
+  const OpenSpan* const last = top_ - spans_to_skip;
+  const OpenSpan* span = last;
+  // The outermost operation. What is nested in it may be unconfirmed.
+  for (const OpenSpan* lower = last; lower >= spans_; --lower) {
+    if (lower->kind() == Kind::region) continue;
+    where.is_host_code = false;
+    span = lower;
+  }
+  for (; span >= spans_ && span <= last; ++span) {
+    const Node* node = span->node;
+    if (node == nullptr && where.node == &tree_.root()) node = span->outer;
+    if (node == nullptr || (node->parent != nullptr && node->parent->is_unconfirmed)) break;
+    where.node = node;
+  }
+  return where;
+}
+
 std::optional<OpenSpan> SpanStack::find(const Query& query) {
   const auto is_wanted = [&](const OpenSpan& span) {
     return query.matches(span) && posted_end_of(span.id) == nullptr;

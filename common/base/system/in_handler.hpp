@@ -5,6 +5,7 @@
 #include <chrono>
 #include <climits>  // For __GLIBC__.
 #include <csignal>
+#include <cstdint>
 #include <functional>
 
 /// Whether all of this works here. It needs the processor's registers, Linux's timers and glibc's
@@ -25,6 +26,9 @@ void locate_runtime_libraries();
 /// in a system call, or that the application has sent into `memcpy` or `memset`. `context` is the
 /// handler's third argument, or null if that is not known.
 bool may_have_interrupted_heap_or_record(const void* context);
+
+/// Where the signal landed. Only where `KP_CAN_SAVE_INSIDE_HANDLER`.
+std::uintptr_t interrupted_address(const void* context);
 
 /// Whether the caller runs below a signal handler. It allocates nothing.
 bool is_in_signal_handler();

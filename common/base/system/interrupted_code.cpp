@@ -160,6 +160,10 @@ int note_code_segments(dl_phdr_info* library, std::size_t /*size*/, void* /*unus
 
 }  // namespace
 
+std::uintptr_t interrupted_address(const void* context) {
+  return interrupted_registers(context).next_instruction;
+}
+
 void locate_runtime_libraries() {
   const auto at = [](auto* function) {
     return CodeSegment{reinterpret_cast<std::uintptr_t>(function)};

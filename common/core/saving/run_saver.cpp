@@ -54,6 +54,7 @@ void RunSaver::take_first_work() {
 void RunSaver::every_second() {
   if (!dispatcher_.is_running()) return;
   dispatcher_.devices().collect();
+  dispatcher_.accountant().collect_samples();
   flush_logs();
   if (!schedule_.take_if_due(static_cast<double>(dispatcher_.spans().clock().now_ns()) * 1e-9))
     return;

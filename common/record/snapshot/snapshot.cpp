@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "kokkos/names.hpp"
 #include "record/snapshot/memory_snapshot.hpp"
 
 namespace kp {
@@ -11,10 +12,11 @@ namespace {
 /// Joins the threads' trees into one.
 class ProfileBuilder {
  public:
-  ProfileBuilder(const Snapshot& snapshot, std::uint8_t selectors_before, bool with_device_times)
+  ProfileBuilder(const Snapshot& snapshot, const ProfileVariant& variant)
       : snapshot_(snapshot),
-        selectors_before_(selectors_before),
-        with_device_times_(with_device_times),
+        selectors_before_(variant.selectors_before),
+        with_device_times_(variant.with_device_times),
+        with_accounts_(variant.with_accounts),
         seconds_per_tick_(snapshot.end.seconds_per_tick()) {}
 
   Profile build() {
@@ -27,6 +29,7 @@ class ProfileBuilder {
     Profile profile;
     if (with_device_times_) profile.devices = add(snapshot_.devices);
     profile.seconds = static_cast<double>(snapshot_.end.ns) * 1e-9;
+    if (with_accounts_) add_accounts(profile);
     profile.process_peak_kb = snapshot_.process_peak_kb;
     profile.tree = tree_.take();
     profile.metrics = snapshot_.metrics;
@@ -41,10 +44,53 @@ class ProfileBuilder {
       profile.repairs.push_back(
           {"selected-kernels", 1, "a filter or sampler chose which kernels were counted"});
     std::move(memory).add_to(profile, seconds_per_tick_);
+    if (with_accounts_) finish_accounts(profile);
     return profile;
   }
 
  private:
+  bool is_shown(const SpanKey& key) const {
+    return key.traits.selectors_passed >= selectors_before_ &&
+           (with_accounts_ || key.traits.kind != Kind::mpi);
+  }
+
+  void add_accounts(const Profile& profile) {
+    const AccountsImage& accounts = snapshot_.accounts;
+    for (const auto& [node, slices] : accounts.slices) {
+      if (is_shown(node->key)) tree_[place(*node)].slices += slices;
+    }
+    const PlaceNode place_node = [&](const Node& node) { return place(node); };
+    add_host_leaves(accounts.leaves, place_node, tree_);
+    if (!with_device_times_) return;
+    tree_[0].slices += snapshot_.devices.busy_slices;
+    add_gpu_idle(snapshot_.devices.idle, profile.seconds - profile.devices.busy_seconds, place_node,
+                 tree_);
+  }
+
+  void finish_accounts(Profile& profile) const {
+    const AccountsImage& accounts = snapshot_.accounts;
+    profile.accounting = accounts.accounting;
+    profile.code = accounts.code;
+    profile.repairs.insert(profile.repairs.end(), accounts.failures.begin(),
+                           accounts.failures.end());
+    for (const MemoryLedger::ViewCount& view : snapshot_.memory.views) {
+      if (const auto found = accounts.sites.find(view.label); found != accounts.sites.end())
+        profile.views[std::string(name_or_unnamed(view.label->text))].sites += found->second;
+    }
+    fit_to_totals(profile);
+  }
+
+  /// A call that began under an unconfirmed node has its backtrace there, and not where it moved.
+  void add_sites(const Node& node, CallNode& target) {
+    const SiteLedger::Image& sites = snapshot_.accounts.sites;
+    if (const auto own = sites.find(&node); own != sites.end()) {
+      if (nodes_with_sites_.insert(&node).second) target.sites += own->second;
+    } else if (const auto moved = snapshot_.accounts.moved_sites.find(node.key.label);
+               moved != snapshot_.accounts.moved_sites.end()) {
+      target.sites += moved->second;
+    }
+  }
+
   void add(const ThreadImage& thread) {
     for (const OpenSpan& span : thread.open) still_open_.insert({span.node, span.node_if_nested});
     for (const auto& [span, end] : thread.ended_elsewhere)
@@ -78,8 +124,9 @@ class ProfileBuilder {
   }
 
   void add(const Node* node, Timing timing, std::uint64_t bytes) {
-    if (node == nullptr || node->key.traits.selectors_passed < selectors_before_) return;
+    if (node == nullptr || !is_shown(node->key)) return;
     CallNode& target = tree_[place(*node)];
+    if (with_accounts_) add_sites(*node, target);
     if (node->key.traits.part == SpanPart::continuation) timing.calls = 0;
     if (node->key.traits.part == SpanPart::launch && with_device_times_) {
       target.metrics.add(metric::launch_seconds, timing.seconds);
@@ -91,21 +138,24 @@ class ProfileBuilder {
 
   const DeviceUse& add(const DeviceLedger::Image& devices) {
     for (const auto& [node, time] : devices.of_kokkos) {
-      if (node->key.traits.selectors_passed < selectors_before_) continue;
+      if (!is_shown(node->key)) continue;
       CallNode& target = tree_[place(*node)];
       target.metrics.add(metric::gpu_seconds, time.timing.seconds);
+      if (with_accounts_) target.slices += time.slices;
       if (target.kind == Kind::copy) continue;
       // The host has counted the calls, with those that launched nothing.
       target.timing += {0, 0, time.timing.squared_seconds, time.timing.durations};
       // In mid-run, a call whose time is not known yet must not lower the mean.
       target.timing.calls -= std::min(target.timing.calls, time.waiting_calls);
     }
-    for (const auto& [where, timing] : devices.external) {
+    for (const auto& [where, time] : devices.external) {
+      const Timing& timing = time.timing;
       const auto& [node, name] = where;
       const std::size_t parent = node != nullptr ? place_within(*node) : 0;
       CallNode& target = tree_[tree_.child(parent, Kind::external, name->text)];
       target.timing += {timing.calls, 0, timing.squared_seconds, timing.durations};
       target.metrics.add(metric::gpu_seconds, timing.seconds);
+      if (with_accounts_) target.slices += time.slices;
     }
     return devices.use;
   }
@@ -120,6 +170,7 @@ class ProfileBuilder {
 
   /// As `place`, but remembered. Most nodes are leaves, for which that would only take memory.
   std::size_t place_parent(const Node& node) {
+    if (node.key.traits.kind == Kind::mpi) return place_parent(*node.parent);  // It is a leaf.
     if (const auto known = parent_places_.find(&node); known != parent_places_.end())
       return known->second;
     const std::size_t index = place(node);
@@ -129,6 +180,7 @@ class ProfileBuilder {
   /// For what happened at a `SpanStack::position`. That is not a kernel's if it may have thrown.
   std::size_t place_within(const Node& node) {
     if (node.parent == nullptr) return 0;
+    if (node.key.traits.kind == Kind::mpi) return place_within(*node.parent);
     if (const auto known = places_within_.find(&node); known != places_within_.end())
       return known->second;
     const bool may_have_thrown = node.key.traits.kind != Kind::region &&
@@ -146,19 +198,21 @@ class ProfileBuilder {
 
   std::size_t place_below(std::size_t outer, const SpanKey& key) {
     const SpanTraits traits = key.traits;
-    if (traits.selectors_passed < selectors_before_) return outer;
+    if (!is_shown(key)) return outer;
     return tree_.child(outer, traits.kind, key.label->text, traits.waste);
   }
 
   const Snapshot& snapshot_;
   std::uint8_t selectors_before_;
   bool with_device_times_;
+  bool with_accounts_;
   double seconds_per_tick_;
   CallTreeBuilder tree_;
   std::unordered_map<const Node*, std::size_t> parent_places_;
   std::unordered_map<const Node*, std::size_t> places_within_;
   std::unordered_map<const Node*, const Node*> confirmed_parents_;  ///< Of unconfirmed nodes.
   std::unordered_set<const Node*> still_open_;
+  std::unordered_set<const Node*> nodes_with_sites_;
 };
 
 }  // namespace
@@ -179,8 +233,8 @@ std::vector<OpenWork> Snapshot::open_work() const {
   return work;
 }
 
-Profile Snapshot::profile(std::uint8_t selectors_before, bool with_device_times) const {
-  return ProfileBuilder(*this, selectors_before, with_device_times).build();
+Profile Snapshot::profile(const ProfileVariant& variant) const {
+  return ProfileBuilder(*this, variant).build();
 }
 
 }  // namespace kp

@@ -157,7 +157,13 @@ constexpr std::array record_kinds{CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_A
 
 template <class Record>
 DeviceRecord with_name(const Record& record, std::string_view name) {
-  return {record.correlationId, record.start, record.end, record.deviceId, record.streamId, name};
+  return {record.correlationId,
+          record.start,
+          record.end,
+          record.deviceId,
+          record.streamId,
+          name,
+          record.kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL};
 }
 
 std::string_view copy_name(std::uint8_t kind) {

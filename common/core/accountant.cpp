@@ -1,0 +1,272 @@
+#include "core/accountant.hpp"
+
+#include <cerrno>
+#include <cmath>
+
+#include "base/rank.hpp"
+#include "base/settings.hpp"
+#include "core/device_dispatcher.hpp"
+#include "kp/output.hpp"
+
+namespace kp {
+namespace {
+
+/// A checkpoint costs about half a microsecond.
+constexpr double mean_ns_between_looks = 250'000;
+constexpr std::uint64_t ns_between_interceptions = 1'000'000;
+
+double seconds_of(std::uint64_t ns) { return static_cast<double>(ns) * 1e-9; }
+
+class KeptErrno {
+ public:
+  KeptErrno() = default;
+  ~KeptErrno() { errno = value_; }
+  KeptErrno(const KeptErrno&) = delete;
+  KeptErrno& operator=(const KeptErrno&) = delete;
+
+ private:
+  int value_ = errno;
+};
+
+class AccountChange {
+ public:
+  explicit AccountChange(ThreadAccount& account) : account_(account), lock_(account.mutex) {
+    account_.is_changing = true;
+  }
+  ~AccountChange() { account_.is_changing = false; }
+  AccountChange(const AccountChange&) = delete;
+  AccountChange& operator=(const AccountChange&) = delete;
+
+ private:
+  ThreadAccount& account_;
+  std::lock_guard<ReentrantMutex> lock_;
+};
+
+/// Outside its regions, a thread that did not start Kokkos is no part of the run.
+bool is_host_time(const ThreadAccount& account, Whereabouts where) {
+  return where.is_host_code && (account.is_starter || where.node->parent != nullptr);
+}
+
+void end_slices(ThreadState& thread, double now, double seconds_per_tick) {
+  SliceLedger& slices = thread.account.slices;
+  const double until = std::max(slices.end_of_slice(), slices.begin_of_slice_at(now));
+  for (const Node* node = thread.spans.newest_node(); node != nullptr && slices.is_complete();
+       node = node->older)
+    slices.book_closed(*node, node->totals, seconds_per_tick);
+  thread.spans.for_each_open(
+      [&](const OpenSpan& span) { slices.book_open(span, until, seconds_per_tick); });
+  slices.start_slice(until);
+}
+
+}  // namespace
+
+MpiInterceptor::~MpiInterceptor() = default;
+MpiListener::~MpiListener() = default;
+
+Accountant::Accountant(ToolChain& chain, bool is_passive)
+    : is_on_(chain.wants_details() && !is_passive),
+      takes_backtraces_(is_on_ && read_switch(setting::source_lines).value_or(true)) {
+  if (!is_on_) return;
+  for (const LoadedTool& loaded : chain.tools()) {
+    if (auto* found = dynamic_cast<MpiInterceptor*>(loaded.tool)) interceptor_ = found;
+  }
+  times_mpi_ = interceptor_ != nullptr && read_switch(setting::mpi_calls).value_or(true);
+  intercept_mpi_calls(0);
+  code_.function_at(0);  // Lists the modules, which a signal handler could not.
+  if (!read_switch(setting::host_samples).value_or(true)) return;
+  const bool by_signal = read_switch(setting::sample_by_signal).value_or(false);
+  try {
+    sampler_ = by_signal ? ThreadSampler::start_with_signal() : ThreadSampler::start_with_perf();
+    accounting_.with_samples = 1;
+    accounting_.sample_seconds = std::chrono::duration<double>(ThreadSampler::period).count();
+  } catch (...) {
+    const std::string remedy =
+        std::string(". That needs kernel.perf_event_paranoid at 2 or lower, or else ") +
+        setting::sample_by_signal.variable + "=on";
+    sampler_failure_ = note_failure("no-host-samples", "the host code cannot be sampled",
+                                    ", so its functions are not named" + (by_signal ? "" : remedy));
+  }
+}
+
+const RepairNote* Accountant::note_failure(const char* id, const std::string& before,
+                                           const std::string& after) {
+  const auto* note = new RepairNote{id, 1, before + " (" + current_cause() + ')' + after};
+  if (launcher_rank() == 0) warn(note->message);  // The report tells of the other ranks.
+  return note;
+}
+
+void Accountant::start(ThreadState& thread, const Clock& clock, DeviceDispatcher& devices) {
+  clock_ = &clock;
+  devices_ = &devices;
+  if (!is_on_) return;
+  starter_ = &thread;
+  ThreadAccount& account = thread.account;
+  account.is_starter = true;
+  account.sampler = std::move(sampler_);
+  if (account.sampler != nullptr) account.sampler_progress = &account.sampler->progress();
+  checkpoint(thread, clock.now(), 0);
+  accounting_.with_blocked = account.usage ? 1 : 0;
+}
+
+void Accountant::intercept_mpi_calls(std::uint64_t now_ns) {
+  std::uint64_t due = next_interception_ns_.load(std::memory_order_relaxed);
+  if (!times_mpi_ || now_ns < due ||
+      !next_interception_ns_.compare_exchange_strong(due, UINT64_MAX))
+    return;
+  try {
+    const NoCancellation no_cancellation;
+    interceptor_->intercept_mpi_calls();
+    next_interception_ns_ = now_ns + ns_between_interceptions;
+  } catch (...) {
+    mpi_failure_ =
+        note_failure("no-mpi-times", "MPI calls cannot be timed", ", so they count as host code");
+  }
+}
+
+void Accountant::after_begin_slow(ThreadState& thread, Node& node) {
+  const Ticks begin = thread.spans.begin_of_top();
+  if (thread.account.is_due(begin)) checkpoint(thread, begin, 1);
+  if (node.calls_until_backtrace < 0) node.calls_until_backtrace = take_backtrace(&node);
+  thread.spans.restart_top(clock_->now());
+}
+
+std::int32_t Accountant::take_backtrace(const void* subject) {
+  const NoCancellation no_cancellation;
+  return takes_backtraces_ ? sites_.sample(subject) : INT32_MAX;
+}
+
+void Accountant::checkpoint(ThreadState& thread, Ticks now, std::size_t spans_to_skip) {
+  ThreadAccount& account = thread.account;
+  account.deadline = UINT64_MAX;  // It stays so if memory runs out below.
+  if (!is_on_) return;
+  const KeptErrno kept_errno;
+  const Whereabouts where = thread.spans.whereabouts(spans_to_skip);
+  const Clock::Reading later = clock_->read_roughly();
+  const double seconds_per_tick = later.seconds_per_tick();
+  const Period period{seconds_of(account.checkpoint_ns), seconds_of(later.ns)};
+  const auto now_ns = static_cast<std::uint64_t>(static_cast<double>(now) * seconds_per_tick * 1e9);
+  std::optional<HostStay> stay;
+  double next = 0;
+  {
+    const AccountChange change(account);
+    if (!std::exchange(account.has_thread, true)) account.usage = ThreadUsage::start(later.ns);
+    const ThreadUsage::Gap gap = account.usage ? account.usage->take(later.ns) : ThreadUsage::Gap{};
+    if (is_host_time(account, where)) account.host.add_gap(where.node, gap, period);
+    account.checkpoint_ns = later.ns;
+    if (seconds_of(now_ns) >= account.slices.end_of_slice())
+      end_slices(thread, seconds_of(now_ns), seconds_per_tick);
+    if (now_ns >= account.look_ns) {
+      stay = {where.node, account.look_ns, now_ns, mean_ns_between_looks};
+      std::exponential_distribution<double> wait(1 / mean_ns_between_looks);
+      account.look_ns = later.ns + static_cast<std::uint64_t>(wait(account.random));
+    }
+    next = std::min(seconds_of(account.look_ns), account.slices.end_of_slice());
+  }
+  place_samples(account, where, period);
+  if (stay && account.is_starter) devices_->add_stay(*stay);
+  intercept_mpi_calls(later.ns);
+  account.deadline = static_cast<Ticks>(ratio(next, seconds_per_tick)) + 1;
+}
+
+void Accountant::place_samples(ThreadAccount& account, Whereabouts where, Period period) {
+  const std::uint64_t progress = account.sampler_progress->load(std::memory_order_relaxed);
+  if (std::exchange(account.seen_progress, progress) == progress) return;
+  HostLedger::SamplesByAddress samples;
+  {
+    const AccountChange change(account);
+    account.host.collect(*account.sampler);
+    samples = account.host.take_samples();
+  }
+  if (!where.is_host_code) return;
+  const NoCancellation no_cancellation;
+  for (const auto& [address, count] : samples) {
+    // This may wait for the loader, and a snapshot must not wait for that.
+    const std::string function = code_.function_at(address);
+    const AccountChange change(account);
+    account.host.add_samples(where.node, function, count, period);
+  }
+}
+
+void Accountant::collect_samples() {
+  if (starter_ == nullptr) return;
+  ThreadAccount& account = starter_->account;
+  const std::lock_guard lock(account.mutex);
+  if (account.sampler == nullptr || account.is_changing) return;
+  const AccountChange change(account);
+  account.host.collect(*account.sampler);
+}
+
+std::optional<HostStay> Accountant::stay_so_far() {
+  if (starter_ == nullptr) return std::nullopt;
+  ThreadAccount& account = starter_->account;
+  const std::lock_guard lock(account.mutex);
+  const std::uint64_t now_ns = clock_->now_ns();
+  if (!account.is_starter || now_ns < account.look_ns) return std::nullopt;
+  return HostStay{starter_->spans.whereabouts().node, account.look_ns, now_ns,
+                  mean_ns_between_looks};
+}
+
+AccountsImage Accountant::image(const Snapshot& snapshot, ThreadState* newest) {
+  AccountsImage image;
+  if (!is_on_) return image;
+  const RepairNote* mpi_failure = mpi_failure_;
+  image.accounting = accounting_;
+  image.accounting.with_mpi = times_mpi_ && mpi_failure == nullptr ? 1 : 0;
+  image.accounting.with_slices = 1;
+  for (const RepairNote* failure : {mpi_failure, sampler_failure_}) {
+    if (failure != nullptr) image.failures.push_back(*failure);
+  }
+  image.sites = sites_.image();
+  collect_samples();
+  for (const ThreadImage& spans : snapshot.threads)
+    add_thread(spans, *std::exchange(newest, newest->older), snapshot.end, image);
+  image.code.modules = code_.modules();
+  return image;
+}
+
+/// Does to a copy of the account what the thread's next checkpoint would.
+void Accountant::add_thread(const ThreadImage& spans, ThreadState& thread,
+                            const Clock::Reading& end, AccountsImage& image) {
+  for (const Node* node = thread.spans.newest_node(); node != nullptr; node = node->older) {
+    const auto sites = node->totals.calls == 0 ? image.sites.find(node) : image.sites.end();
+    if (sites != image.sites.end()) image.moved_sites[node->key.label] += sites->second;
+  }
+
+  ThreadAccount& account = thread.account;
+  std::unique_lock lock(account.mutex);
+  if (account.is_changing) {
+    image.accounting.with_slices = image.accounting.with_samples = image.accounting.with_blocked =
+        0;
+    return;
+  }
+  SliceLedger slices = account.slices;
+  HostLedger host = account.host;
+  std::optional<ThreadUsage> usage = account.usage;
+  const Period period{seconds_of(account.checkpoint_ns), seconds_of(end.ns)};
+  const Whereabouts where = thread.spans.whereabouts();
+  const bool is_in_host_code = is_host_time(account, where);
+  lock.unlock();
+
+  if (is_in_host_code) {
+    if (usage) host.add_gap(where.node, usage->take(clock_->now_ns()), period);
+    for (const auto& [address, count] : host.take_samples())
+      host.add_samples(where.node, code_.address_at(address), count, period);
+  }
+  image.leaves.merge(std::move(host).take_leaves());
+
+  const double seconds_per_tick = end.seconds_per_tick();
+  for (const NodeImage& node : spans.nodes)
+    slices.book_closed(*node.node, node.totals, seconds_per_tick);
+  for (const OpenSpan& span : spans.open)
+    slices.book_open(span, static_cast<double>(span.assumed_end(end.ticks)) * seconds_per_tick,
+                     seconds_per_tick);
+  if (!slices.is_complete()) image.accounting.with_slices = 0;
+  if (image.accounting.with_slices == 0) return;
+  for (const NodeImage& node : spans.nodes)
+    image.slices.emplace_back(node.node, slices.take(*node.node));
+  for (const OpenSpan& span : spans.open) {
+    if (const Node* node = span.node) image.slices.emplace_back(node, slices.take(*node));
+  }
+}
+
+}  // namespace kp

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <atomic>
+#include <optional>
+
+#include "core/mpi_calls.hpp"
+#include "core/threads.hpp"
+#include "core/tool_chain.hpp"
+#include "record/snapshot/snapshot.hpp"
+
+namespace kp {
+
+class DeviceDispatcher;
+
+/// Accounts for what Kokkos's events do not tell: MPI calls, the host's functions and waits, source
+/// lines, slices of the run, and what the host does while the GPU is idle. Only the profile has it.
+///
+/// Any of that would slow a launch several times over, so it is done at *checkpoints*. An event
+/// only checks whether a deadline has passed, and whether the sampler has moved. Then the thread
+/// was in one place from that instant until this event, and what has happened belongs there.
+class Accountant {
+ public:
+  /// Does the slow part of starting, which must come before the run's clock starts.
+  Accountant(ToolChain& chain, bool is_passive);
+  /// On the same thread.
+  void start(ThreadState& thread, const Clock& clock, DeviceDispatcher& devices);
+
+  bool times_mpi() const { return times_mpi_; }
+
+  /// Only in a detailed profile. `node` is that of the span which has just begun.
+  void after_begin(ThreadState& thread, Node& node) {
+    if (--node.calls_until_backtrace < 0 || thread.account.is_due(thread.spans.begin_of_top()))
+      after_begin_slow(thread, node);
+  }
+  void before_end(ThreadState& thread, Ticks end) {
+    if (thread.account.is_due(end)) checkpoint(thread, end, 0);
+  }
+  void see_allocation(ThreadState& thread, const Label& label) {
+    std::int32_t& allocations = thread.account.allocations_until_backtrace[&label];
+    if (--allocations < 0) allocations = take_backtrace(&label);
+  }
+
+  // For any thread.
+
+  /// Every second, for a thread that raises no event for long.
+  void collect_samples();
+  /// Where the thread that started Kokkos has been since it was last looked at.
+  std::optional<HostStay> stay_so_far();
+  /// The snapshot has its `end`, and the images of the threads from `newest` on.
+  AccountsImage image(const Snapshot& snapshot, ThreadState* newest);
+
+ private:
+  [[gnu::noinline]] void after_begin_slow(ThreadState& thread, Node& node);
+  [[gnu::noinline]] std::int32_t take_backtrace(const void* subject);
+  [[gnu::noinline]] void checkpoint(ThreadState& thread, Ticks now, std::size_t spans_to_skip);
+  void place_samples(ThreadAccount& account, Whereabouts where, Period period);
+  void intercept_mpi_calls(std::uint64_t now_ns);
+  void add_thread(const ThreadImage& spans, ThreadState& thread, const Clock::Reading& end,
+                  AccountsImage& image);
+  /// Inside a `catch`. Returns a note that lives for good.
+  static const RepairNote* note_failure(const char* id, const std::string& before,
+                                        const std::string& after);
+
+  const bool is_on_;
+  const bool takes_backtraces_;
+  const Clock* clock_ = nullptr;
+  DeviceDispatcher* devices_ = nullptr;
+  ThreadState* starter_ = nullptr;
+  CodeMap code_;
+  SiteLedger sites_{code_};
+
+  std::unique_ptr<ThreadSampler> sampler_;  ///< Until it goes to the starter's account.
+  Accounting accounting_;
+  const RepairNote* sampler_failure_ = nullptr;
+
+  MpiInterceptor* interceptor_ = nullptr;
+  SingleWriterAtomic<bool> times_mpi_;
+  std::atomic<std::uint64_t> next_interception_ns_{0};  ///< The highest value while one runs.
+  SingleWriterAtomic<const RepairNote*> mpi_failure_;
+};
+
+}  // namespace kp

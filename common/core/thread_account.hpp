@@ -1,0 +1,55 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <optional>
+#include <random>
+
+#include "base/reentrant_mutex.hpp"
+#include "record/host_ledger.hpp"
+#include "record/slice_ledger.hpp"
+
+namespace kp {
+
+/// What the `Accountant` keeps for one thread.
+struct ThreadAccount {
+  static inline const std::atomic<std::uint64_t> no_progress{0};
+
+  /// Whether the thread must stop for a checkpoint, at an event that came at `now`.
+  bool is_due(Ticks now) const {
+    return now >= deadline || sampler_progress->load(std::memory_order_relaxed) != seen_progress;
+  }
+
+  /// Its thread has ended. The ledgers go on with the next one.
+  void forget_thread() {
+    const std::lock_guard lock(mutex);
+    deadline = 0;
+    sampler_progress = &no_progress;
+    seen_progress = 0;
+    sampler.reset();
+    usage.reset();
+    has_thread = false;
+    is_starter = false;
+  }
+
+  // For the owning thread alone.
+  Ticks deadline = 0;  ///< The next look, or the end of the slice.
+  const std::atomic<std::uint64_t>* sampler_progress = &no_progress;
+  std::uint64_t seen_progress = 0;
+  std::minstd_rand random;
+  MapByAddress<Label, std::int32_t> allocations_until_backtrace;
+
+  /// Guards the rest.
+  ReentrantMutex mutex;
+  SingleWriterAtomic<bool> is_changing;  ///< A signal handler gets past the lock.
+  bool has_thread = false;
+  bool is_starter = false;          ///< It initialized Kokkos, and the budget follows it.
+  std::uint64_t checkpoint_ns = 0;  ///< The last.
+  std::uint64_t look_ns = 0;        ///< The random instant after which the next event stops.
+  std::unique_ptr<ThreadSampler> sampler;
+  std::optional<ThreadUsage> usage;
+  HostLedger host;
+  SliceLedger slices;
+};
+
+}  // namespace kp

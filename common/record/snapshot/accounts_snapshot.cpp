@@ -1,0 +1,77 @@
+#include "record/snapshot/accounts_snapshot.hpp"
+
+#include <algorithm>
+#include <set>
+
+namespace kp {
+namespace {
+
+void fit_slices(CallNode& node, double run_seconds) {
+  const std::array<std::pair<Sliced, double>, 5> totals{
+      {{Sliced::calls, static_cast<double>(node.timing.calls)},
+       {Sliced::seconds, node.timing.seconds},
+       {Sliced::bytes, static_cast<double>(node.bytes())},
+       {Sliced::gpu_seconds, node.gpu_seconds()},
+       {Sliced::gpu_idle_seconds, node.gpu_idle_seconds()}}};
+  for (const auto& [quantity, total] : totals) {
+    if (node.slices.sum(quantity) == 0)
+      node.slices.add(quantity, total, {run_seconds, run_seconds});
+    node.slices.scale_to(quantity, total);
+  }
+}
+
+}  // namespace
+
+/// A long run samples thousands of functions once or twice, and they would fill the file. So only
+/// the longest keep their region, and only the longest of the rest their name.
+void add_host_leaves(const HostLedger::Leaves& leaves, const PlaceNode& place,
+                     CallTreeBuilder& tree) {
+  constexpr std::size_t most_in_regions = 400;
+  constexpr std::size_t most_other_names = 200;
+  std::vector<const HostLedger::Leaves::value_type*> longest_first;
+  for (const auto& entry : leaves) longest_first.push_back(&entry);
+  std::stable_sort(longest_first.begin(), longest_first.end(),
+                   [](auto* a, auto* b) { return a->second.seconds > b->second.seconds; });
+  std::size_t functions = 0;
+  std::set<std::string_view> other_names;
+  for (const auto* entry : longest_first) {
+    const auto& [region, kind, full_label] = entry->first;
+    std::string_view label = full_label;
+    const bool is_folded = kind == Kind::function && ++functions > most_in_regions;
+    if (is_folded && other_names.size() < most_other_names) other_names.insert(label);
+    if (is_folded && other_names.count(label) == 0) label = leaf_label::other_functions;
+    const std::size_t parent = is_folded || region == nullptr ? 0 : place(*region);
+    CallNode& node = tree[tree.child(parent, kind, label)];
+    node.timing.seconds += entry->second.seconds;
+    node.slices += entry->second.slices;
+  }
+}
+
+void add_gpu_idle(const IdleLedger::Image& idle, double idle_seconds, const PlaceNode& place,
+                  CallTreeBuilder& tree) {
+  double estimated = 0;
+  for (const auto& [node, time] : idle) estimated += time.seconds;
+  for (const auto& [node, time] : idle) {
+    CallNode& target = tree[place(*node)];
+    target.metrics.add(metric::gpu_idle_seconds, idle_seconds * ratio(time.seconds, estimated));
+    target.slices += time.slices;
+  }
+}
+
+void fit_to_totals(Profile& profile) {
+  const bool has_slices = profile.accounting.with_slices > 0;
+  CallNode& root = profile.tree[0];
+  for (CallNode& node : profile.tree) {
+    node.sites.scale_to(static_cast<double>(node.timing.calls));
+    if (has_slices) {
+      fit_slices(node, profile.seconds);
+    } else {
+      node.slices = {};
+    }
+  }
+  for (auto& [name, use] : profile.views) use.sites.scale_to(static_cast<double>(use.allocations));
+  if (has_slices) root.slices.add(Sliced::seconds, profile.seconds, {0, profile.seconds});
+  level_slices(profile.tree);
+}
+
+}  // namespace kp

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <vector>
+
+#include "model/profile.hpp"
+#include "record/host_ledger.hpp"
+#include "record/idle_ledger.hpp"
+#include "record/site_ledger.hpp"
+#include "record/snapshot/memory_snapshot.hpp"
+
+namespace kp {
+
+/// A copy of what the profile records beyond Kokkos's events.
+struct AccountsImage {
+  Accounting accounting;
+  std::vector<std::pair<const Node*, Slices>> slices;  ///< Of nodes that have calls, or are open.
+  HostLedger::Leaves leaves;
+  SiteLedger::Image sites;
+  SiteLedger::Image moved_sites;  ///< Those of the nodes without calls, by their `Label`.
+  CodeTable code;
+  std::vector<RepairNote> failures;
+};
+
+/// These two add nodes to the tree.
+void add_host_leaves(const HostLedger::Leaves& leaves, const PlaceNode& place,
+                     CallTreeBuilder& tree);
+/// The estimates are scaled to `idle_seconds`, which is exact.
+void add_gpu_idle(const IdleLedger::Image& idle, double idle_seconds, const PlaceNode& place,
+                  CallTreeBuilder& tree);
+
+/// The last step. Slices and sites were noted while calls could still move to another node, so this
+/// keeps their shares, and makes them add up to each node's totals.
+void fit_to_totals(Profile& profile);
+
+}  // namespace kp
