@@ -35,7 +35,16 @@ struct SourceLine {
   std::string function;
   std::string file;  ///< Empty without debug information, and `line` is then 0.
   std::uint32_t line = 0;
+  std::uint64_t offset = 0;  ///< Of a call that has no line, to tell it from others in `function`.
 };
+
+/// By stack.
+using SourceLines = std::map<std::string, std::vector<SourceLine>>;
+
+/// Without its folders.
+inline std::string_view file_name_of(std::string_view path) {
+  return path.substr(path.rfind('/') + 1);
+}
 
 /// The stacks from which something was called, each with the estimated number of its calls.
 class Sites {
@@ -62,7 +71,7 @@ struct CodeTable {
   std::map<std::string, Module> modules;
   /// The stacks that `kp` has resolved. A site's has its first few frames outside Kokkos, innermost
   /// first. A sampled function's label is a stack of one frame, and has that function.
-  std::map<std::string, std::vector<SourceLine>> lines;
+  SourceLines lines;
 
   CodeTable& operator+=(const CodeTable& other);
 };

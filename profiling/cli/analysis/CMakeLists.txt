@@ -5,7 +5,9 @@ add_library(kp_analysis STATIC
   run_check.cpp
   select.cpp
   short_names.cpp
+  sites.cpp
   summary.cpp
-  summary_builder.cpp)
+  summary_builder.cpp
+  thin_wrappers.cpp)
 target_include_directories(kp_analysis PUBLIC ../..)
 target_link_libraries(kp_analysis PUBLIC kp_model)

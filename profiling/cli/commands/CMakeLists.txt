@@ -6,10 +6,11 @@ add_executable(kp
   main.cpp
   read_commands.cpp
   read_summary.cpp
+  resolve_command.cpp
   run_command.cpp
   run_folder.cpp)
 target_link_libraries(kp
-  PRIVATE kp_reports kp_input_files kp_core kp_build_id CLI11::CLI11 Threads::Threads ${CMAKE_DL_LIBS})
+  PRIVATE kp_reports kp_symbols kp_input_files kp_core kp_build_id CLI11::CLI11 Threads::Threads ${CMAKE_DL_LIBS})
 file(RELATIVE_PATH libraries "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
 target_compile_definitions(kp PRIVATE
   KP_VERSION="${PROJECT_VERSION}"

@@ -51,6 +51,7 @@ int run_command(const RunOptions& options);
 int report_command(ReportOptions options);
 int diff_command(const DiffOptions& options);
 int export_command(const ExportOptions& options);
+int resolve_command(const std::vector<std::string>& paths);
 int tools_command();
 
 /// The absolute path for a tool's name, in any usual spelling, or for a library's path. Throws if

@@ -106,6 +106,9 @@ int dispatch(int argc, char** argv) {
   const CLI::App* report = add_report(app, report_options);
   const CLI::App* diff = add_diff(app, diff_options);
   const CLI::App* convert = add_export(app, export_options);
+  std::vector<std::string> to_resolve;
+  CLI::App* resolve = app.add_subcommand("resolve", "Store source lines in profiles");
+  resolve->add_option("paths", to_resolve, "Profiles, or folders")->required()->type_name("PATH");
   const CLI::App* tools = app.add_subcommand("tools", "List the tools and their settings");
 
   // The parser must not see the program's arguments, some of which it would take apart.
@@ -129,6 +132,7 @@ int dispatch(int argc, char** argv) {
   if (report->parsed()) return report_command(report_options);
   if (diff->parsed()) return diff_command(diff_options);
   if (convert->parsed()) return export_command(export_options);
+  if (resolve->parsed()) return resolve_command(to_resolve);
   if (tools->parsed()) return tools_command();
   std::cerr << app.help();
   return error_status;

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cstdlib>
 #include <cstring>
 
@@ -10,6 +11,8 @@
 #include "cli/commands/kokkos_probe.hpp"
 #include "cli/commands/run_folder.hpp"
 #include "cli/input/input_files.hpp"
+#include "cli/symbols/resolve.hpp"
+#include "cli/symbols/stored_lines.hpp"
 
 namespace kp::cli {
 namespace {
@@ -98,6 +101,55 @@ void tell_parts(const std::vector<std::filesystem::path>& parts) {
   }
 }
 
+/// The job holds its nodes until kp ends, so a run stores lines in no more profiles than this.
+constexpr std::size_t most_profiles_rewritten = 64;
+
+std::vector<std::filesystem::path> profiles_in(const std::filesystem::path& folder) {
+  std::vector<std::filesystem::path> files = input_files_in(folder);
+  const auto is_timer_file = [](const std::filesystem::path& file) {
+    return !ends_with(file.native(), profile_extension);
+  };
+  files.erase(std::remove_if(files.begin(), files.end(), is_timer_file), files.end());
+  return files;
+}
+
+/// A failure costs only the lines, which the report can still find while the program is there.
+bool try_storing_lines(const std::filesystem::path& file,
+                       const std::function<void(Measurements&)>& add_lines) {
+  try {
+    store_lines(file, add_lines);
+    return true;
+  } catch (const std::runtime_error& error) {
+    tell(error.what());
+    return false;
+  }
+}
+
+/// The program may be rebuilt before anyone looks at these runs again.
+void store_lines_of_runs(const std::vector<std::filesystem::path>& folders) {
+  LineResolver resolver;
+  const auto resolve = [&](Measurements& profile) { resolver.resolve(profile); };
+  std::size_t rewritten = 0;
+  for (const std::filesystem::path& folder : folders) {
+    std::size_t in_folder = 0;
+    for (const std::filesystem::path& file : profiles_in(folder)) {
+      if (++in_folder > 1 && rewritten >= most_profiles_rewritten) break;
+      if (!try_storing_lines(file, resolve)) return;
+      ++rewritten;
+    }
+  }
+}
+
+/// A report joins the lines of all its files. So in a large job, one file can hold them for the
+/// rest.
+void store_lines_of_other_ranks(const std::filesystem::path& folder, const SourceLines& lines) {
+  const std::vector<std::filesystem::path> files = profiles_in(folder);
+  if (files.size() <= most_profiles_rewritten) return;
+  try_storing_lines(files.front(), [&](Measurements& profile) {
+    profile.code.lines.insert(lines.begin(), lines.end());
+  });
+}
+
 /// Prints the report, or says why there is none.
 void conclude(const ToolList& tools, const RunFolder& folder, const Ending& ending) {
   const std::vector<RunMark> marks = run_marks_in(folder.marks_folder());
@@ -109,9 +161,12 @@ void conclude(const ToolList& tools, const RunFolder& folder, const Ending& endi
   if (!ending.started) return;
   if (ending.signal != 0) tell(std::string("the program was killed: ") + strsignal(ending.signal));
   if (has_files) {
-    if (const auto parts = folder.split_runs(marks); !parts.empty()) return tell_parts(parts);
+    const std::vector<std::filesystem::path> parts = folder.split_runs(marks);
+    store_lines_of_runs(parts.empty() ? std::vector{folder.path()} : parts);
+    if (!parts.empty()) return tell_parts(parts);
     if (has_inputs) {
       const Summary summary = read_summary({folder.path()});
+      store_lines_of_other_ranks(folder.path(), summary.code.lines);
       show("\n");
       return show_report(summary, {{folder.path()}});
     }
