@@ -211,8 +211,13 @@ void ProfileSum::add_measurements(const Measurements& part) {
   sum_.run.finalized = finalized;
   sum_.focus = part.focus;
   if (const auto& window = part.window) {
+    // A rank that ended before the window has an empty one, at its end.
     const Period others = sum_.window.value_or(*window);
-    sum_.window = {std::min(others.from, window->from), std::max(others.to, window->to)};
+    const bool both_have_time = others.from < others.to && window->from < window->to;
+    sum_.window = both_have_time
+                      ? Period{std::min(others.from, window->from), std::max(others.to, window->to)}
+                  : others.to > window->to ? others
+                                           : *window;
   }
   sum_.accounting += part.accounting;
   sum_.code += part.code;

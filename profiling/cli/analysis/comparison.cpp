@@ -106,7 +106,7 @@ class Comparer {
       : before_(before), after_(after), gates_(gates) {}
 
   Change run() const {
-    const char* name = before_.focus.empty() ? "Run time" : "Time in the region";
+    const std::string name = before_.is_cut() ? "Time in the " + before_.whole() : "Run time";
     return judged_above_noise(
         {name, Unit::seconds, before_.run_seconds.max, after_.run_seconds.max},
         least_run_change_seconds, gates_.time);
@@ -155,7 +155,7 @@ class Comparer {
     add("Kernel launches", old_.launches, new_.launches);
     if (!before_.detailed || !after_.detailed) return changes;
     // A region has no Views.
-    if (before_.focus.empty()) add("Allocations", old_.allocations, new_.allocations);
+    if (!before_.is_cut()) add("Allocations", old_.allocations, new_.allocations);
     add("Copies and fills", old_.copies.calls + old_.fills.calls,
         new_.copies.calls + new_.fills.calls);
     add("Bytes copied or filled", old_.copied_or_filled_bytes(), new_.copied_or_filled_bytes(),
@@ -258,11 +258,15 @@ std::vector<std::string> caveats(const Summary& before, const Summary& after) {
   if (hides_fences(before.run.metadata) != hides_fences(after.run.metadata)) {
     warnings.emplace_back("Kokkos 3.4 reports no fences: these are not compared.");
   }
-  const std::string focus = focus_note(before.focus);
-  if (!before.focus.empty()) warnings.insert(warnings.begin(), focus);
+  std::vector<std::string> common;
+  for (const std::string& note : selection_notes(before)) {
+    if (std::count(after.warnings.begin(), after.warnings.end(), note) > 0) common.push_back(note);
+  }
+  warnings.insert(warnings.begin(), common.begin(), common.end());
   for (const auto& [side, run] : {std::pair{"Old run: ", &before}, {"New run: ", &after}}) {
     for (const std::string& warning : run->warnings) {
-      if (warning != focus) warnings.push_back(side + warning);
+      if (std::count(common.begin(), common.end(), warning) == 0)
+        warnings.push_back(side + warning);
     }
   }
   return warnings;
@@ -286,8 +290,9 @@ std::vector<Change> Comparison::failures() const {
 
 Comparison compare(const Summary& before, const Summary& after, const Gates& gates) {
   const bool detailed = before.detailed && after.detailed;
-  if ((gates.memory || gates.process_memory) && !before.focus.empty())
-    throw std::runtime_error("a gate on memory needs the whole run, and cannot go with --focus");
+  if ((gates.memory || gates.process_memory) && before.is_cut())
+    throw std::runtime_error(
+        "a gate on memory needs the whole run, and cannot go with --focus, --from or --to");
   if ((gates.memory || gates.process_memory) && !detailed) {
     throw std::runtime_error(
         "a gate on memory needs profiles on both sides: timer files hold none");
@@ -303,7 +308,7 @@ Comparison compare(const Summary& before, const Summary& after, const Gates& gat
   const Comparer comparer(before, after, gates);
   return {comparer.run(),
           comparer.spans(),
-          detailed && before.focus.empty() ? comparer.memory() : std::vector<Change>{},
+          detailed && !before.is_cut() ? comparer.memory() : std::vector<Change>{},
           comparer.traffic(),
           comparer.metrics(),
           gates.any(),

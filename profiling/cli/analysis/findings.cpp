@@ -27,9 +27,6 @@ constexpr double least_tiny_launches = 1000;
 constexpr double tiny_host_seconds = 5e-6;
 constexpr double tiny_fenced_seconds = 20e-6;  // The fences alone take about half of this.
 constexpr double least_unlabelled_share = 0.1;
-constexpr double least_imbalance = 1.25;
-constexpr double least_imbalance_share = 0.05;
-constexpr double least_imbalance_seconds = 1e-3;
 
 class Adviser {
  public:
@@ -47,8 +44,9 @@ class Adviser {
     if (summary_.timing != TimingMethod::launch) {
       for (const JobRow& kernel : summary_.kernels) {
         if (is_kernel(kernel.kind)) check_tiny_kernel(kernel);
-        if (summary_.has_spreads()) check_imbalance(kernel);
       }
+      for (Finding& finding : find_imbalance(summary_)) findings_.push_back(std::move(finding));
+      for (Finding& finding : find_slowdowns(summary_)) findings_.push_back(std::move(finding));
     }
     check_unlabelled_kernels();
     sort_largest_first(findings_,
@@ -58,11 +56,13 @@ class Adviser {
 
  private:
   /// `evidence` is a sentence without its full stop.
-  void add(const std::string& id, const std::string& subject, std::string evidence,
-           const std::string& remedy, double seconds = 0, std::uint64_t bytes = 0) {
-    if (summary_.rank_count() > 1 && id != "rank-imbalance")
+  void add(const std::string& id, const std::string& subject, const Sites& sites,
+           std::string evidence, const std::string& remedy, double seconds = 0,
+           std::uint64_t bytes = 0) {
+    if (summary_.rank_count() > 1)
       evidence += " (all " + counted(summary_.rank_count(), "rank") + " together)";
-    findings_.push_back({id, subject, evidence + '.', remedy, seconds, bytes});
+    findings_.push_back(
+        {id, subject, evidence + '.', remedy, seconds, bytes, summary_.site_names.rows(sites)});
   }
 
   bool matters(double seconds, double share = least_share_of_run,
@@ -72,7 +72,7 @@ class Adviser {
 
   void check_leak(const std::string& name, const ViewRow& view) {
     if (view.leaked.bytes == 0 || !summary_.complete) return;
-    add("leak", name,
+    add("leak", name, view.use.sites,
         bytes_text(view.leaked.bytes) + " in " + counted(view.leaked.allocations, "allocation") +
             " was never freed",
         summary_.run.finalized
@@ -90,7 +90,7 @@ class Adviser {
     const double seconds =
         summary_.per_rank(std::max(measured, again * least_seconds_per_allocation));
     if (summary_.per_rank(again) < least_reallocations || !matters(seconds)) return false;
-    add("repeated-allocation", name,
+    add("repeated-allocation", name, use.sites,
         "Allocated " + counted(use.allocations, "time") + ", " + bytes_text(use.bytes) + " in all",
         "Keep the View outside the loop, and grow it with Kokkos::realloc only when it is too "
         "small.",
@@ -106,11 +106,11 @@ class Adviser {
     const std::string idiom =
         "allocate it with Kokkos::view_alloc(Kokkos::WithoutInitializing, label).";
     if (matters(overwritten)) {
-      add("needless-initialization", name,
+      add("needless-initialization", name, view.use.sites,
           "Initialized and then wholly copied over, " + counted(view.overwritten, "time"),
           "If no host code reads it in between, " + idiom, overwritten);
     } else if (matters(all, least_initialization_share, least_initialization_seconds)) {
-      add("needless-initialization", name,
+      add("needless-initialization", name, view.use.sites,
           "Initializing it takes " + rounded_text(percent(all, summary_.run_seconds.mean())) +
               "% of the run",
           "If every entry is written before it is read, " + idiom, all);
@@ -123,7 +123,7 @@ class Adviser {
     const std::string& view = is_scalar_side(copy.to) ? copy.from : copy.to;
     const Timing useless = Timing(copy.empty) += copy.onto_itself;
     if (matters(summary_.per_rank(useless.seconds))) {
-      add("useless-copy", view,
+      add("useless-copy", view, copy.useless_sites,
           counted(useless.calls, "deep copy", "deep copies") + " moved nothing (" +
               count_text(copy.empty.calls) + " empty, " + count_text(copy.onto_itself.calls) +
               " onto the source itself), but still fenced",
@@ -138,7 +138,7 @@ class Adviser {
     if (summary_.per_rank(calls) < least_small_copies || bytes_each > small_copy_bytes ||
         !matters(seconds))
       return;
-    add("small-copies", view,
+    add("small-copies", view, copy.sites,
         (copy.fill ? counted(calls, "fill") : counted(calls, "deep copy", "deep copies")) +
             " of about " + bytes_text(bytes_each) + " each",
         "Gather such values in one View and copy that once, or pass deep_copy an execution space "
@@ -149,7 +149,7 @@ class Adviser {
   void check_idle_fence(const FenceRow& fence) {
     if (!matters(summary_.per_rank(fence.idle.seconds))) return;
     const double each = ratio(fence.idle.seconds, static_cast<double>(fence.idle.calls));
-    add("idle-fence", fence.name,
+    add("idle-fence", fence.name, fence.idle_sites,
         counted(fence.idle.calls, "fence") + " of about " + seconds_text(each) +
             " each followed another with no Kokkos kernel or copy between",
         each < longest_empty_fence_seconds
@@ -163,7 +163,11 @@ class Adviser {
     if (is_kokkos_own(kernel) || summary_.per_rank(waits.calls) < least_blocking_reductions ||
         !matters(summary_.per_rank(waits.seconds)))
       return;
-    add("blocking-reduction", kernel,
+    Sites sites;
+    for (const JobRow& row : summary_.kernels) {
+      if (row.label == kernel) sites += row.sites;
+    }
+    add("blocking-reduction", kernel, sites,
         "The host waited " + counted(waits.calls, "time") + " because the result is a scalar",
         "Reduce into a View and read it later, or combine several reductions in one "
         "parallel_reduce.",
@@ -183,27 +187,12 @@ class Adviser {
         summary_.per_rank(timing.calls) < least_tiny_launches || typical > tiny ||
         !matters(seconds))
       return;
-    add("tiny-kernels", kernel.label,
+    add("tiny-kernels", kernel.label, kernel.sites,
         counted(timing.calls, "launch", "launches") + " of about " + seconds_text(typical) +
             " each, so launching is much of the cost",
         "Fuse it with its neighbours, or move the loop around it into the kernel "
         "with an MDRangePolicy or a TeamPolicy.",
         seconds);
-  }
-
-  void check_imbalance(const JobRow& kernel) {
-    const Spread& ranks = kernel.rank_seconds;
-    const double excess = ranks.max - ranks.mean();
-    // The ranks of a run that was cut short can cover different spans of it.
-    if (summary_.mixes_runs || !summary_.complete || ranks.max < least_imbalance * ranks.mean() ||
-        !matters(excess, least_imbalance_share, least_imbalance_seconds))
-      return;
-    add("rank-imbalance", kernel.label,
-        "Rank " + std::to_string(ranks.slowest) + " spends " + seconds_text(ranks.max) +
-            " in it, against a mean of " + seconds_text(ranks.mean()),
-        "Even out the ranks' shares of its range, or see whether that rank shares "
-        "its cores or its GPU.",
-        excess);
   }
 
   void check_unlabelled_kernels() {
@@ -217,7 +206,7 @@ class Adviser {
       unlabelled += {kernel.timing.calls, kernel.timing.seconds};
     }
     if (longest == nullptr || unlabelled.seconds <= least_unlabelled_share * all_seconds) return;
-    add("unlabelled-kernels", longest->label,
+    add("unlabelled-kernels", longest->label, longest->sites,
         rounded_text(percent(unlabelled.seconds, all_seconds)) + "% of kernel time, in " +
             counted(unlabelled.calls, "launch", "launches") +
             ", is under C++ type names such as this one",

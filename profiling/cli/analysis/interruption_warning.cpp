@@ -31,7 +31,7 @@ std::string quoted_short(const std::string& name) {
   return '"' + short_names({name}, name_bytes).front() + '"';
 }
 
-/// The innermost kernel, copy or fence of a thread that runs one, or null.
+/// The innermost kernel, copy, fence or MPI call of a thread that runs one, or null.
 const OpenWork* running_operation(const std::vector<OpenWork>& open) {
   const auto found = std::find_if(open.rbegin(), open.rend(),
                                   [](const OpenWork& work) { return work.kind != Kind::region; });
@@ -40,6 +40,7 @@ const OpenWork* running_operation(const std::vector<OpenWork>& open) {
 
 std::string operation_text(const OpenWork& operation, const KernelNames& names) {
   if (is_kernel(operation.kind)) return "kernel " + quoted_short(names.of(operation.name));
+  if (operation.kind == Kind::mpi) return "call of " + quoted_short(operation.name);
   return std::string(kind_name(operation.kind)) + ' ' +
          (operation.kind == Kind::copy ? operation.name : quoted_short(operation.name));
 }

@@ -9,18 +9,29 @@ namespace kp {
 namespace {
 
 void split_spans(Summary& summary, const std::vector<MetricValues>& within) {
-  std::map<std::pair<std::string, Kind>, MetricValues> metrics;
-  for_each_row_node(summary.tree, [&](std::size_t index, bool is_outermost) {
+  std::map<std::pair<std::string, Kind>, std::pair<MetricValues, Sites>> from_tree;
+  const auto add_node = [&](std::size_t index, bool is_outermost) {
     const CallNode& node = summary.tree[index];
-    if (is_outermost && !within[index].empty())
-      metrics[{display_name(node.label), node.kind}] += within[index];
-  });
-  for (JobRow& row : std::exchange(summary.span_rows, {})) {
-    if (const auto found = metrics.find({row.label, row.kind}); found != metrics.end())
-      row.metrics = std::move(found->second);
-    (row.kind == Kind::region ? summary.regions : summary.kernels).push_back(std::move(row));
+    if (within[index].empty() && node.sites.all().empty()) return;
+    auto& [metrics, sites] = from_tree[{display_name(node.label), node.kind}];
+    if (is_outermost) metrics += within[index];
+    sites += node.sites;
+  };
+  for_each_row_node(summary.tree, add_node);
+  for (std::size_t index = 1; index < summary.tree.size(); ++index) {
+    if (summary.tree[index].kind == Kind::mpi) add_node(index, true);
   }
-  for (auto* rows : {&summary.kernels, &summary.regions, &summary.section_rows})
+  const auto add_row = [&](std::vector<JobRow>& rows, JobRow& row) {
+    if (const auto found = from_tree.find({row.label, row.kind}); found != from_tree.end())
+      std::tie(row.metrics, row.sites) = std::move(found->second);
+    rows.push_back(std::move(row));
+  };
+  for (JobRow& row : std::exchange(summary.span_rows, {}))
+    add_row(row.kind == Kind::region ? summary.regions : summary.kernels, row);
+  for (JobRow& row : std::exchange(summary.leaf_rows, {})) {
+    if (row.kind == Kind::mpi) add_row(summary.mpi_calls, row);
+  }
+  for (auto* rows : {&summary.kernels, &summary.regions, &summary.section_rows, &summary.mpi_calls})
     sort_largest_first(*rows, [](const JobRow& row) { return row.timing.seconds; });
 }
 
@@ -48,9 +59,12 @@ void add_copies(Summary& summary, const std::vector<MetricValues>& within) {
     row.bytes = byte_sum(row.bytes, node.bytes());
     row.metrics += within[index];
     row.all += node.timing;
+    row.sites += node.sites;
+    if (node.waste == Waste::empty_copy || node.waste == Waste::copy_onto_itself)
+      row.useless_sites += node.sites;
     if (node.waste == Waste::empty_copy) row.empty += node.timing;
     if (node.waste == Waste::copy_onto_itself) row.onto_itself += node.timing;
-    if (node.waste == Waste::overwrites_new_view && summary.focus.empty())
+    if (node.waste == Waste::overwrites_new_view && !summary.is_cut())
       summary.view_rows[row.to].overwritten += node.timing.calls;
   }
   summary.copies = longest_first(rows);
@@ -69,9 +83,12 @@ void add_fences(Summary& summary, const std::vector<MetricValues>& within) {
     row.origin = origin;
     row.metrics += within[index];
     row.all += node.timing;
+    row.sites += node.sites;
     // An older profile can have the mark on a fence that its kp took for the application's.
-    if (node.waste == Waste::idle_fence && origin == FenceOrigin::application)
+    if (node.waste == Waste::idle_fence && origin == FenceOrigin::application) {
       row.idle += node.timing;
+      row.idle_sites += node.sites;
+    }
     if (name.kernel.empty()) continue;
     // One reduction can raise several fences, each with its own label, and that is one wait.
     Timing& waits = summary.reduction_waits[display_name(name.kernel)];
@@ -81,14 +98,21 @@ void add_fences(Summary& summary, const std::vector<MetricValues>& within) {
   summary.fences = longest_first(rows);
 }
 
-CallTree with_report_names(const CallTree& tree) {
+CallTree with_report_names(const CallTree& tree, const SiteNames& names) {
   CallTreeBuilder shown;
   std::vector<std::size_t> places(tree.size());
   for (std::size_t index = 0; index < tree.size(); ++index) {
     const CallNode& node = tree[index];
-    if (index > 0) places[index] = shown.child(places[node.parent], node.kind, report_name(node));
-    shown[places[index]].timing += node.timing;
-    shown[places[index]].metrics += node.metrics;
+    if (index > 0) {
+      places[index] = shown.child(
+          places[node.parent], node.kind,
+          node.kind == Kind::function ? names.function_name(node.label) : report_name(node));
+    }
+    CallNode& sum = shown[places[index]];
+    sum.timing += node.timing;
+    sum.metrics += node.metrics;
+    sum.sites += node.sites;
+    sum.slices += node.slices;
   }
   return shown.take();
 }
@@ -100,7 +124,14 @@ std::string CopyRow::name() const {
 }
 
 Summary::Summary(JobProfile job) : JobProfile(std::move(job)) {
+  has_budget_spreads = seconds_outside_mpi.ranks == rank_count();
+  if (!has_budget_spreads) {
+    const ByBudgetRow<double> sums = budget_of(tree, seconds);
+    for (const BudgetRow row : budget_rows) budget.of(row) = Spread::of(sums.of(row), run.rank);
+  }
   for_each_spread([&](Spread& spread) { spread = spread.over(rank_count()); });
+  host_functions =
+      host_function_rows(leaf_rows, budget.of(BudgetRow::host).sum, accounting, site_names);
   // Kokkos reports the View's size for such a copy, and then returns without moving anything.
   for (CallNode& node : tree) {
     if (node.waste == Waste::copy_onto_itself) node.metrics.erase(metric::bytes);
@@ -110,13 +141,23 @@ Summary::Summary(JobProfile job) : JobProfile(std::move(job)) {
   split_spans(*this, within);
   add_copies(*this, within);
   add_fences(*this, within);
-  tree = with_report_names(tree);
+  tree = with_report_names(tree, site_names);
   tree[0].timing = {rank_count(), seconds};
+  fit_leaves_into_parents(tree);
+  if (has_gpu_busy_time()) gpu_budget = gpu_budget_of(tree, devices);
 
   sort_largest_first(memory, [](const MemoryRow& row) { return row.space.peak_bytes; });
   if (process_peak_kb == 0) process_peak_rank.reset();
   for (const auto& [name, leak] : leaks) view_rows[name].leaked = leak;
   for (const auto& [name, use] : views) view_rows[name].use = use;
+}
+
+std::size_t Summary::slice_count() const {
+  if (accounting.with_slices < rank_count()) return 0;
+  std::size_t count = 0;
+  for (const Slices::Series& series : tree[0].slices.series())
+    count = std::max(count, series.first + series.amounts.size());
+  return count;
 }
 
 std::optional<std::string_view> Summary::why_not_whole() const {

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "cli/analysis/accounts.hpp"
 #include "kokkos/kokkos_labels.hpp"
 #include "model/arithmetic.hpp"
 #include "model/job_profile.hpp"
@@ -31,6 +32,8 @@ struct CopyRow {
   Timing empty;        ///< Part of `all`, as is the next.
   Timing onto_itself;  ///< And not empty.
   MetricValues metrics{};
+  Sites sites{};
+  Sites useless_sites{};  ///< Of the calls in `empty` and `onto_itself`.
 
   std::string name() const;
   double gpu_seconds() const { return to_double(metrics[metric::gpu_seconds]); }
@@ -42,6 +45,8 @@ struct FenceRow {
   Timing all;
   Timing idle;  ///< Part of `all`.
   MetricValues metrics{};
+  Sites sites{};
+  Sites idle_sites{};
 };
 
 struct ViewRow {
@@ -82,6 +87,13 @@ struct Summary : JobProfile {
   std::map<std::string, ViewRow> view_rows;
   MetricValues metric_totals;
 
+  std::vector<JobRow> mpi_calls;
+  std::vector<JobRow> host_functions;
+  /// False for an older merged profile. Only the mean of a row of `budget` is then known.
+  bool has_budget_spreads = true;
+  std::optional<GpuBudget> gpu_budget;
+  SiteNames site_names{*this};
+
   /// Whether every input was a profile. Timer files give only kernels and regions.
   bool detailed = true;
   bool mixes_runs = false;
@@ -92,7 +104,15 @@ struct Summary : JobProfile {
   std::vector<std::string> warnings;
 
   /// What the shares are shares of.
-  std::string whole() const { return focus.empty() ? "run" : "region"; }
+  std::string whole() const { return !focus.empty() ? "region" : window ? "window" : "run"; }
+  /// Whether any rank measured it. Where none did, its time is in the row of host code.
+  bool is_measured(BudgetRow row) const {
+    if (row == BudgetRow::mpi) return accounting.with_mpi > 0 || budget.of(row).sum > 0;
+    return row != BudgetRow::blocked || accounting.with_blocked > 0 || budget.of(row).sum > 0;
+  }
+  /// 0 unless every rank has slices.
+  std::size_t slice_count() const;
+  double slice_seconds() const { return Slices::seconds_at_level(tree[0].slices.level()); }
   bool mixes_timing() const { return ranks_by_timing.size() > 1; }
   bool is_device_timed() const { return timing == TimingMethod::device && !mixes_timing(); }
   /// Whether the time in kernels is the time in which a GPU was busy.
@@ -101,9 +121,11 @@ struct Summary : JobProfile {
   bool has_time_outside_kernels() const {
     return focus.empty() || ranks_by_timing.count(TimingMethod::device) == 0;
   }
-  /// False for a region of a merged profile. Only the mean of a spread is then known, except for
+  /// False for a part of a merged profile. Only the mean of a spread is then known, except for
   /// `run_seconds`.
-  bool has_spreads() const { return focus.empty() || ranks.size() == rank_count(); }
+  bool has_spreads() const { return !is_cut() || ranks.size() == rank_count(); }
+  /// False for a region in a window of a merged profile.
+  bool has_run_spread() const { return has_spreads() || focus.empty() || !window; }
   /// Of resident memory, on the highest rank; 0 if unknown.
   std::uint64_t process_peak_bytes() const {
     return std::min(process_peak_kb, highest_byte_sum / 1024) * 1024;

@@ -47,17 +47,26 @@ bool has_overflowed_bytes(const Summary& summary) {
   return highest == highest_byte_sum;
 }
 
+bool has_overlapping_threads(const Summary& summary) {
+  double seconds = 0;
+  for (const CallNode& node : summary.tree) {
+    if (node.parent == 0 && &node != summary.tree.data() && !explains_own_time(node.kind))
+      seconds += node.timing.seconds;
+  }
+  return summary.accounting.has_any() && seconds > 1.01 * summary.seconds;
+}
+
 /// The most important first.
 std::vector<std::string> warnings_of(const Summary& summary, const RunCheck& files) {
-  std::vector<std::string> warnings;
-  if (!summary.focus.empty()) warnings.push_back(focus_note(summary.focus));
+  std::vector<std::string> warnings = selection_notes(summary);
   if (!summary.has_time_outside_kernels()) {
     warnings.emplace_back(
         "The region's time is the host's. The GPU kernels that it launched can overlap and outlast "
         "it, so their shares can pass 100%.");
   }
   if (!summary.has_spreads())
-    warnings.emplace_back("Within a region, a merged profile gives only the ranks' mean.");
+    warnings.push_back("Within a " + summary.whole() +
+                       ", a merged profile gives only the ranks' mean.");
   for (const auto& warning :
        {files.mixed_runs(), files.missing_ranks(), files.exit_without_finalize()}) {
     if (warning) warnings.push_back(*warning);
@@ -78,6 +87,11 @@ std::vector<std::string> warnings_of(const Summary& summary, const RunCheck& fil
   if (summary.ranks.size() < summary.rank_count() && summary.has_spreads()) {
     warnings.push_back("Lists of ranks have the " + std::to_string(summary.ranks.size()) +
                        " with the most time in kernels. All else covers all " + all + '.');
+  }
+  if (has_overlapping_threads(summary)) {
+    warnings.emplace_back(
+        "Several threads worked at once, so their times add up to more than the " +
+        summary.whole() + ". The rows of its budget are scaled down to fit.");
   }
   if (has_overflowed_bytes(summary)) {
     warnings.emplace_back(
@@ -120,6 +134,8 @@ void SummaryBuilder::add(JobProfile job, const std::string& /*source*/) {
 void SummaryBuilder::add(const KernelTable& table, const std::string& source) {
   if (selection_.region)
     throw std::runtime_error("--focus needs profiles: a timer file has no call paths");
+  if (selection_.has_window())
+    throw std::runtime_error("--from and --to need profiles: a timer file has only totals");
   run_check_.add_timer_file();
   ++files_;
   sum_.add(table, source, take_free_rank(0));
@@ -136,8 +152,10 @@ int SummaryBuilder::take_free_rank(int wanted) {
   return wanted;
 }
 
-Summary SummaryBuilder::finish() && {
-  Summary summary(std::move(sum_).finish());
+Summary SummaryBuilder::finish(const Resolve& resolve) && {
+  JobProfile job = std::move(sum_).finish();
+  const std::vector<std::string> unresolved = resolve ? resolve(job) : std::vector<std::string>{};
+  Summary summary(std::move(job));
   summary.detailed = !run_check_.has_timer_files();
   // No histogram holds a timer file's calls, so percentiles would cover only some calls.
   for (auto* rows : {&summary.kernels, &summary.regions, &summary.section_rows}) {
@@ -148,6 +166,7 @@ Summary SummaryBuilder::finish() && {
   summary.mixes_runs = run_check_.mixed_runs().has_value();
   summary.lacks_ranks = run_check_.missing_ranks().has_value();
   summary.warnings = warnings_of(summary, run_check_);
+  summary.warnings.insert(summary.warnings.end(), unresolved.begin(), unresolved.end());
   for (const auto& [id, files] : files_by_metric_) {
     if (files == files_) continue;
     summary.warnings.push_back("The metric \"" + id + "\" is in only " + std::to_string(files) +

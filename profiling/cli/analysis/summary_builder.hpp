@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <set>
 #include <string>
@@ -22,8 +23,11 @@ class SummaryBuilder {
   void add(JobProfile job, const std::string& source);
   void add(const KernelTable& table, const std::string& source);
 
+  /// Gives the merged profile its source lines, and returns warnings.
+  using Resolve = std::function<std::vector<std::string>(Measurements&)>;
+
   /// At least one file has been added.
-  Summary finish() &&;
+  Summary finish(const Resolve& resolve = {}) &&;
 
  private:
   int take_free_rank(int wanted);

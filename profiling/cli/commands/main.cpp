@@ -31,9 +31,28 @@ void add_gate(CLI::App& diff, const std::string& name, std::optional<double>& ga
   diff.add_option_function<std::string>(name, read, help)->type_name("N%");
 }
 
+void add_instant(CLI::App& command, const std::string& name, std::optional<Instant>& instant,
+                 const std::string& help) {
+  const auto read = [name, &instant](const std::string& text) {
+    const bool is_percent = ends_with(text, "%");
+    const bool has_unit = is_percent || ends_with(text, "s");
+    const auto number =
+        parse_number(trimmed(std::string_view(text).substr(0, text.size() - (has_unit ? 1 : 0))));
+    if (!number || *number < 0 || (is_percent && *number > 100))
+      throw CLI::ValidationError(
+          name,
+          '"' + text + "\" is neither seconds, such as 2.5, nor a share of the run, such as 10%");
+    instant = {*number, is_percent};
+  };
+  command.add_option_function<std::string>(name, read, help)->type_name("T");
+}
+
 void add_selection(CLI::App& command, Selection& selection) {
   add_text(command, "--focus", selection.region, "Keep only what is within the region of this name")
       ->type_name("REGION");
+  add_instant(command, "--from", selection.from,
+              "Leave out the run before T: seconds, or a percentage");
+  add_instant(command, "--to", selection.to, "Leave out the run after T");
 }
 
 CLI::App* add_run(CLI::App& app, RunOptions& options) {

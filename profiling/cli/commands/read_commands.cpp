@@ -1,6 +1,8 @@
 // The commands that read runs: report, diff and export.
 #include "cli/commands/commands.hpp"
 
+#include <fmt/format.h>
+
 #include <cerrno>
 #include <fstream>
 
@@ -19,6 +21,11 @@ std::function<bool(const std::string&)> name_pattern(const std::string& text) {
   } catch (const std::invalid_argument& error) {
     throw std::runtime_error(std::string("--match: ") + error.what());
   }
+}
+
+std::string option_text(const char* name, const std::optional<Instant>& instant) {
+  return instant ? fmt::format(" {} {}{}", name, instant->amount, instant->is_percent ? "%" : "")
+                 : "";
 }
 
 /// For outputs that a person may not read.
@@ -46,7 +53,9 @@ void show_report(const Summary& summary, const ReportOptions& options) {
   // Not wrapped, so that it can be copied.
   const std::string path = options.paths.size() == 1 ? shell_word(options.paths[0]) : "PATH...";
   const std::string focus = summary.focus.empty() ? "" : " --focus " + shell_word(summary.focus);
-  const std::string next = "Next: kp report " + printable(path + focus) + " --tree";
+  const std::string window =
+      option_text("--from", options.selection.from) + option_text("--to", options.selection.to);
+  const std::string next = "Next: kp report " + printable(path + focus) + window + " --tree";
   const std::string others = " (or --all, --match REGEX, --html OUT)";
   show('\n' + next + (next.size() + others.size() <= style.width ? others : "") + '\n');
 }

@@ -10,9 +10,11 @@
 #include <set>
 #include <thread>
 
+#include "base/text/units.hpp"
 #include "cli/analysis/summary_builder.hpp"
 #include "cli/commands/console.hpp"
 #include "cli/input/input_files.hpp"
+#include "cli/symbols/resolve.hpp"
 
 namespace kp::cli {
 namespace {
@@ -101,10 +103,15 @@ Summary read_summary(const std::vector<std::string>& paths, const Selection& sel
       throw std::runtime_error(file.string() + ": " + error.what());
     }
   });
-  Summary summary = std::move(builder).finish();
+  Summary summary = std::move(builder).finish(resolve_lines);
+  const std::string source = paths.size() == 1 ? paths[0] + ": " : "";
+  if (summary.window && summary.window->from >= summary.window->to)
+    throw std::runtime_error(source + "--from is past the end of the run, at " +
+                             seconds_text(summary.window->to));
   if (selection.region && summary.tree.size() == 1) {
-    throw std::runtime_error((paths.size() == 1 ? paths[0] + ": " : "") + "no region is named \"" +
-                             *selection.region + "\" (kp report --all --full-names lists them)");
+    throw std::runtime_error(source + "no region " + (summary.window ? "in this window " : "") +
+                             "is named \"" + *selection.region +
+                             "\" (kp report --all --full-names lists them)");
   }
   return summary;
 }

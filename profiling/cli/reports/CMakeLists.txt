@@ -1,6 +1,8 @@
 add_library(kp_reports STATIC
+  accounts_json.cpp
   diff_text.cpp
   exports.cpp
+  report_accounts.cpp
   report_json.cpp
   report_parts.cpp
   report_text.cpp

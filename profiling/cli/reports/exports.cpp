@@ -91,7 +91,8 @@ std::string to_csv(const Summary& summary) {
   csv << '\n';
   for (const auto& [type, rows] : {std::pair{"kernel", &summary.kernels},
                                    {"region", &summary.regions},
-                                   {"section", &summary.section_rows}}) {
+                                   {"section", &summary.section_rows},
+                                   {"mpi", &summary.mpi_calls}}) {
     for (const JobRow& row : *rows) {
       csv << type << ',' << csv_text(row.label) << ','
           << (row.kind != Kind::region ? kind_name(row.kind) : type) << ',' << row.timing.calls
@@ -110,6 +111,10 @@ std::string to_csv(const Summary& summary) {
     csv << "fence," << csv_text(row.name) << ',' << origin_name(row.origin) << ',' << row.all.calls
         << ',' << row.all.seconds << ",,,,,,,";
     end_row(csv, metrics, row.metrics);
+  }
+  for (const JobRow& row : summary.host_functions) {
+    csv << "function," << csv_text(row.label) << ",function,," << row.timing.seconds << ",,,,,,,";
+    end_row(csv, metrics, {});
   }
   for (const MemoryRow& row : summary.memory) {
     csv << "memory," << csv_text(row.space.name) << ",peak,,," << row.space.peak_bytes << ",,,,,,";

@@ -4,6 +4,7 @@
 
 #include "base/text/escape.hpp"
 #include "cli/analysis/short_names.hpp"
+#include "cli/reports/accounts_json.hpp"
 #include "formats/shared_json.hpp"
 #include "kokkos/metadata.hpp"
 #include "kokkos/names.hpp"
@@ -22,7 +23,8 @@ constexpr int version = 1;
 class NameList {
  public:
   explicit NameList(const Summary& summary) : kernel_names_({&summary}) {
-    for (const auto* spans : {&summary.kernels, &summary.regions, &summary.section_rows}) {
+    for (const auto* spans : {&summary.kernels, &summary.regions, &summary.section_rows,
+                              &summary.mpi_calls, &summary.host_functions}) {
       for (const JobRow& span : *spans) add(span.label);
     }
     for (const CopyRow& copy : summary.copies) {
@@ -87,8 +89,11 @@ Json with_metrics(Json item, const MetricValues& values, const Summary& summary)
 
 template <class Row, class Convert>
 Json rows_with_metrics(const Summary& summary, const std::vector<Row>& rows, Convert convert) {
-  return array_of(rows,
-                  [&](const Row& row) { return with_metrics(convert(row), row.metrics, summary); });
+  return array_of(rows, [&](const Row& row) {
+    Json item = convert(row);
+    item["sites"] = sites_json(summary.site_names.rows(row.sites));
+    return with_metrics(std::move(item), row.metrics, summary);
+  });
 }
 
 Json spans(const Summary& summary, const std::vector<JobRow>& rows) {
@@ -132,8 +137,8 @@ Json totals(const Summary& summary, const Totals& all) {
   return {{"launches", all.launches},
           {"copies", sum(all.copies, all.fills)},
           {"fences", sum(all.application_fences, all.kokkos_fences)},
-          {"leaked_bytes", summary.focus.empty() ? Json(all.leaked_bytes) : Json()},
-          {"leaked_allocations", summary.focus.empty() ? Json(all.leaked_allocations) : Json()}};
+          {"leaked_bytes", summary.is_cut() ? Json() : Json(all.leaked_bytes)},
+          {"leaked_allocations", summary.is_cut() ? Json() : Json(all.leaked_allocations)}};
 }
 
 Json copy(const CopyRow& row) {
@@ -186,7 +191,11 @@ Json space(const MemoryRow& row) {
           {"timeline", timeline_json(row.space)}};
 }
 
-Json view(const std::pair<const std::string, ViewRow>& entry) {
+Json host_function(const JobRow& row) {
+  return {{"name", row.label}, {"seconds", row.timing.seconds}};
+}
+
+Json view(const std::pair<const std::string, ViewRow>& entry, const Summary& summary) {
   const auto& [name, row] = entry;
   return {{"name", name},
           {"allocations", row.use.allocations},
@@ -194,7 +203,8 @@ Json view(const std::pair<const std::string, ViewRow>& entry) {
           {"leaked_bytes", row.leaked.bytes},
           {"leaked_allocations", row.leaked.allocations},
           {"initialization_seconds", row.use.initialization_seconds},
-          {"destruction_seconds", row.use.destruction_seconds}};
+          {"destruction_seconds", row.use.destruction_seconds},
+          {"sites", sites_json(summary.site_names.rows(row.use.sites))}};
 }
 
 Json file(const RankRow& row) {
@@ -205,9 +215,13 @@ Json file(const RankRow& row) {
 }
 
 Json finding(const Finding& row) {
-  return {{"id", row.id},           {"subject", row.subject},
-          {"advice", row.advice()}, {"evidence", row.evidence},
-          {"seconds", row.seconds}, {"bytes", row.bytes}};
+  return {{"id", row.id},
+          {"subject", row.subject},
+          {"advice", row.advice()},
+          {"evidence", row.evidence},
+          {"seconds", row.seconds},
+          {"bytes", row.bytes},
+          {"sites", sites_json(row.sites)}};
 }
 
 /// Kokkos 3.4 puts a mangled name into the metadata.
@@ -222,45 +236,54 @@ Json document(const Summary& summary, const std::vector<Finding>& findings) {
   NameList names(summary);
   for (const Finding& row : findings) names.add(row.subject);
   Json nodes = tree(summary, names);
-  return {{"version", version},
-          {"focus", summary.focus},
-          {"complete", summary.complete},
-          {"detailed", summary.detailed},
-          {"finalized", summary.run.finalized},
-          {"interrupted", array_of(summary.interrupted, interrupted_rank)},
-          {"ranks", summary.rank_count()},
-          {"seconds", summary.run_seconds.max},
-          {"timing", method_name(summary.timing)},
-          {"timings", timing_items(summary.ranks_by_timing)},
-          {"mixes_runs", summary.mixes_runs},
-          {"lacks_ranks", summary.lacks_ranks},
-          {"warnings", summary.warnings},
-          {"command", summary.run.command},
-          {"metadata", summary.run.metadata},
-          {"default_device", default_device(summary)},
-          {"rank_seconds", spread(summary.run_seconds)},
-          {"in_kernels", spread(summary.kernel_seconds, summary.has_spreads())},
-          {"outside_kernels", summary.has_time_outside_kernels()
-                                  ? spread(summary.seconds_outside_kernels, summary.has_spreads())
-                                  : Json()},
-          {"launch_seconds", all.launch_seconds},
-          {"totals", with_metrics(totals(summary, all), summary.metric_totals, summary)},
-          {"metrics", array_of(summary.metrics.custom_rows(), metric_item)},
-          {"gpus", gpu_items(summary.devices)},
-          {"kernels", spans(summary, summary.kernels)},
-          {"regions", spans(summary, summary.regions)},
-          {"sections", spans(summary, summary.section_rows)},
-          {"copies", rows_with_metrics(summary, summary.copies, copy)},
-          {"fences", rows_with_metrics(summary, summary.fences, fence)},
-          {"process_peak_bytes", summary.process_peak_bytes()},
-          {"process_peak_rank", peak_rank ? Json(*peak_rank) : Json()},
-          {"memory", array_of(summary.memory, space)},
-          {"views", array_of(summary.view_rows, view)},
-          {"dual_views", array_of(summary.dual_views, dual_view_item)},
-          {"files", array_of(summary.ranks, file)},
-          {"findings", array_of(findings, finding)},
-          {"tree", std::move(nodes)},
-          {"names", names.to_json()}};
+  return {
+      {"version", version},
+      {"focus", summary.focus},
+      {"window",
+       summary.window ? Json{{"from", summary.window->from}, {"to", summary.window->to}} : Json()},
+      {"complete", summary.complete},
+      {"detailed", summary.detailed},
+      {"finalized", summary.run.finalized},
+      {"interrupted", array_of(summary.interrupted, interrupted_rank)},
+      {"ranks", summary.rank_count()},
+      {"seconds", summary.run_seconds.max},
+      {"timing", method_name(summary.timing)},
+      {"timings", timing_items(summary.ranks_by_timing)},
+      {"mixes_runs", summary.mixes_runs},
+      {"lacks_ranks", summary.lacks_ranks},
+      {"warnings", summary.warnings},
+      {"command", summary.run.command},
+      {"metadata", summary.run.metadata},
+      {"default_device", default_device(summary)},
+      {"rank_seconds", spread(summary.run_seconds, summary.has_run_spread())},
+      {"budget", budget_json(summary)},
+      {"gpu_budget", gpu_budget_json(summary)},
+      {"in_kernels", spread(summary.kernel_seconds, summary.has_spreads())},
+      {"outside_kernels", summary.has_time_outside_kernels()
+                              ? spread(summary.seconds_outside_kernels, summary.has_spreads())
+                              : Json()},
+      {"launch_seconds", all.launch_seconds},
+      {"totals", with_metrics(totals(summary, all), summary.metric_totals, summary)},
+      {"metrics", array_of(summary.metrics.custom_rows(), metric_item)},
+      {"gpus", gpu_items(summary.devices)},
+      {"kernels", spans(summary, summary.kernels)},
+      {"regions", spans(summary, summary.regions)},
+      {"sections", spans(summary, summary.section_rows)},
+      {"mpi_calls", spans(summary, summary.mpi_calls)},
+      {"host_functions", array_of(summary.host_functions, host_function)},
+      {"copies", rows_with_metrics(summary, summary.copies, copy)},
+      {"fences", rows_with_metrics(summary, summary.fences, fence)},
+      {"process_peak_bytes", summary.process_peak_bytes()},
+      {"process_peak_rank", peak_rank ? Json(*peak_rank) : Json()},
+      {"memory", array_of(summary.memory, space)},
+      {"views",
+       array_of(summary.view_rows, [&](const auto& entry) { return view(entry, summary); })},
+      {"dual_views", array_of(summary.dual_views, dual_view_item)},
+      {"files", array_of(summary.ranks, file)},
+      {"findings", array_of(findings, finding)},
+      {"over_time", over_time_json(summary)},
+      {"tree", std::move(nodes)},
+      {"names", names.to_json()}};
 }
 
 void make_strings_printable(Json& value) {

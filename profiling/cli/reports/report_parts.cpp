@@ -59,6 +59,11 @@ void ReportParts::heading() {
 }
 
 void ReportParts::time() {
+  if (summary_.detailed && summary_.accounting.has_any()) {
+    budget();
+    if (view_.all && summary_.is_device_timed()) host_waits();
+    return;
+  }
   const bool is_busy_time = summary_.has_gpu_busy_time();
   std::vector<TableRow> rows{
       time_row("Whole " + summary_.whole(), summary_.run_seconds),
@@ -242,6 +247,7 @@ void ReportParts::findings(const std::vector<Finding>& findings) {
     const std::size_t others = one_of_each ? alike[finding->id] - 1 : 0;
     if (others > 0) after += " and " + count_text(others) + " more";
     page_.line("  " + finding->id + ": ", finding->subject, after, Ink::cyan);
+    sites_of(*finding);
     const bool is_said = std::exchange(last_remedy, finding->remedy) == finding->remedy;
     page_.paragraph("    ", is_said ? finding->evidence : finding->advice(), Ink::plain,
                     limits_.prose_lines);

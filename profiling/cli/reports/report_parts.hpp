@@ -11,7 +11,7 @@ constexpr std::size_t no_limit = SIZE_MAX;
 
 /// How much of each part is shown. One screen starts from these, and tightens them until it fits.
 struct PartLimits {
-  std::size_t kernels = 12;
+  std::size_t kernels = 12;  ///< With the MPI calls and host functions.
   std::size_t regions = 4;
   std::size_t spaces = 4;
   std::size_t views = 4;  ///< The rows for each space.
@@ -19,10 +19,14 @@ struct PartLimits {
   std::size_t findings = 5;
   std::size_t prose_lines = 4;  ///< For each warning, and each piece of advice.
   std::size_t traffic_tables = 1;
+  std::size_t idle_rows = 5;
 };
 
 constexpr PartLimits no_limits{no_limit, no_limit, no_limit, no_limit,
                                no_limit, no_limit, no_limit};
+
+/// Such as `solver.cpp:12 in solve`.
+std::string place_text(const SourceLine& place, bool with_folders);
 
 /// Draws the parts of a report, each within its limit.
 class ReportParts {
@@ -36,6 +40,8 @@ class ReportParts {
   /// The calls that take a real share of the run, or all, or those that match and their callers.
   void call_tree();
   void spans(const std::string& title, const std::vector<JobRow>& spans, std::size_t limit);
+  void host_functions(std::size_t limit);
+  void source_lines();
   void memory();
   void traffic();
   void copies();
@@ -67,7 +73,11 @@ class ReportParts {
   TableRow tally_head(const std::string& title, std::vector<std::string> more) const;
   TableRow tally_row(const std::string& name, const Timing& tally,
                      std::vector<std::string> more) const;
+  TableRow mean_row(const std::string& name, double sum) const;
+  void budget();
+  void gpu_budget();
   void host_waits();
+  void sites_of(const Finding& finding);
   void add_space(const MemoryRow& row, std::vector<TableRow>& rows) const;
 
   TextPage& page_;

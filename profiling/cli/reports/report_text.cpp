@@ -13,12 +13,15 @@ namespace {
 constexpr std::size_t screen_lines = 40;
 
 /// Gives up the row that is missed least. False if there is none left to give up.
-bool tighten(PartLimits& limits) {
-  constexpr std::array<std::pair<std::size_t PartLimits::*, std::size_t>, 17> floors{
+bool tighten(PartLimits& limits, bool has_budget) {
+  // The budget has the time in copies and fences already.
+  if (has_budget && std::exchange(limits.traffic_tables, 0) > 0) return true;
+  constexpr std::array<std::pair<std::size_t PartLimits::*, std::size_t>, 19> floors{
       {{&PartLimits::kernels, 8},
        {&PartLimits::regions, 3},
        {&PartLimits::findings, 3},
        {&PartLimits::views, 2},
+       {&PartLimits::idle_rows, 4},
        {&PartLimits::kernels, 6},
        {&PartLimits::findings, 2},
        {&PartLimits::regions, 0},
@@ -30,6 +33,7 @@ bool tighten(PartLimits& limits) {
        {&PartLimits::views, 0},
        {&PartLimits::prose_lines, 2},
        {&PartLimits::traffic_tables, 0},
+       {&PartLimits::idle_rows, 2},
        {&PartLimits::metrics, 0},
        {&PartLimits::prose_lines, 1}}};
   for (const auto& [limit, floor] : floors) {
@@ -40,10 +44,43 @@ bool tighten(PartLimits& limits) {
   return false;
 }
 
+/// Kernels, MPI calls and host functions compete for `limit` rows by their time, and the table with
+/// the most time comes first.
+void add_longest_rows(ReportParts& parts, const Summary& summary, std::size_t limit) {
+  constexpr double least_share_outside_kernels = 0.02;
+  struct Table {
+    const char* title;
+    const std::vector<JobRow>* rows;
+    double seconds = 0;
+    std::size_t shown = 0;
+  };
+  std::vector<Table> tables{{"Kernels", &summary.kernels},
+                            {"MPI calls", &summary.mpi_calls},
+                            {nullptr, &summary.host_functions}};
+  std::vector<std::pair<double, Table*>> candidates;
+  for (Table& table : tables) {
+    for (const JobRow& row : *table.rows) {
+      table.seconds += row.timing.seconds;
+      if (table.rows == &summary.kernels ||
+          row.timing.seconds >= least_share_outside_kernels * summary.seconds)
+        candidates.emplace_back(row.timing.seconds, &table);
+    }
+  }
+  sort_largest_first(candidates, [](const auto& candidate) { return candidate.first; });
+  candidates.resize(std::min(limit, candidates.size()));
+  for (const auto& [seconds, table] : candidates) ++table->shown;
+  sort_largest_first(tables, [](const Table& table) { return table.seconds; });
+  for (const Table& table : tables) {
+    const std::size_t rows = limit == no_limit ? no_limit : table.shown;
+    table.title != nullptr ? parts.spans(table.title, *table.rows, rows)
+                           : parts.host_functions(rows);
+  }
+}
+
 void add_tables(ReportParts& parts, const Summary& summary, const ReportView& view,
                 const PartLimits& limits) {
   const bool is_long = !view.fits_one_screen();
-  parts.spans("Kernels", summary.kernels, limits.kernels);
+  add_longest_rows(parts, summary, limits.kernels);
   parts.spans("Regions", summary.regions, limits.regions);
   if (is_long) parts.spans("Sections", summary.section_rows, no_limit);
   parts.memory();
@@ -52,6 +89,7 @@ void add_tables(ReportParts& parts, const Summary& summary, const ReportView& vi
   if (!view.match) parts.traffic();
   if (is_long) parts.copies();
   if (is_long) parts.fences();
+  if (is_long) parts.source_lines();
   if (!view.match) parts.metric_totals();
   if (is_long) parts.metric_rows();
   if (is_long && !view.match) parts.streams();
@@ -81,7 +119,7 @@ std::string to_report_text(const Summary& summary, const std::vector<Finding>& f
     }
     // The caller adds a gap and a line on what to type next.
     const bool is_too_long = view.fits_one_screen() && page.lines() + 2 > screen_lines;
-    if (!is_too_long || !tighten(limits)) return page.text();
+    if (!is_too_long || !tighten(limits, summary.accounting.has_any())) return page.text();
   }
 }
 

@@ -55,6 +55,7 @@ void ReportParts::call_tree() {
   for (std::size_t index = 0; index < tree.size(); ++index)
     weights[index] = weight_of(tree[index], on_gpu(index));
   const std::vector<bool> shown = shown_nodes(tree, weights, view_);
+  const std::vector<double> own = own_seconds_of(tree, summary_.seconds);
   auto children = children_of(tree);
   std::vector<TableRow> rows;
   const std::function<void(std::size_t, std::size_t)> add_children = [&](std::size_t parent,
@@ -64,16 +65,15 @@ void ReportParts::call_tree() {
       if (!shown[index]) continue;
       const CallNode& node = tree[index];
       const double on_host = node.timing.seconds;
-      double own = on_host;
-      for (const std::size_t child : children[index]) own -= tree[child].timing.seconds;
-      rows.push_back({node.label,
-                      {percent_text(percent(weights[index], tree[0].timing.seconds)),
-                       on_gpu(index) > 0 ? seconds_text(summary_.per_rank(on_gpu(index))) : "",
-                       seconds_text(summary_.per_rank(on_host)),
-                       seconds_text(summary_.per_rank(std::max(0.0, own))),
-                       count_text(node.timing.calls), std::string(kind_name(node.kind))},
-                      node.kind == Kind::region ? Ink::cyan : Ink::plain,
-                      indent_for(depth)});
+      rows.push_back(
+          {node.label,
+           {percent_text(percent(weights[index], tree[0].timing.seconds)),
+            on_gpu(index) > 0 ? seconds_text(summary_.per_rank(on_gpu(index))) : "",
+            seconds_text(summary_.per_rank(on_host)), seconds_text(summary_.per_rank(own[index])),
+            explains_own_time(node.kind) ? "" : count_text(node.timing.calls),
+            std::string(kind_name(node.kind))},
+           node.kind == Kind::region ? Ink::cyan : Ink::plain,
+           indent_for(depth)});
       for (const MetricRow& metric : metrics)
         rows.back().cells.push_back(metric_text(metric, within[index]));
       add_children(index, depth + 1);

@@ -50,6 +50,11 @@ class TextPage {
   const std::string& text() const { return text_; }
 
   std::size_t width() const { return style_.width; }
+  bool has_full_names() const { return style_.full_names; }
+  /// For a kernel's name that becomes part of a longer text.
+  std::string kernel_name(const std::string& name) const {
+    return kernel_names_ != nullptr ? kernel_names_->of(name) : name;
+  }
 
  private:
   void add(std::string line, Ink ink);
