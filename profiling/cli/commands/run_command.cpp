@@ -2,6 +2,7 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "base/output_files.hpp"
 #include "base/run_mark.hpp"
 #include "base/setting_table.hpp"
 #include "base/text/strings.hpp"
