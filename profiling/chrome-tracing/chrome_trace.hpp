@@ -120,7 +120,7 @@ class ChromeTrace final : public TraceFormat {
   const PaddedText section_ = type_members("section", 'X');
   const PaddedText memory_ = type_members("memory", 'C');
   const PaddedText mark_ = type_members("mark", 'i');
-  std::array<PaddedText, static_cast<std::size_t>(Kind::external) + 1> type_by_kind_;
+  std::array<PaddedText, static_cast<std::size_t>(Kind::mpi) + 1> type_by_kind_;
 };
 
 }  // namespace kp

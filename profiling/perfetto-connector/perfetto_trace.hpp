@@ -56,7 +56,7 @@ class PerfettoTrace final : public TraceFormat {
       append_copy_begin(bytes, span, name, slice);
     } else {
       EventPacket begin = slice_begin(bytes, span, slice, name);
-      if (span.kind != Kind::region) begin.number("device", span.device);
+      if (span.kind != Kind::region && span.kind != Kind::mpi) begin.number("device", span.device);
       begin.finish();
     }
     append_slice_end(bytes, slice);
@@ -151,9 +151,10 @@ class PerfettoTrace final : public TraceFormat {
   }
 
   static std::string_view category_of(Kind kind) {
-    static constexpr std::array<std::string_view, 8> by_kind{
-        "kokkos.parallel_for", "kokkos.parallel_reduce", "kokkos.parallel_scan", "kokkos.region",
-        "kokkos.single",       "kokkos.deep_copy",       "kokkos.fence",         "gpu.external"};
+    static constexpr std::array<std::string_view, 9> by_kind{
+        "kokkos.parallel_for", "kokkos.parallel_reduce", "kokkos.parallel_scan",
+        "kokkos.region",       "kokkos.single",          "kokkos.deep_copy",
+        "kokkos.fence",        "gpu.external",           "mpi"};
     return by_kind.at(static_cast<std::size_t>(kind));
   }
 

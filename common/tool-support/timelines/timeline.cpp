@@ -1,10 +1,14 @@
 #include "tool-support/timelines/timeline.hpp"
 
 #include <algorithm>
+#include <utility>
 
+#include "base/no_cancellation.hpp"
+#include "base/system/blocked_signals.hpp"
 #include "kokkos/copy_route.hpp"
 #include "kokkos/names.hpp"
 #include "model/device_use.hpp"
+#include "tool-support/timelines/shifted_format.hpp"
 
 namespace kp {
 namespace {
@@ -51,10 +55,23 @@ inline Timeline::Thread* Timeline::find_thread(std::uint32_t number) {
 
 [[gnu::noinline]] Timeline::Thread& Timeline::add_thread(RecordBuffer& bytes,
                                                          std::uint32_t number) {
+  settle_zero();
   const std::string name = "thread " + std::to_string(number);
   format_->append_track(bytes, {Track::Type::thread, number, name});
   return threads_by_buffer_[number % buffer_count].emplace_front(
       Thread{number, 0, {}, {name + ", not nested"}});
+}
+
+void Timeline::settle_zero() {
+  if (is_zero_settled_) return;
+  // A signal handler that finalizes must not find the format half replaced.
+  const BlockedSignals blocked(all_signals());
+  const NoCancellation no_cancellation;
+  const std::lock_guard lock(zero_mutex_);
+  if (is_zero_settled_) return;
+  if (const std::optional<std::int64_t> offset_ns = shared_zero_.offset_ns(*this))
+    format_ = std::make_unique<ShiftedFormat>(std::move(format_), *offset_ns);
+  is_zero_settled_ = true;
 }
 
 void Timeline::begin(const Span& span) {
@@ -95,6 +112,8 @@ void Timeline::end(const Span& span) {
   if (found == thread.open.end() || found->id != span.id) return;
   const Begun begun = *found;
   thread.open.erase(found);
+  if (span.kind == Kind::mpi && span.ending == Ending::in_order && is_mpi_poll(span.label))
+    return add_poll(bytes, thread, span, begun);
 
   const Slice slice = span.ending == Ending::in_order || span.kind == Kind::region
                           ? thread.place(span, begun)
@@ -111,6 +130,48 @@ void Timeline::end(const Span& span) {
   append_span(bytes, whole, name_of(span, uncached), slice);
 }
 
+void Timeline::add_poll(RecordBuffer& bytes, Thread& thread, const Span& span, const Begun& begun) {
+  const Slice poll = thread.place(span, begun);
+  Slice& run = thread.polls.slice;
+  // Any other begin or end since the last poll has moved the track's time on.
+  const bool follows_directly = run.end_ns != 0 && begun.earliest_ns == run.end_ns + gap_ns;
+  if (follows_directly && poll.begin_ns - run.end_ns <= PollRun::longest_pause_ns) {
+    run.end_ns = poll.end_ns;
+    return;
+  }
+  write_polls(bytes, thread);
+  run = poll;
+  if (!has_seen_polls_) has_seen_polls_ = true;
+}
+
+void Timeline::write_polls(RecordBuffer& bytes, Thread& thread) {
+  const PollRun polls = std::exchange(thread.polls, {});
+  if (!polls.is_worth_showing()) return;
+  Span span;
+  span.kind = Kind::mpi;
+  span.label = PollRun::label;
+  format_->append_span(bytes, span, format_->name_of(span), polls.slice);
+}
+
+void Timeline::write_all_polls() {
+  if (!has_seen_polls_) return;
+  for (std::size_t buffer = 0; buffer < buffer_count; ++buffer) {
+    file_.append(buffer, 0, [&](RecordBuffer& bytes) {
+      for (Thread& thread : threads_by_buffer_[buffer]) write_polls(bytes, thread);
+    });
+  }
+}
+
+void Timeline::flush() {
+  write_all_polls();
+  file_.flush();
+}
+
+void Timeline::finish() {
+  write_all_polls();
+  file_.close(footer_);
+}
+
 inline void Timeline::append_span(RecordBuffer& bytes, const Span& span, std::string_view name,
                                   const Slice& slice) const {
   if (device_type(span.device) == timed_back_end_ && is_kernel(span.kind))
@@ -118,11 +179,13 @@ inline void Timeline::append_span(RecordBuffer& bytes, const Span& span, std::st
   format_->append_span(bytes, span, name, slice);
 }
 
-/// The name of a label without an id is put in `uncached`.
+/// The name of a label without an id is put in `uncached`. So is that of a region that is named
+/// like an MPI poll: the two share an id, and a cached name would let the polls past `end_slow`.
 const std::string& Timeline::name_of(const Span& span, std::string& uncached) {
   if (span.label_id == Span::no_label_id) return uncached = format_->name_of(span);
   std::atomic<const std::string*>& cached = encoded_names_[span.label_id];
   if (cached == nullptr) {
+    if (is_mpi_poll(span.label)) return uncached = format_->name_of(span);
     const auto* name = new std::string(format_->name_of(span));
     if (const std::string* none = nullptr; !cached.compare_exchange_strong(none, name)) delete name;
   }
@@ -160,6 +223,7 @@ void Timeline::memory(const MemoryEvent& event) {
 }
 
 void Timeline::section(const SectionEvent& event) {
+  settle_zero();
   if (event.action != SectionEvent::Action::stop) return;
   file_.append(common_buffer, event.when.ns, [&](RecordBuffer& bytes) {
     const Slice slice = place_on_lane(bytes, sections_, event.start_ns, event.when.ns);
@@ -178,6 +242,7 @@ void Timeline::dual_view(const DualViewEvent& event) {
 }
 
 void Timeline::device_span(const DeviceSpan& work) {
+  settle_zero();
   Span named;
   named.label = work.label;
   named.label_id = work.label_id;

@@ -9,11 +9,14 @@
 #include <string>
 #include <vector>
 
+#include "core/mpi_calls.hpp"
 #include "core/roles.hpp"
 #include "kokkos/back_ends.hpp"
 #include "tool-support/logs/stream_file.hpp"
 #include "tool-support/per_label.hpp"
 #include "tool-support/timelines/lanes.hpp"
+#include "tool-support/timelines/mpi_polls.hpp"
+#include "tool-support/timelines/shared_zero.hpp"
 #include "tool-support/timelines/trace_format.hpp"
 
 namespace kp {
@@ -27,7 +30,11 @@ namespace kp {
 ///
 /// Each thread appends to a buffer of its own, whose lock also guards the thread's track. Another
 /// thread takes that lock only to flush, or to end one of the thread's spans.
-class Timeline : public Tool, public DeviceTimed, public Resumable, public FastListener {
+class Timeline : public Tool,
+                 public DeviceTimed,
+                 public Resumable,
+                 public FastListener,
+                 public MpiListener {
  public:
   /// `file_name` is called once, at the first event, when all tools of the list exist.
   Timeline(std::unique_ptr<const TraceFormat> format, std::function<std::string()> file_name);
@@ -43,9 +50,9 @@ class Timeline : public Tool, public DeviceTimed, public Resumable, public FastL
   void dual_view(const DualViewEvent& event) override;
   void device_times_start(std::uint32_t back_end) override { timed_back_end_ = back_end; }
   void device_span(const DeviceSpan& work) override;
-  void finish() override { file_.close(format_->footer()); }
+  void finish() override;
   void resume() override { file_.reopen(); }
-  void flush() override { file_.flush(); }
+  void flush() override;
 
  private:
   /// Further threads share the buffers, which keeps the memory bounded.
@@ -79,6 +86,7 @@ class Timeline : public Tool, public DeviceTimed, public Resumable, public FastL
     std::uint64_t latest_ns = 0;  ///< The last begin or end on its track.
     std::vector<Begun> open;      ///< By rising id.
     LaneGroup not_nested;
+    PollRun polls{};  ///< Not yet written.
   };
 
   template <class Write>
@@ -87,18 +95,28 @@ class Timeline : public Tool, public DeviceTimed, public Resumable, public FastL
   Thread& add_thread(RecordBuffer& bytes, std::uint32_t number);
   void begin_slow(const Span& span);
   void end_slow(RecordBuffer& bytes, Thread& thread, const Span& span);
+  void add_poll(RecordBuffer& bytes, Thread& thread, const Span& span, const Begun& begun);
+  void write_polls(RecordBuffer& bytes, Thread& thread);
+  void write_all_polls();
+  void settle_zero();
   void append_span(RecordBuffer& bytes, const Span& span, std::string_view name,
                    const Slice& slice) const;
   Slice place_on_lane(RecordBuffer& bytes, LaneGroup& group, std::uint64_t begin_ns,
                       std::uint64_t end_ns);
   const std::string& name_of(const Span& span, std::string& uncached);
 
-  const std::unique_ptr<const TraceFormat> format_;
+  /// `settle_zero` may replace it, and so comes before any use on each thread.
+  std::unique_ptr<const TraceFormat> format_;
+  const std::string_view footer_ = format_->footer();
   SingleWriterAtomic<std::uint32_t> timed_back_end_{no_back_end};
   PerLabel<const std::string*> encoded_names_;  ///< Each is set once, and never freed.
   std::array<std::forward_list<Thread>, buffer_count> threads_by_buffer_;
   StreamFile file_;
   std::atomic<std::uint32_t> next_track_{1'000'000};  ///< Above any thread's number.
+  std::atomic<bool> has_seen_polls_{false};
+  const SharedZero shared_zero_;
+  ReentrantMutex zero_mutex_;
+  std::atomic<bool> is_zero_settled_{false};
   // These two need no lock, since calls of `memory` come one at a time.
   std::map<std::string, Track, std::less<>> counter_by_space_;
   std::uint64_t latest_sample_ns_ = 0;
