@@ -1,3 +1,5 @@
+add_subdirectory(calls)
+
 if(NOT TARGET kp_mpi_module OR NOT mpirun)
   return()
 endif()

@@ -103,6 +103,42 @@ TEST_P(Timelines, ShowEverySpanAndNoFenceOfProfiling) {
   EXPECT_EQ(run.err, "");
 }
 
+TEST_P(Timelines, JoinMpiPollsUpToAPauseOrAnotherSpan) {
+  const std::string trace = scripted([](Script& script) {
+    // As from the core, a begin has no time of its own, and equal labels have equal ids.
+    const auto call = [&](const char* label, Kind kind, std::uint64_t from, std::uint64_t to) {
+      Span span = script.begin(label, 0, kind);
+      span.begin.ns = from;
+      span.label_id = label == std::string("MPI_Test") ? 1 : Span::no_label_id;
+      script.end(span, to);
+    };
+    const auto poll = [&](std::uint64_t from, std::uint64_t to) {
+      for (std::uint64_t ns = from; ns < to; ns += 200) {
+        call("MPI_Test", Kind::mpi, ns, ns + 50);
+        call("MPI_Iprobe", Kind::mpi, ns + 100, ns + 150);
+      }
+    };
+    call("MPI_Test", Kind::region, 100, 200);
+    poll(1'000, 21'000);
+    const Span region = script.begin("inner", 21'000);
+    poll(21'100, 51'100);
+    script.end(region, 51'200);
+    poll(52'000, 53'000);
+    poll(100'000, 140'000);
+    call("MPI_Wait", Kind::mpi, 140'000, 140'050);
+    poll(141'000, 191'000);
+  });
+  std::vector<std::pair<std::string, std::int64_t>> slices;
+  for (const Drawn& slice : drawn(trace)) slices.emplace_back(slice.where, slice.ns);
+  EXPECT_THAT(slices, testing::UnorderedElementsAre(Pair(main_track + "MPI_Test", 100),
+                                                    Pair(main_track + "MPI polling", 19'950),
+                                                    Pair(main_track + "inner", 30'196),
+                                                    Pair(main_track + "inner/MPI polling", 29'950),
+                                                    Pair(main_track + "MPI polling", 39'950),
+                                                    Pair(main_track + "MPI_Wait", 50),
+                                                    Pair(main_track + "MPI polling", 49'950)));
+}
+
 TEST_P(Timelines, DurationsAreExactAWeekIntoTheRunWhateverOverlaps) {
   const std::string trace = scripted([](Script& script) {
     constexpr std::uint64_t week = 604'800'000'000'000;
