@@ -26,6 +26,7 @@ static int (*volatile barrier)(MPI_Comm) = MPI_Barrier;
 static void hang(int rank) {
   int pid = getpid();
   int never = 0;
+  kokkos_push("solve");
   if (rank == 0) {
     MPI_Sendrecv(&pid, 1, MPI_INT, 1, 0, &never, 1, MPI_INT, 1, 0, MPI_COMM_WORLD,
                  MPI_STATUS_IGNORE);
@@ -49,6 +50,7 @@ int main(int argc, char** argv) {
   int rank = 0;
   MPI_Init(NULL, NULL);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  if (rank == 0) usleep(30000);  // Timelines that each count from their own start then disagree.
   kokkos_initialize();
   if (argc > 1 && strcmp(argv[1], "hang") == 0) hang(rank);
   const Exchange chosen = argc > 1 ? open_exchange(argv[1]) : exchange;
