@@ -29,7 +29,8 @@ struct Setting {
   ROW(merge_seconds, "KOKKOS_TOOLS_MERGE_SECONDS", "", "60",                                       \
       "How long a rank waits for the others, in each step of a merge")                             \
   ROW(passive, "KOKKOS_TOOLS_PASSIVE", "", "off",                                                  \
-      "Start no thread, install no signal handler and leave CUPTI alone; a run that dies is not "  \
+      "Start no thread, install no signal handler, take no sample or backtrace, and leave MPI "    \
+      "and CUPTI alone; a run that dies is not "                                                   \
       "saved")                                                                                     \
   ROW(catch_signals, "KOKKOS_TOOLS_CATCH_SIGNALS", "", "on",                                       \
       "Save the run so far when a signal is about to end it")                                      \

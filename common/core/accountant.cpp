@@ -47,6 +47,13 @@ bool is_host_time(const ThreadAccount& account, Whereabouts where) {
   return where.is_host_code && (account.is_starter || where.node->parent != nullptr);
 }
 
+void book_time_off_core(ThreadAccount& account, Whereabouts where, std::uint64_t now_ns) {
+  const ThreadUsage::Gap gap = account.usage ? account.usage->take(now_ns) : ThreadUsage::Gap{};
+  if (account.is_starter) account.waiting_ns += gap.waiting_ns;
+  if (is_host_time(account, where))
+    account.host.add_gap(where.node, gap, {seconds_of(account.checkpoint_ns), seconds_of(now_ns)});
+}
+
 void end_slices(ThreadState& thread, double now, double seconds_per_tick) {
   SliceLedger& slices = thread.account.slices;
   const double until = std::max(slices.end_of_slice(), slices.begin_of_slice_at(now));
@@ -104,7 +111,7 @@ void Accountant::start(ThreadState& thread, const Clock& clock, DeviceDispatcher
   account.is_starter = true;
   account.sampler = std::move(sampler_);
   if (account.sampler != nullptr) account.sampler_progress = &account.sampler->progress();
-  checkpoint(thread, clock.now(), 0);
+  checkpoint(thread, clock.now(), Event::none);
   accounting_.with_blocked = account.usage ? 1 : 0;
 }
 
@@ -125,7 +132,7 @@ void Accountant::intercept_mpi_calls(std::uint64_t now_ns) {
 
 void Accountant::after_begin_slow(ThreadState& thread, Node& node) {
   const Ticks begin = thread.spans.begin_of_top();
-  if (thread.account.is_due(begin)) checkpoint(thread, begin, 1);
+  if (thread.account.is_due(begin)) checkpoint(thread, begin, Event::begin);
   if (node.calls_until_backtrace < 0) node.calls_until_backtrace = take_backtrace(&node);
   thread.spans.restart_top(clock_->now());
 }
@@ -135,42 +142,51 @@ std::int32_t Accountant::take_backtrace(const void* subject) {
   return takes_backtraces_ ? sites_.sample(subject) : INT32_MAX;
 }
 
-void Accountant::checkpoint(ThreadState& thread, Ticks now, std::size_t spans_to_skip) {
+void Accountant::checkpoint(ThreadState& thread, Ticks event, Event type) {
   ThreadAccount& account = thread.account;
   account.deadline = UINT64_MAX;  // It stays so if memory runs out below.
   if (!is_on_) return;
   const KeptErrno kept_errno;
-  const Whereabouts where = thread.spans.whereabouts(spans_to_skip);
-  const Clock::Reading later = clock_->read_roughly();
-  const double seconds_per_tick = later.seconds_per_tick();
-  const Period period{seconds_of(account.checkpoint_ns), seconds_of(later.ns)};
-  const auto now_ns = static_cast<std::uint64_t>(static_cast<double>(now) * seconds_per_tick * 1e9);
+  const std::uint64_t progress = account.sampler_progress->load(std::memory_order_relaxed);
+  const bool has_sampler_moved = std::exchange(account.seen_progress, progress) != progress;
+  const Whereabouts where = thread.spans.whereabouts(type == Event::begin ? 1 : 0);
+  const Clock::Reading now = clock_->read_roughly();
+  const double seconds_per_tick = now.seconds_per_tick();
+  const double event_seconds = static_cast<double>(event) * seconds_per_tick;
+  const auto event_ns = static_cast<std::uint64_t>(event_seconds * 1e9);
+  const Period period{seconds_of(account.checkpoint_ns), seconds_of(now.ns)};
   std::optional<HostStay> stay;
-  double next = 0;
   {
     const AccountChange change(account);
-    if (!std::exchange(account.has_thread, true)) account.usage = ThreadUsage::start(later.ns);
-    const ThreadUsage::Gap gap = account.usage ? account.usage->take(later.ns) : ThreadUsage::Gap{};
-    if (is_host_time(account, where)) account.host.add_gap(where.node, gap, period);
-    account.checkpoint_ns = later.ns;
-    if (seconds_of(now_ns) >= account.slices.end_of_slice())
-      end_slices(thread, seconds_of(now_ns), seconds_per_tick);
-    if (now_ns >= account.look_ns) {
-      stay = {where.node, account.look_ns, now_ns, mean_ns_between_looks};
+    if (!std::exchange(account.has_thread, true)) account.usage = ThreadUsage::start(now.ns);
+    if (has_sampler_moved || account.sampler == nullptr || !account.sampler->sees_switches())
+      book_time_off_core(account, where, now.ns);
+    account.checkpoint_ns = now.ns;
+    if (event_seconds >= account.slices.end_of_slice())
+      end_slices(thread, event_seconds, seconds_per_tick);
+    if (event_ns >= account.look_ns) {
+      stay = {where.node, account.look_ns, event_ns, mean_ns_between_looks};
       std::exponential_distribution<double> wait(1 / mean_ns_between_looks);
-      account.look_ns = later.ns + static_cast<std::uint64_t>(wait(account.random));
+      account.look_ns = now.ns + static_cast<std::uint64_t>(wait(account.random));
     }
-    next = std::min(seconds_of(account.look_ns), account.slices.end_of_slice());
   }
-  place_samples(account, where, period);
+  if (has_sampler_moved) place_samples(account, where, period);
   if (stay && account.is_starter) devices_->add_stay(*stay);
-  intercept_mpi_calls(later.ns);
+  intercept_mpi_calls(now.ns);
+
+  // Reading the CPU clock gives the scheduler a chance to take the core, and this is outside the
+  // span.
+  constexpr std::uint64_t longest_undisturbed_ns = 50'000;
+  if (const std::uint64_t later_ns = clock_->now_ns(); later_ns > now.ns + longest_undisturbed_ns) {
+    const AccountChange change(account);
+    book_time_off_core(account, type == Event::none ? where : thread.spans.whereabouts(1),
+                       later_ns);
+  }
+  const double next = std::min(seconds_of(account.look_ns), account.slices.end_of_slice());
   account.deadline = static_cast<Ticks>(ratio(next, seconds_per_tick)) + 1;
 }
 
 void Accountant::place_samples(ThreadAccount& account, Whereabouts where, Period period) {
-  const std::uint64_t progress = account.sampler_progress->load(std::memory_order_relaxed);
-  if (std::exchange(account.seen_progress, progress) == progress) return;
   HostLedger::SamplesByAddress samples;
   {
     const AccountChange change(account);
@@ -244,6 +260,7 @@ void Accountant::add_thread(const ThreadImage& spans, ThreadState& thread,
   std::optional<ThreadUsage> usage = account.usage;
   const Period period{seconds_of(account.checkpoint_ns), seconds_of(end.ns)};
   const Whereabouts where = thread.spans.whereabouts();
+  image.accounting.core_wait_seconds += seconds_of(account.waiting_ns);
   const bool is_in_host_code = is_host_time(account, where);
   lock.unlock();
 

@@ -33,7 +33,7 @@ class Accountant {
       after_begin_slow(thread, node);
   }
   void before_end(ThreadState& thread, Ticks end) {
-    if (thread.account.is_due(end)) checkpoint(thread, end, 0);
+    if (thread.account.is_due(end)) checkpoint(thread, end, Event::end);
   }
   void see_allocation(ThreadState& thread, const Label& label) {
     std::int32_t& allocations = thread.account.allocations_until_backtrace[&label];
@@ -50,9 +50,12 @@ class Accountant {
   AccountsImage image(const Snapshot& snapshot, ThreadState* newest);
 
  private:
+  /// At a begin, the thread's innermost span has just opened. At an end, it is about to close.
+  enum class Event : std::uint8_t { none, begin, end };
+
   [[gnu::noinline]] void after_begin_slow(ThreadState& thread, Node& node);
   [[gnu::noinline]] std::int32_t take_backtrace(const void* subject);
-  [[gnu::noinline]] void checkpoint(ThreadState& thread, Ticks now, std::size_t spans_to_skip);
+  [[gnu::noinline]] void checkpoint(ThreadState& thread, Ticks event, Event type);
   void place_samples(ThreadAccount& account, Whereabouts where, Period period);
   void intercept_mpi_calls(std::uint64_t now_ns);
   void add_thread(const ThreadImage& spans, ThreadState& thread, const Clock::Reading& end,

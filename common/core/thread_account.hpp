@@ -46,6 +46,7 @@ struct ThreadAccount {
   bool is_starter = false;          ///< It initialized Kokkos, and the budget follows it.
   std::uint64_t checkpoint_ns = 0;  ///< The last.
   std::uint64_t look_ns = 0;        ///< The random instant after which the next event stops.
+  std::uint64_t waiting_ns = 0;     ///< For a core, anywhere.
   std::unique_ptr<ThreadSampler> sampler;
   std::optional<ThreadUsage> usage;
   HostLedger host;

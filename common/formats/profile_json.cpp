@@ -142,6 +142,7 @@ void write_accounting(ProfileWriter& writer, const Measurements& profile) {
                  {"with_samples", ranks.with_samples},
                  {"with_slices", ranks.with_slices},
                  {"sample_seconds", ranks.sample_seconds},
+                 {"core_wait_seconds", to_nanoseconds(ranks.core_wait_seconds)},
                  {"slice_seconds", Slices::seconds_at_level(profile.tree[0].slices.level())}});
 }
 

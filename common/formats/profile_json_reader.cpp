@@ -149,8 +149,12 @@ CallNode read_node(const Json& item, const Measurements& profile, Kind last_kind
 /// Returns the level of the slices.
 int read_accounting(const Json& item, Accounting& accounting) {
   const auto ranks_at = [&](const char* key) { return count_as<std::uint32_t>(item, key); };
-  accounting = {ranks_at("with_mpi"), ranks_at("with_blocked"), ranks_at("with_samples"),
-                ranks_at("with_slices"), seconds_at(item, "sample_seconds")};
+  accounting = {ranks_at("with_mpi"),
+                ranks_at("with_blocked"),
+                ranks_at("with_samples"),
+                ranks_at("with_slices"),
+                seconds_at(item, "sample_seconds"),
+                seconds_at(item, "core_wait_seconds")};
   const double slice_seconds = seconds_at(item, "slice_seconds");
   const int level = Slices::level_for(slice_seconds * (Slices::most - 1));
   check(Slices::seconds_at_level(level) == slice_seconds, "slice_seconds", "a power of two");

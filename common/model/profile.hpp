@@ -136,14 +136,15 @@ struct RunInfo {
   std::map<std::string, std::string> metadata;  ///< Kokkos's, and the application's.
 };
 
-/// On how many ranks each measurement ran that can be switched off, or can fail. Without it, time
-/// in MPI and blocked time count as host code.
+/// The counts are of the ranks on which a measurement ran: each can be switched off, or can fail.
+/// Time in MPI and blocked time then count as host code.
 struct Accounting {
   std::uint64_t with_mpi = 0;
   std::uint64_t with_blocked = 0;
   std::uint64_t with_samples = 0;
   std::uint64_t with_slices = 0;
-  double sample_seconds = 0;  ///< What one sample stands for; of several ranks, the most.
+  double sample_seconds = 0;     ///< What one sample stands for; of several ranks, the most.
+  double core_wait_seconds = 0;  ///< In which the thread that started Kokkos waited for a core.
 
   Accounting& operator+=(const Accounting& other) {
     with_mpi += other.with_mpi;
@@ -151,6 +152,7 @@ struct Accounting {
     with_samples += other.with_samples;
     with_slices += other.with_slices;
     sample_seconds = std::max(sample_seconds, other.sample_seconds);
+    core_wait_seconds = to_nanoseconds(core_wait_seconds + other.core_wait_seconds);
     return *this;
   }
   bool has_any() const { return with_mpi + with_blocked + with_samples + with_slices > 0; }

@@ -32,7 +32,7 @@ const PostedEnd* SpanStack::posted_end_of(std::uint64_t id) const {
 
 Whereabouts SpanStack::whereabouts(std::size_t spans_to_skip) const {
   Whereabouts where{&tree_.root()};
-  const OpenSpan* const last = top_ - spans_to_skip;
+  const OpenSpan* const last = top_ - std::min(spans_to_skip, size());
   const OpenSpan* span = last;
   // The outermost operation. What is nested in it may be unconfirmed.
   for (const OpenSpan* lower = last; lower >= spans_; --lower) {

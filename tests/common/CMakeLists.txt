@@ -5,6 +5,7 @@ kp_add_test(kp_common_tests
   model/call_tree_views_test.cpp
   model/merge_test.cpp
   record/busy_time_test.cpp
+  record/idle_ledger_test.cpp
   record/clock_test.cpp
   record/fast_path_test.cpp
   record/limits_test.cpp

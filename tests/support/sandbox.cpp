@@ -5,6 +5,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#ifdef __linux__
+#include <linux/perf_event.h>
+#include <sys/syscall.h>
+#endif
+
 #include <algorithm>
 #include <chrono>
 #include <csignal>
@@ -61,6 +66,20 @@ int wait_for(pid_t child) {
 
 }  // namespace
 
+bool has_perf_events() {
+#ifdef __linux__
+  perf_event_attr event{};
+  event.size = sizeof event;
+  event.type = PERF_TYPE_SOFTWARE;
+  event.config = PERF_COUNT_SW_TASK_CLOCK;
+  event.exclude_kernel = 1;
+  event.disabled = 1;
+  return close(static_cast<int>(syscall(SYS_perf_event_open, &event, 0, -1, -1, 0))) == 0;
+#else
+  return false;
+#endif
+}
+
 Sandbox::Sandbox() : root_(fs::canonical(fs::temp_directory_path()) / "kp-test-XXXXXX") {
   if (mkdtemp(root_.data()) == nullptr) throw std::runtime_error("cannot create " + root_);
   fs::create_directory(root_ + "/work");
@@ -72,11 +91,13 @@ Sandbox::~Sandbox() {
 }
 
 Outcome Sandbox::fork(const Environment& environment, const std::function<void()>& main) const {
+  static const bool lacks_perf = !has_perf_events();
   std::fflush(nullptr);
   const pid_t child = ::fork();
   if (child < 0) throw std::runtime_error("cannot fork");
   if (child == 0) {
     clear_settings();
+    if (lacks_perf) setenv("KOKKOS_TOOLS_HOST_SAMPLES", "off", 1);  // Else each profile warns.
     for (const auto& [name, value] : environment) setenv(name.c_str(), value.c_str(), 1);
     fs::current_path(path());
     redirect(STDOUT_FILENO, root_ + "/out");

@@ -54,6 +54,8 @@ std::string test_tool(const std::string& name);
 bool is_emulated();
 /// Whether this process runs under a sanitizer, which has its own heap and signal handlers.
 bool has_sanitizer();
+/// Whether the system lets a process sample itself. Containers and emulators often do not.
+bool has_perf_events();
 /// A built program or, under an emulator, a script that starts it.
 std::string program(const std::string& name);
 /// A file of the source tree.

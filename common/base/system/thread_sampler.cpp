@@ -43,6 +43,7 @@ class PerfSampler final : public ThreadSampler {
   const std::atomic<std::uint64_t>& progress() const override {
     return reinterpret_cast<const std::atomic<std::uint64_t>&>(header_->data_head);
   }
+  bool sees_switches() const override { return true; }
 
   void drain(const std::function<void(std::uintptr_t)>& take) override {
     const std::uint64_t head = progress().load(std::memory_order_acquire);
@@ -126,6 +127,7 @@ class SignalSampler final : public ThreadSampler {
   SignalSampler& operator=(const SignalSampler&) = delete;
 
   const std::atomic<std::uint64_t>& progress() const override { return signalled_samples; }
+  bool sees_switches() const override { return false; }
 
   void drain(const std::function<void(std::uintptr_t)>& take) override {
     const std::uint64_t samples = signalled_samples;

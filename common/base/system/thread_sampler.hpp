@@ -22,9 +22,10 @@ class ThreadSampler {
 
   virtual ~ThreadSampler() = default;
 
-  /// Grows with each sample and, under perf, whenever the thread loses its core. The child of a
-  /// `fork` must not read it.
+  /// Grows with each sample and, if it `sees_switches`, whenever the thread loses its core. The
+  /// child of a `fork` must not read it.
   virtual const std::atomic<std::uint64_t>& progress() const = 0;
+  virtual bool sees_switches() const = 0;
 
   /// Gives the address of each new sample. Any thread may call this, one at a time. Samples are
   /// lost if nobody does for several seconds.

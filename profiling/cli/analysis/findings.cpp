@@ -45,8 +45,8 @@ class Adviser {
       for (const JobRow& kernel : summary_.kernels) {
         if (is_kernel(kernel.kind)) check_tiny_kernel(kernel);
       }
-      for (Finding& finding : find_imbalance(summary_)) findings_.push_back(std::move(finding));
-      for (Finding& finding : find_slowdowns(summary_)) findings_.push_back(std::move(finding));
+      for (Finding& finding : find_imbalance(summary_)) add_on_timing(std::move(finding));
+      for (Finding& finding : find_slowdowns(summary_)) add_on_timing(std::move(finding));
     }
     check_unlabelled_kernels();
     sort_largest_first(findings_,
@@ -63,6 +63,17 @@ class Adviser {
       evidence += " (all " + counted(summary_.rank_count(), "rank") + " together)";
     findings_.push_back(
         {id, subject, evidence + '.', remedy, seconds, bytes, summary_.site_names.rows(sites)});
+  }
+
+  /// Other work on the same cores makes times uneven too, and no change to the program cures that.
+  void add_on_timing(Finding finding) {
+    const double waited = summary_.per_rank(summary_.accounting.core_wait_seconds);
+    if (waited >= finding.seconds / 2) {
+      finding.remedy = "The run waited " + seconds_text(waited) +
+                       " for a core, which may be the cause: "
+                       "give each rank cores of its own, and measure again.";
+    }
+    findings_.push_back(std::move(finding));
   }
 
   bool matters(double seconds, double share = least_share_of_run,

@@ -70,6 +70,7 @@ std::vector<Cause> causes_of(const Summary& summary, double cost, Weigh weigh) {
   for (const auto* rows : {&summary.regions, &summary.kernels, &summary.host_functions}) {
     for (const JobRow& row : *rows) {
       if (row.kind == Kind::region && with_mpi.count(row.label) > 0) continue;
+      if (row.kind == Kind::function && starts_with(row.label, "(")) continue;  // It has no name.
       if (const double seconds = weigh(row); seconds >= cost / 50)
         causes.push_back({&row, seconds});
     }

@@ -16,7 +16,7 @@ constexpr double least_growth = 1.25;
 constexpr double least_share_of_run = 0.05;
 constexpr double least_seconds = 10e-3;
 /// A region is not named if what is named inside it has this much of its cost.
-constexpr double explained_share = 0.8;
+constexpr double explained_share = 0.6;
 
 /// Slices that follow each other.
 struct Stage {

@@ -16,9 +16,9 @@ std::string row_title(BudgetRow row, bool is_device_timed) {
 
 std::string idle_title(const IdleRow& idle, const std::string& name) {
   constexpr ByBudgetRow<const char*> titles{
-      {"in launches", "in copies", "in fences", "in MPI", "in host code", "blocked"}};
+      {"launching", "copying", "fencing", "in MPI", "code", "blocked"}};
   return std::string("Host ") + titles.of(idle.activity) +
-         (idle.region.empty() ? "" : " of " + idle.region) + (name.empty() ? "" : ": " + name);
+         (idle.region.empty() ? "" : ", in " + idle.region) + (name.empty() ? "" : ": " + name);
 }
 
 /// One row for each activity and region. It has the name of its longest part, if that is most of

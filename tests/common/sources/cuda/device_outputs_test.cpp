@@ -45,6 +45,36 @@ TEST(DeviceOutputs, TheReportHasBusyTimeWaitsStreamsAndBandwidth) {
   EXPECT_THAT(kp_says(run, {"report", "--tree"}), ContainsRegex("step +[0-9.,]+% +5.75 s "));
 }
 
+TEST(DeviceOutputs, TheGpusIdleTimeGoesToWhatTheHostDidMeanwhile) {
+  const GpuRun run(tool("profile"), [](MockKokkos& kokkos) {
+    kokkos.region("solve", [&] {
+      launch(kokkos, "k", lasting(150'000));
+      kokkos.copy("to", "from", 8, [] {
+        run_on_gpu(of_type(GpuWork::Type::copy_to_gpu, lasting(50'000, 150'000)), "cuMemcpyAsync");
+        sleep_ms(200);
+      });
+    });
+    kokkos.region("output", [] { sleep_ms(300); });
+  });
+  const auto report = nlohmann::json::parse(kp_says(run, {"report", "--json"}));
+  const auto& gpu = report["gpu_budget"];
+  EXPECT_NEAR(gpu["kernels"], 0.15, 1e-9);
+  EXPECT_NEAR(gpu["copies"], 0.05, 1e-9);
+  EXPECT_NEAR(gpu["idle"], report["seconds"].get<double>() - 0.2, 1e-8);
+  EXPECT_GE(report["budget"]["copies"], 0.2);
+  EXPECT_EQ(gpu["idle_by"][0]["activity"], "blocked");
+  EXPECT_EQ(gpu["idle_by"][0]["region"], "output");
+  EXPECT_GE(gpu["idle_by"][0]["seconds"], 0.28);
+  double sum = 0;
+  for (const auto& row : gpu["idle_by"]) sum += row["seconds"].get<double>();
+  EXPECT_NEAR(sum, gpu["idle"], 1e-6);
+  EXPECT_THAT(kp_says(run, {"report"}), HasSubstr("Host blocked, in output"));
+
+  const auto late = nlohmann::json::parse(kp_says(run, {"report", "--json", "--from", "80%"}));
+  EXPECT_EQ(late["gpu_budget"]["kernels"], 0);
+  EXPECT_NEAR(late["gpu_budget"]["idle"], late["seconds"], 1e-8);
+}
+
 TEST(DeviceOutputs, FlameGraphsHaveOnlyTheGpusTime) {
   const GpuRun run(tool("profile"), two_streams);
   EXPECT_EQ(kp_says(run, {"export", "--format", "folded"}),

@@ -6,7 +6,7 @@ target_link_libraries(kp_made_up_source PRIVATE kp_core kp_model)
 
 kp_add_test(kp_command_tests
   diff_test.cpp export_test.cpp focus_and_metrics_test.cpp launchers_test.cpp new_metric_test.cpp
-  reader_test.cpp report_test.cpp run_test.cpp signals_test.cpp)
+  accounts_test.cpp over_time_test.cpp reader_test.cpp report_test.cpp run_test.cpp signals_test.cpp)
 target_link_libraries(kp_command_tests PRIVATE nlohmann_json::nlohmann_json)
 target_compile_definitions(kp_command_tests PRIVATE
   KP_MOCK_APP="${kp_test_programs}/kp_mock_app" KP_MPIRUN="${mpirun}"
