@@ -35,8 +35,8 @@ double in_seconds(std::chrono::duration<double> time) { return time.count(); }
 SiteLedger::SiteLedger(CodeMap& code)
     : code_(code), random_(static_cast<std::uint32_t>(Steady::now().time_since_epoch().count())) {}
 
-std::int32_t SiteLedger::sample(const void* subject) {
-  if (!admits(subject)) return calls_before_late_admission;
+std::int32_t SiteLedger::sample(const void* subject, const void* thread) {
+  if (!admits({subject, thread})) return calls_before_late_admission;
   const Steady::time_point start = Steady::now();
   const std::string stack = code_.backtrace();
   const Steady::time_point now = Steady::now();
@@ -46,7 +46,7 @@ std::int32_t SiteLedger::sample(const void* subject) {
   const double seconds = std::min(in_seconds(now - start), 4 * backtrace_seconds_);
   backtrace_seconds_ += (seconds - backtrace_seconds_) / 16;
 
-  Subject& known = subjects_[subject];
+  Subject& known = subjects_[{subject, thread}];
   if (known.calls == 0) known.first_call = start;
   count(known, stack);
   const std::int32_t rest_of_block = known.block - 1 - known.drawn;
@@ -58,21 +58,21 @@ std::int32_t SiteLedger::sample(const void* subject) {
 SiteLedger::Image SiteLedger::image() const {
   const std::lock_guard lock(mutex_);
   Image image;
-  for (const auto& [subject, known] : subjects_) {
+  for (const auto& [key, known] : subjects_) {
     for (const Tally& tally : known.tallies) {
-      image[subject].add(tally.stack != nullptr ? std::string_view(*tally.stack) : other_stacks,
-                         static_cast<double>(tally.calls));
+      image[key.first].add(tally.stack != nullptr ? std::string_view(*tally.stack) : other_stacks,
+                           static_cast<double>(tally.calls));
     }
   }
   return image;
 }
 
-bool SiteLedger::admits(const void* subject) {
+bool SiteLedger::admits(const Key& key) {
   const std::lock_guard lock(mutex_);
-  if (subjects_.size() < subjects_admitted_at_once || subjects_.count(subject) > 0) return true;
+  if (subjects_.size() < subjects_admitted_at_once || subjects_.count(key) > 0) return true;
   if (subjects_.size() >= most_subjects) return false;
   was_put_off_.resize(hashes_of_subjects);
-  const std::size_t hash = AddressHash()(subject) % hashes_of_subjects;
+  const std::size_t hash = AddressHash()(key.first) % hashes_of_subjects;
   const bool comes_again = was_put_off_[hash];
   was_put_off_[hash] = true;
   return comes_again;

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <map>
 #include <random>
 #include <string>
 #include <unordered_map>
@@ -29,7 +30,8 @@ class SiteLedger {
 
   /// Takes this thread's backtrace for one call of `subject`, which is a `Node`, or a View's
   /// `Label`. Returns how many of its calls to skip before the next. This calls the loader.
-  std::int32_t sample(const void* subject);
+  /// If each thread counts a subject's calls down on its own, `thread` must tell them apart.
+  std::int32_t sample(const void* subject, const void* thread = nullptr);
 
   /// This does not call the loader.
   Image image() const;
@@ -59,13 +61,15 @@ class SiteLedger {
     std::int32_t drawn = 0;   ///< and which of its calls gets the backtrace.
   };
 
-  bool admits(const void* subject);
+  using Key = std::pair<const void*, const void*>;  ///< The arguments of `sample`.
+
+  bool admits(const Key& key);
   void count(Subject& subject, const std::string& stack);
   std::int32_t next_block(Subject& subject, Steady::time_point now);
 
   CodeMap& code_;
   mutable ReentrantMutex mutex_;
-  std::unordered_map<const void*, Subject> subjects_;
+  std::map<Key, Subject> subjects_;
   std::unordered_set<std::string> stacks_;
   std::vector<bool> was_put_off_;  ///< By a hash of the subject.
   Group with_one_stack_{1.0 / 32, 16};

@@ -57,6 +57,14 @@ TEST_F(SiteSampling, TheFirstCallsCountForNoMoreThanLaterOnes) {
   EXPECT_THAT(subject.shares(), testing::ElementsAre(testing::_, testing::DoubleNear(0.1, 0.01)));
 }
 
+TEST_F(SiteSampling, AnotherThreadsFirstCallCountsOnce) {
+  Subject subject{ledger_};
+  for (int step = 0; step < 2000; ++step) subject.call();
+  const int thread = 0;
+  EXPECT_EQ(ledger_.sample(&subject, &thread), 0);
+  EXPECT_THAT(subject.shares(), testing::ElementsAre(testing::_, testing::Lt(0.001)));
+}
+
 TEST_F(SiteSampling, ManyQuickSubjectsSoonGetHardlyAnyBacktraces) {
   std::vector<Subject> subjects(200, Subject{ledger_});
   for (int step = 0; step < 3000; ++step) {
