@@ -39,11 +39,11 @@ std::size_t length_of_brackets(std::string_view text) {
   return 0;
 }
 
-/// The length of what follows the keyword `operator`, such as `()`, `<<` or ` new[]`.
+/// The length of the sign that follows the keyword `operator`, without any template arguments.
 std::size_t length_of_operator(std::string_view text) {
   if (starts_with(text, "()")) return 2;
-  return std::min(text.size(), starts_with(text, " ") ? text.find_first_of("(<")
-                                                      : text.find_first_not_of("+-*/%^&|~!=<>,[]"));
+  const std::size_t past_angles = starts_with(text, "<<") ? 2 : starts_with(text, "<") ? 1 : 0;
+  return std::min(text.size(), text.find_first_not_of("+-*/%^&|~!=>,[]", past_angles));
 }
 
 /// Empty if `text` cannot be taken apart.
@@ -52,6 +52,8 @@ std::string scoped_name_in_demangled(std::string_view text) {
   while (!text.empty()) {
     if (skip(text, "(anonymous namespace)::")) continue;
     if ((name.empty() || name.back() == ':') && skip(text, "operator")) {
+      if (starts_with(text, " "))  // A conversion, `new` or `delete`.
+        return name.append("operator").append(text.substr(0, text.find_first_of("(<")));
       const std::size_t length = length_of_operator(text);
       name.append("operator").append(text.substr(0, length));
       text.remove_prefix(length);

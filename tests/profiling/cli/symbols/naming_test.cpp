@@ -17,6 +17,7 @@ TEST(ReadableName, HasOnlyTheScopesAndTheName) {
            {"_ZN12_GLOBAL__N_14nameB5cxx11Ev", "name"},
            {"_ZZ4stepiENKUliE_clEi", "step::{lambda#1}::operator()"},
            {"_ZN3applsIiEEvRSoT_", "app::operator<<"},
+           {"_ZN3appneISt6vectorIiEEEbT_", "app::operator!="},
            {"_ZN3app9operatorsEv", "app::operators"},
            {"_Znam", "operator new[]"},
            {"_Z1fILi1EENSt9enable_ifIXltT_Li2EEvE4typeEv", "f"},
