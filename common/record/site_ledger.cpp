@@ -10,8 +10,7 @@ namespace {
 
 /// Each of a subject's first calls gets a backtrace.
 constexpr std::uint64_t first_calls = 8;
-/// After those, each of the two groups may take this many backtraces, and this share of the time.
-constexpr std::size_t free_backtraces = 1000;
+/// After those, each of the two groups may take this share of the time.
 constexpr double share_of_time = 0.001;
 /// Two such blocks must fit the countdown.
 constexpr double most_calls_in_block = 1 << 29;
@@ -48,7 +47,7 @@ std::int32_t SiteLedger::sample(const void* subject, const void* thread) {
 
   Subject& known = subjects_[{subject, thread}];
   if (known.calls == 0) known.first_call = start;
-  count(known, stack);
+  count(known, interned(stack));
   const std::int32_t rest_of_block = known.block - 1 - known.drawn;
   known.block = next_block(known, now);
   known.drawn = std::uniform_int_distribution<std::int32_t>(0, known.block - 1)(random_);
@@ -59,10 +58,14 @@ SiteLedger::Image SiteLedger::image() const {
   const std::lock_guard lock(mutex_);
   Image image;
   for (const auto& [key, known] : subjects_) {
+    Sites& sites = image[key.first];
+    std::uint64_t listed = 0;
     for (const Tally& tally : known.tallies) {
-      image[key.first].add(tally.stack != nullptr ? std::string_view(*tally.stack) : other_stacks,
-                           static_cast<double>(tally.calls));
+      sites.add(*tally.stack, static_cast<double>(tally.calls));
+      listed += tally.calls;
     }
+    if (listed > 0 && listed < known.calls)
+      sites.add(other_stacks, static_cast<double>(known.calls - listed));
   }
   return image;
 }
@@ -78,21 +81,37 @@ bool SiteLedger::admits(const Key& key) {
   return comes_again;
 }
 
-void SiteLedger::count(Subject& subject, const std::string& stack) {
+const std::string* SiteLedger::interned(const std::string& stack) {
+  const bool may_add = !stack.empty() && stacks_.size() < most_stacks;
+  const auto known = may_add ? stacks_.insert(stack).first : stacks_.find(stack);
+  return known == stacks_.end() ? nullptr : &*known;
+}
+
+// A set-up may use a label in hundreds of places, once each, before the main loop uses it in one.
+// So when the subject has no more room, its lightest stack makes way for a heavier one.
+void SiteLedger::count(Subject& subject, const std::string* stack) {
+  const auto calls = static_cast<std::uint64_t>(subject.block);
+  subject.calls += calls;
+  if (stack == nullptr) return;
   std::vector<Tally>& tallies = subject.tallies;
-  const auto tally_of = [&](const std::string* text) {
-    return std::find_if(tallies.begin(), tallies.end(),
-                        [&](const Tally& tally) { return tally.stack == text; });
-  };
-  const bool has_room = tallies.size() < most_stacks_of_subject;
-  const bool may_add = has_room && !stack.empty() && stacks_.size() < most_stacks;
-  const auto interned = may_add ? stacks_.insert(stack).first : stacks_.find(stack);
-  const std::string* text = interned == stacks_.end() ? nullptr : &*interned;
-  if (!has_room && tally_of(text) == tallies.end()) text = nullptr;
-  auto tally = tally_of(text);
-  if (tally == tallies.end()) tally = tallies.insert(tally, {text, 0});
-  tally->calls += static_cast<std::uint64_t>(subject.block);
-  subject.calls += static_cast<std::uint64_t>(subject.block);
+  for (Tally& tally : tallies) {
+    if (tally.stack != stack) continue;
+    tally.calls += calls;
+    return;
+  }
+  if (tallies.size() < most_stacks_of_subject) return tallies.push_back({stack, calls});
+  Tally& lightest = *std::min_element(tallies.begin(), tallies.end(),
+                                      [](Tally a, Tally b) { return a.calls < b.calls; });
+  if (lightest.calls <= calls) lightest = {stack, calls};
+}
+
+// A short run could afford too few backtraces to tell anything, so the first ones are taken
+// whatever they cost. To look for a second place needs few. To measure shares needs many, so there
+// the blocks grow gradually, and 50 busy subjects take about 10,000 backtraces between them.
+double SiteLedger::largest_block(const Group& group) const {
+  const auto backtraces = static_cast<double>(group.backtraces);
+  if (&group == &with_one_stack_) return backtraces < 1000 ? group.smallest_block : 16;
+  return std::max(group.smallest_block, backtraces / 300'000);
 }
 
 std::int32_t SiteLedger::next_block(Subject& subject, Steady::time_point now) {
@@ -102,13 +121,11 @@ std::int32_t SiteLedger::next_block(Subject& subject, Steady::time_point now) {
     if (before != nullptr) --before->subjects;
     ++group.subjects;
   }
-  double growth = group.smallest_block;
-  if (++group.backtraces > free_backtraces) {
-    // If each subject of the group waits this long, the group takes its share of the time.
-    const double wait = backtrace_seconds_ * static_cast<double>(group.subjects) / share_of_time;
-    const double age = std::max(in_seconds(now - subject.first_call), backtrace_seconds_);
-    growth = std::clamp(wait / age, group.smallest_block, group.largest_block);
-  }
+  ++group.backtraces;
+  // If each subject of the group waits this long, the group takes its share of the time.
+  const double wait = backtrace_seconds_ * static_cast<double>(group.subjects) / share_of_time;
+  const double age = std::max(in_seconds(now - subject.first_call), backtrace_seconds_);
+  const double growth = std::clamp(wait / age, group.smallest_block, largest_block(group));
   const double calls = growth * static_cast<double>(subject.calls);
   return static_cast<std::int32_t>(std::clamp(calls, 1.0, most_calls_in_block));
 }

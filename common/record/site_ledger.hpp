@@ -40,14 +40,13 @@ class SiteLedger {
   using Steady = std::chrono::steady_clock;
 
   struct Tally {
-    const std::string* stack = nullptr;  ///< Null for all that are over a limit.
+    const std::string* stack = nullptr;
     std::uint64_t calls = 0;
   };
 
   /// Subjects that share an allowance of backtraces.
   struct Group {
-    double smallest_block;  ///< These two are relative to a subject's calls so far.
-    double largest_block;
+    double smallest_block;  ///< Relative to a subject's calls so far.
     std::size_t subjects = 0;
     std::size_t backtraces = 0;
   };
@@ -64,7 +63,10 @@ class SiteLedger {
   using Key = std::pair<const void*, const void*>;  ///< The arguments of `sample`.
 
   bool admits(const Key& key);
-  void count(Subject& subject, const std::string& stack);
+  /// Null if it is empty, or over the limit.
+  const std::string* interned(const std::string& stack);
+  static void count(Subject& subject, const std::string* stack);
+  double largest_block(const Group& group) const;
   std::int32_t next_block(Subject& subject, Steady::time_point now);
 
   CodeMap& code_;
@@ -72,8 +74,8 @@ class SiteLedger {
   std::map<Key, Subject> subjects_;
   std::unordered_set<std::string> stacks_;
   std::vector<bool> was_put_off_;  ///< By a hash of the subject.
-  Group with_one_stack_{1.0 / 32, 16};
-  Group with_several_stacks_{1.0 / 256, 0.25};
+  Group with_one_stack_{1.0 / 32};
+  Group with_several_stacks_{1.0 / 256};
   double backtrace_seconds_ = 3e-6;  ///< A running average.
   std::minstd_rand random_;
 };

@@ -65,6 +65,20 @@ TEST_F(SiteSampling, AnotherThreadsFirstCallCountsOnce) {
   EXPECT_THAT(subject.shares(), testing::ElementsAre(testing::_, testing::Lt(0.001)));
 }
 
+template <std::size_t... indices>
+void call_from_many_places(Subject& subject, std::index_sequence<indices...> /*places*/) {
+  ((static_cast<void>(indices), subject.call()), ...);
+}
+
+TEST_F(SiteSampling, ABusyPlaceIsKeptAfterManyRareOnes) {
+  Subject subject{ledger_};
+  call_from_many_places(subject, std::make_index_sequence<100>());
+  for (int step = 0; step < 900; ++step) subject.call();
+  EXPECT_THAT(subject.shares(), testing::SizeIs(65));
+  EXPECT_NEAR(subject.shares()[0], 0.9, 0.01);
+  EXPECT_NEAR(subject.shares()[1], 0.037, 0.001);  // The places that had no room.
+}
+
 TEST_F(SiteSampling, ManyQuickSubjectsSoonGetHardlyAnyBacktraces) {
   std::vector<Subject> subjects(200, Subject{ledger_});
   for (int step = 0; step < 3000; ++step) {
