@@ -1,11 +1,12 @@
-// libdwfl would find the files for us, but it may ask a debuginfod server, and so hang on a
-// cluster.
+#include "cli/symbols/module_code.hpp"
+
+#ifdef KP_HAS_LIBDW
+
 #include <filesystem>
 #include <optional>
 
 #include "cli/symbols/debug_info.hpp"
 #include "cli/symbols/elf_file.hpp"
-#include "cli/symbols/module_code.hpp"
 #include "cli/symbols/readable_name.hpp"
 
 namespace kp {
@@ -26,6 +27,7 @@ std::vector<std::string> debug_file_candidates(const Module& module, const std::
   return paths;
 }
 
+/// libdwfl would find the files for us, but it may ask a debuginfod server, and hang on a cluster.
 class ElfModuleCode final : public ModuleCode {
  public:
   explicit ElfModuleCode(const Module& module) : file_(ElfFile::open(module.path)) {
@@ -71,3 +73,11 @@ std::unique_ptr<ModuleCode> ModuleCode::open(const Module& module) {
 }
 
 }  // namespace kp
+
+#else
+
+std::unique_ptr<kp::ModuleCode> kp::ModuleCode::open(const Module& /*module*/) {
+  throw UnreadableModule("this kp was built without libdw, and cannot read");
+}
+
+#endif
