@@ -9,8 +9,8 @@
 
 namespace Kokkos {
 
-/// Kokkos 3.4 tells no tool of a fence.
-inline void fence_with_event() {
+/// Kokkos 3.4 tells no tool of a fence. Inlined by Clang, this would lose its namespace.
+[[gnu::noinline]] void fence_with_event() {
 #if KOKKOS_VERSION >= 30600
   fence("wait");
 #else
