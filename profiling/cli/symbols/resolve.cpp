@@ -33,6 +33,15 @@ bool is_kokkos_or_glue(const SourceLine& frame) {
          contains(frame.file, "/include/c++/") || frame.function == "_start";
 }
 
+void add_users_frames(const std::vector<SourceLine>& at_offset, std::uint64_t offset,
+                      std::vector<SourceLine>& frames) {
+  for (const SourceLine& frame : at_offset) {
+    if (frames.size() == frames_stored || is_kokkos_or_glue(frame)) continue;
+    const bool has_line = frame.line > 0 && !frame.file.empty();
+    frames.push_back(has_line ? frame : SourceLine{frame.function, "", 0, offset});
+  }
+}
+
 std::string listed(const std::set<std::string>& paths) {
   constexpr std::size_t most_named = 3;
   std::string text;
@@ -113,12 +122,8 @@ std::optional<std::vector<SourceLine>> LineResolver::users_frames(const CodeTabl
       paths_by_problem_[problem].insert(module->second.path);
       return std::nullopt;
     }
-    for (const SourceLine& frame : known->second) {
-      if (is_kokkos_or_glue(frame)) continue;
-      const bool has_line = frame.line > 0 && !frame.file.empty();
-      frames.push_back(has_line ? frame : SourceLine{frame.function, "", 0, address.offset});
-      if (frames.size() == frames_stored) return frames;
-    }
+    add_users_frames(known->second, address.offset, frames);
+    if (frames.size() == frames_stored) break;
   }
   return frames;
 }

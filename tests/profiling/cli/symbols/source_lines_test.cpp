@@ -139,7 +139,7 @@ TEST_F(PlantedPlaces, ARebuiltProgramOrAnyOtherFileGivesNoLines) {
   EXPECT_THAT(places_of(profile, "plain"), IsEmpty());
 
   for (const std::string make : {":", "mkfifo app", "mkdir app", "ln -s /dev/zero app",
-                                 "echo text >app", "head -c 100 " KP_PLANTED "optimized >app"}) {
+                                 "echo text >app", "head -c 100 $KP >app"}) {
     shell("rm -rf app; " + make);
     EXPECT_THAT(resolve_lines(profile), ElementsAre(HasSubstr("/app."))) << make;
     EXPECT_THAT(places_of(profile, "plain"), IsEmpty()) << make;
