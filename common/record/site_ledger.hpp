@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <map>
 #include <random>
 #include <string>
 #include <unordered_map>
@@ -29,7 +30,8 @@ class SiteLedger {
 
   /// Takes this thread's backtrace for one call of `subject`, which is a `Node`, or a View's
   /// `Label`. Returns how many of its calls to skip before the next. This calls the loader.
-  std::int32_t sample(const void* subject);
+  /// If each thread counts a subject's calls down on its own, `thread` must tell them apart.
+  std::int32_t sample(const void* subject, const void* thread = nullptr);
 
   /// This does not call the loader.
   Image image() const;
@@ -38,14 +40,13 @@ class SiteLedger {
   using Steady = std::chrono::steady_clock;
 
   struct Tally {
-    const std::string* stack = nullptr;  ///< Null for all that are over a limit.
+    const std::string* stack = nullptr;
     std::uint64_t calls = 0;
   };
 
   /// Subjects that share an allowance of backtraces.
   struct Group {
-    double smallest_block;  ///< These two are relative to a subject's calls so far.
-    double largest_block;
+    double smallest_block;  ///< Relative to a subject's calls so far.
     std::size_t subjects = 0;
     std::size_t backtraces = 0;
   };
@@ -59,17 +60,22 @@ class SiteLedger {
     std::int32_t drawn = 0;   ///< and which of its calls gets the backtrace.
   };
 
-  bool admits(const void* subject);
-  void count(Subject& subject, const std::string& stack);
+  using Key = std::pair<const void*, const void*>;  ///< The arguments of `sample`.
+
+  bool admits(const Key& key);
+  /// Null if it is empty, or over the limit.
+  const std::string* interned(const std::string& stack);
+  static void count(Subject& subject, const std::string* stack);
+  double largest_block(const Group& group) const;
   std::int32_t next_block(Subject& subject, Steady::time_point now);
 
   CodeMap& code_;
   mutable ReentrantMutex mutex_;
-  std::unordered_map<const void*, Subject> subjects_;
+  std::map<Key, Subject> subjects_;
   std::unordered_set<std::string> stacks_;
   std::vector<bool> was_put_off_;  ///< By a hash of the subject.
-  Group with_one_stack_{1.0 / 32, 16};
-  Group with_several_stacks_{1.0 / 256, 0.25};
+  Group with_one_stack_{1.0 / 32};
+  Group with_several_stacks_{1.0 / 256};
   double backtrace_seconds_ = 3e-6;  ///< A running average.
   std::minstd_rand random_;
 };
