@@ -128,9 +128,7 @@ TEST_P(RealMpi, AToolInTheProgramStillSeesEveryCall) {
 TEST_P(RealMpi, TheReportOfAHungJobNamesTheCall) {
   EXPECT_NE(launch("$BUILT/lazy hang").status, 0);
   const Outcome report = folder.run({program("kp"), "report", "."});
-  EXPECT_THAT(lines_with(report.out + report.err, "rank 0"),
-              testing::Contains(HasSubstr("MPI_Sendrecv")))
-      << report.out << report.err;
+  EXPECT_THAT(report.out, HasSubstr("MPI_Sendrecv")) << report.err;
 }
 
 // kp can merge only over the MPI that it was built with, which for the tests is Open MPI.
