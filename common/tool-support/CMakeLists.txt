@@ -6,3 +6,5 @@ add_library(kp_tool_support STATIC
   timelines/shared_zero.cpp
   timelines/timeline.cpp)
 target_link_libraries(kp_tool_support PUBLIC kp_core kp_model Threads::Threads PRIVATE kp_record)
+# Its headers are most of the core's. In one unit with them, the compiler inlines less of a trace's fast path.
+set_source_files_properties(timelines/shared_zero.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

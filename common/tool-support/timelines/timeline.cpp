@@ -62,7 +62,7 @@ inline Timeline::Thread* Timeline::find_thread(std::uint32_t number) {
       Thread{number, 0, {}, {name + ", not nested"}});
 }
 
-void Timeline::settle_zero() {
+[[gnu::noinline]] void Timeline::settle_zero() {
   if (is_zero_settled_) return;
   // A signal handler that finalizes must not find the format half replaced.
   const BlockedSignals blocked(all_signals());
@@ -153,7 +153,7 @@ void Timeline::write_polls(RecordBuffer& bytes, Thread& thread) {
   format_->append_span(bytes, span, format_->name_of(span), polls.slice);
 }
 
-void Timeline::write_all_polls() {
+[[gnu::cold]] void Timeline::write_all_polls() {
   if (!has_seen_polls_) return;
   for (std::size_t buffer = 0; buffer < buffer_count; ++buffer) {
     file_.append(buffer, 0, [&](RecordBuffer& bytes) {
@@ -172,8 +172,9 @@ void Timeline::finish() {
   file_.close(footer_);
 }
 
-inline void Timeline::append_span(RecordBuffer& bytes, const Span& span, std::string_view name,
-                                  const Slice& slice) const {
+[[gnu::always_inline]] inline void Timeline::append_span(RecordBuffer& bytes, const Span& span,
+                                                         std::string_view name,
+                                                         const Slice& slice) const {
   if (device_type(span.device) == timed_back_end_ && is_kernel(span.kind))
     return format_->append_launch(bytes, name, slice);
   format_->append_span(bytes, span, name, slice);

@@ -6,6 +6,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <mutex>
 #include <string>
 #include <vector>
 
@@ -115,7 +116,7 @@ class Timeline : public Tool,
   std::atomic<std::uint32_t> next_track_{1'000'000};  ///< Above any thread's number.
   std::atomic<bool> has_seen_polls_{false};
   const SharedZero shared_zero_;
-  ReentrantMutex zero_mutex_;
+  std::mutex zero_mutex_;
   std::atomic<bool> is_zero_settled_{false};
   // These two need no lock, since calls of `memory` come one at a time.
   std::map<std::string, Track, std::less<>> counter_by_space_;
