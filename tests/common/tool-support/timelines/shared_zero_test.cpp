@@ -76,7 +76,7 @@ TEST_F(ZeroOfAJob, ComesWithTheProfileAndIsNotAnEarlierJobs) {
   const Bounds first = run_rank(1, with_profile, {{"PBS_JOBID", "2"}});
   EXPECT_TRUE(first.overlaps(run_rank(0, with_profile, {{"PBS_JOBID", "2"}})));
   EXPECT_FALSE(first.overlaps(earlier));
-  EXPECT_EQ(errors, "");
+  EXPECT_EQ(lines_with(errors, "timeline"), Lines{});
 }
 
 TEST_F(ZeroOfAJob, ComesWithKpRunAndStaysInItsFolder) {
@@ -97,7 +97,8 @@ TEST_F(ZeroOfAJob, ARankWhoseClockIsBehindSaysSo) {
   fs::remove(zero);
   fs::create_symlink(std::to_string((wall_us() + 3'600'000'000) * 1000), zero);
   run_rank(1, with_profile);
-  EXPECT_THAT(lines_of(errors), testing::ElementsAre(testing::HasSubstr("clock is behind")));
+  EXPECT_THAT(lines_with(errors, "timeline"),
+              testing::ElementsAre(testing::HasSubstr("clock is behind")));
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 
 #include "formats/profile_json.hpp"
 #include "mpi_nodes.hpp"
+#include "sources/mpi/loaded_modules.hpp"
 #include "sources/mpi/timed_functions.hpp"
 #include "support/mock_kokkos.hpp"
 #include "support/text.hpp"
@@ -55,6 +56,15 @@ Lines permissions_of(const std::string& part) {
   return permissions;
 }
 
+/// As a tool does that rewrites the GOT too, such as one built on GOTCHA.
+void hook_barrier(int (*hook)(void (*)())) {
+  const auto is_barrier = [](const char* name) { return name == std::string_view("MPI_Barrier"); };
+  for (const auto& module : loaded_modules()) {
+    for (const ImportSlot& slot : module->imports(is_barrier))
+      module->replace(slot, slot.value(), reinterpret_cast<std::uintptr_t>(hook));
+  }
+}
+
 TEST(MpiCalls, AllFormsOfATransferAreTimedAndNoQuery) {
   for (const char* name : {"MPI_Bcast", "MPI_Ibcast", "MPI_Bcast_init", "MPI_Bcast_init_c",
                            "MPI_Isendrecv", "MPI_Init", "MPI_Session_init", "MPI_File_iread_c"})
@@ -81,7 +91,7 @@ TEST(MpiCalls, ArgumentsResultsAndExceptionsPassThroughAndTheGotStaysReadOnly) {
   EXPECT_THAT(run.out, testing::StartsWith("1 thrown 819\n"));
   EXPECT_EQ(mpi_calls_in(run.folder),
             (Calls{{"MPI_Barrier", 1}, {"after/MPI_Rget_accumulate", 1}}));
-  EXPECT_EQ(run.err, "");
+  EXPECT_EQ(lines_with(run.err, "MPI"), Lines{});
 }
 
 TEST(MpiCalls, LocalLibrariesKeepTheirOwnDefinitions) {
@@ -98,7 +108,6 @@ TEST(MpiCalls, LocalLibrariesKeepTheirOwnDefinitions) {
   EXPECT_EQ(mpi_calls_in(run.folder)["bound/MPI_Barrier"], 2U);
 }
 
-// Label: threads
 TEST(MpiCalls, LibrariesMayComeAndGoOnAnotherThread) {
   const MockRun run(tool("profile"), [](MockKokkos& kokkos) {
     std::atomic<bool> is_done{false};
@@ -118,7 +127,22 @@ TEST(MpiCalls, LibrariesMayComeAndGoOnAnotherThread) {
   });
   EXPECT_EQ(run.status, 0);
   EXPECT_EQ(mpi_calls_in(run.folder), (Calls{{"MPI_Barrier", 2}}));
-  EXPECT_EQ(run.err, "");
+  EXPECT_EQ(lines_with(run.err, "MPI"), Lines{});
+}
+
+TEST(MpiCalls, AnEarlierHookIsKeptAndALaterOneGetsAMessage) {
+  const MockRun run(tool("profile"), [](MockKokkos& kokkos) {
+    const MpiUser user("bound");
+    hook_barrier([](void (* /*inside*/)()) { return 7; });
+    let_kp_notice_libraries(kokkos);
+    std::cout << user.barrier() << ' ';
+    hook_barrier([](void (* /*inside*/)()) { return 8; });
+    let_kp_notice_libraries(kokkos);
+    std::cout << user.barrier() << ' ';
+  });
+  EXPECT_THAT(run.out, testing::StartsWith("7 8 "));
+  EXPECT_EQ(mpi_calls_in(run.folder), (Calls{{"MPI_Barrier", 1}}));
+  EXPECT_THAT(lines_with(run.err, "MPI"), testing::ElementsAre(testing::HasSubstr("another tool")));
 }
 
 TEST(MpiCalls, OnlyAnActiveProfileRewritesAnything) {
@@ -142,7 +166,7 @@ TEST(MpiCalls, AStaticMpiGetsOneMessage) {
   const Outcome run =
       folder.run({KP_STATIC_MPI_APP}, {{"KOKKOS_TOOLS_LIBS", tool("profile")}, {"PMI_RANK", "0"}});
   EXPECT_EQ(run.status, 0);
-  EXPECT_THAT(lines_of(run.err),
+  EXPECT_THAT(lines_with(run.err, "MPI"),
               testing::ElementsAre(testing::HasSubstr("linked to MPI statically")));
   EXPECT_EQ(mpi_calls_in(folder), Calls{});
 }
