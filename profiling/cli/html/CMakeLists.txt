@@ -29,7 +29,8 @@ function(kp_read_joined result)
 endfunction()
 
 kp_read_joined(page page/page.html)
-kp_read_joined(style page/theme.css page/layout.css page/tables.css page/charts.css)
+kp_read_joined(style page/theme.css page/layout.css page/tables.css page/charts.css
+  page/budget.css)
 # The modules become one, without their imports, so no two may declare the same name. A module
 # comes after those that it imports.
 kp_read_joined(script
@@ -40,14 +41,21 @@ kp_read_joined(script
   page/histogram.js
   page/table.js
   page/columns.js
+  page/sites.js
+  page/run.js
   page/headline.js
+  page/budget_bar.js
+  page/budget.js
+  page/slices.js
+  page/time_charts.js
+  page/selected_window.js
+  page/over_time.js
   page/flame_layout.js
   page/flame_graph.js
   page/findings.js
   page/tables.js
   page/memory.js
   page/ranks.js
-  page/run.js
   page/main.js)
 string(REGEX REPLACE "\nimport {[^}]*} from \"[^\"]*\";" "" script "${script}")
 kp_policy_hash(style_hash "${style}")

@@ -6,30 +6,45 @@
  * @typedef {{id: string, title: string, unit: string, merge: "sum" | "max"}} Metric
  * @typedef {{metrics?: Record<string, number>}} Measured
  * @typedef {{calls: number, seconds: number}} Timed
- * @typedef {Timed & Measured & {name: string, kind: string, rank_seconds: Spread, min: number,
- *   p50: number, p99: number, max: number, histogram: {buckets: number[], calls: number[]}}} Span
+ * @typedef {{file: string | null, line: number | null, function: string, share: number}} Site
+ * @typedef {{sites: Site[]}} Placed
+ * @typedef {Timed & Measured & Placed & {name: string, kind: string, rank_seconds: Spread,
+ *   min: number, p50: number, p99: number, max: number,
+ *   histogram: {buckets: number[], calls: number[]}}} Span
  *   The times of single calls are null if the histogram is empty.
  * @typedef {Timed & {parent: number, kind: string, name_index: number, bytes?: number}} CallNode
- * @typedef {Timed & Measured & {from: string, to: string, from_space: string, to_space: string,
- *   fill: boolean, bytes: number, gpu_seconds: number, empty_calls: number,
+ * @typedef {Timed & Measured & Placed & {from: string, to: string, from_space: string,
+ *   to_space: string, fill: boolean, bytes: number, gpu_seconds: number, empty_calls: number,
  *   onto_itself_calls: number}} Copy
- * @typedef {Timed & Measured & {name: string, origin: string, idle_calls: number}} Fence
+ * @typedef {Timed & Measured & Placed & {name: string, origin: string, idle_calls: number}} Fence
  * @typedef {Measured & {stream: number, operations: number, seconds: number}} Stream
  * @typedef {{name: string, allocations: number, bytes: number}} ViewBytes
- * @typedef {ViewBytes & Measured & {initialization_seconds: number, destruction_seconds: number,
- *   leaked_allocations: number, leaked_bytes: number}} View
+ * @typedef {ViewBytes & Measured & Placed & {initialization_seconds: number,
+ *   destruction_seconds: number, leaked_allocations: number, leaked_bytes: number}} View
  * @typedef {Measured & {name: string, syncs_to_device: number, syncs_to_host: number,
  *   modifications: number}} DualView
  * @typedef {{space: string, rank: number, peak_bytes: number, peak_seconds: number,
  *   peak_regions: string[], at_peak: ViewBytes[], timeline: [number, number][]}} Memory
  * @typedef {{rank: number, path: string, seconds: number, kernel_seconds: number}} Rank
- * @typedef {{id: string, subject: string, advice: string, evidence: string,
+ * @typedef {Placed & {id: string, subject: string, advice: string, evidence: string,
  *   seconds: number}} Finding
+ */
+
+/**
+ * The seconds of budgets are the mean rank's. An activity that was not measured is null.
+ * @typedef {"kernels" | "copies" | "fences" | "mpi" | "host" | "blocked"} Activity
+ * @typedef {Record<Activity, number | null>} Budget
+ * @typedef {{activity: Activity, name: string, region: string, seconds: number}} Idle
+ * @typedef {{kernels: number, copies: number, idle: number, idle_by: Idle[]}} GpuBudget
+ * @typedef {{name: string, kind: string, calls: number[], seconds: number[]}} SlicedRow
+ * @typedef {{slice_seconds: number, budget: Record<Activity, number[] | null>,
+ *   gpu_busy: number[] | null, rows: SlicedRow[]}} OverTime
  */
 
 /**
  * @typedef {object} Report
  * @property {string} focus The region that all figures are of, or empty.
+ * @property {{from: number, to: number} | null} window The time that all figures are of.
  * @property {boolean} complete
  * @property {boolean} detailed
  * @property {number} ranks
@@ -40,6 +55,9 @@
  * @property {Record<string, string>} metadata
  * @property {string} default_device
  * @property {Spread} rank_seconds
+ * @property {Budget | null} budget
+ * @property {GpuBudget | null} gpu_budget
+ * @property {OverTime | null} over_time
  * @property {Spread} in_kernels
  * @property {Spread | null} outside_kernels
  * @property {number} launch_seconds
@@ -50,6 +68,8 @@
  * @property {Span[]} kernels
  * @property {Span[]} regions
  * @property {Span[]} sections
+ * @property {Span[]} mpi_calls
+ * @property {(Measured & {name: string, seconds: number})[]} host_functions
  * @property {Copy[]} copies
  * @property {Fence[]} fences
  * @property {number} process_peak_bytes 0 if unknown.
@@ -68,17 +88,26 @@ export const report = JSON.parse(document.getElementById("data")?.textContent ??
 
 export const hasRanks = report.ranks > 1;
 
-/** Within a region, a merged profile has only the ranks' means. */
+/** Within a region or a window, a merged profile has only the ranks' means. */
 export const hasSpreads = hasRanks && report.in_kernels.max !== null;
 
-/** What the shares are shares of, and the title of its time. */
-export const [whole, wholeTime] = report.focus ? ["region", "Time in the region"] : ["run", "Run time"];
+/** What the shares are shares of. */
+export const whole = report.focus ? "region" : report.window ? "window" : "run";
+
+export const wholeTime = whole === "run" ? "Run time" : `Time in the ${whole}`;
 
 /** Launch times on any rank must not pass for kernel times, so "launch" wins over "mixed". */
 export const timing =
   report.timings.length > 1 && report.timing !== "launch" ? "mixed" : report.timing;
 
 export const isDeviceTimed = timing === "device";
+
+/** Ranks without a GPU would count as idle ones. */
+export const gpuBudget = isDeviceTimed ? report.gpu_budget : null;
+
+/** The class that colours a node of the tree, or a row. @param {string} kind */
+export const colorOfKind = (kind) =>
+  ["region", "copy", "fence", "mpi", "function", "blocked"].includes(kind) ? kind : "kernel";
 
 /** The run's two parts, by how the kernels were timed. */
 export const partNames = new Map([

@@ -41,20 +41,23 @@ export const cssPercent = (fraction) => `${fraction * 100}%`;
 
 /**
  * A short name, which a click turns into the full one.
- * @param {string} name
+ * @param {string} short @param {string} name
  */
-export function nameLabel(name) {
-  if (name === shortName(name)) return element("span", { class: "name" }, name);
+export function shortenedLabel(short, name) {
+  if (name === short) return element("span", { class: "name" }, name);
   const label = button("name shortened", "", () => show(label.ariaExpanded === "false"));
   /** @param {boolean} inFull */
   function show(inFull) {
     label.setAttribute("aria-expanded", String(inFull));
-    label.textContent = inFull ? name : shortName(name);
+    label.textContent = inFull ? name : short;
     label.title = inFull ? "Show the short name" : "Show the full name";
   }
   show(false);
   return label;
 }
+
+/** @param {string} name */
+export const nameLabel = (name) => shortenedLabel(shortName(name), name);
 
 /**
  * `search` gets a test for texts that hold every word typed, or nothing once the box is empty.

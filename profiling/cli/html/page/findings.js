@@ -1,6 +1,8 @@
 // The findings, costliest first. Those with the same remedy share a card, which gives it once.
 import { hasRanks, report } from "./data.js";
 import { element, fill, nameLabel } from "./dom.js";
+import { overTimeLink } from "./over_time.js";
+import { briefSites } from "./sites.js";
 import { pager } from "./table.js";
 import { secondsText, shareText } from "./units.js";
 
@@ -19,13 +21,14 @@ const findingTitles = new Map([
   ["tiny-kernels", "Tiny kernels"],
   ["unlabelled-kernels", "Kernels without a label"],
   ["rank-imbalance", "Uneven ranks"],
+  ["slowdown", "Calls that get slower"],
 ]);
 
 /** @param {Finding} finding */
 const remedyOf = ({ advice, evidence }) => advice.slice(evidence.length + 1);
 
 /** @param {Finding} finding */
-function findingLine({ subject, evidence, seconds }) {
+function findingLine({ id, subject, evidence, seconds, sites }) {
   const cost = `${secondsText(seconds)}${hasRanks ? " per rank" : ""}, ${shareText(seconds)}`;
   return element(
     "li",
@@ -33,6 +36,8 @@ function findingLine({ subject, evidence, seconds }) {
     nameLabel(subject),
     element("span", { class: "note" }, evidence),
     seconds > 0 && element("span", { class: "cost" }, cost),
+    id === "slowdown" && overTimeLink(subject),
+    briefSites(sites),
   );
 }
 

@@ -1,5 +1,6 @@
 // The call tree as a flame graph with its root on top, to zoom, search and walk by keyboard.
 import {
+  colorOfKind,
   hasRanks,
   isDeviceTimed,
   perRank,
@@ -22,14 +23,14 @@ const frameColors = [
   ["kernel", "Kernel"],
   ["copy", "Deep copy"],
   ["fence", "Fence"],
+  ["mpi", "MPI"],
+  ["function", "Host function"],
+  ["blocked", "Blocked"],
 ];
 const leastLabelPixels = 36;
 
 /** @param {import("./data.js").CallNode} node */
 const nodeName = (node) => report.names[node.name_index].name;
-
-/** @param {string} kind */
-const colorOfKind = (kind) => (["region", "copy", "fence"].includes(kind) ? kind : "kernel");
 
 /** @param {Frame} frame */
 function frameTitle({ node, parent, children }, nameText = shortName) {
@@ -51,7 +52,8 @@ function frameFacts(frame) {
   const facts = [secondsText(perRank(seconds)) + (hasRanks ? " per rank" : "")];
   if (parent) facts.push(shareText(perRank(seconds)));
   if (!node) return [...facts, "too narrow to draw one by one: zoom in"].join(" · ");
-  if (parent) facts.push(counted(node.calls, "call") + everywhere);
+  if (node.kind === "function") facts.push("estimated from samples");
+  else if (parent && node.kind !== "blocked") facts.push(counted(node.calls, "call") + everywhere);
   if (node.bytes) facts.push(bytesText(node.bytes) + everywhere);
   // Sums of floating-point numbers differ in their last digits.
   if (inChildren > frame.weight * (1 + 1e-9)) {

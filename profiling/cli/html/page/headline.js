@@ -1,6 +1,16 @@
 // The top of the page: which run this is, what to beware of, and its main figures.
 import { metricText, metricTitle, metricValue } from "./columns.js";
-import { hasRanks, isDeviceTimed, partNames, perRank, ratio, report, wholeTime } from "./data.js";
+import {
+  gpuBudget,
+  hasRanks,
+  isDeviceTimed,
+  partNames,
+  perRank,
+  ratio,
+  report,
+  timing,
+  wholeTime,
+} from "./data.js";
 import { definitions, element } from "./dom.js";
 import { bytesText, counted, countText, percentText, secondsText, shareText } from "./units.js";
 
@@ -10,6 +20,7 @@ function subtitle() {
   const version = report.metadata["Kokkos Version"];
   const facts = [
     counted(report.ranks, "rank"),
+    report.window && `${secondsText(report.window.from)} to ${secondsText(report.window.to)}`,
     report.default_device,
     version && `Kokkos ${version}`,
     !report.detailed && "from timer files",
@@ -45,9 +56,13 @@ function figures() {
       secondsText(run.max),
       hasRanks ? longest : launches,
     ],
-    partOfRun(partNames[0], report.in_kernels),
   ];
-  if (report.outside_kernels) entries.push(partOfRun(partNames[1], report.outside_kernels));
+  // A budget tells the time in kernels better, but the host's has none of a GPU's time.
+  const hasKernelsInBudget = isDeviceTimed ? gpuBudget : report.budget && timing !== "mixed";
+  if (!hasKernelsInBudget) {
+    entries.push(partOfRun(partNames[0], report.in_kernels));
+    if (report.outside_kernels) entries.push(partOfRun(partNames[1], report.outside_kernels));
+  }
   if (isDeviceTimed) {
     entries.push(hostWait("Host in fences", totals.fences.seconds));
     entries.push(hostWait("Host in launches", report.launch_seconds));

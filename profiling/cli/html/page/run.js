@@ -16,7 +16,7 @@ const timingMeanings = {
  * In quotes where a shell needs them, so that one can see where an argument ends.
  * @param {string} argument
  */
-const shellQuoted = (argument) =>
+export const shellQuoted = (argument) =>
   /^[\w./:=,+%-]+$/.test(argument) ? argument : `'${argument.replaceAll("'", "'\\''")}'`;
 
 /** @returns {import("./dom.js").Part} */

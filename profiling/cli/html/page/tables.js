@@ -11,6 +11,8 @@ import {
 import { hasSpreads, ratio, report, searchableName, shortName } from "./data.js";
 import { definitions, element, nameLabel, tabs } from "./dom.js";
 import { histogram } from "./histogram.js";
+import { overTimeLink } from "./over_time.js";
+import { fullSites } from "./sites.js";
 import { tableTab } from "./table.js";
 import { bytesText, countText, secondsText } from "./units.js";
 
@@ -33,8 +35,33 @@ const streams = report.gpus.flatMap((gpu) =>
  * @param {(row: Row) => Node} [details]
  */
 function rowsTab(title, rows, columns, details) {
-  const noun = title.endsWith("Views") ? title : title.toLowerCase();
+  const noun = /Views$|^MPI/.test(title) ? title : title.toLowerCase();
   return tableTab(title, { noun, rows, details, columns: [...columns, ...metricColumns(rows)] });
+}
+
+/** A name that opens details cannot also be a button that expands it. @param {string} name */
+const openerLabel = (name) => element("span", { class: "name" }, shortName(name));
+
+/** @param {string} name */
+const fullName = (name) => element("div", { class: "name full" }, name);
+
+/**
+ * The tab of a table whose rows open to their source lines, if any row has some.
+ * @template {import("./data.js").Measured & import("./data.js").Placed} Row
+ * @param {string} title @param {Row[]} rows @param {(row: Row) => string} nameOf The first column's.
+ * @param {[import("./table.js").Column<Row>, ...import("./table.js").Column<Row>[]]} columns
+ */
+function placedTab(title, rows, nameOf, columns) {
+  if (rows.every((row) => row.sites.length === 0)) return rowsTab(title, rows, columns);
+  const [first, ...others] = columns;
+  /** @param {Row} row */
+  function details(row) {
+    const sites = fullSites(row.sites) || element("p", { class: "note" }, "No source line is known.");
+    return element("div", {}, fullName(nameOf(row)), sites);
+  }
+  /** @param {Row} row */
+  const show = (row) => openerLabel(nameOf(row));
+  return rowsTab(title, rows, [{ ...first, show }, ...others], details);
 }
 
 /** @param {Span} span */
@@ -61,8 +88,10 @@ function spanDetails(span) {
   return element(
     "div",
     {},
-    element("div", { class: "name full" }, name),
+    fullName(name),
+    fullSites(span.sites),
     definitions("facts", facts),
+    overTimeLink(name, span.kind),
     hasDurations(span) && histogram(span),
   );
 }
@@ -79,7 +108,7 @@ function spanTab(title, rows) {
   });
   /** @type {import("./table.js").Table<Span>["columns"]} */
   const columns = [
-    { ...nameColumn(title), show: (row) => element("span", { class: "name" }, shortName(row.name)) },
+    { ...nameColumn(title), show: (row) => openerLabel(row.name) },
     ...runTimeColumns,
     hasSpreads && numberColumn("Time, slowest rank", (row) => row.rank_seconds.max, secondsText),
     callsColumn,
@@ -103,7 +132,7 @@ const gpuCopyColumns = [
 
 const hasGpuTimes = streams.length > 0 || report.copies.some((row) => row.gpu_seconds > 0);
 
-const copyTab = rowsTab("Copies", report.copies, [
+const copyTab = placedTab("Copies", report.copies, (row) => row.to, [
   { title: "To", value: (row) => searchableName(row.to), show: (row) => nameLabel(row.to) },
   {
     title: "From",
@@ -126,12 +155,17 @@ const copyTab = rowsTab("Copies", report.copies, [
   ),
 ]);
 
-const fenceTab = rowsTab("Fences", report.fences, [
+const fenceTab = placedTab("Fences", report.fences, (row) => row.name, [
   nameColumn("Fence"),
   { title: "Origin", value: (row) => row.origin, hint: "All but the application's are Kokkos's own" },
   ...runTimeColumns,
   callsColumn,
   totalColumn("Idle", (row) => row.idle_calls, countText, "Calls with no kernel or copy to wait for"),
+]);
+
+const hostFunctionTab = rowsTab("Host functions", report.host_functions, [
+  nameColumn("Function, by sampling"),
+  ...runTimeColumns,
 ]);
 
 const streamTab = rowsTab("Streams", streams, [
@@ -140,7 +174,7 @@ const streamTab = rowsTab("Streams", streams, [
   totalColumn("Operations", (row) => row.operations),
 ]);
 
-const viewTab = rowsTab("Views", report.views, [
+const viewTab = placedTab("Views", report.views, (row) => row.name, [
   nameColumn("View"),
   totalColumn("Allocated", (row) => row.bytes, bytesText, "Summed over the allocations"),
   totalColumn("Allocations", (row) => row.allocations),
@@ -161,14 +195,14 @@ export function tablesPart() {
     ...spanTab("Kernel", report.kernels),
     ...spanTab("Region", report.regions),
     ...spanTab("Section", report.sections),
-    ...[copyTab, fenceTab, streamTab, viewTab, dualViewTab].flat(),
+    ...spanTab("MPI call", report.mpi_calls),
+    ...[hostFunctionTab, copyTab, fenceTab, streamTab, viewTab, dualViewTab].flat(),
   ];
   if (choices.length === 0) return false;
-  const opens = report.detailed ? "full name and histogram" : "full name";
   return {
     id: "tables",
     title: "Tables",
-    note: `Click a heading to sort, and a kernel or region for its ${opens}.`,
+    note: "Click a heading to sort, and a name with an arrow for its details.",
     content: [tabs(choices)],
   };
 }
