@@ -47,7 +47,7 @@ function pageTest(title, sample, use, editReport = undefined) {
     const url = pathToFileURL(file).href;
     const html = execFileSync(process.env.KP_SAMPLE_PAGE, [sample], { maxBuffer: 1e8 });
     fs.writeFileSync(file, editReport ? withEditedReport(String(html), editReport) : html);
-    const page = await browser.newPage({ viewport: { width: 1200, height: 900 } });
+    const page = await browser.newPage({ viewport: { width: 1200, height: 900 }, hasTouch: true });
     const surprises = [];
     page.on("request", (request) => request.url() !== url && surprises.push(request.url()));
     page.on("console", (message) => surprises.push(message.text()));

@@ -31,8 +31,6 @@ suite("one rank", () => {
     equal(await page.title(), "heat · kp report");
     deepEqual(await linesOf(page, ".figures > div"), [
       "Run time | 10.0 s | 1,102 kernel launches",
-      "In kernels | 6.50 s | 65.0% of the run",
-      "Outside kernels | 3.50 s | 35.0% of the run",
       "Peak memory | 8.00 MiB | in Cuda",
       "Copies and fills | 5 | taking 450 ms",
       "Fences | 3 | taking 300 ms",
@@ -158,10 +156,8 @@ suite("one rank", () => {
         (await textsOf(page, ".warnings li:visible")).join("\n"),
         /had not ended.*\n.*launch times/,
       );
-      deepEqual((await textsOf(page, ".figures dt")).slice(0, 2), [
-        "Run time so far",
-        "In launches",
-      ]);
+      equal(await textOf(page, ".figures dt >> nth=0"), "Run time so far");
+      equal((await linesOf(page, ".budget li"))[0], "Launches | 25.0% | 500 ms");
       match(await textOf(page, "#memory h3"), /^Not yet freed 1.00 MiB/);
     },
   );
@@ -171,8 +167,6 @@ suite("several ranks", () => {
   pageTest("show no sum of their times", "4-ranks", async (page) => {
     deepEqual(await linesOf(page, ".figures > div"), [
       "Run time | 14.0 s | longest rank (2)\nmean 11.0 s",
-      "In kernels | 8.00 s | mean rank\n72.7% of the run",
-      "Outside kernels | 3.00 s | mean rank\n27.3% of the run",
       "Peak memory | 4.00 MiB | in Host\nhighest rank (1)",
       "Peak of the process | 64.0 MiB | resident\nhighest rank (3)",
     ]);

@@ -46,7 +46,12 @@ suite("the page", () => {
       await chooseTab(tables, title);
       equal(await textOf(tables, "td >> nth=0"), markup);
     }
-    for (const place of ["header .note", ".warnings", ".flames", "#findings", ".peak", "#run"]) {
+    await chooseTab(tables, "Fences");
+    await tables.locator(".opener").click();
+    equal(await textOf(tables, ".site"), `at ${markup}:1 in ${markup}`);
+    await page.getByLabel("Budget over time").press("Shift+End");
+    const places = ["header .note", ".warnings", ".flames", "#findings", ".peak", "#run"];
+    for (const place of [...places, "select", ".selected-window"]) {
       ok((await textOf(page, place)).includes(markup), place);
     }
     equal(await page.locator("img").count(), 0);
@@ -112,6 +117,7 @@ suite("the page", () => {
 
   pageTest("leaves out what a timer file lacks", "timer-file", async (page) => {
     deepEqual(await textsOf(page, "h2"), ["Flame graph", "Tables", "Run"]);
+    deepEqual(await textsOf(page, ".figures dt"), ["Run time", "In kernels", "Outside kernels"]);
     deepEqual(await textsOf(page, "[role=tab]"), ["Kernels 1"]);
     deepEqual(await tableOf(page, "kernels"), [
       "Kernel | Time | Share of run | Calls | Mean call | Kind",

@@ -31,6 +31,20 @@ void add_copy(Profile& profile, const CopyRoute& route, const Timing& timing, st
   profile.tree.back().metrics.add(metric::bytes, bytes);
 }
 
+/// Adds calls that are spread evenly over the period, in slices of one second.
+void add_calls(CallNode& node, Period period, int calls, double seconds) {
+  node.timing += calls > 0 ? calls_of(calls, seconds / calls) : Timing{0, seconds};
+  node.slices.coarsen(Slices::level_for(Slices::most));
+  node.slices.add(Sliced::calls, calls, period);
+  node.slices.add(Sliced::seconds, seconds, period);
+}
+
+void add_site(Profile& profile, Sites& sites, const SourceLine& line, double calls = 1) {
+  const std::string stack = encode_stack({{"9f3a11c2", profile.code.lines.size() + 1}});
+  profile.code.lines[stack] = {line};
+  sites.add(stack, calls);
+}
+
 Profile run_of(double seconds, int rank = 0) {
   Profile profile;
   profile.seconds = seconds;
@@ -99,6 +113,62 @@ void add_gpu_rank_and_host_rank(SummaryBuilder& builder) {
   }
 }
 
+/// Two ranks start up for 4 s and then take steps, in which `push` triples its time at 12 s.
+void add_drift(SummaryBuilder& builder) {
+  for (const int rank : {0, 1}) {
+    Profile profile = run_of(20.5, rank);
+    profile.accounting = {1, 1, 1, 1, 1};
+    const std::size_t setup = add(profile, 0, Kind::region, "setup", {});
+    const std::size_t read = add(profile, setup, Kind::function, "read_mesh", {});
+    const std::size_t blocked = add(profile, setup, Kind::blocked, "(blocked)", {});
+    const std::size_t push = add(profile, 0, Kind::parallel_for, "push", {});
+    const std::size_t reduce = add(profile, 0, Kind::mpi, "MPI_Allreduce", {});
+    CallTree& tree = profile.tree;
+    add_calls(tree[0], {0, 20.5}, 0, 20.5);
+    add_calls(tree[setup], {0, 4}, 0, 4);
+    add_calls(tree[setup], {3, 4}, 1, 0);
+    add_calls(tree[read], {0, 3}, 0, 3);
+    add_calls(tree[blocked], {3, 4}, 0, 1);
+    add_calls(tree[push], {4, 12}, 80, 1.6);
+    add_calls(tree[push], {12, 20}, 80, 4.8);
+    add_calls(tree[reduce], {4, 20}, 160, 1.6);
+    add_site(profile, tree[push].sites, {"advance", "/src/push.cpp", 12}, 4);
+    add_site(profile, tree[push].sites, {"predict", "/src/push.cpp", 40}, 3);
+    add_site(profile, tree[push].sites, {"correct", "/src/push.cpp", 77}, 2);
+    add_site(profile, tree[push].sites, {"stripped", "", 0}, 1);
+    profile.views["x"].allocations = 1;
+    add_site(profile, profile.views["x"].sites, {"main", "/src/main.cpp", 5});
+    builder.add(profile, "node-" + std::to_string(rank) + ".kp.json");
+  }
+}
+
+/// The GPU works in the first 4 s, and then idles while the host is in MPI and in its own code.
+void add_idle_gpu(SummaryBuilder& builder) {
+  Profile profile = run_of(10);
+  profile.timing = TimingMethod::device;
+  profile.accounting.with_slices = 1;
+  profile.devices.busy_seconds = 4;
+  profile.devices.kernel_seconds = 3;
+  const std::size_t force = add(profile, 0, Kind::parallel_for, "force", {});
+  const std::size_t halo = add(profile, 0, Kind::region, "halo", {});
+  const std::size_t send = add(profile, halo, Kind::mpi, "MPI_Send", {});
+  const std::size_t wait = add(profile, halo, Kind::mpi, "MPI_Wait", {});
+  CallTree& tree = profile.tree;
+  add_calls(tree[0], {0, 10}, 0, 10);
+  tree[0].slices.add(Sliced::gpu_busy_seconds, 4, {0, 4});
+  add_calls(tree[force], {0, 4}, 40, 0.5);
+  tree[force].metrics.add(metric::launch_seconds, 0.5);
+  tree[force].metrics.add(metric::gpu_seconds, 3.0);
+  tree[force].slices.add(Sliced::gpu_seconds, 3, {0, 4});
+  add_calls(tree[halo], {4, 8}, 4, 4);
+  add_calls(tree[send], {4, 8}, 4, 1);
+  add_calls(tree[wait], {4, 8}, 4, 3);
+  tree[send].metrics.add(metric::gpu_idle_seconds, 1.0);
+  tree[wait].metrics.add(metric::gpu_idle_seconds, 3.0);
+  tree[0].metrics.add(metric::gpu_idle_seconds, 2.0);
+  builder.add(profile, "node-1.kp.json");
+}
+
 void add_threads_and_depth(SummaryBuilder& builder) {
   Profile profile = run_of(10);
   const std::size_t threads = add(profile, 0, Kind::region, "threads", calls_of(1, 5));
@@ -142,6 +212,11 @@ void add_hostile_labels(SummaryBuilder& builder) {
   }
   add(profile, 0, Kind::region, markup, calls_of(1, 1));
   add(profile, 0, Kind::fence, markup, calls_of(1, 1));
+  add_site(profile, profile.tree.back().sites, {markup, markup, 1});
+  profile.accounting.with_slices = 1;
+  add_calls(profile.tree[0], {0, 10}, 0, 10);
+  for (std::size_t index = 1; index < profile.tree.size(); ++index)
+    add_calls(profile.tree[index], {0, 10}, 1, 0.01);
   add_copy(profile, {markup, markup, markup, markup}, calls_of(1, 1), 8);
   profile.sections[markup] = calls_of(1, 1);
   profile.dual_views[markup] = {};
@@ -162,6 +237,13 @@ const std::map<std::string, void (*)(SummaryBuilder&)> samples{
     {"4-ranks", [](SummaryBuilder& builder) { add_ranks(builder, 4); }},
     {"4096-ranks", [](SummaryBuilder& builder) { add_ranks(builder, 4096); }},
     {"gpu-and-host", add_gpu_rank_and_host_rank},
+    {"drift", add_drift},
+    {"window-of-drift",
+     [](SummaryBuilder& builder) {
+       builder = SummaryBuilder({std::nullopt, Instant{10}, Instant{14}});
+       add_drift(builder);
+     }},
+    {"idle-gpu", add_idle_gpu},
     {"threads-and-depth", add_threads_and_depth},
     {"unfinished-launches", add_unfinished_launches},
     {"many-kernels", add_many_kernels},
