@@ -113,7 +113,8 @@ class FlameGraph {
   }
 
   content() {
-    const kinds = new Set(report.tree.slice(1).map((node) => colorOfKind(node.kind)));
+    const visible = this.frames.filter((frame) => frame.parent && frame.weight > 0);
+    const kinds = new Set(visible.map(({ node }) => node && colorOfKind(node.kind)));
     const colors = legend(frameColors.filter(([color]) => kinds.has(color)));
     const search = searchBox("Highlight frames", (matches) => this.search(matches));
     const toolbar = element("div", { class: "toolbar" }, search, this.status, colors, this.reset);

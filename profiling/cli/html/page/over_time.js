@@ -34,12 +34,13 @@ class RunOverTime {
     return this.overTime.rows.find((row) => row.name === name && row.kind === (kind ?? row.kind));
   }
 
-  /** One that slows down or, failing that, the longest whose calls can be compared. */
+  /** One that slows down or, failing that, the longest kernel or region with calls to compare. */
   firstRow() {
     const { rows } = this.overTime;
     const slowdown = report.findings.find((finding) => finding.id === "slowdown");
     const slowing = slowdown && this.rowNamed(slowdown.subject);
-    return slowing ?? rows.find((row) => callGroups(row, this.axis).length > 2) ?? rows[0];
+    const repeated = rows.find((row) => row.kind !== "mpi" && callGroups(row, this.axis).length > 2);
+    return slowing ?? repeated ?? rows[0];
   }
 
   /** @param {SlicedRow} row */

@@ -1,5 +1,5 @@
 // The run over time, and the selection of a window.
-const { deepEqual, doesNotMatch, equal, match } = require("node:assert/strict");
+const { deepEqual, doesNotMatch, equal, match, ok } = require("node:assert/strict");
 const { barsOf, click, linesOf, pageTest, suite, tableOf, textOf } = require("./browser.cjs");
 
 const selectionOf = (page) => textOf(page, ".selected-window strong[role=status]");
@@ -43,7 +43,8 @@ suite("the run over time", () => {
     await page.mouse.move(stop.x - 200, stop.y);
     equal(await selectionOf(page), "Selected: 12.0 s to 16.0 s");
     const mark = await page.locator(".selection").first().boundingBox();
-    equal(Math.round(mark.x - (await pointsAt(page, 12))[0].x) + 0, 0);
+    const [left, right] = await pointsAt(page, 12, 16);
+    ok(Math.abs(mark.x - left.x) < 1 && Math.abs(mark.x + mark.width - right.x) < 1);
     deepEqual(await linesOf(page, ".selected-window .budget li"), [
       "Kernels | 60.0% | 2.40 s",
       "MPI | 10.0% | 400 ms",
@@ -59,7 +60,10 @@ suite("the run over time", () => {
 
     await page.getByLabel("Budget over time").press("Home");
     await page.keyboard.press("Shift+ArrowRight");
-    equal((await tableOf(page, "rows in the selection"))[1], "setup | 2.00 s | 100.0% | 0 | – | 4.00 s | region");
+    equal(
+      (await tableOf(page, "rows in the selection"))[1],
+      "setup | 2.00 s | 100.0% | 0 | – | 4.00 s | region",
+    );
     await page.keyboard.press("Escape");
     equal(await selectionOf(page), "No selection");
 
@@ -74,7 +78,7 @@ suite("the run over time", () => {
   });
 
   pageTest("begins where the report's own window does", "window-of-drift", async (page) => {
-    equal((await linesOf(page, ".figures > div"))[0].split(" | ", 2).join(), "Time in the window,4.00 s");
+    match((await linesOf(page, ".figures > div"))[0], /^Time in the window \| 4.00 s/);
     doesNotMatch(await textOf(page, "main"), /of (the )?run|Whole run|Run time/);
     const budget = page.getByLabel("Budget over time");
     deepEqual(await barsOf(budget, "kernel"), [

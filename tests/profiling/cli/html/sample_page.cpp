@@ -34,7 +34,8 @@ void add_copy(Profile& profile, const CopyRoute& route, const Timing& timing, st
 /// Adds calls that are spread evenly over the period, in slices of one second.
 void add_calls(CallNode& node, Period period, int calls, double seconds) {
   node.timing += calls > 0 ? calls_of(calls, seconds / calls) : Timing{0, seconds};
-  node.slices.coarsen(Slices::level_for(Slices::most));
+  constexpr int level_of_one_second = 10;
+  node.slices.coarsen(level_of_one_second);
   node.slices.add(Sliced::calls, calls, period);
   node.slices.add(Sliced::seconds, seconds, period);
 }
