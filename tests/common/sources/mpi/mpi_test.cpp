@@ -83,7 +83,10 @@ void expect_each_on_its_own(const Job& job, int ranks) {
   EXPECT_THAT(job.out, Not(HasSubstr("  Max: ")));
   for (const std::string& file : job.folder.files(".kp.json")) {
     const Profile profile = from_profile_json(read_file(job.folder.path(file))).value();
-    EXPECT_EQ(profile.tree.back().timing.calls, static_cast<std::uint64_t>(profile.run.rank) + 1);
+    EXPECT_THAT(profile.tree, testing::Contains(testing::Truly([&](const CallNode& node) {
+                  return node.label == "axpy" &&
+                         node.timing.calls == static_cast<std::uint64_t>(profile.run.rank) + 1;
+                })));
   }
 }
 
