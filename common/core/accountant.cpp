@@ -1,32 +1,22 @@
 #include "core/accountant.hpp"
 
-#include <cerrno>
 #include <cmath>
 
 #include "base/rank.hpp"
 #include "base/settings.hpp"
+#include "base/system/kept_errno.hpp"
 #include "core/device_dispatcher.hpp"
 #include "kp/output.hpp"
 
 namespace kp {
 namespace {
 
-/// A checkpoint costs about half a microsecond.
-constexpr double mean_ns_between_looks = 250'000;
+/// On average. Where a checkpoint is slow, as under a sandbox's system calls, looks are rarer.
+constexpr double least_ns_between_looks = 250'000;
+constexpr double share_of_time_for_looks = 0.002;
 constexpr std::uint64_t ns_between_interceptions = 1'000'000;
 
 double seconds_of(std::uint64_t ns) { return static_cast<double>(ns) * 1e-9; }
-
-class KeptErrno {
- public:
-  KeptErrno() = default;
-  ~KeptErrno() { errno = value_; }
-  KeptErrno(const KeptErrno&) = delete;
-  KeptErrno& operator=(const KeptErrno&) = delete;
-
- private:
-  int value_ = errno;
-};
 
 class AccountChange {
  public:
@@ -133,13 +123,18 @@ void Accountant::intercept_mpi_calls(std::uint64_t now_ns) {
 void Accountant::after_begin_slow(ThreadState& thread, Node& node) {
   const Ticks begin = thread.spans.begin_of_top();
   if (thread.account.is_due(begin)) checkpoint(thread, begin, Event::begin);
-  if (node.calls_until_backtrace < 0) node.calls_until_backtrace = take_backtrace(&node);
+  if (node.calls_until_backtrace < 0) {
+    // The fence of a kernel or copy would only repeat that one's place.
+    const bool is_part =
+        node.key.traits.kind == Kind::fence && node.parent->key.traits.kind != Kind::region;
+    node.calls_until_backtrace = is_part ? INT32_MAX : take_backtrace(&node, nullptr);
+  }
   thread.spans.restart_top(clock_->now());
 }
 
-std::int32_t Accountant::take_backtrace(const void* subject) {
+std::int32_t Accountant::take_backtrace(const void* subject, const ThreadState* thread) {
   const NoCancellation no_cancellation;
-  return takes_backtraces_ ? sites_.sample(subject) : INT32_MAX;
+  return takes_backtraces_ ? sites_.sample(subject, thread) : INT32_MAX;
 }
 
 void Accountant::checkpoint(ThreadState& thread, Ticks event, Event type) {
@@ -165,8 +160,10 @@ void Accountant::checkpoint(ThreadState& thread, Ticks event, Event type) {
     if (event_seconds >= account.slices.end_of_slice())
       end_slices(thread, event_seconds, seconds_per_tick);
     if (event_ns >= account.look_ns) {
-      stay = {where.node, account.look_ns, event_ns, mean_ns_between_looks};
-      std::exponential_distribution<double> wait(1 / mean_ns_between_looks);
+      stay = {where.node, account.look_ns, event_ns, account.ns_between_looks};
+      account.ns_between_looks =
+          std::max(least_ns_between_looks, account.checkpoint_cost_ns / share_of_time_for_looks);
+      std::exponential_distribution<double> wait(1 / account.ns_between_looks);
       account.look_ns = now.ns + static_cast<std::uint64_t>(wait(account.random));
     }
   }
@@ -177,7 +174,11 @@ void Accountant::checkpoint(ThreadState& thread, Ticks event, Event type) {
   // Reading the CPU clock gives the scheduler a chance to take the core, and this is outside the
   // span.
   constexpr std::uint64_t longest_undisturbed_ns = 50'000;
-  if (const std::uint64_t later_ns = clock_->now_ns(); later_ns > now.ns + longest_undisturbed_ns) {
+  const std::uint64_t later_ns = clock_->now_ns();
+  // This follows the median, which one slow checkpoint does not move.
+  account.checkpoint_cost_ns *=
+      static_cast<double>(later_ns - now.ns) > account.checkpoint_cost_ns ? 1.1 : 1 / 1.1;
+  if (later_ns > now.ns + longest_undisturbed_ns) {
     const AccountChange change(account);
     book_time_off_core(account, type == Event::none ? where : thread.spans.whereabouts(1),
                        later_ns);
@@ -219,7 +220,7 @@ std::optional<HostStay> Accountant::stay_so_far() {
   const std::uint64_t now_ns = clock_->now_ns();
   if (!account.is_starter || now_ns < account.look_ns) return std::nullopt;
   return HostStay{starter_->spans.whereabouts().node, account.look_ns, now_ns,
-                  mean_ns_between_looks};
+                  account.ns_between_looks};
 }
 
 AccountsImage Accountant::image(const Snapshot& snapshot, ThreadState* newest) {

@@ -37,7 +37,7 @@ class Accountant {
   }
   void see_allocation(ThreadState& thread, const Label& label) {
     std::int32_t& allocations = thread.account.allocations_until_backtrace[&label];
-    if (--allocations < 0) allocations = take_backtrace(&label);
+    if (--allocations < 0) allocations = take_backtrace(&label, &thread);
   }
 
   // For any thread.
@@ -54,7 +54,7 @@ class Accountant {
   enum class Event : std::uint8_t { none, begin, end };
 
   [[gnu::noinline]] void after_begin_slow(ThreadState& thread, Node& node);
-  [[gnu::noinline]] std::int32_t take_backtrace(const void* subject);
+  [[gnu::noinline]] std::int32_t take_backtrace(const void* subject, const ThreadState* thread);
   [[gnu::noinline]] void checkpoint(ThreadState& thread, Ticks event, Event type);
   void place_samples(ThreadAccount& account, Whereabouts where, Period period);
   void intercept_mpi_calls(std::uint64_t now_ns);

@@ -4,6 +4,7 @@
 
 #include "base/failure.hpp"
 #include "base/system/system.hpp"
+#include "base/system/system_threads.hpp"
 #include "core/dispatcher.hpp"
 #include "core/tools_state.hpp"
 #include "kp/output.hpp"
@@ -14,9 +15,12 @@ namespace {
 // Trivial, so that it needs no set-up and outlives the thread's destructors.
 thread_local ToolsState::Thread thread_part{};
 
-/// In a static program no tool runs, so all threads can share this one.
+/// A library's thread-local variable costs a call into the loader, twice for each kernel. So the
+/// main thread, which mostly makes all launches, has a plain variable. A static program has no
+/// thread-local variables here. No tool runs in it, so all its threads can share that one.
+const void* const main_thread = is_main_thread() ? thread_address() : nullptr;
 const bool lacks_thread_locals = is_static_program();
-ToolsState::Thread part_of_all_threads{};
+ToolsState::Thread main_part{};
 
 const char* text_or_empty(const char* text) { return text != nullptr ? text : ""; }
 
@@ -172,7 +176,9 @@ void tell_dual_view(ToolDefinition& tool, bool is_sync, const char* label, const
 
 /// Defined here so that the fast path inlines it.
 ToolsState::Thread& ToolsState::this_thread() noexcept {
-  if (lacks_thread_locals) return part_of_all_threads;
+  if (__builtin_expect(static_cast<long>(thread_address() == main_thread), 1) != 0 ||
+      lacks_thread_locals)
+    return main_part;
   Thread* thread = &thread_part;
   asm("" : "+r"(thread));  // Else compilers ask the loader for the address again at every use.
   return *thread;

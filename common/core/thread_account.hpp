@@ -37,6 +37,7 @@ struct ThreadAccount {
   const std::atomic<std::uint64_t>* sampler_progress = &no_progress;
   std::uint64_t seen_progress = 0;
   std::minstd_rand random;
+  double checkpoint_cost_ns = 500;
   MapByAddress<Label, std::int32_t> allocations_until_backtrace;
 
   /// Guards the rest.
@@ -46,6 +47,7 @@ struct ThreadAccount {
   bool is_starter = false;          ///< It initialized Kokkos, and the budget follows it.
   std::uint64_t checkpoint_ns = 0;  ///< The last.
   std::uint64_t look_ns = 0;        ///< The random instant after which the next event stops.
+  double ns_between_looks = 0;      ///< The mean with which `look_ns` was drawn.
   std::uint64_t waiting_ns = 0;     ///< For a core, anywhere.
   std::unique_ptr<ThreadSampler> sampler;
   std::optional<ThreadUsage> usage;

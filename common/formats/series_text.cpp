@@ -27,6 +27,7 @@ std::string to_series_text(const Slices::Series& series, SeriesDigits digits) {
   int exponent = exponent_for(series, digits);
   const double unit = std::pow(10, exponent);
   std::vector<long long> numbers(series.first);
+  numbers.reserve(Slices::most);
   double carried = 0;  // So that rounding does not change the sum.
   for (const double amount : series.amounts) {
     carried += amount / unit;
@@ -40,17 +41,23 @@ std::string to_series_text(const Slices::Series& series, SeriesDigits digits) {
     for (long long& number : numbers) number /= 10;
   }
 
-  std::string text = std::to_string(exponent);
+  std::array<char, (Slices::most + 1) * 20> text;  // NOLINT(*-member-init): filled as far as `end`
+  char* end = text.data();
+  const auto append = [&](long long number) {
+    end = std::to_chars(end, &text.back(), number).ptr;
+    *end++ = ' ';
+  };
+  append(exponent);
   long long empty = 0;
   for (const long long number : numbers) {
     if (number == 0) {
       ++empty;
       continue;
     }
-    if (empty > 0) text += ' ' + std::to_string(-std::exchange(empty, 0));
-    text += ' ' + std::to_string(number);
+    if (empty > 0) append(-std::exchange(empty, 0));
+    append(number);
   }
-  return text;
+  return {text.data(), end - 1};
 }
 
 Slices::Series from_series_text(Sliced quantity, std::string_view text) {

@@ -56,6 +56,7 @@ constexpr bool is_host_leaf(Kind kind) { return kind == Kind::mpi || explains_ow
 namespace leaf_label {
 constexpr std::string_view blocked = "(blocked)";
 constexpr std::string_view waiting_for_core = "(waiting for a core)";
+constexpr std::string_view kp_itself = "(kp itself)";
 constexpr std::string_view other_functions = "(other functions)";
 constexpr std::string_view not_sampled = "(operating system, or not sampled)";
 }  // namespace leaf_label

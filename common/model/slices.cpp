@@ -49,6 +49,16 @@ void Slices::add(Sliced quantity, double amount, Period period) {
   }
 }
 
+void Slices::add_at(Sliced quantity, double amount, double seconds) {
+  const auto slice = static_cast<std::size_t>(seconds / seconds_at_level(level_));
+  for (Series& series : series_) {
+    if (series.quantity == quantity && slice == series.first + series.amounts.size() &&
+        slice < most)
+      return series.amounts.push_back(amount);
+  }
+  add(quantity, amount, {seconds, seconds});
+}
+
 Slices& Slices::operator+=(const Slices& other) {
   coarsen(other.level_);
   const auto shift = static_cast<unsigned>(level_ - other.level_);

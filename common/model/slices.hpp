@@ -34,7 +34,9 @@ class Slices {
   static constexpr int highest_level = 40;
 
   /// A slice is a power of two of seconds long, so that its ends are exact in a double.
-  static double seconds_at_level(int level) { return std::ldexp(1.0, level - 10); }
+  static double seconds_at_level(int level) {
+    return static_cast<double>(std::int64_t{1} << level) / 1024;
+  }
   /// The lowest at which the slices cover that many seconds.
   static int level_for(double seconds);
 
@@ -53,6 +55,8 @@ class Slices {
 
   /// Shares `amount` evenly over the period, which may be an instant.
   void add(Sliced quantity, double amount, Period period);
+  /// Cheaper, for an instant.
+  void add_at(Sliced quantity, double amount, double seconds);
   /// The result has the higher of the two levels.
   Slices& operator+=(const Slices& other);
   /// Does nothing if `level` is not higher.

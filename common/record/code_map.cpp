@@ -3,9 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cerrno>
 
+#include "base/system/kept_errno.hpp"
 #include "base/text/strings.hpp"
+#include "model/call_tree.hpp"
 
 namespace kp {
 namespace {
@@ -13,14 +14,6 @@ namespace {
 /// Without inlining, Kokkos has up to 20 frames between `create_mirror_view` and the callback.
 constexpr std::size_t frames_kept = 24;
 constexpr std::size_t most_frames_of_kp = 12;
-
-class KeptErrno {
- public:
-  ~KeptErrno() { errno = saved_; }
-
- private:
-  int saved_ = errno;
-};
 
 /// FNV-1a, since `std::hash` may differ between the builds whose profiles are merged.
 std::string key_of(std::string_view build_id) {
@@ -38,13 +31,16 @@ std::string CodeMap::function_at(std::uintptr_t address) {
   const std::lock_guard lock(mutex_);
   Entry* entry = entry_at(address);
   if (entry == nullptr) return {};
+  if (entry->is_kp) return std::string(leaf_label::kp_itself);
   return encode_stack({refer_to(*entry, entry_at(start) == entry ? start : entry->module.bias)});
 }
 
 std::string CodeMap::address_at(std::uintptr_t address) {
   const std::lock_guard lock(mutex_);
   Entry* entry = entry_at(address);
-  return entry == nullptr ? std::string() : encode_stack({refer_to(*entry, address)});
+  if (entry == nullptr) return {};
+  return entry->is_kp ? std::string(leaf_label::kp_itself)
+                      : encode_stack({refer_to(*entry, address)});
 }
 
 std::string CodeMap::backtrace() {

@@ -16,8 +16,9 @@ namespace kp {
 /// lock is taken inside its own, and it leaves `errno` alone.
 class CodeMap {
  public:
-  /// The function that holds `address`, as a stack of one frame. Empty if it is in no module. Code
-  /// that has no tables for unwinding gets the offset 0, which stands for its whole module.
+  /// The function that holds `address`, as a stack of one frame. Empty if it is in no module, and a
+  /// phrase if it is kp's. Code that has no tables for unwinding gets the offset 0, which stands
+  /// for its whole module.
   std::string function_at(std::uintptr_t address);
 
   /// The address itself, likewise. This does not call the loader, so it knows only the modules

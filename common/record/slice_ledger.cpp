@@ -22,7 +22,7 @@ SliceLedger::Entry* SliceLedger::entry_of(const Node& node) {
   if (!is_complete_) return nullptr;
   if (node.number >= entries_.size()) entries_.resize(node.number + 1);
   Entry& entry = entries_[node.number];
-  entry.slices.coarsen(level_);
+  if (entry.slices.level() < level_) entry.slices.coarsen(level_);
   return &entry;
 }
 
@@ -33,7 +33,7 @@ void SliceLedger::book_closed(const Node& node, const NodeTotals& totals, double
   const auto book = [&](Sliced quantity, std::uint64_t total, std::uint64_t& booked, double unit) {
     if (total <= booked) return;
     const auto gained = static_cast<double>(total - std::exchange(booked, total));
-    entry->slices.add(quantity, gained * unit, {begin_of_slice_, begin_of_slice_});
+    entry->slices.add_at(quantity, gained * unit, begin_of_slice_);
   };
   if (node.key.traits.part != SpanPart::continuation)
     book(Sliced::calls, totals.calls, entry->calls, 1);

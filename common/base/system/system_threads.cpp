@@ -95,6 +95,14 @@ bool main_has_left_only(int threads) {
   return all > 0 && all <= 1 + threads;
 }
 
+bool is_main_thread() {
+#ifdef __linux__
+  return syscall(SYS_gettid) == getpid();
+#else
+  return false;
+#endif
+}
+
 bool has_ever_had_threads() {
   return single_threaded_flag != nullptr && *single_threaded_flag == 0;
 }

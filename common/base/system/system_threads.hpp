@@ -46,6 +46,22 @@ bool may_have_threads();
 /// Whether `main` has called `pthread_exit`, and at most `threads` others are left.
 bool main_has_left_only(int threads);
 
+/// Differs between all threads that exist, and costs one instruction where it can.
+inline const void* thread_address() {
+#if defined(__linux__) && defined(__x86_64__)
+  const void* address = nullptr;
+  asm("mov %%fs:0, %0" : "=r"(address));
+  return address;
+#elif defined(__linux__) && defined(__aarch64__)
+  return __builtin_thread_pointer();
+#else
+  return reinterpret_cast<const void*>(pthread_self());
+#endif
+}
+
+/// Whether this is the process's first thread, whose address no later one gets. False if unknown.
+bool is_main_thread();
+
 /// Sends `signal` to this thread. With `info`, a core file shows the signal's first sender.
 void raise_again(int signal, siginfo_t* info);
 

@@ -41,7 +41,8 @@ class PerfSampler final : public ThreadSampler {
   PerfSampler& operator=(const PerfSampler&) = delete;
 
   const std::atomic<std::uint64_t>& progress() const override {
-    return reinterpret_cast<const std::atomic<std::uint64_t>&>(header_->data_head);
+    const void* head = &header_->data_head;
+    return *static_cast<const std::atomic<std::uint64_t>*>(head);
   }
   bool sees_switches() const override { return true; }
 
