@@ -3,6 +3,7 @@
 #include <atomic>
 #include <optional>
 
+#include "base/rank.hpp"
 #include "core/mpi_calls.hpp"
 #include "core/threads.hpp"
 #include "core/tool_chain.hpp"
@@ -70,7 +71,7 @@ class Accountant {
   DeviceDispatcher* devices_ = nullptr;
   ThreadState* starter_ = nullptr;
   CodeMap code_;
-  SiteLedger sites_{code_};
+  SiteLedger sites_{code_, launcher_rank()};
 
   std::unique_ptr<ThreadSampler> sampler_;  ///< Until it goes to the starter's account.
   Accounting accounting_;

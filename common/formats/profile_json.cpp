@@ -12,6 +12,15 @@
 namespace kp {
 namespace {
 
+/// An object of the file. Histograms and slices are most of a profile, and would cost the
+/// application milliseconds as JSON values, so those members are text already.
+struct Row {
+  Row(JsonValue object = {}) : item(std::move(object)) {}
+
+  JsonValue item;
+  std::string more_members;  ///< Each starts with a comma.
+};
+
 /// Writes the document a row at a time, one a line. A JSON tree of it all would take many times the
 /// memory.
 class ProfileWriter {
@@ -19,7 +28,8 @@ class ProfileWriter {
   /// Capacity that stays unused takes no memory, while a string that grows briefly has two buffers.
   explicit ProfileWriter(std::size_t rows) { text_.reserve(rows * 320); }
 
-  void member(std::string_view key, const JsonValue& value) {
+  void member(std::string_view key, const JsonValue& value) { row(key, value); }
+  void row(std::string_view key, const Row& value) {
     start_member(key);
     append(value);
   }
@@ -30,8 +40,8 @@ class ProfileWriter {
     start_member(key);
     text_ += '[';
     for (const auto& row : rows) {
-      const JsonValue item = convert(row);
-      if (item.is_null()) continue;
+      const Row item = convert(row);
+      if (item.item.is_null()) continue;
       text_ += text_.back() == '[' ? "\n  " : ",\n  ";
       append(item);
     }
@@ -45,22 +55,26 @@ class ProfileWriter {
     text_.append(text_.empty() ? "{\n \"" : ",\n \"").append(key).append("\": ");
   }
 
-  void append(const JsonValue& value) {
-    text_ += value.dump(-1, ' ', false, JsonValue::error_handler_t::replace);
+  void append(const Row& value) {
+    text_ += value.item.dump(-1, ' ', false, JsonValue::error_handler_t::replace);
+    if (value.more_members.empty()) return;
+    text_.insert(text_.size() - 1, value.more_members, value.item.empty() ? 1 : 0);
   }
 
   std::string text_;
 };
 
-void add_timing(JsonValue& item, const Timing& timing, double seconds) {
+void add_timing(Row& row, const Timing& timing, double seconds) {
+  JsonValue& item = row.item;
   item["calls"] = timing.calls;
   item["seconds"] = to_nanoseconds(seconds);
   if (timing.durations.empty()) return;
   item["min"] = to_nanoseconds(timing.durations.shortest());
   item["max"] = to_nanoseconds(timing.durations.longest());
-  JsonValue& histogram = item["histogram"];
+  std::string& text = row.more_members.append(R"(,"histogram":[)");
   for (const auto bucket : timing.durations.buckets())
-    histogram.push_back(JsonValue::array({bucket.index, bucket.calls}));
+    text += '[' + std::to_string(bucket.index) + ',' + std::to_string(bucket.calls) + "],";
+  text.back() = ']';
 }
 
 /// The first release gave the built-in metrics keys of their own. Others go into one object, where
@@ -73,14 +87,18 @@ void add_metrics(JsonValue& item, const MetricValues& values, const MetricTable&
   }
 }
 
-void add_slices(JsonValue& item, const Slices& slices, SeriesDigits digits) {
+void add_slices(Row& row, const Slices& slices, SeriesDigits digits) {
+  if (slices.empty()) return;
+  std::string& text = row.more_members.append(R"(,"slices":{)");
   for (const Slices::Series& series : slices.series()) {
-    const std::string name(sliced_names.at(static_cast<std::size_t>(series.quantity)));
-    item["slices"][name] = to_series_text(series, digits);
+    text.append("\"").append(sliced_names.at(static_cast<std::size_t>(series.quantity)));
+    text.append(R"(":")").append(to_series_text(series, digits)).append("\",");
   }
+  text.back() = '}';
 }
 
-void add_node(JsonValue& item, const Measurements& profile, std::size_t index) {
+void add_node(Row& row, const Measurements& profile, std::size_t index) {
+  JsonValue& item = row.item;
   const CallNode& node = profile.tree[index];
   item["kind"] = kind_name(node.kind);
   if (node.kind == Kind::copy) {
@@ -101,7 +119,7 @@ void add_node(JsonValue& item, const Measurements& profile, std::size_t index) {
   }
   if (node.waste != Waste::none)
     item["waste"] = waste_names.at(static_cast<std::size_t>(node.waste));
-  add_timing(item, node.timing, node.work_seconds());
+  add_timing(row, node.timing, node.work_seconds());
   add_metrics(item, node.metrics, profile.metrics);
   add_sites(item, node.sites);
 }
@@ -112,23 +130,23 @@ void write_tree(ProfileWriter& writer, const Measurements& profile, SeriesDigits
   const CallTree& tree = profile.tree;
   if (const std::vector<MetricRow> rows = profile.metrics.custom_rows(); !rows.empty())
     writer.array("metrics", rows, metric_item);
-  JsonValue root = JsonValue::object();
-  add_metrics(root, tree[0].metrics, profile.metrics);
+  Row root(JsonValue::object());
+  add_metrics(root.item, tree[0].metrics, profile.metrics);
   add_slices(root, tree[0].slices, digits);
-  if (!root.empty()) writer.member("root", root);
+  if (!root.item.empty() || !tree[0].slices.empty()) writer.row("root", root);
 
   std::vector<std::size_t> ids(tree.size());
   std::size_t last_id = 0;
   for (const bool of_leaves : {false, true}) {
     writer.array(of_leaves ? "leaves" : "tree", tree, [&](const CallNode& node) {
       const auto index = static_cast<std::size_t>(&node - tree.data());
-      JsonValue item;
-      if (index == 0 || is_host_leaf(node.kind) != of_leaves) return item;
-      if (!of_leaves) item["id"] = ids[index] = ++last_id;
-      item["parent"] = ids[node.parent];
-      add_node(item, profile, index);
-      add_slices(item, node.slices, digits);
-      return item;
+      Row row;
+      if (index == 0 || is_host_leaf(node.kind) != of_leaves) return row;
+      if (!of_leaves) row.item["id"] = ids[index] = ++last_id;
+      row.item["parent"] = ids[node.parent];
+      add_node(row, profile, index);
+      add_slices(row, node.slices, digits);
+      return row;
     });
   }
 }
@@ -189,9 +207,9 @@ JsonValue repair_item(const RepairRow& row) {
 
 void write_named_rows(ProfileWriter& writer, const Measurements& profile) {
   writer.array("sections", profile.sections, [](const auto& section) {
-    JsonValue item{{"name", section.first}};
-    add_timing(item, section.second, section.second.seconds);
-    return item;
+    Row row(JsonValue{{"name", section.first}});
+    add_timing(row, section.second, section.second.seconds);
+    return row;
   });
   writer.array("views", profile.views, [](const auto& view) -> JsonValue {
     const auto& [name, use] = view;
@@ -216,11 +234,11 @@ JsonValue spread_item(const Spread& spread) {
           {"slowest", spread.slowest}};
 }
 
-JsonValue job_row_item(const JobRow& row) {
-  JsonValue item{{"kind", kind_name(row.kind)},
-                 {"name", row.label},
-                 {"is_type_name", row.is_type_name},
-                 {"spread", spread_item(row.rank_seconds)}};
+Row job_row_item(const JobRow& row) {
+  Row item(JsonValue{{"kind", kind_name(row.kind)},
+                     {"name", row.label},
+                     {"is_type_name", row.is_type_name},
+                     {"spread", spread_item(row.rank_seconds)}});
   add_timing(item, row.timing, row.timing.seconds);
   return item;
 }

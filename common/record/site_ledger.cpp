@@ -30,10 +30,6 @@ double in_seconds(std::chrono::duration<double> time) { return time.count(); }
 
 }  // namespace
 
-// Ranks draw different calls, so that their merged shares are better than those of each.
-SiteLedger::SiteLedger(CodeMap& code)
-    : code_(code), random_(static_cast<std::uint32_t>(Steady::now().time_since_epoch().count())) {}
-
 std::int32_t SiteLedger::sample(const void* subject, const void* thread) {
   if (!admits({subject, thread})) return calls_before_late_admission;
   const Steady::time_point start = Steady::now();

@@ -26,7 +26,9 @@ class SiteLedger {
   /// By subject. Only the shares of a subject's sites count, and not the sum of their `calls`.
   using Image = std::unordered_map<const void*, Sites>;
 
-  explicit SiteLedger(CodeMap& code);
+  /// Ranks draw different calls, so that their merged shares are better than those of each.
+  explicit SiteLedger(CodeMap& code, int rank = 0)
+      : code_(code), random_(static_cast<std::uint32_t>(rank) + 1) {}
 
   /// Takes this thread's backtrace for one call of `subject`, which is a `Node`, or a View's
   /// `Label`. Returns how many of its calls to skip before the next. This calls the loader.
