@@ -175,13 +175,13 @@ void DeviceDispatcher::launching(std::uint64_t launch) noexcept {
 /// The caller holds the ledger's lock.
 void DeviceDispatcher::enter_launches() {
   launches_being_entered_.clear();
-  std::vector<HostStay> stays;
+  stays_being_entered_.clear();
   {
     const std::lock_guard lock(launches_mutex_);
     launches_.swap(launches_being_entered_);
-    stays_.swap(stays);
+    stays_.swap(stays_being_entered_);
   }
-  for (const HostStay& stay : stays) ledger_.add_stay(stay);
+  for (const HostStay& stay : stays_being_entered_) ledger_.add_stay(stay);
   for (const Launch& launch : launches_being_entered_) ledger_.add_launch(launch.id, launch.origin);
 }
 

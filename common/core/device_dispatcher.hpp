@@ -88,7 +88,9 @@ class DeviceDispatcher final : DeviceSink {
   std::uint64_t launches_so_far_ = 0;
   std::vector<HostStay> stays_;
   ReentrantMutex ledger_mutex_;
+  /// These keep their memory: to free it, the watcher could need a heap that a handler has locked.
   std::vector<Launch> launches_being_entered_;
+  std::vector<HostStay> stays_being_entered_;
   DeviceLedger ledger_{recorder_};
 };
 

@@ -60,16 +60,14 @@ Snapshot Reporting::snapshot(Gpus gpus) {
   return snapshot;
 }
 
-ProfileVariant Reporting::variant_of(const LoadedTool& loaded) const {
-  return {loaded.selectors_before, dispatcher_.devices().serves(loaded),
-          loaded.is_reporter() && loaded.reporter->wants_details()};
+Reporting::ProfileVariant Reporting::variant_of(const LoadedTool& loaded) const {
+  return {loaded.selectors_before, dispatcher_.devices().serves(loaded)};
 }
 
 Profile Reporting::profile_for(const LoadedTool& loaded, const Snapshot& snapshot) const {
-  const ProfileVariant variant = variant_of(loaded);
-  Profile profile = snapshot.profile(variant);
-  profile.timing =
-      dispatcher_.spans().timing_method(variant.selectors_before, variant.with_device_times);
+  const auto [selectors, with_device_times] = variant_of(loaded);
+  Profile profile = snapshot.profile(selectors, with_device_times);
+  profile.timing = dispatcher_.spans().timing_method(selectors, with_device_times);
   dispatcher_.devices().add_notes_to(profile.repairs);
   return profile;
 }

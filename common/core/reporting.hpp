@@ -33,6 +33,8 @@ class Reporting {
 
  private:
   enum class Gpus : std::uint8_t { may_be_busy, idle };
+  /// Reporters share a profile if they follow as many selectors, and both or neither get GPU times.
+  using ProfileVariant = std::pair<std::uint8_t, bool>;
   using Profiles = std::map<ProfileVariant, Profile>;
 
   Snapshot snapshot(Gpus gpus = Gpus::may_be_busy);

@@ -138,6 +138,7 @@ void write_tree(ProfileWriter& writer, const Measurements& profile, SeriesDigits
   std::vector<std::size_t> ids(tree.size());
   std::size_t last_id = 0;
   for (const bool of_leaves : {false, true}) {
+    if (of_leaves && last_id + 1 == tree.size()) break;
     writer.array(of_leaves ? "leaves" : "tree", tree, [&](const CallNode& node) {
       const auto index = static_cast<std::size_t>(&node - tree.data());
       Row row;
@@ -247,9 +248,12 @@ void write_merged_keys(ProfileWriter& writer, const JobProfile& job) {
   JsonValue merged{{"run", spread_item(job.run_seconds)},
                    {"in_kernels", spread_item(job.kernel_seconds)},
                    {"outside_kernels", spread_item(job.seconds_outside_kernels)}};
-  for (const BudgetRow row : budget_rows)
-    merged["budget"][std::string(budget_key(row))] = spread_item(job.budget.of(row));
-  merged["outside_mpi"] = spread_item(job.seconds_outside_mpi);
+  const bool has_budget = job.seconds_outside_mpi.ranks > 0;
+  if (has_budget) {
+    for (const BudgetRow row : budget_rows)
+      merged["budget"][std::string(budget_key(row))] = spread_item(job.budget.of(row));
+    merged["outside_mpi"] = spread_item(job.seconds_outside_mpi);
+  }
   if (job.process_peak_rank) merged["process_peak_rank"] = *job.process_peak_rank;
   if (job.ranks_by_timing.size() > 1) merged["timings"] = timing_items(job.ranks_by_timing);
   writer.member("merged", merged);
@@ -261,7 +265,7 @@ void write_merged_keys(ProfileWriter& writer, const JobProfile& job) {
   });
   writer.array("merged_spans", job.span_rows, job_row_item);
   writer.array("merged_sections", job.section_rows, job_row_item);
-  writer.array("merged_leaves", job.leaf_rows, job_row_item);
+  if (has_budget) writer.array("merged_leaves", job.leaf_rows, job_row_item);
   writer.array("merged_leaks", job.leaks, [](const auto& leak) {
     return view_bytes_item({leak.first, leak.second.allocations, leak.second.bytes});
   });
@@ -299,7 +303,7 @@ ProfileWriter with_common_keys(const ProcessOrJob& profile) {
   writer.array("memory", profile.memory, [](const auto& space) { return memory_item(space); });
   write_named_rows(writer, profile);
   writer.array("repairs", profile.repairs, [](const auto& note) { return repair_item(note); });
-  writer.array("modules", profile.code.modules, module_item);
+  if (!profile.code.modules.empty()) writer.array("modules", profile.code.modules, module_item);
   if (!profile.code.lines.empty())
     writer.array("source_lines", profile.code.lines, source_lines_item);
   return writer;

@@ -208,7 +208,7 @@ MemorySpace read_space(const Json& item) {
 }
 
 DeviceUse read_devices(const Json& document) {
-  DeviceUse use{seconds_at(document, "gpu_busy_seconds"), {}, {}};
+  DeviceUse use{seconds_at(document, "gpu_busy_seconds"), {}};
   if (document.contains("gpu_kernel_seconds"))
     use.kernel_seconds = seconds_at(document, "gpu_kernel_seconds");
   for (const Json& item : array_at(document, "gpus")) {

@@ -33,9 +33,9 @@ inline std::string stream_name(std::uint32_t gpu, std::uint32_t id) {
 /// What a process did on its GPUs, by their own account. Empty unless they timed the run.
 struct DeviceUse {
   double busy_seconds = 0;  ///< While any GPU ran.
-  /// The part of that in which any ran a kernel. The first release's profiles do not say.
-  std::optional<double> kernel_seconds;
   std::map<std::uint32_t, GpuUse> gpus;
+  /// While any GPU ran a kernel. The first release's profiles do not say.
+  std::optional<double> kernel_seconds{};
 
   DeviceUse& operator+=(const DeviceUse& other) {
     busy_seconds += other.busy_seconds;

@@ -9,7 +9,8 @@ namespace kp {
 /// merged. Bucket `b` holds the durations nearest to 2^(b / 16) nanoseconds.
 class Durations {
  public:
-  struct Bucket {
+  /// Packed, since a profile can have millions.
+  struct [[gnu::packed]] Bucket {
     int index = 0;
     std::uint64_t calls = 0;
   };

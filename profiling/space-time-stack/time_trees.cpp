@@ -54,7 +54,7 @@ TimeTree top_down_tree(const Profile& profile, std::vector<std::size_t>& places)
   for (std::size_t index = 1; index < profile.tree.size(); ++index) {
     const CallNode& node = profile.tree[index];
     places[index] = places[node.parent];
-    if (node.kind == Kind::fence) continue;
+    if (node.kind == Kind::fence || is_host_leaf(node.kind)) continue;
     places[index] = builder.child(places[node.parent], node.kind, frame_name(node));
     builder.times(places[index]).calls += node.timing.calls;
     builder.times(places[index]).seconds += node.timing.seconds;

@@ -3,8 +3,8 @@
 #include <thread>
 
 #include "cli/analysis/summary_builder.hpp"
-#include "formats/profile_json.hpp"
 #include "support/every_event.hpp"
+#include "support/kokkos_profile.hpp"
 #include "support/replay.hpp"
 #include "support/reports.hpp"
 #include "support/text.hpp"
@@ -21,7 +21,7 @@ struct Profiled : MockRun {
   explicit Profiled(const Application& application, const Environment& environment = {},
                     const MockOptions& options = {}, const std::string& list = tool("profile"))
       : MockRun(list, application, environment, options),
-        profile(from_profile_json(folder.read(".kp.json")).value()) {
+        profile(profile_of_kokkos(folder.read(".kp.json"))) {
     SummaryBuilder builder;
     builder.add(profile, "file");
     summary = std::move(builder).finish();

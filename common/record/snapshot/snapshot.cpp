@@ -12,11 +12,10 @@ namespace {
 /// Joins the threads' trees into one.
 class ProfileBuilder {
  public:
-  ProfileBuilder(const Snapshot& snapshot, const ProfileVariant& variant)
+  ProfileBuilder(const Snapshot& snapshot, std::uint8_t selectors_before, bool with_device_times)
       : snapshot_(snapshot),
-        selectors_before_(variant.selectors_before),
-        with_device_times_(variant.with_device_times),
-        with_accounts_(variant.with_accounts),
+        selectors_before_(selectors_before),
+        with_device_times_(with_device_times),
         seconds_per_tick_(snapshot.end.seconds_per_tick()) {}
 
   Profile build() {
@@ -29,7 +28,7 @@ class ProfileBuilder {
     Profile profile;
     if (with_device_times_) profile.devices = add(snapshot_.devices);
     profile.seconds = static_cast<double>(snapshot_.end.ns) * 1e-9;
-    if (with_accounts_) add_accounts(profile);
+    add_accounts(profile);
     profile.process_peak_kb = snapshot_.process_peak_kb;
     profile.tree = tree_.take();
     profile.metrics = snapshot_.metrics;
@@ -44,14 +43,13 @@ class ProfileBuilder {
       profile.repairs.push_back(
           {"selected-kernels", 1, "a filter or sampler chose which kernels were counted"});
     std::move(memory).add_to(profile, seconds_per_tick_);
-    if (with_accounts_) finish_accounts(profile);
+    finish_accounts(profile);
     return profile;
   }
 
  private:
   bool is_shown(const SpanKey& key) const {
-    return key.traits.selectors_passed >= selectors_before_ &&
-           (with_accounts_ || key.traits.kind != Kind::mpi);
+    return key.traits.selectors_passed >= selectors_before_;
   }
 
   void add_accounts(const Profile& profile) {
@@ -126,7 +124,7 @@ class ProfileBuilder {
   void add(const Node* node, Timing timing, std::uint64_t bytes) {
     if (node == nullptr || !is_shown(node->key)) return;
     CallNode& target = tree_[place(*node)];
-    if (with_accounts_) add_sites(*node, target);
+    add_sites(*node, target);
     if (node->key.traits.part == SpanPart::continuation) timing.calls = 0;
     if (node->key.traits.part == SpanPart::launch && with_device_times_) {
       target.metrics.add(metric::launch_seconds, timing.seconds);
@@ -141,7 +139,7 @@ class ProfileBuilder {
       if (!is_shown(node->key)) continue;
       CallNode& target = tree_[place(*node)];
       target.metrics.add(metric::gpu_seconds, time.timing.seconds);
-      if (with_accounts_) target.slices += time.slices;
+      target.slices += time.slices;
       if (target.kind == Kind::copy) continue;
       // The host has counted the calls, with those that launched nothing.
       target.timing += {0, 0, time.timing.squared_seconds, time.timing.durations};
@@ -155,7 +153,7 @@ class ProfileBuilder {
       CallNode& target = tree_[tree_.child(parent, Kind::external, name->text)];
       target.timing += {timing.calls, 0, timing.squared_seconds, timing.durations};
       target.metrics.add(metric::gpu_seconds, timing.seconds);
-      if (with_accounts_) target.slices += time.slices;
+      target.slices += time.slices;
     }
     return devices.use;
   }
@@ -205,7 +203,6 @@ class ProfileBuilder {
   const Snapshot& snapshot_;
   std::uint8_t selectors_before_;
   bool with_device_times_;
-  bool with_accounts_;
   double seconds_per_tick_;
   CallTreeBuilder tree_;
   std::unordered_map<const Node*, std::size_t> parent_places_;
@@ -233,8 +230,8 @@ std::vector<OpenWork> Snapshot::open_work() const {
   return work;
 }
 
-Profile Snapshot::profile(const ProfileVariant& variant) const {
-  return ProfileBuilder(*this, variant).build();
+Profile Snapshot::profile(std::uint8_t selectors_before, bool with_device_times) const {
+  return ProfileBuilder(*this, selectors_before, with_device_times).build();
 }
 
 }  // namespace kp

@@ -1,6 +1,6 @@
 // What is recorded inside a kernel or copy, which may have thrown or may merely overlap.
 #include "common/core/all_reports.hpp"
-#include "formats/profile_json.hpp"
+#include "support/kokkos_profile.hpp"
 
 namespace kp::test {
 namespace {
@@ -180,7 +180,7 @@ TEST(Nesting, CopyThatLosesItsMarkOfWasteKeepsItsFirstFence) {
     kokkos.parallel_for("Kokkos::ViewFill-1D");
     kokkos.tool.end_deep_copy();
   });
-  const CallTree tree = from_profile_json(run.folder.read(".kp.json")).value().tree;
+  const CallTree tree = profile_of_kokkos(run.folder.read(".kp.json")).tree;
   ASSERT_THAT(tree, SizeIs(5));
   for (std::size_t index = 1; index < tree.size(); ++index) {
     EXPECT_EQ(tree[index].timing.calls, 1U);

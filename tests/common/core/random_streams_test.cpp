@@ -5,9 +5,9 @@
 #include <nlohmann/json.hpp>
 
 #include "formats/dat.hpp"
-#include "formats/profile_json.hpp"
 #include "formats/timer_json.hpp"
 #include "kokkos/copy_route.hpp"
+#include "support/kokkos_profile.hpp"
 #include "support/random_stream.hpp"
 #include "support/reports.hpp"
 #include "support/text.hpp"
@@ -92,7 +92,7 @@ std::map<std::size_t, std::uint64_t> calls_by_depth(const CallTree& tree) {
 }
 
 void expect_reports_are_right(const RandomStream& stream, const MockRun& run) {
-  const Profile profile = from_profile_json(run.folder.read(".kp.json")).value();
+  const Profile profile = profile_of_kokkos(run.folder.read(".kp.json"));
   expect_table_has_every_call(stream, flatten(profile));
   expect_other_calls_conserved(stream, profile);
   expect_children_within_parents(stream, profile);
@@ -195,7 +195,7 @@ TEST(RandomStreams, SelectorsPassOnTheirChoiceOfKernelsAndAllElse) {
               stream.launches("a") + stream.launches("b"));
 
     const Calls sampled{{"a", stream.launches("a") / 3}, {"b", stream.launches("b") / 3}};
-    const Profile profile = from_profile_json(run.folder.read(".kp.json")).value();
+    const Profile profile = profile_of_kokkos(run.folder.read(".kp.json"));
     EXPECT_EQ(launches_in(profile), sampled);
     expect_other_calls_conserved(stream, profile);
     expect_children_within_parents(stream, profile);

@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "formats/dat.hpp"
-#include "formats/profile_json.hpp"
+#include "support/kokkos_profile.hpp"
 #include "support/mock_kokkos.hpp"
 #include "support/reports.hpp"
 #include "support/text.hpp"
@@ -91,7 +91,7 @@ TEST(SeveralRuntimes, EveryToolGetsEveryCall) {
     ASSERT_EQ(run.status, 0) << run.err;
     EXPECT_EQ(run.err, "");
     const Calls both{{"first", 1}, {"second", 1}};
-    const Profile profile = from_profile_json(folder.read(".kp.json")).value();
+    const Profile profile = profile_of_kokkos(folder.read(".kp.json"));
     EXPECT_EQ(calls_in(flatten(profile)), both);
     EXPECT_TRUE(profile.complete && profile.run.finalized);
     EXPECT_EQ(profile.timing, TimingMethod::fenced);
@@ -150,7 +150,7 @@ TEST(SeveralRuntimes, RegionThatTheFirstLeftOpenEndsOnceAndHoldsNothingOfTheSeco
     b.stop();
   });
   EXPECT_EQ(slices_in(folder.read("-0.json")), (Calls{{"left open", 1}, {"second", 1}}));
-  const CallTree tree = from_profile_json(folder.read(".kp.json")).value().tree;
+  const CallTree tree = profile_of_kokkos(folder.read(".kp.json")).tree;
   EXPECT_THAT(children_of(tree).at(0), SizeIs(2));
 }
 
@@ -166,7 +166,7 @@ TEST(SeveralRuntimes, SecondIsSavedIfItDies) {
     std::raise(SIGTERM);
   });
   EXPECT_EQ(run.status, 128 + SIGTERM);
-  const Profile profile = from_profile_json(folder.read(".kp.json")).value();
+  const Profile profile = profile_of_kokkos(folder.read(".kp.json"));
   EXPECT_EQ(calls_in(flatten(profile)), (Calls{{"first", 1}, {"second", 1}}));
   EXPECT_FALSE(profile.complete);
 }

@@ -1,8 +1,8 @@
 // The fast path is a shortcut, and must record just what the general path does.
 #include <gmock/gmock.h>
 
-#include "formats/profile_json.hpp"
 #include "record/span_stack.hpp"
+#include "support/kokkos_profile.hpp"
 #include "support/random_stream.hpp"
 #include "support/replay.hpp"
 #include "support/reports.hpp"
@@ -14,7 +14,7 @@ namespace {
 Calls counts_under(const std::string& list, const Application& application) {
   const MockRun run(list, application);
   EXPECT_EQ(run.status, 0);
-  const auto profile = from_profile_json(run.folder.read(".kp.json")).value();
+  const auto profile = profile_of_kokkos(run.folder.read(".kp.json"));
   Calls counts;
   std::vector<std::string> paths(profile.tree.size());
   for (std::size_t index = 1; index < paths.size(); ++index) {

@@ -14,7 +14,7 @@
 #include <filesystem>
 
 #include "formats/dat.hpp"
-#include "formats/profile_json.hpp"
+#include "support/kokkos_profile.hpp"
 #include "support/mock_kokkos.hpp"
 #include "support/reports.hpp"
 #include "support/signals.hpp"
@@ -85,7 +85,7 @@ inline void work_until(const MockKokkos& kokkos, const MockKokkos::Body& end) {
 }
 
 inline Profile profile_in(const Sandbox& folder) {
-  return from_profile_json(folder.read(".kp.json")).value();
+  return profile_of_kokkos(folder.read(".kp.json"));
 }
 
 inline Lines open_names(const Profile& profile) {

@@ -3,7 +3,7 @@
 #include <dlfcn.h>
 
 #include "common/sources/cuda/stand_in_cupti.hpp"
-#include "formats/profile_json.hpp"
+#include "support/kokkos_profile.hpp"
 #include "support/mock_kokkos.hpp"
 
 namespace kp::test {
@@ -45,7 +45,7 @@ struct GpuRun : MockRun {
          const MockOptions& options = MockOptions::gpu())
       : MockRun(list, application, with_stand_in(std::move(environment)), options) {}
 
-  Profile profile() const { return from_profile_json(folder.read(".kp.json")).value(); }
+  Profile profile() const { return profile_of_kokkos(folder.read(".kp.json")); }
 
   static Environment with_stand_in(Environment environment) {
     environment.emplace("KOKKOS_TOOLS_CUPTI_LIBRARY", test_tool("stand_in_cupti"));
