@@ -326,7 +326,7 @@ class SpanStack {
   }
 
   void forget(const OpenSpan& span) {
-    if (span.kind() == Kind::region) --regions_;
+    if (span.kind() == Kind::region) regions_ = regions_ - 1;
     host_kernels_ += -static_cast<int>(span.is_host_kernel);
   }
 
@@ -348,7 +348,7 @@ class SpanStack {
   SingleWriterAtomic<OpenSpan*> top_;
   std::uint64_t ticket_series_ = tickets_in_series;
   std::uint64_t fast_id_ = 0;  ///< Of the `top`, while it may end on the fast path. Else 0.
-  std::size_t regions_ = 0;
+  SingleWriterAtomic<std::size_t> regions_;
   SingleWriterAtomic<int> host_kernels_;
   int detached_host_kernels_ = 0;
   std::atomic<bool> has_requests_{false};

@@ -32,13 +32,17 @@ const PostedEnd* SpanStack::posted_end_of(std::uint64_t id) const {
 
 Whereabouts SpanStack::whereabouts(std::size_t spans_to_skip) const {
   Whereabouts where{&tree_.root()};
-  const OpenSpan* const last = top_ - std::min(spans_to_skip, size());
+  const OpenSpan* const top = top_;
+  const std::ptrdiff_t height = top - slots_.data();
+  const OpenSpan* const last = top - std::min(static_cast<std::ptrdiff_t>(spans_to_skip), height);
+  // Start from the outermost operation, if there is one: what is nested in it may be unconfirmed.
   const OpenSpan* span = last;
-  // The outermost operation. What is nested in it may be unconfirmed.
-  for (const OpenSpan* lower = last; lower >= spans_; --lower) {
+  std::ptrdiff_t operations = height - static_cast<std::ptrdiff_t>(regions_);
+  for (const OpenSpan* lower = top; operations > 0 && lower >= spans_; --lower) {
     if (lower->kind() == Kind::region) continue;
-    where.is_host_code = false;
-    span = lower;
+    --operations;
+    where.is_host_code = lower > last;
+    span = std::min(lower, last);
   }
   for (; span >= spans_ && span <= last; ++span) {
     const Node* node = span->node;

@@ -56,6 +56,9 @@ void check_table(const KernelTable& table) {
           "the timer's JSON reads back");
 }
 
+std::size_t ranks_in(const Profile& /*process*/) { return 1; }
+std::size_t ranks_in(const JobProfile& job) { return job.rank_count(); }
+
 template <class ProcessOrJob>
 void check_profile(const ProcessOrJob& profile) {
   const std::string text = to_profile_json(profile);
@@ -74,6 +77,12 @@ void check_profile(const ProcessOrJob& profile) {
     const Summary region = std::move(builder).finish();
     check_reports(region, region, text);
     break;
+  }
+  if (profile.accounting.with_slices >= ranks_in(profile)) {
+    SummaryBuilder builder(Selection{{}, Instant{30, true}});
+    builder.add(profile, "file");
+    const Summary window = std::move(builder).finish();
+    check_reports(window, window, text);
   }
 
   // Rows of one name are added up on reading, and their sum can be more than a file may state.

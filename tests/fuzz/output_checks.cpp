@@ -38,15 +38,15 @@ void check_json(std::string_view text) {
 }
 
 /// The library writes a number that is not finite as `null`.
-void check_report_json(std::string_view text, std::string_view names, bool is_focused) {
+void check_report_json(std::string_view text, std::string_view names, bool is_cut) {
   check_json(text);
   check_text(text, names);
   for (const std::string_view line : split(text, '\n')) {
     if (!ends_with(line, " null") && !ends_with(line, " null,")) continue;
     const std::string_view key = split(line, ' ').front();
-    const std::string_view not_in_a_region =
+    const std::string_view not_in_a_part =
         R"("slowest": "outside_kernels": "leaked_bytes": "leaked_allocations":)";
-    if (is_focused && contains(not_in_a_region, key)) continue;
+    if (is_cut && contains(not_in_a_part, key)) continue;
     const std::string_view not_always_measured =
         R"("window": "budget": "mpi": "blocked": "gpu_budget": "over_time": "gpu_busy": "file": "line":)";
     if (contains(not_always_measured, key)) continue;
@@ -125,7 +125,7 @@ void check_reports(const Summary& summary, const Summary& baseline, std::string_
                                  {names.size() % 2 == 0, false, has_x}}) {
     check_text(to_report_text(summary, findings, view, style), names);
   }
-  check_report_json(to_report_json(summary, findings), names, !summary.focus.empty());
+  check_report_json(to_report_json(summary, findings), names, summary.is_cut());
   check_html(to_html(summary, findings), names);
   check_csv(to_csv(summary), names);
   check_folded(to_folded(summary));
@@ -134,9 +134,8 @@ void check_reports(const Summary& summary, const Summary& baseline, std::string_
   check_text(to_diff_text(compare(baseline, summary, {}), names.size() % 2 == 0, style), names);
   if (summary.why_not_whole()) return;
   const Gates strictest =
-      summary.detailed
-          ? Gates{0.0, summary.focus.empty() ? std::optional(0.0) : std::nullopt, 0.0, {}}
-          : Gates{0.0, {}, {}, {}};
+      summary.detailed ? Gates{0.0, summary.is_cut() ? std::nullopt : std::optional(0.0), 0.0, {}}
+                       : Gates{0.0, {}, {}, {}};
   require(compare(summary, summary, strictest).failures().empty(), "a run equals itself");
 }
 

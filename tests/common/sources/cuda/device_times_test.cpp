@@ -1,6 +1,7 @@
 // Label of every test: threads
 // Which call path a GPU's records go to.
 #include <gmock/gmock.h>
+#include <malloc.h>
 
 #include <thread>
 
@@ -93,6 +94,10 @@ TEST(DeviceTimes, AHandlerThatExitsInsideMallocDoesNotHang) {
       folder.fork(GpuRun::with_stand_in({{"KOKKOS_TOOLS_LIBS", tool("profile")}}), [] {
         static auto* const kokkos = new MockKokkos(MockOptions::gpu());
         gpu();
+        // `exit` frees each block of 32 handlers when it has run them, so start a new block.
+        const std::size_t heap_bytes = mallinfo2().uordblks;
+        for (int added = 0; added < 32 && mallinfo2().uordblks == heap_bytes; ++added)
+          std::atexit([] {});
         // This comes after kp's own, and keeps the test program's destructors away from the heap.
         std::atexit([] {
           kokkos->finalize();
