@@ -13,8 +13,8 @@ constexpr std::size_t most_stages = 15;
 constexpr std::size_t fewest_stages = 6;
 constexpr double least_calls_in_stage = 3;  // On the average rank.
 constexpr double least_growth = 1.25;
-constexpr double least_share_of_run = 0.05;
-constexpr double least_seconds = 10e-3;
+constexpr double least_slowdown_share = 0.05;
+constexpr double least_slowdown_seconds = 10e-3;
 /// A region is not named if what is named inside it has this much of its cost.
 constexpr double explained_share = 0.6;
 
@@ -98,8 +98,8 @@ Finding finding_of(const CallNode& node, const Growth& growth, const Summary& su
 std::vector<Finding> find_slowdowns(const Summary& summary) {
   if (summary.slice_count() == 0 || summary.mixes_runs || summary.mixes_timing()) return {};
   const CallTree& tree = summary.tree;
-  const double least = std::max(least_seconds * static_cast<double>(summary.rank_count()),
-                                least_share_of_run * summary.seconds);
+  const double least = std::max(least_slowdown_seconds * static_cast<double>(summary.rank_count()),
+                                least_slowdown_share * summary.seconds);
   std::vector<double> named_within(tree.size());
   std::map<std::string, Finding> by_name;
   for (std::size_t index = tree.size() - 1; index > 0; --index) {
