@@ -106,7 +106,10 @@ ByBudgetRow<std::vector<double>> budget_by_slice(const CallTree& tree, std::size
   CallTree in_slice;
   std::vector<std::vector<double>> seconds;
   for (const CallNode& node : tree) {
-    in_slice.push_back({node.parent, node.kind, {}, {}, node.waste, node.metrics});
+    CallNode& copy = in_slice.emplace_back();
+    copy.parent = node.parent;
+    copy.kind = node.kind;
+    copy.metrics = node.metrics;
     seconds.push_back(node.slices.amounts(Sliced::seconds, slices));
   }
   ByBudgetRow<std::vector<double>> series{};
