@@ -31,8 +31,9 @@ void IdleLedger::book(const HostStay& stay, const BusyTime& busy, Image& image) 
   const double seconds = stay.weight * 1e-9 *
                          (stay.unseen_ns * idle_ns(stay.from_ns, stay.from_ns + 1) +
                           idle_ns(stay.from_ns, stay.to_ns));
-  if (seconds <= 0) return;
   Idle& idle = image[stay.node];
+  idle.seen_seconds +=
+      stay.weight * 1e-9 * (stay.unseen_ns + static_cast<double>(stay.to_ns - stay.from_ns));
   idle.seconds += seconds;
   if (stay.node->number >= limits::sliced_paths) return;
   idle.slices.add(

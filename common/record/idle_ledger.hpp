@@ -27,6 +27,7 @@ class IdleLedger {
  public:
   struct Idle {
     double seconds = 0;
+    double seen_seconds = 0;  ///< The same estimate of all the host's time there.
     Slices slices;
   };
   using Image = std::unordered_map<const Node*, Idle>;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "model/budget.hpp"
+
 namespace kp {
 namespace {
 
@@ -47,14 +49,25 @@ void add_host_leaves(const HostLedger::Leaves& leaves, const PlaceNode& place,
   }
 }
 
-void add_gpu_idle(const IdleLedger::Image& idle, double idle_seconds, const PlaceNode& place,
-                  CallTreeBuilder& tree) {
+/// The host's time in each row of the budget is exact, and so is the GPU's idle time. So the looks
+/// need to tell only for which share of each row the GPU was idle.
+void add_gpu_idle(const std::vector<std::pair<std::size_t, const IdleLedger::Idle*>>& idle,
+                  Profile& profile) {
+  const std::vector<BudgetRow> rows = budget_rows_of(profile.tree);
+  ByBudgetRow<double> exact = budget_of(profile.tree, profile.seconds);
+  exact.of(BudgetRow::host) += exact.of(BudgetRow::blocked);  // A look does not tell them apart.
+  ByBudgetRow<double> seen{};
+  for (const auto& [index, time] : idle) seen.of(rows[index]) += time->seen_seconds;
+  const auto scaled = [&](std::size_t index, double seconds) {
+    return seconds * ratio(exact.of(rows[index]), seen.of(rows[index]));
+  };
   double estimated = 0;
-  for (const auto& [node, time] : idle) estimated += time.seconds;
-  for (const auto& [node, time] : idle) {
-    CallNode& target = tree[place(*node)];
-    target.metrics.add(metric::gpu_idle_seconds, idle_seconds * ratio(time.seconds, estimated));
-    target.slices += time.slices;
+  for (const auto& [index, time] : idle) estimated += scaled(index, time->seconds);
+  const double to_exact = ratio(profile.seconds - profile.devices.busy_seconds, estimated);
+  for (const auto& [index, time] : idle) {
+    profile.tree[index].metrics.add(metric::gpu_idle_seconds,
+                                    scaled(index, time->seconds) * to_exact);
+    profile.tree[index].slices += time->slices;
   }
 }
 

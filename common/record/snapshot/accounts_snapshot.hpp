@@ -21,12 +21,12 @@ struct AccountsImage {
   std::vector<RepairNote> failures;
 };
 
-/// These two add nodes to the tree.
 void add_host_leaves(const HostLedger::Leaves& leaves, const PlaceNode& place,
                      CallTreeBuilder& tree);
-/// The estimates are scaled to `idle_seconds`, which is exact.
-void add_gpu_idle(const IdleLedger::Image& idle, double idle_seconds, const PlaceNode& place,
-                  CallTreeBuilder& tree);
+
+/// `idle` has the index in the profile's tree of each of its nodes.
+void add_gpu_idle(const std::vector<std::pair<std::size_t, const IdleLedger::Idle*>>& idle,
+                  Profile& profile);
 
 /// The last step. Slices and sites were noted while calls could still move to another node, so this
 /// keeps their shares, and makes them add up to each node's totals.

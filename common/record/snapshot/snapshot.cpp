@@ -28,7 +28,7 @@ class ProfileBuilder {
     Profile profile;
     if (with_device_times_) profile.devices = add(snapshot_.devices);
     profile.seconds = static_cast<double>(snapshot_.end.ns) * 1e-9;
-    add_accounts(profile);
+    add_accounts();
     profile.process_peak_kb = snapshot_.process_peak_kb;
     profile.tree = tree_.take();
     profile.metrics = snapshot_.metrics;
@@ -52,7 +52,7 @@ class ProfileBuilder {
     return key.traits.selectors_passed >= selectors_before_;
   }
 
-  void add_accounts(const Profile& profile) {
+  void add_accounts() {
     const AccountsImage& accounts = snapshot_.accounts;
     for (const auto& [node, slices] : accounts.slices) {
       if (is_shown(node->key)) tree_[place(*node)].slices += slices;
@@ -61,8 +61,7 @@ class ProfileBuilder {
     add_host_leaves(accounts.leaves, place_node, tree_);
     if (!with_device_times_) return;
     tree_[0].slices += snapshot_.devices.busy_slices;
-    add_gpu_idle(snapshot_.devices.idle, profile.seconds - profile.devices.busy_seconds, place_node,
-                 tree_);
+    for (const auto& [node, idle] : snapshot_.devices.idle) idle_.emplace_back(place(*node), &idle);
   }
 
   void finish_accounts(Profile& profile) const {
@@ -75,6 +74,7 @@ class ProfileBuilder {
       if (const auto found = accounts.sites.find(view.label); found != accounts.sites.end())
         profile.views[std::string(name_or_unnamed(view.label->text))].sites += found->second;
     }
+    if (!idle_.empty()) add_gpu_idle(idle_, profile);
     fit_to_totals(profile);
   }
 
@@ -210,6 +210,7 @@ class ProfileBuilder {
   std::unordered_map<const Node*, const Node*> confirmed_parents_;  ///< Of unconfirmed nodes.
   std::unordered_set<const Node*> still_open_;
   std::unordered_set<const Node*> nodes_with_sites_;
+  std::vector<std::pair<std::size_t, const IdleLedger::Idle*>> idle_;
 };
 
 }  // namespace

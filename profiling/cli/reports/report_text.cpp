@@ -59,11 +59,14 @@ void add_longest_rows(ReportParts& parts, const Summary& summary, std::size_t li
                             {nullptr, &summary.host_functions}};
   std::vector<std::pair<double, Table*>> candidates;
   for (Table& table : tables) {
+    // Another table takes three lines for its first row.
+    const bool is_further = table.rows != &summary.kernels && !table.rows->empty();
+    const double highest_claim = is_further ? table.rows->front().timing.seconds / 3 : HUGE_VAL;
     for (const JobRow& row : *table.rows) {
       table.seconds += row.timing.seconds;
       if (table.rows == &summary.kernels ||
           row.timing.seconds >= least_share_outside_kernels * summary.seconds)
-        candidates.emplace_back(row.timing.seconds, &table);
+        candidates.emplace_back(std::min(row.timing.seconds, highest_claim), &table);
     }
   }
   sort_largest_first(candidates, [](const auto& candidate) { return candidate.first; });
