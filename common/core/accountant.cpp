@@ -13,6 +13,8 @@ namespace {
 
 /// On average. Where a checkpoint is slow, as under a sandbox's system calls, looks are rarer.
 constexpr double least_ns_between_looks = 250'000;
+/// Looks are for a GPU's idle time, and for waits that no sampler tells of.
+constexpr double ns_between_needless_looks = 2e6;
 constexpr double share_of_time_for_looks = 0.002;
 constexpr std::uint64_t ns_between_interceptions = 1'000'000;
 
@@ -128,6 +130,7 @@ void Accountant::after_begin_slow(ThreadState& thread, Node& node) {
     const bool is_part =
         node.key.traits.kind == Kind::fence && node.parent->key.traits.kind != Kind::region;
     node.calls_until_backtrace = is_part ? INT32_MAX : take_backtrace(&node, nullptr);
+    if (thread.account.has_sampler_moved()) checkpoint(thread, begin, Event::backtrace);
   }
   thread.spans.restart_top(clock_->now());
 }
@@ -144,7 +147,8 @@ void Accountant::checkpoint(ThreadState& thread, Ticks event, Event type) {
   const KeptErrno kept_errno;
   const std::uint64_t progress = account.sampler_progress->load(std::memory_order_relaxed);
   const bool has_sampler_moved = std::exchange(account.seen_progress, progress) != progress;
-  const Whereabouts where = thread.spans.whereabouts(type == Event::begin ? 1 : 0);
+  const Whereabouts where =
+      thread.spans.whereabouts(type == Event::begin || type == Event::backtrace ? 1 : 0);
   const Clock::Reading now = clock_->read_roughly();
   const double seconds_per_tick = now.seconds_per_tick();
   const double event_seconds = static_cast<double>(event) * seconds_per_tick;
@@ -154,20 +158,22 @@ void Accountant::checkpoint(ThreadState& thread, Ticks event, Event type) {
   {
     const AccountChange change(account);
     if (!std::exchange(account.has_thread, true)) account.usage = ThreadUsage::start(now.ns);
-    if (has_sampler_moved || account.sampler == nullptr || !account.sampler->sees_switches())
-      book_time_off_core(account, where, now.ns);
+    const bool sees_switches = account.sampler != nullptr && account.sampler->sees_switches();
+    if (has_sampler_moved || !sees_switches) book_time_off_core(account, where, now.ns);
     account.checkpoint_ns = now.ns;
     if (event_seconds >= account.slices.end_of_slice())
       end_slices(thread, event_seconds, seconds_per_tick);
     if (event_ns >= account.look_ns) {
       stay = {where.node, account.look_ns, event_ns, account.ns_between_looks};
       account.ns_between_looks =
-          std::max(least_ns_between_looks, account.checkpoint_cost_ns / share_of_time_for_looks);
+          std::max(sees_switches && !devices_->is_running() ? ns_between_needless_looks
+                                                            : least_ns_between_looks,
+                   account.checkpoint_cost_ns / share_of_time_for_looks);
       std::exponential_distribution<double> wait(1 / account.ns_between_looks);
       account.look_ns = now.ns + static_cast<std::uint64_t>(wait(account.random));
     }
   }
-  if (has_sampler_moved) place_samples(account, where, period);
+  if (has_sampler_moved) place_samples(account, where, period, type == Event::backtrace);
   if (stay && account.is_starter) devices_->add_stay(*stay);
   intercept_mpi_calls(now.ns);
 
@@ -187,7 +193,8 @@ void Accountant::checkpoint(ThreadState& thread, Ticks event, Event type) {
   account.deadline = static_cast<Ticks>(ratio(next, seconds_per_tick)) + 1;
 }
 
-void Accountant::place_samples(ThreadAccount& account, Whereabouts where, Period period) {
+void Accountant::place_samples(ThreadAccount& account, Whereabouts where, Period period,
+                               bool are_of_kp) {
   HostLedger::SamplesByAddress samples;
   {
     const AccountChange change(account);
@@ -198,7 +205,8 @@ void Accountant::place_samples(ThreadAccount& account, Whereabouts where, Period
   const NoCancellation no_cancellation;
   for (const auto& [address, count] : samples) {
     // This may wait for the loader, and a snapshot must not wait for that.
-    const std::string function = code_.function_at(address);
+    const std::string function =
+        are_of_kp ? std::string(leaf_label::kp_itself) : code_.function_at(address);
     const AccountChange change(account);
     account.host.add_samples(where.node, function, count, period);
   }

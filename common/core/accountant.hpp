@@ -51,13 +51,14 @@ class Accountant {
   AccountsImage image(const Snapshot& snapshot, ThreadState* newest);
 
  private:
-  /// At a begin, the thread's innermost span has just opened. At an end, it is about to close.
-  enum class Event : std::uint8_t { none, begin, end };
+  /// At a begin, the thread's innermost span has just opened, and after that its backtrace is
+  /// taken. At an end, it is about to close.
+  enum class Event : std::uint8_t { none, begin, backtrace, end };
 
   [[gnu::noinline]] void after_begin_slow(ThreadState& thread, Node& node);
   [[gnu::noinline]] std::int32_t take_backtrace(const void* subject, const ThreadState* thread);
   [[gnu::noinline]] void checkpoint(ThreadState& thread, Ticks event, Event type);
-  void place_samples(ThreadAccount& account, Whereabouts where, Period period);
+  void place_samples(ThreadAccount& account, Whereabouts where, Period period, bool are_of_kp);
   void intercept_mpi_calls(std::uint64_t now_ns);
   void add_thread(const ThreadImage& spans, ThreadState& thread, const Clock::Reading& end,
                   AccountsImage& image);

@@ -16,8 +16,9 @@ struct ThreadAccount {
   static inline const std::atomic<std::uint64_t> no_progress{0};
 
   /// Whether the thread must stop for a checkpoint, at an event that came at `now`.
-  bool is_due(Ticks now) const {
-    return now >= deadline || sampler_progress->load(std::memory_order_relaxed) != seen_progress;
+  bool is_due(Ticks now) const { return now >= deadline || has_sampler_moved(); }
+  bool has_sampler_moved() const {
+    return sampler_progress->load(std::memory_order_relaxed) != seen_progress;
   }
 
   /// Its thread has ended. The ledgers go on with the next one.

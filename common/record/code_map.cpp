@@ -43,9 +43,10 @@ std::string CodeMap::address_at(std::uintptr_t address) {
                       : encode_stack({refer_to(*entry, address)});
 }
 
-std::string CodeMap::backtrace() {
+std::string CodeMap::backtrace(StackFingerprint& fingerprint) {
   const KeptErrno kept_errno;
-  const std::vector<std::uintptr_t> addresses = call_addresses(most_frames_of_kp + frames_kept);
+  const std::vector<std::uintptr_t> addresses =
+      call_addresses(most_frames_of_kp + frames_kept, fingerprint);
   follow_loader();
   std::vector<CodeAddress> frames;
   frames.reserve(frames_kept);

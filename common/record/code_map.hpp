@@ -26,7 +26,7 @@ class CodeMap {
   std::string address_at(std::uintptr_t address);
 
   /// This thread's stack, from the frame that called kp.
-  std::string backtrace();
+  std::string backtrace(StackFingerprint& fingerprint);
 
   /// Those that any stack so far refers to. This does not call the loader.
   std::map<std::string, Module> modules() const;

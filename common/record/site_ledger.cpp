@@ -33,7 +33,11 @@ double in_seconds(std::chrono::duration<double> time) { return time.count(); }
 std::int32_t SiteLedger::sample(const void* subject, const void* thread) {
   if (!admits({subject, thread})) return calls_before_late_admission;
   const Steady::time_point start = Steady::now();
-  const std::string stack = code_.backtrace();
+  const void* const frame = __builtin_frame_address(0);
+  const std::uint64_t generation = loader_generation();
+  const std::string* const same_stack = known_stack({subject, thread}, frame, generation);
+  StackFingerprint fingerprint(frame);
+  const std::string stack = same_stack == nullptr ? code_.backtrace(fingerprint) : "";
   const Steady::time_point now = Steady::now();
 
   const std::lock_guard lock(mutex_);
@@ -43,7 +47,11 @@ std::int32_t SiteLedger::sample(const void* subject, const void* thread) {
 
   Subject& known = subjects_[{subject, thread}];
   if (known.calls == 0) known.first_call = start;
-  count(known, interned(stack));
+  Tally* tally = count(known, same_stack != nullptr ? same_stack : interned(stack));
+  if (tally != nullptr && same_stack == nullptr && known.calls > 1) {  // Many have just one call.
+    tally->fingerprint = fingerprint;                                  // A copy has no spare room.
+    tally->generation = generation;
+  }
   const std::int32_t rest_of_block = known.block - 1 - known.drawn;
   known.block = next_block(known, now);
   known.drawn = std::uniform_int_distribution<std::int32_t>(0, known.block - 1)(random_);
@@ -77,6 +85,17 @@ bool SiteLedger::admits(const Key& key) {
   return comes_again;
 }
 
+const std::string* SiteLedger::known_stack(const Key& key, const void* frame,
+                                           std::uint64_t generation) const {
+  const std::lock_guard lock(mutex_);
+  const auto known = subjects_.find(key);
+  if (known == subjects_.end()) return nullptr;
+  for (const Tally& tally : known->second.tallies) {
+    if (tally.generation == generation && tally.fingerprint.matches(frame)) return tally.stack;
+  }
+  return nullptr;
+}
+
 const std::string* SiteLedger::interned(const std::string& stack) {
   const bool may_add = !stack.empty() && stacks_.size() < most_stacks;
   const auto known = may_add ? stacks_.insert(stack).first : stacks_.find(stack);
@@ -85,20 +104,21 @@ const std::string* SiteLedger::interned(const std::string& stack) {
 
 // A set-up may use a label in hundreds of places, once each, before the main loop uses it in one.
 // So when the subject has no more room, its lightest stack makes way for a heavier one.
-void SiteLedger::count(Subject& subject, const std::string* stack) {
+SiteLedger::Tally* SiteLedger::count(Subject& subject, const std::string* stack) {
   const auto calls = static_cast<std::uint64_t>(subject.block);
   subject.calls += calls;
-  if (stack == nullptr) return;
+  if (stack == nullptr) return nullptr;
   std::vector<Tally>& tallies = subject.tallies;
   for (Tally& tally : tallies) {
     if (tally.stack != stack) continue;
     tally.calls += calls;
-    return;
+    return &tally;
   }
-  if (tallies.size() < most_stacks_of_subject) return tallies.push_back({stack, calls});
-  Tally& lightest = *std::min_element(tallies.begin(), tallies.end(),
-                                      [](Tally a, Tally b) { return a.calls < b.calls; });
-  if (lightest.calls <= calls) lightest = {stack, calls};
+  if (tallies.size() < most_stacks_of_subject) return &tallies.emplace_back(Tally{stack, calls});
+  Tally& lightest =
+      *std::min_element(tallies.begin(), tallies.end(),
+                        [](const Tally& a, const Tally& b) { return a.calls < b.calls; });
+  return lightest.calls <= calls ? &(lightest = {stack, calls}) : nullptr;
 }
 
 // A short run could afford too few backtraces to tell anything, so the first ones are taken

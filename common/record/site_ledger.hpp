@@ -44,6 +44,8 @@ class SiteLedger {
   struct Tally {
     const std::string* stack = nullptr;
     std::uint64_t calls = 0;
+    StackFingerprint fingerprint{};
+    std::uint64_t generation = 0;  ///< The loader's. Another library may take the same addresses.
   };
 
   /// Subjects that share an allowance of backtraces.
@@ -65,9 +67,12 @@ class SiteLedger {
   using Key = std::pair<const void*, const void*>;  ///< The arguments of `sample`.
 
   bool admits(const Key& key);
+  /// Null unless the subject has been called from this very stack.
+  const std::string* known_stack(const Key& key, const void* frame, std::uint64_t generation) const;
   /// Null if it is empty, or over the limit.
   const std::string* interned(const std::string& stack);
-  static void count(Subject& subject, const std::string* stack);
+  /// Returns the stack's tally, or null if there is no room for it.
+  static Tally* count(Subject& subject, const std::string* stack);
   double largest_block(const Group& group) const;
   std::int32_t next_block(Subject& subject, Steady::time_point now);
 

@@ -19,13 +19,32 @@
 
 namespace kp {
 
-std::vector<std::uintptr_t> call_addresses(std::size_t most) {
+[[gnu::no_sanitize_address]] void StackFingerprint::add(std::uintptr_t stack_pointer,
+                                                        std::uintptr_t return_address) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the unwinder gives addresses as integers.
+  const auto* slot = reinterpret_cast<const std::uintptr_t*>(stack_pointer) - 1;
+  if (frame_ == nullptr || (slots_.empty() && static_cast<const void*>(slot) <= frame_)) return;
+  if (*slot != return_address) frame_ = nullptr;
+  slots_.emplace_back(slot, return_address);
+}
+
+// A slot is read only if those before it match, and so only where a frame is.
+[[gnu::no_sanitize_address]] bool StackFingerprint::matches(const void* frame) const {
+  auto slot = slots_.begin();
+  while (frame == frame_ && slot != slots_.end() && *slot->first == slot->second) ++slot;
+  return !slots_.empty() && slot == slots_.end();
+}
+
+std::vector<std::uintptr_t> call_addresses(std::size_t most, StackFingerprint& fingerprint) {
   std::vector<std::uintptr_t> addresses;
   addresses.reserve(most);  // Nothing may throw inside the unwinder.
+  fingerprint.reserve(most);
   any_stack_frame([&](_Unwind_Context* frame) {
     int was_interrupted = 0;
     const std::uintptr_t next = _Unwind_GetIPInfo(frame, &was_interrupted);
     if (next != 0) addresses.push_back(was_interrupted != 0 ? next : next - 1);
+    if (was_interrupted != 0) fingerprint = StackFingerprint();  // The stack may change here.
+    if (next != 0) fingerprint.add(_Unwind_GetCFA(frame), next);
     return next == 0 || addresses.size() >= most;
   });
   return addresses;
