@@ -38,6 +38,11 @@ double least_ns_per_label(const Run& run) {
     return nanoseconds_of([&] { run(passes); }) / static_cast<double>(passes);
   };
   run(3);  // The tool meets the labels, and learns their order.
+  // The profile takes most of its backtraces at each label's first few thousand calls.
+  std::size_t first_passes = 2;
+  while (first_passes < 4000 &&
+         ns_per_pass(first_passes) * static_cast<double>(first_passes) < 10e6)
+    first_passes *= 2;
   const double estimate = std::min(ns_per_pass(2), ns_per_pass(2));
   const bool writes = !std::filesystem::is_empty(".");
   const double batch_ns = writes ? 4e6 : 0.5e6;
