@@ -14,9 +14,9 @@ namespace {
 /// On average. Where a checkpoint is slow, as under a sandbox's system calls, looks are rarer.
 constexpr double least_ns_between_looks = 250'000;
 /// Looks are for a GPU's idle time, and for waits that no sampler tells of.
-constexpr double ns_between_needless_looks = 2e6;
+constexpr double ns_between_needless_looks = 8e6;
 constexpr double share_of_time_for_looks = 0.002;
-constexpr std::uint64_t ns_between_interceptions = 1'000'000;
+constexpr std::uint64_t ns_between_interceptions = 2'000'000;
 
 double seconds_of(std::uint64_t ns) { return static_cast<double>(ns) * 1e-9; }
 
@@ -55,6 +55,20 @@ void end_slices(ThreadState& thread, double now, double seconds_per_tick) {
   thread.spans.for_each_open(
       [&](const OpenSpan& span) { slices.book_open(span, until, seconds_per_tick); });
   slices.start_slice(until);
+}
+
+/// The thread that started Kokkos, unless it leaves nearly all launches to another.
+std::size_t thread_to_follow(const std::vector<ThreadImage>& threads, std::size_t starter) {
+  std::vector<Ticks> in_kernels;
+  for (const ThreadImage& thread : threads) {
+    Ticks& ticks = in_kernels.emplace_back();
+    for (const NodeImage& image : thread.nodes)
+      ticks += is_kernel(image.node->key.traits.kind) ? image.totals.ticks.get() : 0;
+  }
+  const auto busiest = std::max_element(in_kernels.begin(), in_kernels.end());
+  return in_kernels.at(starter) >= *busiest / 10
+             ? starter
+             : static_cast<std::size_t>(busiest - in_kernels.begin());
 }
 
 }  // namespace
@@ -243,14 +257,21 @@ AccountsImage Accountant::image(const Snapshot& snapshot, ThreadState* newest) {
   }
   image.sites = sites_.image();
   collect_samples();
-  for (const ThreadImage& spans : snapshot.threads)
-    add_thread(spans, *std::exchange(newest, newest->older), snapshot.end, image);
+  std::vector<ThreadState*> threads;
+  for (; newest != nullptr; newest = newest->older) threads.push_back(newest);
+  const auto starter = static_cast<std::size_t>(
+      std::find(threads.begin(), threads.end(), starter_) - threads.begin());
+  image.followed_thread = thread_to_follow(snapshot.threads, starter);
+  image.follows_starter = image.followed_thread == starter;
+  for (std::size_t index = 0; index < threads.size(); ++index)
+    add_thread(snapshot.threads[index], *threads[index], index == image.followed_thread,
+               snapshot.end, image);
   image.code.modules = code_.modules();
   return image;
 }
 
 /// Does to a copy of the account what the thread's next checkpoint would.
-void Accountant::add_thread(const ThreadImage& spans, ThreadState& thread,
+void Accountant::add_thread(const ThreadImage& spans, ThreadState& thread, bool is_followed,
                             const Clock::Reading& end, AccountsImage& image) {
   for (const Node* node = thread.spans.newest_node(); node != nullptr; node = node->older) {
     const auto sites = node->totals.calls == 0 ? image.sites.find(node) : image.sites.end();
@@ -265,12 +286,12 @@ void Accountant::add_thread(const ThreadImage& spans, ThreadState& thread,
     return;
   }
   SliceLedger slices = account.slices;
-  HostLedger host = account.host;
+  HostLedger host = is_followed ? account.host : HostLedger();
   std::optional<ThreadUsage> usage = account.usage;
   const Period period{seconds_of(account.checkpoint_ns), seconds_of(end.ns)};
   const Whereabouts where = thread.spans.whereabouts();
   image.accounting.core_wait_seconds += seconds_of(account.waiting_ns);
-  const bool is_in_host_code = is_host_time(account, where);
+  const bool is_in_host_code = is_followed && is_host_time(account, where);
   lock.unlock();
 
   if (is_in_host_code) {

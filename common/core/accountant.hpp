@@ -37,7 +37,12 @@ class Accountant {
     if (thread.account.is_due(end)) checkpoint(thread, end, Event::end);
   }
   void see_allocation(ThreadState& thread, const Label& label) {
-    std::int32_t& allocations = thread.account.allocations_until_backtrace[&label];
+    std::vector<std::int32_t>& by_label = thread.account.allocations_until_backtrace;
+    if (label.id >= by_label.size()) {
+      if (label.id == Span::no_label_id) return;
+      by_label.resize(label.id + 1);
+    }
+    std::int32_t& allocations = by_label[label.id];
     if (--allocations < 0) allocations = take_backtrace(&label, &thread);
   }
 
@@ -60,8 +65,8 @@ class Accountant {
   [[gnu::noinline]] void checkpoint(ThreadState& thread, Ticks event, Event type);
   void place_samples(ThreadAccount& account, Whereabouts where, Period period, bool are_of_kp);
   void intercept_mpi_calls(std::uint64_t now_ns);
-  void add_thread(const ThreadImage& spans, ThreadState& thread, const Clock::Reading& end,
-                  AccountsImage& image);
+  void add_thread(const ThreadImage& spans, ThreadState& thread, bool is_followed,
+                  const Clock::Reading& end, AccountsImage& image);
   /// Inside a `catch`. Returns a note that lives for good.
   static const RepairNote* note_failure(const char* id, const std::string& before,
                                         const std::string& after);

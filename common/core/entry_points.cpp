@@ -184,10 +184,11 @@ ToolsState::Thread& ToolsState::this_thread() noexcept {
   return *thread;
 }
 
-[[gnu::flatten]] std::uint64_t begin_mpi_call(MpiFunction& function) noexcept {
+[[gnu::flatten]] std::uint64_t begin_mpi_call(MpiFunction& function,
+                                              std::uint64_t reduced_values) noexcept {
   std::uint64_t id = 0;
   dispatch_mpi([&](SpanDispatcher& spans, ThreadState& thread) {
-    id = spans.begin_mpi_call(thread, function);
+    id = spans.begin_mpi_call(thread, function, reduced_values);
   });
   return id;
 }

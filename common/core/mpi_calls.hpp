@@ -19,7 +19,7 @@ struct MpiFunction {
 
 /// Returns the id for `end_mpi_call`. It is 0, and nothing is recorded, inside another MPI call or
 /// a callback, after the run, and on a thread that has raised no Kokkos event.
-KP_API std::uint64_t begin_mpi_call(MpiFunction& function) noexcept;
+KP_API std::uint64_t begin_mpi_call(MpiFunction& function, std::uint64_t reduced_values) noexcept;
 KP_API void end_mpi_call(std::uint64_t id) noexcept;
 
 /// A second base, for the tool that intercepts MPI calls.
@@ -29,7 +29,8 @@ class KP_API MpiInterceptor {
 
   /// Called as the run starts and then, for libraries that are loaded later, at an event every few
   /// milliseconds, on one thread at a time. A program without MPI is no failure. If the calls
-  /// cannot be timed, it throws a `std::exception` that tells the user why, and is not called again.
+  /// cannot be timed, it throws a `std::exception` that tells the user why, and is not called
+  /// again.
   virtual void intercept_mpi_calls() = 0;
 };
 

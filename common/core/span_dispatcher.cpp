@@ -116,12 +116,14 @@ std::uint64_t SpanDispatcher::begin_fence(ThreadState& thread, const char* label
   return open(thread, {key, label, device});
 }
 
-std::uint64_t SpanDispatcher::begin_mpi_call(ThreadState& thread, MpiFunction& function) {
+std::uint64_t SpanDispatcher::begin_mpi_call(ThreadState& thread, MpiFunction& function,
+                                             std::uint64_t reduced_values) {
   const OpenSpan* around = thread.spans.top();
   if (!accountant_.times_mpi() || (around != nullptr && around->kind() == Kind::mpi)) return 0;
   const Label* label = function.label.load(std::memory_order_acquire);
   if (label == nullptr) function.label = label = &recorder_.labels.intern(function.name);
-  return open(thread, {{label, {Kind::mpi, selector_count_}}, label->text});
+  return open(thread,
+              {{label, {Kind::mpi, selector_count_}}, label->text, 0, nullptr, reduced_values});
 }
 
 void SpanDispatcher::push_region(ThreadState& thread, const char* label) {
@@ -180,7 +182,7 @@ void SpanDispatcher::begin_copy(ThreadState& thread, const Copy& copy) {
       thread.copy_label);
   SpanKey key{&thread.labels.find(thread.copy_label), {Kind::copy, selector_count_}};
   if (detailed_) key.traits.waste = thread.waste.see_copy(copy);
-  open(thread, {key, copy.to.label, 0, &copy});
+  open(thread, {key, copy.to.label, 0, &copy, copy.bytes});
 }
 
 void SpanDispatcher::end_copy(ThreadState& thread) {
@@ -202,8 +204,8 @@ std::uint64_t SpanDispatcher::open(ThreadState& thread, const Opening& span, con
     const Ticks now = route.needs_begin_time ? clock_.now() : thread.spans.begin_of_top();
     tell<&Tool::begin>(route.listeners, describe(span, {now, thread.index}, id, fenced));
   }
-  const std::uint64_t bytes = span.copy != nullptr ? span.copy->bytes : 0;
-  thread.spans.open({span.key, id, span.device, route.recorded || span.needs_node, bytes}, clock_);
+  thread.spans.open({span.key, id, span.device, route.recorded || span.needs_node, span.amount},
+                    clock_);
   if (Node* node = detailed_ ? thread.spans.top()->node.get() : nullptr)
     accountant_.after_begin(thread, *node);
   return id;

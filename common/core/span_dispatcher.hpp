@@ -59,7 +59,8 @@ class SpanDispatcher {
   std::uint64_t begin_kernel(ThreadState& thread, Kind kind, const char* label,
                              std::uint32_t device);
   std::uint64_t begin_fence(ThreadState& thread, const char* label, std::uint32_t device);
-  std::uint64_t begin_mpi_call(ThreadState& thread, MpiFunction& function);
+  std::uint64_t begin_mpi_call(ThreadState& thread, MpiFunction& function,
+                               std::uint64_t reduced_values);
 
   void end(ThreadState& thread, std::uint64_t id) {
     if (id != 0) close(thread, {id});
@@ -111,7 +112,8 @@ class SpanDispatcher {
     std::string_view label;
     std::uint32_t device = 0;
     const Copy* copy = nullptr;
-    bool needs_node = false;  ///< For the fast path, even if no tool records it.
+    std::uint64_t amount = 0;  ///< A copy's bytes, or an MPI call's reduced values.
+    bool needs_node = false;   ///< For the fast path, even if no tool records it.
   };
 
   struct Closing {

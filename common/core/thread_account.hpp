@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <random>
+#include <vector>
 
 #include "base/reentrant_mutex.hpp"
 #include "record/host_ledger.hpp"
@@ -39,13 +40,13 @@ struct ThreadAccount {
   std::uint64_t seen_progress = 0;
   std::minstd_rand random;
   double checkpoint_cost_ns = 500;
-  MapByAddress<Label, std::int32_t> allocations_until_backtrace;
+  std::vector<std::int32_t> allocations_until_backtrace;  ///< By the label's id.
 
   /// Guards the rest.
   ReentrantMutex mutex;
   SingleWriterAtomic<bool> is_changing;  ///< A signal handler gets past the lock.
   bool has_thread = false;
-  bool is_starter = false;          ///< It initialized Kokkos, and the budget follows it.
+  bool is_starter = false;          ///< It initialized Kokkos.
   std::uint64_t checkpoint_ns = 0;  ///< The last.
   std::uint64_t look_ns = 0;        ///< The random instant after which the next event stops.
   double ns_between_looks = 0;      ///< The mean with which `look_ns` was drawn.

@@ -18,6 +18,19 @@ BudgetRow row_of(Kind kind, const CallNode& parent, BudgetRow around) {
   return is_kernel(kind) ? BudgetRow::kernels : around;
 }
 
+template <class SecondsOf>
+std::vector<double> own_parts(const CallTree& tree, double run_seconds, SecondsOf seconds_of) {
+  std::vector<double> own(tree.size());
+  own[0] = run_seconds;
+  for (std::size_t index = 1; index < tree.size(); ++index) {
+    const CallNode& node = tree[index];
+    own[index] = seconds_of(node);
+    if (!explains_own_time(node.kind)) own[node.parent] -= own[index];
+  }
+  for (double& seconds : own) seconds = std::max(0.0, seconds);
+  return own;
+}
+
 }  // namespace
 
 std::vector<BudgetRow> budget_rows_of(const CallTree& tree) {
@@ -30,20 +43,14 @@ std::vector<BudgetRow> budget_rows_of(const CallTree& tree) {
 }
 
 std::vector<double> own_seconds_of(const CallTree& tree, double run_seconds) {
-  std::vector<double> own(tree.size());
-  own[0] = run_seconds;
-  for (std::size_t index = 1; index < tree.size(); ++index) {
-    const CallNode& node = tree[index];
-    own[index] = node.timing.seconds;
-    if (!explains_own_time(node.kind)) own[node.parent] -= node.timing.seconds;
-  }
-  for (double& seconds : own) seconds = std::max(0.0, seconds);
-  return own;
+  return own_parts(tree, run_seconds, [](const CallNode& node) { return node.timing.seconds; });
 }
 
 ByBudgetRow<double> budget_of(const CallTree& tree, double run_seconds) {
   const std::vector<BudgetRow> rows = budget_rows_of(tree);
-  std::vector<double> own = own_seconds_of(tree, run_seconds);
+  std::vector<double> own = own_parts(tree, run_seconds, [](const CallNode& node) {
+    return std::max(0.0, node.timing.seconds - node.other_threads_seconds());
+  });
   for (std::size_t index = 1; index < tree.size(); ++index) {
     const CallNode& node = tree[index];
     if (!explains_own_time(node.kind)) continue;

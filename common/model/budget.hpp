@@ -35,8 +35,9 @@ std::vector<BudgetRow> budget_rows_of(const CallTree& tree);
 /// Sampled functions and blocked time only tell what an own time was, so they are not subtracted.
 std::vector<double> own_seconds_of(const CallTree& tree, double run_seconds);
 
-/// Host time. It adds up to `run_seconds`: if threads overlap by more than that leaves room for,
-/// all rows shrink alike.
+/// One thread's time, which adds up to `run_seconds`. A passive run's profile, or an older one,
+/// does not tell threads apart: if they overlap by more than the run has room for, all rows shrink
+/// alike.
 ByBudgetRow<double> budget_of(const CallTree& tree, double run_seconds);
 
 }  // namespace kp

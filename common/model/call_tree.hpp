@@ -81,6 +81,8 @@ struct CallNode {
   double launch_seconds() const { return to_double(metrics[metric::launch_seconds]); }
   double gpu_idle_seconds() const { return to_double(metrics[metric::gpu_idle_seconds]); }
 
+  double other_threads_seconds() const { return to_double(metrics[metric::other_threads_seconds]); }
+
   /// The time that a table of kernels shows, and a file stores: GPU time in place of launch time.
   /// A copy keeps its host time, since the host waits for it.
   double work_seconds() const;

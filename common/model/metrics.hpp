@@ -31,7 +31,10 @@ constexpr MetricKey bytes{0};           ///< Copied. Only in a detailed profile.
 constexpr MetricKey gpu_seconds{1};     ///< By the GPU's own clock.
 constexpr MetricKey launch_seconds{2};  ///< The part of a kernel's host time that queued GPU work.
 constexpr MetricKey gpu_idle_seconds{3};  ///< In which no GPU worked while the host was here.
-constexpr std::size_t built_in_rows = 4;
+/// The part of a node's host time on threads that the budget does not follow.
+constexpr MetricKey other_threads_seconds{4};
+constexpr MetricKey reduced_values{5};  ///< The counts of `MPI_Allreduce`.
+constexpr std::size_t built_in_rows = 6;
 }  // namespace metric
 
 struct MetricRow : Metric {
@@ -61,7 +64,10 @@ class MetricTable {
       {{"bytes", "Bytes copied", "bytes"}, metric::bytes},
       {{"gpu_seconds", "GPU time", "seconds"}, metric::gpu_seconds},
       {{"launch_seconds", "Launch time", "seconds"}, metric::launch_seconds},
-      {{"gpu_idle_seconds", "GPU idle time", "seconds"}, metric::gpu_idle_seconds}};
+      {{"gpu_idle_seconds", "GPU idle time", "seconds"}, metric::gpu_idle_seconds},
+      {{"other_threads_seconds", "Time on other threads", "seconds"},
+       metric::other_threads_seconds},
+      {{"reduced_values", "Values reduced", "count"}, metric::reduced_values}};
 };
 
 /// A metric's value, which is never negative. A double would round a week's bytes, so integers stay

@@ -12,7 +12,7 @@ struct OpenSpan {
   SingleWriterAtomic<SpanTraits> traits;
   SingleWriterAtomic<std::uint32_t> device;
   SingleWriterAtomic<bool> is_host_kernel;
-  SingleWriterAtomic<std::uint64_t> bytes;  ///< Set only for a copy.
+  SingleWriterAtomic<std::uint64_t> bytes;  ///< Set only for a copy or an MPI call.
   SingleWriterAtomic<Ticks> begin;
   /// When its thread first went on to something else, or 0. If it threw, it was over by then.
   SingleWriterAtomic<Ticks> moved_on_at;

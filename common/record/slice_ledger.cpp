@@ -52,12 +52,12 @@ void SliceLedger::book_open(const OpenSpan& span, double until, double seconds_p
 
 void SliceLedger::start_slice(double begin) {
   // Booking visits each node, and must take no more than a hundredth of a slice.
-  constexpr double least_seconds_per_node = 4e-6;
+  constexpr double least_seconds_per_node = 16e-6;
   const double least_width = static_cast<double>(entries_.size()) * least_seconds_per_node;
   begin_of_slice_ = begin;
   level_ =
       std::max({level_, Slices::level_for(begin), Slices::level_for(least_width * Slices::most)});
-  if (amounts() <= limits::slice_amounts) return;
+  if (++slices_started_ % 4 != 0 || amounts() <= limits::slice_amounts) return;
   ++level_;
   for (Entry& entry : entries_) entry.slices.coarsen(level_);
 }

@@ -41,6 +41,7 @@ class SliceLedger {
 
   std::vector<Entry> entries_;  ///< By `Node::number`.
   int level_ = 0;
+  std::uint32_t slices_started_ = 0;
   double begin_of_slice_ = 0;
   bool is_complete_ = true;
 };

@@ -62,7 +62,7 @@ class SpanStack {
     std::uint64_t id = 0;
     std::uint32_t device = 0;
     bool recorded = false;    ///< Whether it gets a node.
-    std::uint64_t bytes = 0;  ///< Of a copy.
+    std::uint64_t bytes = 0;  ///< Of a copy. For an MPI call, the values that it reduces.
   };
 
   explicit SpanStack(Recorder& recorder) : tree_(recorder) {
@@ -322,7 +322,8 @@ class SpanStack {
     Node* node = span.node;
     if (node == nullptr) return;
     tree_.add_call(*node, ticks_between(span.begin, end), span.kind());
-    if (span.kind() == Kind::copy) tree_.add_copied_bytes(*node, span.bytes);
+    if (span.kind() == Kind::copy || span.kind() == Kind::mpi)
+      tree_.add_copied_bytes(*node, span.bytes);
   }
 
   void forget(const OpenSpan& span) {

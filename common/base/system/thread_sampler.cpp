@@ -60,7 +60,7 @@ class PerfSampler final : public ThreadSampler {
   }
 
  private:
-  static constexpr std::size_t ring_bytes = std::size_t{64} << 10U;
+  static constexpr std::size_t ring_bytes = std::size_t{256} << 10U;
 
   static int open_event(bool with_kernel) {
     perf_event_attr event{};

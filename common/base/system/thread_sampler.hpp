@@ -11,9 +11,9 @@ namespace kp {
 /// Notes where the thread that started it is running, each time it has used a `period` of CPU time.
 class ThreadSampler {
  public:
-  /// In a virtual machine a sample costs several microseconds. This keeps that under 0.5%, and is
+  /// In a virtual machine a sample costs up to 20 microseconds. This keeps that to 0.5%, and is
   /// no round number, so that it does not keep step with a program's own timers.
-  static constexpr std::chrono::nanoseconds period{2'011'000};
+  static constexpr std::chrono::nanoseconds period{4'011'000};
 
   /// Both throw the reason why they cannot. The first has the kernel write the samples to memory,
   /// and keeps no file descriptor. The second takes SIGPROF, and works once in a process.
@@ -28,7 +28,7 @@ class ThreadSampler {
   virtual bool sees_switches() const = 0;
 
   /// Gives the address of each new sample. Any thread may call this, one at a time. Samples are
-  /// lost if nobody does for several seconds.
+  /// lost after 16,000 context switches with no call.
   virtual void drain(const std::function<void(std::uintptr_t)>& take) = 0;
 };
 

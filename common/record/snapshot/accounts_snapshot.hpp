@@ -14,6 +14,9 @@ namespace kp {
 struct AccountsImage {
   Accounting accounting;
   std::vector<std::pair<const Node*, Slices>> slices;  ///< Of nodes that have calls, or are open.
+  /// The one that the budget follows, in the snapshot's list. The leaves are its alone.
+  std::optional<std::size_t> followed_thread;
+  bool follows_starter = false;
   HostLedger::Leaves leaves;
   SiteLedger::Image sites;
   SiteLedger::Image moved_sites;  ///< Those of the nodes without calls, by their `Label`.

@@ -61,6 +61,7 @@ class ProfileBuilder {
     add_host_leaves(accounts.leaves, place_node, tree_);
     if (!with_device_times_) return;
     tree_[0].slices += snapshot_.devices.busy_slices;
+    if (!accounts.follows_starter) return;  // Only that thread is looked at.
     for (const auto& [node, idle] : snapshot_.devices.idle) idle_.emplace_back(place(*node), &idle);
   }
 
@@ -90,6 +91,8 @@ class ProfileBuilder {
   }
 
   void add(const ThreadImage& thread) {
+    const std::optional<std::size_t>& followed = snapshot_.accounts.followed_thread;
+    is_other_thread_ = followed && &thread != &snapshot_.threads[*followed];
     for (const OpenSpan& span : thread.open) still_open_.insert({span.node, span.node_if_nested});
     for (const auto& [span, end] : thread.ended_elsewhere)
       confirmed_parents_[span.unconfirmed] = span.node;
@@ -131,7 +134,8 @@ class ProfileBuilder {
       timing = {timing.calls, timing.seconds};  // The GPU will say how long each call took.
     }
     target.timing += timing;
-    target.metrics.add(metric::bytes, bytes);
+    target.metrics.add(target.kind == Kind::mpi ? metric::reduced_values : metric::bytes, bytes);
+    if (is_other_thread_) target.metrics.add(metric::other_threads_seconds, timing.seconds);
   }
 
   const DeviceUse& add(const DeviceLedger::Image& devices) {
@@ -204,6 +208,7 @@ class ProfileBuilder {
   std::uint8_t selectors_before_;
   bool with_device_times_;
   double seconds_per_tick_;
+  bool is_other_thread_ = false;  ///< Of the thread that is being added.
   CallTreeBuilder tree_;
   std::unordered_map<const Node*, std::size_t> parent_places_;
   std::unordered_map<const Node*, std::size_t> places_within_;

@@ -4,6 +4,7 @@
 #include <array>
 #include <stdexcept>
 #include <string>
+#include <tuple>
 #include <utility>
 
 #include "core/mpi_calls.hpp"
@@ -23,6 +24,7 @@ constexpr std::size_t wrapper_count = 768;
 struct Wrapped {
   MpiFunction function{nullptr};
   AnyMpiFunction target = nullptr;
+  bool is_allreduce = false;
 };
 
 std::array<Wrapped, wrapper_count> wrapped;
@@ -31,7 +33,8 @@ std::size_t wrappers_in_use = 0;
 /// An MPI error handler may throw.
 class TimedCall {
  public:
-  explicit TimedCall(MpiFunction& function) : id_(begin_mpi_call(function)) {}
+  TimedCall(MpiFunction& function, std::uint64_t reduced_values)
+      : id_(begin_mpi_call(function, reduced_values)) {}
   ~TimedCall() {
     if (id_ != 0) end_mpi_call(id_);
   }
@@ -44,7 +47,8 @@ class TimedCall {
 
 template <class... Words>
 [[gnu::noinline]] Word timed_mpi_call(Wrapped& callee, Words... arguments) {
-  const TimedCall timed(callee.function);
+  const auto count = static_cast<std::uint32_t>(std::get<2>(std::tie(arguments...)));
+  const TimedCall timed(callee.function, callee.is_allreduce ? count : 0);
   return callee.target(arguments...);
 }
 
@@ -76,6 +80,7 @@ std::uintptr_t mpi_wrapper_for(std::string_view name, std::uintptr_t target) {
   if (index == wrappers_in_use) {
     wrapped[index].function.name = (new std::string(name))->c_str();
     wrapped[index].target = function;
+    wrapped[index].is_allreduce = name == "MPI_Allreduce";
     ++wrappers_in_use;
   }
   return reinterpret_cast<std::uintptr_t>(wrappers[index]);

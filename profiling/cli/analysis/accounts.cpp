@@ -109,8 +109,11 @@ ByBudgetRow<std::vector<double>> budget_by_slice(const CallTree& tree, std::size
     CallNode& copy = in_slice.emplace_back();
     copy.parent = node.parent;
     copy.kind = node.kind;
-    copy.metrics = node.metrics;
-    seconds.push_back(node.slices.amounts(Sliced::seconds, slices));
+    copy.metrics.add(metric::launch_seconds, node.launch_seconds());
+    const double followed_share =
+        1 - std::min(1.0, ratio(node.other_threads_seconds(), node.timing.seconds));
+    for (double& amount : seconds.emplace_back(node.slices.amounts(Sliced::seconds, slices)))
+      amount *= followed_share;
   }
   ByBudgetRow<std::vector<double>> series{};
   for (std::size_t slice = 0; slice < slices; ++slice) {

@@ -125,14 +125,19 @@ Finding job_finding(const Summary& summary, double cost, const std::vector<Cause
                     const std::string& remedy) {
   const bool has_main_cause = !causes.empty() && causes[0].seconds >= cost / 2;
   const JobRow* subject = has_main_cause ? causes[0].row : region_around(causes, summary);
-  const JobRow* placed = subject != nullptr ? subject : causes.empty() ? nullptr : causes[0].row;
+  // A function has no sites, and then the call in which the ranks wait longest stands in.
+  Sites sites;
+  for (const JobRow* row : {subject, causes.empty() ? nullptr : causes[0].row,
+                            summary.mpi_calls.empty() ? nullptr : summary.mpi_calls.data()}) {
+    if (row != nullptr && sites.all().empty()) sites = row->sites;
+  }
   return {imbalance_id,
           subject != nullptr ? subject->label : "(the whole job)",
           seen + (causes.empty() ? "" : before_causes + causes_text(causes, summary) + '.'),
           remedy,
           cost,
           0,
-          summary.site_names.rows(placed != nullptr ? placed->sites : Sites())};
+          summary.site_names.rows(sites)};
 }
 
 /// One rank has more to do all along, and the others wait for it.
@@ -147,20 +152,29 @@ std::optional<Finding> lasting_imbalance(const Summary& summary) {
         row.rank_seconds.slowest == work.slowest || summary.rank_count() > 8;
     return may_be_same_rank ? excess_of(row.rank_seconds) : 0;
   };
+  const Spread& blocked = summary.budget.of(BudgetRow::blocked);
+  const bool is_blocked = blocked.slowest == work.slowest && excess_of(blocked) >= cost / 2;
   return job_finding(summary, cost, causes_of(summary, cost, excess),
-                     "Rank " + std::to_string(work.slowest) + " works for " +
-                         seconds_text(work.max) + " against a mean of " +
-                         seconds_text(work.mean()) + ", and the others wait in MPI.",
+                     "Rank " + std::to_string(work.slowest) + " spends " + seconds_text(work.max) +
+                         " outside MPI" +
+                         (is_blocked ? ", " + seconds_text(blocked.max) + " of it blocked," : "") +
+                         " against a mean of " + seconds_text(work.mean()) +
+                         ", and the others wait.",
                      " Beyond the mean are ",
-                     "Even out the ranks' shares of that work, or see whether that rank shares its "
-                     "cores or its GPU.");
+                     is_blocked ? "See what that rank waits for. If it is output, share that among "
+                                  "the ranks, or overlap it with the steps."
+                                : "Even out the ranks' shares of that work, or see whether that "
+                                  "rank shares its cores or its GPU.");
 }
 
-/// No rank leaves one of these before all have entered it.
-bool synchronizes(std::string_view function) {
-  return starts_with(function, "MPI_All")
-             ? !starts_with(function, "MPI_Alloc") && !contains(function, "_init")
-             : function == "MPI_Barrier";
+/// No rank leaves these before all have entered, and they move too little for their time to vary
+/// with that. Other collectives may be long because their messages are.
+bool only_synchronizes(const CallNode& node) {
+  constexpr double most_values = 100;
+  const double values = ratio(to_double(node.metrics[metric::reduced_values]),
+                              static_cast<double>(node.timing.calls));
+  return node.kind == Kind::mpi &&
+         (node.label == "MPI_Barrier" || (node.label == "MPI_Allreduce" && values <= most_values));
 }
 
 /// What the calls took beyond their `fraction` percentile, leaving out a few stalls.
@@ -182,8 +196,7 @@ std::optional<Finding> moving_imbalance(const Summary& summary) {
   std::map<std::string, double> waits;
   double cost = 0;
   for (const CallNode& node : summary.tree) {
-    if (node.kind != Kind::mpi || !synchronizes(node.label) ||
-        summary.per_rank(node.timing.calls) < least_collective_calls)
+    if (!only_synchronizes(node) || summary.per_rank(node.timing.calls) < least_collective_calls)
       continue;
     const double seconds = summary.per_rank(seconds_above(node.timing.durations, last_to_enter));
     waits[node.label] += seconds;
@@ -195,10 +208,6 @@ std::optional<Finding> moving_imbalance(const Summary& summary) {
   const std::vector<Cause> causes = causes_of(summary, cost, [&](const JobRow& row) {
     return summary.per_rank(seconds_above(row.timing.durations, 0.1));
   });
-  // A collective that moves data also varies with how much, so the work must be seen to vary too.
-  double varying = 0;
-  for (const Cause& cause : causes) varying += cause.seconds;
-  if (function != "MPI_Barrier" && varying < cost / 2) return std::nullopt;
   return job_finding(summary, cost, causes,
                      "The average rank waits " + seconds_text(cost) +
                          " for the last one to reach a collective, mostly " + function +

@@ -25,6 +25,7 @@ void cut_to_region(Measurements& profile, const std::string& region) {
       profile.seconds = to_nanoseconds(profile.seconds + node.timing.seconds);
       cut[0].slices += node.slices;
     }
+    node.metrics.erase(metric::other_threads_seconds);  // The region's time is all threads'.
     places[index] = cut.size();
     cut.push_back(std::move(node));
   }
@@ -46,6 +47,7 @@ Profile selected_part(const Selection& selection, Measurements& all, std::size_t
   cut.code = std::move(all.code);
   if (selection.has_window()) cut_to_window(cut, ranks, run_seconds, selection.from, selection.to);
   if (selection.region) cut_to_region(cut, *selection.region);
+  cut.accounting.core_wait_seconds *= ratio(cut.seconds, all.seconds);  // Only its total is known.
   return cut;
 }
 

@@ -32,12 +32,15 @@ struct Growth {
   double seconds = 0;  ///< What the later calls took beyond `early`, on all ranks.
 };
 
-/// With about equal numbers of calls. A call can be longer than a slice, and needs several.
-std::vector<Stage> stages_of(const CallNode& node, const Summary& summary) {
+/// With about equal numbers of calls. A call can be longer than a slice, and needs several. Time in
+/// MPI is left out: it grows when other ranks get slower, wherever that is.
+std::vector<Stage> stages_of(const CallNode& node, const Slices& mpi_within,
+                             const Summary& summary) {
   const Sliced time =
       node.gpu_seconds() > 0 && is_kernel(node.kind) ? Sliced::gpu_seconds : Sliced::seconds;
   const std::vector<double> calls = node.slices.amounts(Sliced::calls, Slices::most);
   const std::vector<double> seconds = node.slices.amounts(time, Slices::most);
+  const std::vector<double> in_mpi = mpi_within.amounts(time, Slices::most);
   const double least_calls =
       std::max(std::accumulate(calls.begin(), calls.end(), 0.0) / (most_stages + 1),
                least_calls_in_stage * static_cast<double>(summary.rank_count()));
@@ -45,7 +48,7 @@ std::vector<Stage> stages_of(const CallNode& node, const Summary& summary) {
   Stage stage;
   for (std::size_t slice = 0; slice < Slices::most; ++slice) {
     stage.calls += calls[slice];
-    stage.seconds += seconds[slice];
+    stage.seconds += std::max(0.0, seconds[slice] - in_mpi[slice]);
     if (stage.calls >= least_calls) stages.push_back(std::exchange(stage, {}));
   }
   if (!stages.empty())
@@ -79,11 +82,13 @@ std::optional<Growth> growth_of(const std::vector<Stage>& stages) {
   return growth;
 }
 
-Finding finding_of(const CallNode& node, const Growth& growth, const Summary& summary) {
+Finding finding_of(const CallNode& node, const Growth& growth, bool has_mpi,
+                   const Summary& summary) {
   return {"slowdown",
           node.label,
           "A call takes " + seconds_text(growth.early) + " in the first third of its calls, and " +
-              seconds_text(growth.late) + " in the last.",
+              seconds_text(growth.late) + " in the last" +
+              (has_mpi ? ", without its time in MPI." : "."),
           "If its work should not grow, see what piles up, such as particles, mesh blocks or "
           "disorder in "
           "memory. kp report --to 25% and --from 75% show both ends.",
@@ -101,20 +106,22 @@ std::vector<Finding> find_slowdowns(const Summary& summary) {
   const double least = std::max(least_slowdown_seconds * static_cast<double>(summary.rank_count()),
                                 least_slowdown_share * summary.seconds);
   std::vector<double> named_within(tree.size());
+  std::vector<Slices> mpi_within(tree.size());
   std::map<std::string, Finding> by_name;
   for (std::size_t index = tree.size() - 1; index > 0; --index) {
     const CallNode& node = tree[index];
     const bool may_matter =
         (is_kernel(node.kind) || node.kind == Kind::region) && node.work_seconds() >= least;
     const std::optional<Growth> growth =
-        may_matter ? growth_of(stages_of(node, summary)) : std::nullopt;
+        may_matter ? growth_of(stages_of(node, mpi_within[index], summary)) : std::nullopt;
     if (growth && growth->seconds >= least &&
         named_within[index] < explained_share * growth->seconds) {
       named_within[index] = growth->seconds;
-      Finding finding = finding_of(node, *growth, summary);
+      Finding finding = finding_of(node, *growth, !mpi_within[index].empty(), summary);
       if (Finding& known = by_name[node.label]; finding.seconds > known.seconds)
         known = std::move(finding);
     }
+    mpi_within[node.parent] += node.kind == Kind::mpi ? node.slices : mpi_within[index];
     named_within[node.parent] += named_within[index];
   }
   std::vector<Finding> findings;

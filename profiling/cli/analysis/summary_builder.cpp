@@ -47,13 +47,11 @@ bool has_overflowed_bytes(const Summary& summary) {
   return highest == highest_byte_sum;
 }
 
-bool has_overlapping_threads(const Summary& summary) {
+double seconds_on_other_threads(const Summary& summary) {
   double seconds = 0;
-  for (const CallNode& node : summary.tree) {
-    if (node.parent == 0 && &node != summary.tree.data() && !explains_own_time(node.kind))
-      seconds += node.timing.seconds;
-  }
-  return summary.accounting.has_any() && seconds > 1.01 * summary.seconds;
+  for (const CallNode& node : summary.tree)
+    seconds += node.parent == 0 ? node.other_threads_seconds() : 0;
+  return seconds;
 }
 
 /// The most important first.
@@ -88,10 +86,10 @@ std::vector<std::string> warnings_of(const Summary& summary, const RunCheck& fil
     warnings.push_back("Lists of ranks have the " + std::to_string(summary.ranks.size()) +
                        " with the most time in kernels. All else covers all " + all + '.');
   }
-  if (has_overlapping_threads(summary)) {
-    warnings.emplace_back(
-        "Several threads worked at once, so their times add up to more than the " +
-        summary.whole() + ". The rows of its budget are scaled down to fit.");
+  if (const double others = seconds_on_other_threads(summary); others > 0.01 * summary.seconds) {
+    warnings.push_back("The budget follows one thread. Others spent " +
+                       seconds_text(summary.per_rank(others)) +
+                       " in kernels and regions, which only the other tables have.");
   }
   if (has_overflowed_bytes(summary)) {
     warnings.emplace_back(

@@ -35,6 +35,8 @@ void cut_node(CallNode& node, Period window) {
   metrics.add(metric::gpu_seconds, part_of(node.gpu_seconds(), Sliced::gpu_seconds));
   metrics.add(metric::launch_seconds, part_of(node.launch_seconds(), Sliced::seconds));
   metrics.add(metric::gpu_idle_seconds, part_of(node.gpu_idle_seconds(), Sliced::gpu_idle_seconds));
+  metrics.add(metric::other_threads_seconds,
+              part_of(node.other_threads_seconds(), Sliced::seconds));
   const bool has_calls = node.timing.calls > 0;
   node.metrics = std::move(metrics);
   node.timing = {count_of(node.timing.calls, Sliced::calls),

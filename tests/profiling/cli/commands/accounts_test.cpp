@@ -242,21 +242,43 @@ TEST(Accounts, WithoutPerfOneMessageSaysWhyAndNoSignalIsTaken) {
 }
 
 // Label: threads
-TEST(Accounts, OverlappingThreadsStillAddUpToTheRun) {
+TEST(Accounts, AnotherThreadsRegionDoesNotEnterTheBudget) {
   const MockRun run(tool("profile"),
                     [](MockKokkos& kokkos) {
-                      const auto work = [&] {
-                        for (int step = 0; step < 50; ++step)
-                          kokkos.parallel_for("k", [] { sleep_ms(4); });
-                      };
-                      std::thread other(work);
-                      work();
-                      other.join();
+                      std::thread writer([&] { kokkos.region("output", [] { sleep_ms(100); }); });
+                      for (int step = 0; step < 20; ++step) {
+                        kokkos.parallel_for("k", [] { sleep_ms(4); });
+                        planted_chemistry(4);
+                      }
+                      writer.join();
                     },
                     {{"KOKKOS_TOOLS_SNAPSHOT_SECONDS", "0.01"}});
   const json report = json_report(run.folder, ".");
   EXPECT_NEAR(sum_of(report["budget"]), report["seconds"], 1e-8);
-  EXPECT_THAT(report["warnings"], ElementsAre(HasSubstr("Several threads")));
+  EXPECT_NEAR(report["budget"]["kernels"], seconds_of(report["kernels"], "k"), 1e-8);
+  EXPECT_GE(report["budget"]["host"], 0.079);
+  EXPECT_THAT(report["warnings"], ElementsAre(HasSubstr("follows one thread")));
+}
+
+// Label: threads
+TEST(Accounts, TheBudgetFollowsAWorkerThatMakesAllLaunches) {
+  const MockRun run(tool("profile"), [](MockKokkos& kokkos) {
+    std::thread([&] { kokkos.parallel_for("k", [] { sleep_ms(50); }); }).join();
+  });
+  const json report = json_report(run.folder, ".");
+  EXPECT_NEAR(report["budget"]["kernels"], seconds_of(report["kernels"], "k"), 1e-8);
+  EXPECT_EQ(report["budget"]["blocked"], 0);
+}
+
+TEST(Accounts, ThousandsOfShortWaitsDoNotCrowdOutTheSamples) {
+  if (!has_perf_events()) GTEST_SKIP() << "this system cannot sample";
+  const MockRun run(tool("profile"), [](MockKokkos& /*kokkos*/) {
+    for (int wait = 0; wait < 5000; ++wait) usleep(1);
+    planted_chemistry(100);
+  });
+  EXPECT_GE(
+      seconds_of(json_report(run.folder, ".")["host_functions"], "kp::test::planted_chemistry"),
+      0.05);
 }
 
 TEST(Accounts, AProfileOf500KernelsStaysUnderAMegabyte) {

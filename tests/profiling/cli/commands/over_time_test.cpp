@@ -29,10 +29,14 @@ class Steps : public MadeRun {
     paths_[node].slices.add(Sliced::calls, 1, {seconds - 1e-7, seconds - 1e-7});
   }
 
-  Steps& finish() {
+  Steps& finish(std::uint64_t values_per_allreduce = 1) {
     tree = paths_.take();
     tree[0].slices.add(Sliced::seconds, seconds, {0, seconds});
     level_slices(tree);
+    for (CallNode& node : tree) {
+      if (node.label == "MPI_Allreduce")
+        node.metrics.add(metric::reduced_values, values_per_allreduce * node.timing.calls);
+    }
     accounting.with_mpi = accounting.with_blocked = accounting.with_slices = 1;
     return *this;
   }
@@ -98,7 +102,8 @@ TEST(Slowdown, NamesARegionThatLaunchesMoreAndMore) {
 json report_on_job(
     const std::function<void(Steps&, int rank, int step)>& work,
     const char* collective = "MPI_Barrier",
-    const std::function<double(int)>& own_seconds = [](int) { return 1e-5; }) {
+    const std::function<double(int)>& own_seconds = [](int) { return 1e-5; },
+    std::uint64_t values = 1) {
   const Sandbox folder;
   for (const int rank : {0, 1}) {
     Steps run(rank, 2);
@@ -112,7 +117,7 @@ json report_on_job(
                  Kind::mpi);
       });
     }
-    run.finish().save(folder, "run");
+    run.finish(values).save(folder, "run");
   }
   return json_report(folder, "run");
 }
@@ -157,6 +162,24 @@ TEST(JobImbalance, IsNotToldTwiceNorMistakenForTheCostOfCommunication) {
   EXPECT_THAT(subjects_of(report_on_job(even, "MPI_Alltoallv",
                                         [](int step) { return 1e-3 * (1 + step % 7); })),
               IsEmpty());
+}
+
+TEST(JobImbalance, IsNotWorkAndMessagesThatVaryAlikeOnAllRanks) {
+  const auto levels = [](Steps& run, int, int step) {
+    run.call("smooth", step % 2 == 0 ? 6e-3 : 1e-3);
+  };
+  const auto transfer = [](int step) { return step % 2 == 0 ? 5e-3 : 1e-5; };
+  EXPECT_THAT(subjects_of(report_on_job(levels, "MPI_Allreduce", transfer, 500'000)), IsEmpty());
+}
+
+TEST(Slowdown, IsNotARegionThatOnlyWaitsForASlowerRank) {
+  const Sandbox folder;
+  Steps run;
+  for (int step = 0; step < 100; ++step)
+    run.region("exchange",
+               [&] { run.call("MPI_Wait", 1e-3 * step, Kind::mpi), run.call("pack", 1e-3); });
+  run.finish().save(folder, "run");
+  EXPECT_THAT(subjects_of(json_report(folder, "run")), IsEmpty());
 }
 
 /// 4 s of set-up, and then 24 steps of 0.5 s. The folder `merged` has the same two ranks in one
