@@ -137,11 +137,16 @@ std::unique_ptr<OutputFile> create_output_file(std::string_view name) {
                 : std::make_unique<OutputFile>(folder / name, OutputFile::IfExists::replace);
 }
 
-std::optional<std::string> write_whole_file(std::string_view name, std::string_view contents,
+std::optional<std::string> write_whole_file(std::string_view name, const FileContents& contents,
                                             const fs::path& earlier) {
   const NoCancellation no_cancellation;
   const auto [path, temporary] = create_temporary(name, earlier);
-  temporary->write(contents);
+  try {
+    contents([&file = *temporary](std::string_view piece) { file.write(piece); });
+  } catch (...) {
+    unlink(temporary->path().c_str());
+    throw;
+  }
   temporary->close();
   std::error_code error = temporary->error();
   if (!error) fs::rename(temporary->path(), path, error);
@@ -155,7 +160,8 @@ std::optional<std::string> write_file(std::string_view name, std::string_view co
   const std::lock_guard lock(written_mutex);
   std::string& earlier =
       written_path_by_name()[after_process_name(name).value_or(std::string(name))];
-  std::optional<std::string> path = write_whole_file(name, contents, earlier);
+  std::optional<std::string> path = write_whole_file(
+      name, [&](const TextSink& sink) { sink(contents); }, earlier);
   if (path) earlier = *path;
   return path;
 }

@@ -7,6 +7,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -25,8 +26,13 @@ const std::filesystem::path& output_folder();
 /// For a file that is written bit by bit. Errors show in the result.
 KP_API std::unique_ptr<OutputFile> create_output_file(std::string_view name);
 
+using TextSink = std::function<void(std::string_view)>;
+/// Gives a file's text to the sink piece by piece, so that it need not all be in memory.
+using FileContents = std::function<void(const TextSink&)>;
+
 /// As `write_file`. `earlier` is empty, or the result of an earlier call with that name.
-KP_API std::optional<std::string> write_whole_file(std::string_view name, std::string_view contents,
+KP_API std::optional<std::string> write_whole_file(std::string_view name,
+                                                   const FileContents& contents,
                                                    const std::filesystem::path& earlier);
 
 /// What `write_file` has written so far will no longer be replaced.

@@ -1,6 +1,7 @@
 #include "formats/profile_json.hpp"
 
 #include <type_traits>
+#include <utility>
 
 #include "formats/code_json.hpp"
 #include "formats/series_text.hpp"
@@ -25,8 +26,7 @@ struct Row {
 /// memory.
 class ProfileWriter {
  public:
-  /// Capacity that stays unused takes no memory, while a string that grows briefly has two buffers.
-  explicit ProfileWriter(std::size_t rows) { text_.reserve(rows * 320); }
+  explicit ProfileWriter(const TextSink& sink) : sink_(sink) {}
 
   void member(std::string_view key, const JsonValue& value) { row(key, value); }
   void row(std::string_view key, const Row& value) {
@@ -43,14 +43,17 @@ class ProfileWriter {
       const Row item = convert(row);
       if (item.item.is_null()) continue;
       text_ += text_.back() == '[' ? "\n  " : ",\n  ";
+      if (text_.size() > most_bytes_held) sink_(std::exchange(text_, {}));
       append(item);
     }
     text_ += text_.back() == '[' ? "]" : "\n ]";
   }
 
-  std::string finish() { return std::move(text_) + "\n}\n"; }
+  void finish() { sink_(text_.append("\n}\n")); }
 
  private:
+  static constexpr std::size_t most_bytes_held = 1 << 20;
+
   void start_member(std::string_view key) {
     text_.append(text_.empty() ? "{\n \"" : ",\n \"").append(key).append("\": ");
   }
@@ -61,6 +64,7 @@ class ProfileWriter {
     text_.insert(text_.size() - 1, value.more_members, value.item.empty() ? 1 : 0);
   }
 
+  const TextSink& sink_;
   std::string text_;
 };
 
@@ -273,9 +277,9 @@ void write_merged_keys(ProfileWriter& writer, const JobProfile& job) {
 
 /// The keys that both a `Profile` and a `JobProfile` have.
 template <class ProcessOrJob>
-ProfileWriter with_common_keys(const ProcessOrJob& profile) {
+ProfileWriter with_common_keys(const ProcessOrJob& profile, const TextSink& sink) {
   const RunInfo& run = profile.run;
-  ProfileWriter writer(profile.tree.size());
+  ProfileWriter writer(sink);
   writer.member("format", profile_format_name);
   writer.member("version", profile_format_version);
   writer.member("complete", profile.complete);
@@ -309,14 +313,26 @@ ProfileWriter with_common_keys(const ProcessOrJob& profile) {
   return writer;
 }
 
+template <class ProcessOrJob>
+std::string whole_text(const ProcessOrJob& profile) {
+  std::string text;
+  write_profile_json(profile, [&](std::string_view piece) { text += piece; });
+  return text;
+}
+
 }  // namespace
 
-std::string to_profile_json(const Profile& profile) { return with_common_keys(profile).finish(); }
-
-std::string to_profile_json(const JobProfile& job) {
-  ProfileWriter writer = with_common_keys(job);
-  write_merged_keys(writer, job);
-  return writer.finish();
+void write_profile_json(const Profile& profile, const TextSink& sink) {
+  with_common_keys(profile, sink).finish();
 }
+
+void write_profile_json(const JobProfile& job, const TextSink& sink) {
+  ProfileWriter writer = with_common_keys(job, sink);
+  write_merged_keys(writer, job);
+  writer.finish();
+}
+
+std::string to_profile_json(const Profile& profile) { return whole_text(profile); }
+std::string to_profile_json(const JobProfile& job) { return whole_text(job); }
 
 }  // namespace kp

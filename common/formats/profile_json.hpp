@@ -23,6 +23,9 @@ constexpr std::array<std::string_view, 5> waste_names{"", "empty", "onto-itself"
 /// By the value of `Merge`.
 constexpr std::array<std::string_view, 2> merge_names{"sum", "max"};
 
+void write_profile_json(const Profile& profile, const TextSink& sink);
+void write_profile_json(const JobProfile& job, const TextSink& sink);
+
 std::string to_profile_json(const Profile& profile);
 std::string to_profile_json(const JobProfile& job);
 

@@ -23,6 +23,9 @@ class SavedFile {
 
   /// Works like `write_file`. If it fails, the older file stays.
   std::optional<std::string> write(std::string_view contents) {
+    return write_in_pieces([&](const TextSink& sink) { sink(contents); });
+  }
+  std::optional<std::string> write_in_pieces(const FileContents& contents) {
     std::optional<std::string> path = write_whole_file(name_, contents, last_path_);
     if (!path) return path;
     std::error_code error;

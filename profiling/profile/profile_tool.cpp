@@ -109,7 +109,9 @@ class ProfileTool : public MergingReporter, public DeviceTimed, public MpiInterc
   template <class ProcessOrJob>
   bool write(const ProcessOrJob& profile) {
     const std::lock_guard lock(mutex_);
-    return file().write(to_profile_json(profile)).has_value();
+    return file()
+        .write_in_pieces([&](const TextSink& sink) { write_profile_json(profile, sink); })
+        .has_value();
   }
 
   SavedFile& file() { return stage_ == Stage::alone ? file_ : file_after_merge_; }

@@ -73,6 +73,8 @@ void expect_work_in_proportion(const ScaledRun& run) {
   // Some work depends on the clock, such as the writing of buffers and the thinning of timelines.
   const double noise = 0.005 * (large.total - small.total);
   for (const auto& [function, count] : large.by_function) {
+    // The clock paces these, to a share of the time, and Valgrind makes that time arbitrary.
+    if (contains(function, "Slice") || contains(function, "Accountant")) continue;
     const double before = small.by_function[function];
     EXPECT_LE(count, greatest_ratio(run.allowed) * before + noise)
         << function << " went from " << before << " to " << count << " instructions, of "

@@ -50,6 +50,22 @@ TEST(ProfileJson, MergedVersion1OpensWhole) {
   EXPECT_EQ(json::parse(to_profile_json(profile)), json::parse(version_1_sample("-merged")));
 }
 
+TEST(ProfileJson, TheBudgetSlicesAndLinesOpenWhole) {
+  const std::string sample = version_1_sample("-accounts");
+  const JobProfile profile = from_profile_json<JobProfile>(sample).value();
+  EXPECT_EQ(profile.accounting.with_slices, 2U);
+  EXPECT_EQ(profile.budget.of(BudgetRow::mpi).slowest, 0);
+  json stored = json::parse(sample);
+  json written = json::parse(to_profile_json(profile));
+  // That table's order is its writer's choice.
+  stored.erase("source_lines");
+  written.erase("source_lines");
+  EXPECT_EQ(written, stored);
+  EXPECT_EQ(from_profile_json<JobProfile>(to_profile_json(profile)).value().code.lines.size(),
+            profile.code.lines.size());
+  EXPECT_FALSE(profile.code.lines.empty());
+}
+
 TEST(ProfileJson, DamageToAMergedProfileIsRefused) {
   for (const auto& [pattern, replacement] : {std::pair{R"("ranks":2)", R"("ranks":0)"},
                                              {R"("slowest":1)", R"("slowest":-1)"},

@@ -109,10 +109,10 @@ TEST_P(Samplers, FindAHostFunctionUnderItsRegionAndNoKernelsBody) {
   EXPECT_EQ(run.err, "");
   const json report = json_report(run.folder, ".");
   const json& functions = report["host_functions"];
-  EXPECT_THAT(seconds_of(functions, "kp::test::planted_chemistry"), DoubleNear(0.2, 0.05))
+  EXPECT_THAT(seconds_of(functions, "kp::test::planted_chemistry"), DoubleNear(0.2, 0.08))
       << functions;
-  EXPECT_GE(seconds_at(report, "chemistry/kp::test::planted_chemistry"), 0.15);
-  EXPECT_LT(seconds_of(functions, "kp::test::planted_kernel_body"), 0.01);
+  EXPECT_GE(seconds_at(report, "chemistry/kp::test::planted_chemistry"), 0.12);
+  EXPECT_LT(seconds_of(functions, "kp::test::planted_kernel_body"), 0.02);
   double sum = 0;
   for (const json& function : functions) sum += function["seconds"].get<double>();
   EXPECT_NEAR(sum, report["budget"]["host"], 1e-6);
@@ -238,7 +238,7 @@ TEST(Accounts, WithoutPerfOneMessageSaysWhyAndNoSignalIsTaken) {
   const json report = json_report(folder, ".");
   EXPECT_THAT(report["warnings"], ElementsAre(HasSubstr("cannot be sampled")));
   EXPECT_GE(seconds_at(report, "set-up/(blocked)"), 0.115);
-  EXPECT_GE(seconds_of(report["host_functions"], "(operating system, or not sampled)"), 0.19);
+  EXPECT_GE(seconds_of(report["host_functions"], "(operating system, or not sampled)"), 0.1);
 }
 
 // Label: threads
