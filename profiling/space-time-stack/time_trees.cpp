@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <tuple>
+#include <utility>
 
 #include "kokkos/names.hpp"
 #include "model/arithmetic.hpp"
@@ -88,6 +89,25 @@ struct Share {
   std::size_t place;
 };
 
+/// One for each node that has calls. With a step number in the labels, nearly all are under the
+/// threshold, and would only take memory. So of those that surely are, just one is kept: the layout
+/// shows whether a row has a further sibling.
+std::vector<Share> first_shares(const TimeTree& tree, double threshold) {
+  std::vector<double> seconds_by_hash(2 * tree.size());
+  const auto seconds_like = [&](const TimeNode& node) -> double& {
+    return seconds_by_hash[std::hash<std::string>{}(node.name) % seconds_by_hash.size()];
+  };
+  for (const TimeNode& node : tree) seconds_like(node) += node.times.seconds_outside_children;
+  std::vector<Share> shares{{0, 0, 0}};
+  bool has_hidden = false;
+  for (std::size_t index = 1; index < tree.size(); ++index) {
+    if (tree[index].times.calls == 0) continue;
+    const bool is_hidden = percent(seconds_like(tree[index]), tree[0].times.seconds) < threshold;
+    if (!is_hidden || !std::exchange(has_hidden, true)) shares.push_back({index, index, 0});
+  }
+  return shares;
+}
+
 /// Inverts `trees.top_down` level by level. Stops at rows under `threshold`, and before a level
 /// that would take it past `most_steps`.
 ///
@@ -97,10 +117,7 @@ void add_bottom_up_tree(TimeTrees& trees, double threshold, std::size_t most_ste
   constexpr std::size_t shallow_levels = 32;
   constexpr std::size_t most_deep_steps = 10'000;
   const TimeTree& tree = trees.top_down;
-  std::vector<Share> shares;
-  for (std::size_t index = 0; index < tree.size(); ++index) {
-    if (index == 0 || tree[index].times.calls > 0) shares.push_back({index, index, 0});
-  }
+  std::vector<Share> shares = first_shares(tree, threshold);
   TimeTreeBuilder builder(2 * tree.size());
   for (std::size_t level = 0, steps = 0; !shares.empty(); ++level) {
     if (level == shallow_levels) most_steps = std::min(most_steps, steps + most_deep_steps);
