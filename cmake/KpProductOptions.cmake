@@ -4,6 +4,7 @@
 set(kp_sanitize "")
 if(KokkosTools_SANITIZERS)
   set(kp_sanitize -fsanitize=${KokkosTools_SANITIZERS})
+  set(kp_sanitizer_options ${kp_sanitize} -fno-sanitize-recover=all -O0 -g1 -D_GLIBCXX_ASSERTIONS)
   add_link_options(${kp_sanitize})
 endif()
 
@@ -13,11 +14,19 @@ function(kp_add_product)
   # So that a tool still takes only what it uses from the static libraries.
   add_compile_options(-ffunction-sections -fdata-sections)
   add_link_options($<IF:$<PLATFORM_ID:Darwin>,LINKER:-dead_strip,LINKER:--gc-sections>)
-  if(kp_sanitize)
-    add_compile_options(${kp_sanitize} -fno-sanitize-recover=all -O0 -g1 -D_GLIBCXX_ASSERTIONS)
-  endif()
+  add_compile_options(${kp_sanitizer_options})
   foreach(folder IN LISTS ARGN)
     add_subdirectory(${folder})
   endforeach()
   set_directory_properties(PROPERTIES COMPILE_OPTIONS "${usual_options}")
+endfunction()
+
+# For a folder whose code runs on one thread. ThreadSanitizer has nothing to find there, so it
+# compiles as without one, and CI's cache has it already.
+function(kp_single_threaded)
+  if(KokkosTools_SANITIZERS STREQUAL "thread")
+    get_directory_property(options COMPILE_OPTIONS)
+    list(REMOVE_ITEM options ${kp_sanitizer_options})
+    set_directory_properties(PROPERTIES COMPILE_OPTIONS "${options}")
+  endif()
 endfunction()

@@ -47,6 +47,9 @@ class RecordedRuns {
     const Outcome outcome =
         runs_.run(job, {{"KOKKOS_TOOLS_LIBS", tools({"profile", "kernel_timer"})},
                         {"KOKKOS_TOOLS_DEVICE_TIMING", "off"},
+                        // Reading the C library's debug information would take most of the test.
+                        {"KOKKOS_TOOLS_HOST_SAMPLES", "off"},
+                        {"KOKKOS_TOOLS_SOURCE_LINES", "off"},
                         {"KOKKOS_TOOLS_OUTPUT_DIR", folder_of(size)},
                         {"OMPI_COMM_WORLD_RANK", std::to_string(rank)}});
     ASSERT_EQ(outcome.status, 0) << outcome.err;

@@ -1,3 +1,5 @@
+kp_single_threaded()
+
 add_library(kp_analysis STATIC
   accounts.cpp
   comparison.cpp

@@ -1,3 +1,5 @@
+kp_single_threaded()
+
 add_library(kp_reports STATIC
   accounts_json.cpp
   diff_text.cpp

@@ -1,3 +1,5 @@
+kp_single_threaded()
+
 include(${PROJECT_SOURCE_DIR}/cmake/KpLibdw.cmake)
 
 add_library(kp_symbols STATIC module_code.cpp readable_name.cpp resolve.cpp stored_lines.cpp)
