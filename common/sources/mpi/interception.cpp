@@ -38,7 +38,7 @@ bool is_timed_symbol(const char* name) {
 }
 
 /// MPI's calls to itself are not the program's, and neither are those of kp's merge.
-bool belongs_to_application(const LoadedModule& module) {
+bool belongs_to_application(const LinkedModule& module) {
   const bool is_open_mpi_component = starts_with(module.file_name(), "mca_");
   return !module.exports(mark_of_mpi) && !is_open_mpi_component && !module.exports("kp_build_id");
 }
@@ -74,7 +74,7 @@ struct Symbol {
 
 struct Import {
   ImportSlot slot;
-  const LoadedModule* module = nullptr;
+  const LinkedModule* module = nullptr;
   const Symbol* symbol = nullptr;
   std::uintptr_t last_value = 0;
 };
@@ -108,7 +108,7 @@ struct Survey {
   }
 
   std::uint64_t generation;
-  std::vector<std::unique_ptr<LoadedModule>> modules = loaded_modules();
+  std::vector<std::unique_ptr<LinkedModule>> modules = linked_modules();
   std::ptrdiff_t mpi_libraries = 0;
   bool is_mpi_in_program = false;
   std::map<std::string, Symbol> symbols;

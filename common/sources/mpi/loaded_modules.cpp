@@ -46,7 +46,7 @@ T* at_address(std::uintptr_t address) {
   return reinterpret_cast<T*>(address);  // NOLINT(performance-no-int-to-ptr)
 }
 
-class ElfModule final : public LoadedModule {
+class ElfModule final : public LinkedModule {
  public:
   explicit ElfModule(const dl_phdr_info& info)
       : path_(info.dlpi_name != nullptr ? info.dlpi_name : ""),
@@ -256,8 +256,8 @@ void with_modules_held(const std::function<void(std::uint64_t)>& work) {
   });
 }
 
-std::vector<std::unique_ptr<LoadedModule>> loaded_modules() {
-  std::vector<std::unique_ptr<LoadedModule>> modules;
+std::vector<std::unique_ptr<LinkedModule>> linked_modules() {
+  std::vector<std::unique_ptr<LinkedModule>> modules;
   iterate_modules([&](const dl_phdr_info& info) {
     modules.push_back(std::make_unique<ElfModule>(info));
     return true;
@@ -298,7 +298,7 @@ bool program_file_defines(std::string_view name) {
 namespace kp {
 
 void with_modules_held(const std::function<void(std::uint64_t)>& work) { work(1); }
-std::vector<std::unique_ptr<LoadedModule>> loaded_modules() { return {}; }
+std::vector<std::unique_ptr<LinkedModule>> linked_modules() { return {}; }
 void wait_for_loader() {}
 bool program_file_defines(std::string_view /*name*/) { return false; }
 

@@ -28,9 +28,9 @@ struct ImportSlot {
 
 /// Another thread can unload a module at any time. So use one, and its slots, only inside
 /// `with_modules_held`, and only while the generation is the one in which it was listed.
-class LoadedModule {
+class LinkedModule {
  public:
-  virtual ~LoadedModule() = default;
+  virtual ~LinkedModule() = default;
 
   /// Without its folder.
   virtual std::string_view file_name() const = 0;
@@ -56,7 +56,7 @@ class LoadedModule {
 void with_modules_held(const std::function<void(std::uint64_t)>& work);
 
 /// In the order of loading, so the program is first.
-std::vector<std::unique_ptr<LoadedModule>> loaded_modules();
+std::vector<std::unique_ptr<LinkedModule>> linked_modules();
 
 /// A library is listed before it is relocated, and writing to it then would corrupt it. This
 /// returns once any `dlopen` that another thread is in has ended.

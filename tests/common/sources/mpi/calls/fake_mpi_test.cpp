@@ -59,7 +59,7 @@ Lines permissions_of(const std::string& part) {
 /// As a tool does that rewrites the GOT too, such as one built on GOTCHA.
 void hook_barrier(int (*hook)(void (*)())) {
   const auto is_barrier = [](const char* name) { return name == std::string_view("MPI_Barrier"); };
-  for (const auto& module : loaded_modules()) {
+  for (const auto& module : linked_modules()) {
     for (const ImportSlot& slot : module->imports(is_barrier))
       module->replace(slot, slot.value(), reinterpret_cast<std::uintptr_t>(hook));
   }
