@@ -44,6 +44,10 @@ struct Setting {
       "Sample with SIGPROF in place of perf_event_open; this can interrupt system calls")          \
   ROW(source_lines, "KOKKOS_TOOLS_SOURCE_LINES", "profile", "on",                                  \
       "Take backtraces, to find the source lines of kernels, fences, copies and allocations")      \
+  ROW(thread_times, "KOKKOS_TOOLS_THREAD_TIMES", "profile", "on",                                  \
+      "Time each thread's share of OpenMP kernels")                                                \
+  ROW(stall_seconds, "KOKKOS_TOOLS_STALL_SECONDS", "profile", "0, for never",                      \
+      "After this long without progress, write a snapshot and say where each thread stands")       \
   ROW(timer_binary, "KOKKOS_TOOLS_TIMER_BINARY", "kernel-timer", "off",                            \
       "Write the .dat file, and print no table")                                                   \
   ROW(timer_json, "KOKKOS_TOOLS_TIMER_JSON", "kernel-timer", "off",                                \
