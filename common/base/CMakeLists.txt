@@ -20,6 +20,7 @@ target_sources(kp_core PRIVATE
   vendor_library.cpp
   system/file_io.cpp
   system/guarded_call.cpp
+  system/host_resources.cpp
   system/interrupted_code.cpp
   system/system.cpp
   system/system_threads.cpp

@@ -1,10 +1,13 @@
 target_sources(kp_core PRIVATE
   accountant.cpp
+  accountant_image.cpp
+  allocation_costs.cpp
   device_dispatcher.cpp
   dispatcher.cpp
   entry_points.cpp
   fencer.cpp
   foreign_tool.cpp
+  interceptions.cpp
   life_cycle.cpp
   memory_dispatcher.cpp
   reporting.cpp

@@ -4,6 +4,9 @@
 #include <optional>
 
 #include "base/rank.hpp"
+#include "core/allocation_costs.hpp"
+#include "core/callback_timer.hpp"
+#include "core/interceptions.hpp"
 #include "core/mpi_calls.hpp"
 #include "core/threads.hpp"
 #include "core/tool_chain.hpp"
@@ -26,7 +29,7 @@ class Accountant {
   /// On the same thread.
   void start(ThreadState& thread, const Clock& clock, DeviceDispatcher& devices);
 
-  bool times_mpi() const { return times_mpi_; }
+  bool times_mpi() const { return interceptions_.is_switched_on(Intercepted::mpi_calls); }
 
   /// Only in a detailed profile. `node` is that of the span which has just begun.
   void after_begin(ThreadState& thread, Node& node) {
@@ -36,14 +39,30 @@ class Accountant {
   void before_end(ThreadState& thread, Ticks end) {
     if (thread.account.is_due(end)) checkpoint(thread, end, Event::end);
   }
-  void see_allocation(ThreadState& thread, const Label& label) {
-    std::vector<std::int32_t>& by_label = thread.account.allocations_until_backtrace;
-    if (label.id >= by_label.size()) {
-      if (label.id == Span::no_label_id) return;
-      by_label.resize(label.id + 1);
+  /// `label` is null for a free.
+  void see_memory(ThreadState& thread, const MemoryEvent& event, const Label* label) {
+    ThreadAccount& account = thread.account;
+    if (event.bytes >= AllocationCosts::least_watched_bytes || account.driver_allocation_ns > 0)
+      see_costly_allocation(account, event, label);
+    if (label == nullptr) return;
+    std::vector<std::int32_t>& by_label = account.allocations_until_backtrace;
+    if (label->id >= by_label.size()) {
+      if (label->id == Span::no_label_id) return;
+      by_label.resize(label->id + 1);
     }
-    std::int32_t& allocations = by_label[label.id];
-    if (--allocations < 0) allocations = take_backtrace(&label, &thread);
+    std::int32_t& allocations = by_label[label->id];
+    if (--allocations < 0) allocations = take_backtrace(label, &thread);
+  }
+
+  /// Runs `callback`, which takes a fence's event.
+  template <class Callback>
+  void time_own_cost(ThreadState& thread, Callback callback) {
+    const bool is_timed = is_on_ && --thread.account.callbacks_until_timed < 0;
+    const Ticks begin = is_timed ? clock_->now() : 0;
+    callback();
+    if (!is_timed) return;
+    callback_timer_.add(ticks_between(begin, clock_->now()));
+    thread.account.callbacks_until_timed = CallbackTimer::period - 1;
   }
 
   // For any thread.
@@ -64,12 +83,13 @@ class Accountant {
   [[gnu::noinline]] std::int32_t take_backtrace(const void* subject, const ThreadState* thread);
   [[gnu::noinline]] void checkpoint(ThreadState& thread, Ticks event, Event type);
   void place_samples(ThreadAccount& account, Whereabouts where, Period period, bool are_of_kp);
-  void intercept_mpi_calls(std::uint64_t now_ns);
+  HostStay take_look(ThreadAccount& account, Whereabouts where, std::uint64_t event_ns,
+                     const Clock::Reading& now) const;
+  void see_back_end(const BackEnd& back_end);
+  [[gnu::noinline]] void see_costly_allocation(ThreadAccount& account, const MemoryEvent& event,
+                                               const Label* label);
   void add_thread(const ThreadImage& spans, ThreadState& thread, bool is_followed,
                   const Clock::Reading& end, AccountsImage& image);
-  /// Inside a `catch`. Returns a note that lives for good.
-  static const RepairNote* note_failure(const char* id, const std::string& before,
-                                        const std::string& after);
 
   const bool is_on_;
   const bool takes_backtraces_;
@@ -83,10 +103,12 @@ class Accountant {
   Accounting accounting_;
   const RepairNote* sampler_failure_ = nullptr;
 
-  MpiInterceptor* interceptor_ = nullptr;
-  SingleWriterAtomic<bool> times_mpi_;
-  std::atomic<std::uint64_t> next_interception_ns_{0};  ///< The highest value while one runs.
-  SingleWriterAtomic<const RepairNote*> mpi_failure_;
+  Interceptions interceptions_;
+  AllocationCosts allocation_costs_;
+  CallbackTimer callback_timer_;
+  std::atomic<bool> has_threaded_back_end_{false};
+  std::atomic<std::uint32_t> threads_{0};
+  std::atomic<std::uint32_t> cores_{0};
 };
 
 }  // namespace kp

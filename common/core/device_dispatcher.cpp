@@ -141,7 +141,13 @@ DeviceLedger::Image DeviceDispatcher::image(bool gpus_are_idle,
                                             const std::optional<HostStay>& unfinished) {
   const std::lock_guard lock(ledger_mutex_);
   enter_launches();
-  return ledger_.image(gpus_are_idle, has_started() ? unfinished : std::nullopt);
+  DeviceLedger::Image image =
+      ledger_.image(gpus_are_idle, has_started() ? unfinished : std::nullopt);
+  for (const auto& [number, use] : image.use.gpus) {
+    if (const auto model = has_started() ? monitor_.get()->model_of(number) : std::nullopt)
+      image.hardware.gpus.insert(*model);
+  }
+  return image;
 }
 
 void DeviceDispatcher::add_stay(HostStay stay) {
@@ -170,6 +176,10 @@ void DeviceDispatcher::launching(std::uint64_t launch) noexcept {
     const std::lock_guard ledger_lock(ledger_mutex_);
     enter_launches();
   });
+}
+
+void DeviceDispatcher::allocated(std::uint64_t ns) noexcept {
+  if (ThreadState* thread = threads_.known_thread()) thread->account.driver_allocation_ns = ns;
 }
 
 /// The caller holds the ledger's lock.

@@ -57,6 +57,7 @@ class DeviceDispatcher final : DeviceSink {
   };
 
   void launching(std::uint64_t launch) noexcept override;
+  void allocated(std::uint64_t ns) noexcept override;
   std::uint64_t now_ns() const noexcept override { return clock_.now_ns(); }
   void finished(std::vector<DeviceRecord>& records) noexcept override;
   void dropped(std::uint64_t records) noexcept override;

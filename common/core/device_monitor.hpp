@@ -3,9 +3,11 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <vector>
 
+#include "model/hardware.hpp"
 #include "record/device_record.hpp"
 
 namespace kp {
@@ -15,6 +17,8 @@ class DeviceSink {
  public:
   /// On the thread that queues work for a GPU, before any record of that work.
   virtual void launching(std::uint64_t launch) noexcept = 0;
+  /// On the thread for which the driver has just allocated memory, in that time.
+  virtual void allocated(std::uint64_t ns) noexcept = 0;
   /// The clock for the records' times.
   virtual std::uint64_t now_ns() const noexcept = 0;
   /// On any thread.
@@ -35,6 +39,10 @@ class DeviceMonitor {
   virtual void collect() = 0;
   /// Hands over all, counts work that has not ended as dropped, and lets go of the GPUs.
   virtual void stop() = 0;
+  /// With the model's name. It must not call the driver, in which a signal may have landed.
+  virtual std::optional<std::pair<std::string, GpuModel>> model_of(std::uint32_t /*gpu*/) const {
+    return std::nullopt;
+  }
 
  protected:
   ~DeviceMonitor() = default;

@@ -6,6 +6,7 @@
 #include "base/system/system.hpp"
 #include "base/system/system_threads.hpp"
 #include "core/dispatcher.hpp"
+#include "core/thread_times.hpp"
 #include "core/tools_state.hpp"
 #include "kp/output.hpp"
 
@@ -75,12 +76,16 @@ void dispatch(ToolDefinition& tool, Work work) noexcept {
 template <class Work>
 void dispatch_fence(ToolDefinition& tool, Work work) noexcept {
   const CallbackScope scope;
-  if (!scope.is_nested()) dispatch_in(scope, tool, work);
+  if (scope.is_nested()) return;
+  dispatch_in(scope, tool, [&](Dispatcher& dispatcher, ThreadState& thread) {
+    dispatcher.accountant().time_own_cost(thread, [&] { work(dispatcher, thread); });
+  });
 }
 
-/// An MPI call names no tool, so it goes to the dispatcher that had the thread's last event.
+/// A call of MPI or OpenMP names no tool, so it goes to the dispatcher that had the thread's last
+/// event.
 template <class Work>
-void dispatch_mpi(Work work) noexcept {
+void dispatch_intercepted(Work work) noexcept {
   const CallbackScope scope;
   const ToolsState::Thread& thread = scope.thread();
   if (scope.is_nested() || thread.tool == nullptr || !thread.dispatcher->is_running() ||
@@ -187,14 +192,22 @@ ToolsState::Thread& ToolsState::this_thread() noexcept {
 [[gnu::flatten]] std::uint64_t begin_mpi_call(MpiFunction& function,
                                               std::uint64_t reduced_values) noexcept {
   std::uint64_t id = 0;
-  dispatch_mpi([&](SpanDispatcher& spans, ThreadState& thread) {
+  dispatch_intercepted([&](SpanDispatcher& spans, ThreadState& thread) {
     id = spans.begin_mpi_call(thread, function, reduced_values);
   });
   return id;
 }
 
 [[gnu::flatten]] void end_mpi_call(std::uint64_t id) noexcept {
-  dispatch_mpi([&](SpanDispatcher& spans, ThreadState& thread) { spans.end(thread, id); });
+  dispatch_intercepted([&](SpanDispatcher& spans, ThreadState& thread) { spans.end(thread, id); });
+}
+
+void add_thread_times(const ThreadTimes& times) noexcept {
+  dispatch_intercepted([&](SpanDispatcher& /*spans*/, ThreadState& thread) {
+    thread.spans.add_to_metric(metric::parallel_seconds, times.parallel_seconds);
+    thread.spans.add_to_metric(metric::mean_thread_seconds, times.mean_thread_seconds);
+    thread.spans.add_to_metric(metric::slowest_thread_seconds, times.slowest_thread_seconds);
+  });
 }
 
 void EntryPoint::init_library(int position, std::uint64_t version, std::uint32_t /*device_count*/,

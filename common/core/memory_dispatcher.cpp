@@ -19,8 +19,10 @@ void MemoryDispatcher::take(ThreadState& thread, MemoryEvent&& event) {
   const bool keeps_origin = recorded_ && !event.is_free;
   const Label* label = keeps_origin ? &thread.view_labels.next(event.label.data()) : nullptr;
   const Node* made_in = keeps_origin ? &thread.spans.position() : nullptr;
-  if (detailed_) thread.waste.see_memory(event, label);
-  if (detailed_ && keeps_origin) accountant_.see_allocation(thread, *label);
+  if (detailed_) {
+    thread.waste.see_memory(event, label);
+    accountant_.see_memory(thread, event, label);
+  }
 
   const std::lock_guard lock(mutex_);
   if (stopped_) return;

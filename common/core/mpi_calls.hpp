@@ -22,18 +22,6 @@ struct MpiFunction {
 KP_API std::uint64_t begin_mpi_call(MpiFunction& function, std::uint64_t reduced_values) noexcept;
 KP_API void end_mpi_call(std::uint64_t id) noexcept;
 
-/// A second base, for the tool that intercepts MPI calls.
-class KP_API MpiInterceptor {
- public:
-  virtual ~MpiInterceptor();
-
-  /// Called as the run starts and then, for libraries that are loaded later, at an event every few
-  /// milliseconds, on one thread at a time. A program without MPI is no failure. If the calls
-  /// cannot be timed, it throws a `std::exception` that tells the user why, and is not called
-  /// again.
-  virtual void intercept_mpi_calls() = 0;
-};
-
 /// A second base, for a listener whose `begin` and `end` also take spans of `Kind::mpi`.
 class KP_API MpiListener {
  public:

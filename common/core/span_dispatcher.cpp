@@ -239,7 +239,10 @@ SpanDispatcher::Closing SpanDispatcher::read_end(ThreadState& caller, const Open
   const bool fenced = fencer_.apply(route.fence, &span);
   const Ticks end = clock_.now();
   sources_.measure(caller);
-  if (detailed_) accountant_.before_end(caller, end);
+  if (!detailed_) return {end, fenced};
+  accountant_.before_end(caller, end);
+  if (span.kind() == Kind::fence || span.kind() == Kind::copy)
+    caller.account.last_wait.see_end(span, end, caller.last_id);
   return {end, fenced};
 }
 

@@ -8,7 +8,9 @@
 
 #include "base/reentrant_mutex.hpp"
 #include "record/host_ledger.hpp"
+#include "record/last_wait.hpp"
 #include "record/slice_ledger.hpp"
+#include "record/span_stack.hpp"
 
 namespace kp {
 
@@ -22,6 +24,8 @@ struct ThreadAccount {
     return sampler_progress->load(std::memory_order_relaxed) != seen_progress;
   }
 
+  bool sees_switches() const { return sampler != nullptr && sampler->sees_switches(); }
+
   /// Its thread has ended. The ledgers go on with the next one.
   void forget_thread() {
     const std::lock_guard lock(mutex);
@@ -34,6 +38,11 @@ struct ThreadAccount {
     is_starter = false;
   }
 
+  /// Outside its regions, a thread that did not start Kokkos is no part of the run.
+  bool is_host_time(Whereabouts where) const {
+    return where.is_host_code && (is_starter || where.node->parent != nullptr);
+  }
+
   // For the owning thread alone.
   Ticks deadline = 0;  ///< The next look, or the end of the slice.
   const std::atomic<std::uint64_t>* sampler_progress = &no_progress;
@@ -41,6 +50,10 @@ struct ThreadAccount {
   std::minstd_rand random;
   double checkpoint_cost_ns = 500;
   std::vector<std::int32_t> allocations_until_backtrace;  ///< By the label's id.
+  std::int32_t callbacks_until_timed = 0;
+  std::uint64_t driver_allocation_ns =
+      0;  ///< Of the last, until Kokkos says which View it was for.
+  LastWait last_wait;
 
   /// Guards the rest.
   ReentrantMutex mutex;

@@ -1,6 +1,7 @@
 add_library(kp_formats STATIC
   code_json.cpp
   dat.cpp
+  hardware_json.cpp
   json_input.cpp
   profile_json.cpp
   profile_json_reader.cpp

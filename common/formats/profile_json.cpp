@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "formats/code_json.hpp"
+#include "formats/hardware_json.hpp"
 #include "formats/series_text.hpp"
 #include "formats/shared_json.hpp"
 #include "kokkos/copy_route.hpp"
@@ -126,6 +127,8 @@ void add_node(Row& row, const Measurements& profile, std::size_t index) {
   add_timing(row, node.timing, node.work_seconds());
   add_metrics(item, node.metrics, profile.metrics);
   add_sites(item, node.sites);
+  if (!node.shapes.all().empty())
+    item["launch_shapes"] = array_of(node.shapes.all(), launch_group_json);
 }
 
 /// The first release rejects a kind that it does not know, and ignores such a key. So the host's
@@ -167,6 +170,11 @@ void write_accounting(ProfileWriter& writer, const Measurements& profile) {
                  {"sample_seconds", ranks.sample_seconds},
                  {"core_wait_seconds", to_nanoseconds(ranks.core_wait_seconds)},
                  {"slice_seconds", Slices::seconds_at_level(profile.tree[0].slices.level())}});
+  if (const CallbackCost& cost = ranks.callback_cost; cost.callbacks > 0) {
+    writer.member("callback_cost", {{"fences", cost.fences},
+                                    {"callbacks", cost.callbacks},
+                                    {"seconds", to_nanoseconds(cost.seconds)}});
+  }
 }
 
 /// Likewise, it would reject an open MPI call.
@@ -225,6 +233,11 @@ void write_named_rows(ProfileWriter& writer, const Measurements& profile) {
                    {"initializations", use.initializations},
                    {"initialization_seconds", to_nanoseconds(use.initialization_seconds)},
                    {"destruction_seconds", to_nanoseconds(use.destruction_seconds)}};
+    if (use.fresh_bytes > 0 || use.allocator_seconds > 0) {
+      item.update({{"fresh_bytes", use.fresh_bytes},
+                   {"page_fault_seconds", to_nanoseconds(use.page_fault_seconds)},
+                   {"allocator_seconds", to_nanoseconds(use.allocator_seconds)}});
+    }
     add_sites(item, use.sites);
     return item;
   });
@@ -295,6 +308,8 @@ ProfileWriter with_common_keys(const ProcessOrJob& profile, const TextSink& sink
                         {"started", run.started},
                         {"finalized", run.finalized},
                         {"metadata", run.metadata}});
+  if (profile.hardware.cores > 0 || !profile.hardware.gpus.empty())
+    writer.member("hardware", hardware_json(profile.hardware));
   write_accounting(writer, profile);
   write_tree(writer, profile,
              std::is_same_v<ProcessOrJob, Profile> ? SeriesDigits::four : SeriesDigits::exact);

@@ -2,6 +2,7 @@
 
 #include "base/text/escape.hpp"
 #include "formats/code_json.hpp"
+#include "formats/hardware_json.hpp"
 #include "formats/json_input.hpp"
 #include "formats/profile_json.hpp"
 #include "formats/series_text.hpp"
@@ -128,6 +129,7 @@ CallNode read_node(const Json& item, const Measurements& profile, Kind last_kind
   node.timing = read_timing(item);
   node.metrics = read_metrics(item, profile.metrics);
   node.sites = read_sites(item);
+  node.shapes = read_launch_shapes(item);
   node.slices = read_slices(item, profile.tree[0].slices.level());
   node.set_work_seconds(node.timing.seconds);
   node.waste = enum_named(optional_text_at(item, "waste"), Waste::idle_fence, [](Waste waste) {
@@ -252,19 +254,27 @@ Interruption read_interruption(const Json& item) {
   return interruption;
 }
 
+ViewUse read_view_use(const Json& item) {
+  ViewUse use{count_at(item, "allocations"),
+              count_at(item, "reallocations"),
+              count_at(item, "bytes"),
+              count_at(item, "initializations"),
+              seconds_at(item, "initialization_seconds"),
+              seconds_at(item, "destruction_seconds"),
+              read_sites(item)};
+  if (!item.contains("fresh_bytes")) return use;
+  use.fresh_bytes = count_at(item, "fresh_bytes");
+  use.page_fault_seconds = seconds_at(item, "page_fault_seconds");
+  use.allocator_seconds = seconds_at(item, "allocator_seconds");
+  return use;
+}
+
 /// Names that were not UTF-8 can have become equal, so rows of one name are added up.
 void read_named_rows(const Json& document, Measurements& profile) {
   for (const Json& item : array_at(document, "sections"))
     profile.sections[text_at(item, "name")] += read_timing(item);
-  for (const Json& item : array_at(document, "views")) {
-    profile.views[text_at(item, "name")] += {count_at(item, "allocations"),
-                                             count_at(item, "reallocations"),
-                                             count_at(item, "bytes"),
-                                             count_at(item, "initializations"),
-                                             seconds_at(item, "initialization_seconds"),
-                                             seconds_at(item, "destruction_seconds"),
-                                             read_sites(item)};
-  }
+  for (const Json& item : array_at(document, "views"))
+    profile.views[text_at(item, "name")] += read_view_use(item);
   for (const Json& item : array_at(document, "dual_views")) {
     profile.dual_views[text_at(item, "name")] +=
         {count_at(item, "syncs_to_device"), count_at(item, "syncs_to_host"),
@@ -307,6 +317,11 @@ void read_measurements(const Json& document, Measurements& profile) {
   if (document.contains("metrics"))
     profile.metrics = read_metric_table(array_at(document, "metrics"));
   read_tree(document, profile);
+  if (const Json* cost = document.find("callback_cost")) {
+    profile.accounting.callback_cost = {calls_at(*cost, "fences"), calls_at(*cost, "callbacks"),
+                                        seconds_at(*cost, "seconds")};
+  }
+  profile.hardware = read_hardware(document);
   profile.code = read_code_table(document);
   if (document.contains("gpus")) profile.devices = read_devices(document);
   read_named_rows(document, profile);

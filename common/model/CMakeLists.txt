@@ -4,6 +4,7 @@ add_library(kp_model STATIC
   code.cpp
   durations.cpp
   kernel_table.cpp
+  launch_shapes.cpp
   metrics.cpp
   profile_sum.cpp
   slices.cpp)

@@ -10,6 +10,7 @@
 #include "kp/kind.hpp"
 #include "model/code.hpp"
 #include "model/durations.hpp"
+#include "model/launch_shapes.hpp"
 #include "model/metrics.hpp"
 #include "model/slices.hpp"
 
@@ -74,7 +75,8 @@ struct CallNode {
   Waste waste = Waste::none;
   MetricValues metrics{};  ///< The node's own, without its children's. GPU time is one of them.
   Sites sites{};
-  Slices slices{};  ///< In a profile that has them, all nodes' are at one level.
+  Slices slices{};        ///< In a profile that has them, all nodes' are at one level.
+  LaunchShapes shapes{};  ///< Of a GPU kernel.
 
   std::uint64_t bytes() const { return std::get<std::uint64_t>(metrics[metric::bytes]); }
   double gpu_seconds() const { return to_double(metrics[metric::gpu_seconds]); }
@@ -82,6 +84,15 @@ struct CallNode {
   double gpu_idle_seconds() const { return to_double(metrics[metric::gpu_idle_seconds]); }
 
   double other_threads_seconds() const { return to_double(metrics[metric::other_threads_seconds]); }
+
+  /// Adds the other's calls, and all that is known of them but its `metrics`, whose keys may be of
+  /// another table.
+  void add_calls(const CallNode& other) {
+    timing += other.timing;
+    sites += other.sites;
+    slices += other.slices;
+    shapes += other.shapes;
+  }
 
   /// The time that a table of kernels shows, and a file stores: GPU time in place of launch time.
   /// A copy keeps its host time, since the host waits for it.

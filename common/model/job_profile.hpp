@@ -62,9 +62,10 @@ struct RankRow {
 struct JobRow : KernelRow {
   Spread rank_seconds{};
   bool is_type_name = false;  ///< The kernel has no label of its own.
-  /// Only a `Summary` has these two, and finds them in the tree.
+  /// Only a `Summary` has these three, and finds them in the tree.
   MetricValues metrics{};
   Sites sites{};
+  LaunchShapes shapes{};
 };
 
 struct Leak {

@@ -14,7 +14,7 @@ Amount combined(MetricKey key, const Amount& a, const Amount& b) {
   if (whole_a != nullptr && whole_b != nullptr) {
     if (key.merge == Merge::max) return std::max(*whole_a, *whole_b);
     const std::uint64_t sum = byte_sum(*whole_a, *whole_b);
-    if (sum < highest_byte_sum || key.number == metric::bytes.number) return sum;
+    if (sum < highest_byte_sum || key.number < metric::built_in_rows) return sum;
   }
   if (key.merge == Merge::max) return std::max(to_double(a), to_double(b));
   return to_double(a) + to_double(b);

@@ -34,7 +34,18 @@ constexpr MetricKey gpu_idle_seconds{3};  ///< In which no GPU worked while the 
 /// The part of a node's host time on threads that the budget does not follow.
 constexpr MetricKey other_threads_seconds{4};
 constexpr MetricKey reduced_values{5};  ///< The counts of `MPI_Allreduce`.
-constexpr std::size_t built_in_rows = 6;
+/// Of a fence or copy: GPU idle time soon after it, in which the GPU would have had work if the
+/// host had not waited there. It is also part of some other node's `gpu_idle_seconds`.
+constexpr MetricKey idle_after_seconds{6};
+/// Copied between a GPU and host memory that is not pinned, and the GPU time of that.
+constexpr MetricKey pageable_bytes{7};
+constexpr MetricKey pageable_seconds{8};
+/// The time in OpenMP's parallel regions, and the part of it in which the average thread and the
+/// slowest one worked. These are estimates from some of the regions, so their ratios count most.
+constexpr MetricKey parallel_seconds{9};
+constexpr MetricKey mean_thread_seconds{10};
+constexpr MetricKey slowest_thread_seconds{11};
+constexpr std::size_t built_in_rows = 12;
 }  // namespace metric
 
 struct MetricRow : Metric {
@@ -67,11 +78,18 @@ class MetricTable {
       {{"gpu_idle_seconds", "GPU idle time", "seconds"}, metric::gpu_idle_seconds},
       {{"other_threads_seconds", "Time on other threads", "seconds"},
        metric::other_threads_seconds},
-      {{"reduced_values", "Values reduced", "count"}, metric::reduced_values}};
+      {{"reduced_values", "Values reduced", "count"}, metric::reduced_values},
+      {{"idle_after_seconds", "GPU idle time afterwards", "seconds"}, metric::idle_after_seconds},
+      {{"pageable_bytes", "Pageable bytes", "bytes"}, metric::pageable_bytes},
+      {{"pageable_seconds", "Time of pageable copies", "seconds"}, metric::pageable_seconds},
+      {{"parallel_seconds", "Time in parallel regions", "seconds"}, metric::parallel_seconds},
+      {{"mean_thread_seconds", "Average thread's time", "seconds"}, metric::mean_thread_seconds},
+      {{"slowest_thread_seconds", "Slowest thread's time", "seconds"},
+       metric::slowest_thread_seconds}};
 };
 
 /// A metric's value, which is never negative. A double would round a week's bytes, so integers stay
-/// integers. Past 64 bits, `metric::bytes` saturates like other sums of bytes, and a custom metric
+/// integers. Past 64 bits, a built-in metric saturates like other sums of bytes, and a custom one
 /// becomes a double. A profile stores a double to nine decimals.
 using Amount = std::variant<std::uint64_t, double>;
 
@@ -82,6 +100,7 @@ Amount rounded(const Amount& amount);
 class MetricValues {
  public:
   Amount operator[](MetricKey key) const;
+  double number(MetricKey key) const { return to_double((*this)[key]); }
   bool empty() const { return entries_.empty(); }
 
   /// All three combine as the metric merges.

@@ -12,6 +12,7 @@
 #include "model/arithmetic.hpp"
 #include "model/call_tree.hpp"
 #include "model/device_use.hpp"
+#include "model/hardware.hpp"
 #include "model/metrics.hpp"
 
 namespace kp {
@@ -92,6 +93,11 @@ struct ViewUse {
   double initialization_seconds = 0;
   double destruction_seconds = 0;
   Sites sites{};  ///< Of the allocations.
+  /// Host memory that was new to the process and then used, and what its page faults cost one
+  /// thread.
+  std::uint64_t fresh_bytes = 0;
+  double page_fault_seconds = 0;
+  double allocator_seconds = 0;  ///< To get the memory from the system or a GPU, and give it back.
 
   ViewUse& operator+=(const ViewUse& other) {
     allocations += other.allocations;
@@ -101,6 +107,9 @@ struct ViewUse {
     initialization_seconds += other.initialization_seconds;
     destruction_seconds += other.destruction_seconds;
     sites += other.sites;
+    fresh_bytes = byte_sum(fresh_bytes, other.fresh_bytes);
+    page_fault_seconds += other.page_fault_seconds;
+    allocator_seconds += other.allocator_seconds;
     return *this;
   }
 };
@@ -136,6 +145,14 @@ struct RunInfo {
   std::map<std::string, std::string> metadata;  ///< Kokkos's, and the application's.
 };
 
+/// What kp's callbacks for fences took, from which a report estimates kp's own time in all events.
+/// Each back end raises its own two callbacks for a global fence.
+struct CallbackCost {
+  std::uint64_t fences = 0;
+  std::uint64_t callbacks = 0;
+  double seconds = 0;
+};
+
 /// The counts are of the ranks on which a measurement ran: each can be switched off, or can fail.
 /// Time in MPI and blocked time then count as host code.
 struct Accounting {
@@ -145,6 +162,7 @@ struct Accounting {
   std::uint64_t with_slices = 0;
   double sample_seconds = 0;     ///< What one sample stands for; of several ranks, the most.
   double core_wait_seconds = 0;  ///< In which the thread that started Kokkos waited for a core.
+  CallbackCost callback_cost{};
 
   Accounting& operator+=(const Accounting& other) {
     with_mpi += other.with_mpi;
@@ -153,6 +171,9 @@ struct Accounting {
     with_slices += other.with_slices;
     sample_seconds = std::max(sample_seconds, other.sample_seconds);
     core_wait_seconds = to_nanoseconds(core_wait_seconds + other.core_wait_seconds);
+    callback_cost = {callback_cost.fences + other.callback_cost.fences,
+                     callback_cost.callbacks + other.callback_cost.callbacks,
+                     to_nanoseconds(callback_cost.seconds + other.callback_cost.seconds)};
     return *this;
   }
   bool has_any() const { return with_mpi + with_blocked + with_samples + with_slices > 0; }
@@ -174,6 +195,7 @@ struct Measurements {
   Interruption interruption;
   TimingMethod timing = TimingMethod::unknown;
   DeviceUse devices;
+  Hardware hardware;
   RunInfo run;
   std::map<std::string, Timing> sections;
   std::map<std::string, ViewUse> views;

@@ -70,6 +70,7 @@ void round_sums(JobProfile& job) {
   for (CallNode& node : job.tree) {
     round(node.timing.seconds);
     node.metrics.round();
+    node.shapes.round();
   }
   round(job.devices.busy_seconds);
   if (job.devices.kernel_seconds) round(*job.devices.kernel_seconds);
@@ -80,7 +81,10 @@ void round_sums(JobProfile& job) {
   for (auto* rows : {&job.span_rows, &job.section_rows, &job.leaf_rows}) {
     for (JobRow& row : *rows) round(row.timing.seconds);
   }
-  for (auto& [name, use] : job.views) round(use.initialization_seconds, use.destruction_seconds);
+  for (auto& [name, use] : job.views) {
+    round(use.initialization_seconds, use.destruction_seconds, use.page_fault_seconds,
+          use.allocator_seconds);
+  }
 }
 
 }  // namespace
@@ -225,6 +229,7 @@ void ProfileSum::add_measurements(const Measurements& part) {
   sum_.timing = is_first ? part.timing : less_trustworthy(sum_.timing, part.timing);
   sum_.seconds += part.seconds;
   sum_.devices += part.devices;
+  sum_.hardware += part.hardware;
   add_by_key(sum_.sections, part.sections);
   add_by_key(sum_.views, part.views);
   add_by_key(sum_.dual_views, part.dual_views);
@@ -235,10 +240,8 @@ void ProfileSum::add_measurements(const Measurements& part) {
     if (index > 0)
       places[index] = tree_.child(places[node.parent], node.kind, node.label, node.waste);
     CallNode& sum = tree_[places[index]];
-    sum.timing += node.timing;
+    sum.add_calls(node);
     sum.metrics.add(node.metrics, keys);
-    sum.sites += node.sites;
-    sum.slices += node.slices;
   }
 }
 

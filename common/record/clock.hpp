@@ -12,6 +12,8 @@ namespace kp {
 
 using Ticks = std::uint64_t;
 
+constexpr double seconds_of(std::uint64_t ns) { return static_cast<double>(ns) * 1e-9; }
+
 /// Turns cycles into nanoseconds while the run goes on, for any thread and with no lock.
 ///
 /// The result is a line between fixed times at each power of two of cycles. Each time is fixed when

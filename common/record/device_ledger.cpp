@@ -7,10 +7,8 @@
 namespace kp {
 namespace {
 
-double in_seconds(std::uint64_t ns) { return static_cast<double>(ns) * 1e-9; }
-
 Period period_of(const DeviceRecord& record) {
-  return {in_seconds(record.begin_ns), in_seconds(record.end_ns)};
+  return {seconds_of(record.begin_ns), seconds_of(record.end_ns)};
 }
 
 RepairNote missing_records(std::uint64_t calls, const Label& oldest, bool are_counted) {
@@ -54,7 +52,7 @@ void DeviceLedger::retire_oldest(std::deque<Launch>& launches) {
   if (entry != call_by_span_id_.end() && --entry->second.launches == 0) {
     const Call& call = entry->second;
     if (call.node != nullptr && call.has_record) {
-      closed_.of_kokkos[call.node].timing.add_call(in_seconds(call.ns));
+      closed_.of_kokkos[call.node].timing.add_call(seconds_of(call.ns));
     } else if (call.node != nullptr && is_kernel(call.node->key.traits.kind)) {
       recorder_.repairs.note(Repair::no_gpu_record, display_name(call.node->key.label->text));
     }
@@ -94,7 +92,7 @@ SpanKey DeviceLedger::add_record(DeviceRecord& record) {
   Call& call = call_by_span_id_.at(origin.span_id);
   call.ns += record.end_ns - record.begin_ns;
   call.has_record = true;
-  if (call.node != nullptr) add_to_slices(call.node, closed_.of_kokkos[call.node].slices, record);
+  if (call.node != nullptr) add_details(call.node, closed_.of_kokkos[call.node], record);
   return origin.key;
 }
 
@@ -104,7 +102,7 @@ void DeviceLedger::add_to_stream(DeviceRecord& record) {
     record.stream = GpuUse::other_streams;
   StreamUse& stream = gpu.streams[record.stream];
   ++stream.operations;
-  stream.seconds += in_seconds(record.end_ns - record.begin_ns);
+  stream.seconds += seconds_of(record.end_ns - record.begin_ns);
   busy_by_gpu_[record.gpu].add(record.begin_ns, record.end_ns);
   const auto add_busy = [&](BusyTime& busy, Sliced quantity) {
     const double before = busy.seconds();
@@ -115,10 +113,15 @@ void DeviceLedger::add_to_stream(DeviceRecord& record) {
   if (record.is_kernel) add_busy(any_kernel_running_, Sliced::gpu_kernel_seconds);
 }
 
-void DeviceLedger::add_to_slices(const Node* node, Slices& slices,
-                                 const DeviceRecord& record) const {
-  if (recorder_.detailed && (node == nullptr || node->number < limits::sliced_paths))
-    slices.add(Sliced::gpu_seconds, in_seconds(record.end_ns - record.begin_ns), period_of(record));
+void DeviceLedger::add_details(const Node* node, NodeTime& time, const DeviceRecord& record) const {
+  if (!recorder_.detailed || (node != nullptr && node->number >= limits::sliced_paths)) return;
+  const double seconds = seconds_of(record.end_ns - record.begin_ns);
+  time.slices.add(Sliced::gpu_seconds, seconds, period_of(record));
+  if (const double blocks = record.shape.blocks(); blocks > 0)
+    time.shapes.add({record.shape, 1, seconds, blocks}, limits::launch_shapes);
+  if (record.pageable_bytes == 0) return;
+  time.metrics.add(metric::pageable_bytes, record.pageable_bytes);
+  time.metrics.add(metric::pageable_seconds, seconds);
 }
 
 const Label& DeviceLedger::add_external(const Node* node, const DeviceRecord& record) {
@@ -130,9 +133,9 @@ const Label& DeviceLedger::add_external(const Node* node, const DeviceRecord& re
     place = {nullptr, &recorder_.labels.folded()};
   }
   NodeTime& time = closed_.external[place];
-  time.timing.add_call(in_seconds(record.end_ns - record.begin_ns));
-  add_to_slices(place.first, time.slices, record);
-  const double end = in_seconds(record.end_ns);
+  time.timing.add_call(seconds_of(record.end_ns - record.begin_ns));
+  add_details(place.first, time, record);
+  const double end = seconds_of(record.end_ns);
   if (!time.slices.empty()) time.slices.add(Sliced::calls, 1, {end, end});
   return *name;
 }
@@ -146,7 +149,7 @@ DeviceLedger::Image DeviceLedger::image(bool gpus_are_idle,
     if (call.node == nullptr) continue;
     NodeTime& time = image.of_kokkos[call.node];
     if (call.has_record) {
-      time.timing.add_call(in_seconds(call.ns));
+      time.timing.add_call(seconds_of(call.ns));
     } else if (is_kernel(call.node->key.traits.kind)) {
       time.waiting_calls += gpus_are_idle ? 0 : 1;
       ++waiting;

@@ -7,6 +7,7 @@
 
 #include "model/call_tree.hpp"
 #include "model/device_use.hpp"
+#include "model/hardware.hpp"
 #include "record/busy_time.hpp"
 #include "record/device_record.hpp"
 #include "record/idle_ledger.hpp"
@@ -25,6 +26,8 @@ class DeviceLedger {
     Timing timing;                    ///< Its calls are those of which a record has come.
     std::uint64_t waiting_calls = 0;  ///< The others, whose record may yet come.
     Slices slices;
+    LaunchShapes shapes;
+    MetricValues metrics;
   };
 
   struct Image {
@@ -32,6 +35,7 @@ class DeviceLedger {
     /// By the node that it was launched in, which is null for the root, and by its name.
     std::map<std::pair<const Node*, const Label*>, NodeTime> external;
     DeviceUse use;
+    Hardware hardware;  ///< Only the GPUs. The monitor knows them.
     Slices busy_slices;
     IdleLedger::Image idle;
     std::optional<RepairNote> missing;  ///< Tells of the kernel calls that have no record yet.
@@ -69,7 +73,7 @@ class DeviceLedger {
 
   void retire_oldest(std::deque<Launch>& launches);
   void add_to_stream(DeviceRecord& record);
-  void add_to_slices(const Node* node, Slices& slices, const DeviceRecord& record) const;
+  void add_details(const Node* node, NodeTime& time, const DeviceRecord& record) const;
   const Label& add_external(const Node* node, const DeviceRecord& record);
 
   Recorder& recorder_;

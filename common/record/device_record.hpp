@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <string_view>
 
+#include "model/launch_shapes.hpp"
+
 namespace kp {
 
 /// One kernel, copy or memset that a GPU has run.
@@ -14,6 +16,8 @@ struct DeviceRecord {
   std::uint32_t stream = 0;
   std::string_view name;  ///< A kernel's symbol, or words for a copy or memset.
   bool is_kernel = true;
+  LaunchShape shape{};               ///< Of a kernel, if it is known.
+  std::uint64_t pageable_bytes = 0;  ///< Of a copy whose host side is not pinned.
 };
 
 }  // namespace kp

@@ -14,9 +14,8 @@ void HostLedger::add_gap(const Node* region, ThreadUsage::Gap gap, Period period
 
 void HostLedger::add_samples(const Node* region, const std::string& function, std::uint64_t samples,
                              Period period) {
-  constexpr double seconds_each = std::chrono::duration<double>(ThreadSampler::period).count();
   add(region, Kind::function, function.empty() ? leaf_label::other_functions : function,
-      static_cast<double>(samples) * seconds_each, period);
+      static_cast<double>(samples) * ThreadSampler::period_seconds, period);
 }
 
 /// Past the limit, a new function loses first its region, and then its name.

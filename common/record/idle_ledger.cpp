@@ -1,5 +1,7 @@
 #include "record/idle_ledger.hpp"
 
+#include <algorithm>
+
 namespace kp {
 
 void IdleLedger::add(const HostStay& stay) {
@@ -28,9 +30,14 @@ void IdleLedger::book(const HostStay& stay, const BusyTime& busy, Image& image) 
   const auto idle_ns = [&](std::uint64_t from, std::uint64_t to) {
     return static_cast<double>(to - from) - busy.busy_ns_within(from, to);
   };
-  const double seconds = stay.weight * 1e-9 *
-                         (stay.unseen_ns * idle_ns(stay.from_ns, stay.from_ns + 1) +
-                          idle_ns(stay.from_ns, stay.to_ns));
+  const auto idle_seconds_until = [&](std::uint64_t to) {
+    return stay.weight * 1e-9 *
+           (stay.unseen_ns * idle_ns(stay.from_ns, stay.from_ns + 1) + idle_ns(stay.from_ns, to));
+  };
+  if (stay.last_wait != nullptr && stay.from_ns < stay.blamed_until_ns)
+    image[stay.last_wait].seconds_after +=
+        idle_seconds_until(std::min(stay.to_ns, stay.blamed_until_ns));
+  const double seconds = idle_seconds_until(stay.to_ns);
   Idle& idle = image[stay.node];
   idle.seen_seconds +=
       stay.weight * 1e-9 * (stay.unseen_ns + static_cast<double>(stay.to_ns - stay.from_ns));

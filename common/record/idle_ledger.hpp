@@ -18,6 +18,9 @@ struct HostStay {
   double unseen_ns = 0;
   double weight = 1;
   std::uint64_t launches = 0;  ///< How many had been made when it ended.
+  /// The fence or copy before it, if any, and until when that is to blame for idle time.
+  const Node* last_wait = nullptr;
+  std::uint64_t blamed_until_ns = 0;
 };
 
 /// Estimates where the host was while the GPUs were idle. Keeping each of the host's events until
@@ -27,7 +30,8 @@ class IdleLedger {
  public:
   struct Idle {
     double seconds = 0;
-    double seen_seconds = 0;  ///< The same estimate of all the host's time there.
+    double seen_seconds = 0;   ///< The same estimate of all the host's time there.
+    double seconds_after = 0;  ///< For which the node is to blame, as a `last_wait`.
     Slices slices;
   };
   using Image = std::unordered_map<const Node*, Idle>;

@@ -26,6 +26,8 @@ constexpr std::size_t recent_launches = 16'384;
 constexpr std::size_t overdue_launches = 131'072;
 constexpr std::size_t external_paths = 50'000;
 constexpr std::size_t streams = 1024;
+/// Groups of launches, for each call path.
+constexpr std::size_t launch_shapes = 16;
 /// A thread with more call paths keeps no slices of the run.
 constexpr std::size_t sliced_paths = 20'000;
 /// Past this many on a thread, its slices get longer.

@@ -1,15 +1,16 @@
 #include <algorithm>
-
 #include <functional>
+
 #include "base/reentrant_mutex.hpp"
 #include "base/text/escape.hpp"
+#include "core/interceptions.hpp"
 #include "core/merging/merging_reporter.hpp"
-#include "core/mpi_calls.hpp"
 #include "formats/profile_json.hpp"
 #include "formats/timer_text.hpp"
 #include "kp/output.hpp"
 #include "model/profile_sum.hpp"
 #include "sources/mpi/interception.hpp"
+#include "sources/openmp/thread_timing.hpp"
 #include "tool-support/builtin_tool.hpp"
 #include "tool-support/saved_file.hpp"
 
@@ -52,13 +53,15 @@ class MergedProfile : public RankSum {
   Save save_;
 };
 
-class ProfileTool : public MergingReporter, public DeviceTimed, public MpiInterceptor {
+class ProfileTool : public MergingReporter, public DeviceTimed, public CallInterceptor {
  public:
   Topics topics() const override { return topic::spans | topic::memory; }
   Topics fenced() const override { return topic::kernels | topic::regions | topic::copies; }
   bool wants_details() const override { return true; }
 
-  void intercept_mpi_calls() override { redirect_mpi_calls(); }
+  void intercept(Intercepted calls) override {
+    calls == Intercepted::mpi_calls ? redirect_mpi_calls() : redirect_parallel_regions();
+  }
 
   Saving saving() const override { return Saving::snapshots; }
   void save(const Profile& profile) override {

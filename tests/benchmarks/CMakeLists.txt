@@ -4,6 +4,8 @@ add_executable(kp_reading reading.cpp)
 target_link_libraries(kp_reading PRIVATE kp_test_support kp_formats)
 
 if(TARGET Kokkos::kokkos)
+  add_subdirectory(advice)
+
   add_executable(kp_tile_tuning tile_tuning.cpp)
   kp_use_kokkos(kp_tile_tuning)
   target_link_libraries(kp_tile_tuning PRIVATE kp_tuning_search)

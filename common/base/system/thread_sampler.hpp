@@ -14,6 +14,7 @@ class ThreadSampler {
   /// In a virtual machine a sample costs up to 20 microseconds. This keeps that to 0.5%, and is
   /// no round number, so that it does not keep step with a program's own timers.
   static constexpr std::chrono::nanoseconds period{4'011'000};
+  static constexpr double period_seconds = std::chrono::duration<double>(period).count();
 
   /// Both throw the reason why they cannot. The first has the kernel write the samples to memory,
   /// and keeps no file descriptor. The second takes SIGPROF, and works once in a process.

@@ -62,9 +62,16 @@ void add_gpu_idle(const std::vector<std::pair<std::size_t, const IdleLedger::Idl
     return seconds * ratio(exact.of(rows[index]), seen.of(rows[index]));
   };
   double estimated = 0;
-  for (const auto& [index, time] : idle) estimated += scaled(index, time->seconds);
-  const double to_exact = ratio(profile.seconds - profile.devices.busy_seconds, estimated);
+  double unscaled = 0;
   for (const auto& [index, time] : idle) {
+    estimated += scaled(index, time->seconds);
+    unscaled += time->seconds;
+  }
+  const double idle_seconds = profile.seconds - profile.devices.busy_seconds;
+  const double to_exact = ratio(idle_seconds, estimated);
+  for (const auto& [index, time] : idle) {
+    profile.tree[index].metrics.add(metric::idle_after_seconds,
+                                    time->seconds_after * ratio(idle_seconds, unscaled));
     profile.tree[index].metrics.add(metric::gpu_idle_seconds,
                                     scaled(index, time->seconds) * to_exact);
     profile.tree[index].slices += time->slices;

@@ -20,6 +20,8 @@ struct AccountsImage {
   HostLedger::Leaves leaves;
   SiteLedger::Image sites;
   SiteLedger::Image moved_sites;  ///< Those of the nodes without calls, by their `Label`.
+  std::unordered_map<const Label*, ViewUse> allocation_costs;
+  Hardware hardware;
   CodeTable code;
   std::vector<RepairNote> failures;
 };

@@ -75,6 +75,14 @@ class ProfileBuilder {
       if (const auto found = accounts.sites.find(view.label); found != accounts.sites.end())
         profile.views[std::string(name_or_unnamed(view.label->text))].sites += found->second;
     }
+    for (const auto& [label, costs] : accounts.allocation_costs)
+      profile.views[std::string(name_or_unnamed(label->text))] += costs;
+    profile.hardware = accounts.hardware;
+    profile.hardware += snapshot_.devices.hardware;
+    if (CallbackCost& cost = profile.accounting.callback_cost; cost.callbacks > 0) {
+      for (const CallNode& node : profile.tree)
+        cost.fences += node.kind == Kind::fence ? node.timing.calls : 0;
+    }
     if (!idle_.empty()) add_gpu_idle(idle_, profile);
     fit_to_totals(profile);
   }
@@ -138,12 +146,18 @@ class ProfileBuilder {
     if (is_other_thread_) target.metrics.add(metric::other_threads_seconds, timing.seconds);
   }
 
+  static void add_gpu_work(const DeviceLedger::NodeTime& time, CallNode& target) {
+    target.metrics.add(metric::gpu_seconds, time.timing.seconds);
+    target.metrics += time.metrics;
+    target.slices += time.slices;
+    target.shapes += time.shapes;
+  }
+
   const DeviceUse& add(const DeviceLedger::Image& devices) {
     for (const auto& [node, time] : devices.of_kokkos) {
       if (!is_shown(node->key)) continue;
       CallNode& target = tree_[place(*node)];
-      target.metrics.add(metric::gpu_seconds, time.timing.seconds);
-      target.slices += time.slices;
+      add_gpu_work(time, target);
       if (target.kind == Kind::copy) continue;
       // The host has counted the calls, with those that launched nothing.
       target.timing += {0, 0, time.timing.squared_seconds, time.timing.durations};
@@ -156,8 +170,7 @@ class ProfileBuilder {
       const std::size_t parent = node != nullptr ? place_within(*node) : 0;
       CallNode& target = tree_[tree_.child(parent, Kind::external, name->text)];
       target.timing += {timing.calls, 0, timing.squared_seconds, timing.durations};
-      target.metrics.add(metric::gpu_seconds, timing.seconds);
-      target.slices += time.slices;
+      add_gpu_work(time, target);
     }
     return devices.use;
   }

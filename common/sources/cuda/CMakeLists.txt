@@ -3,7 +3,8 @@ if(NOT TARGET kp_vendor::cupti)
   return()
 endif()
 
-kp_add_module(cuda kp_open_device_monitor cupti_monitor.cpp)
+kp_add_module(cuda kp_open_device_monitor
+  cupti_monitor.cpp cupti_records.cpp gpu_limits.cpp reduction_tiles.cpp)
 target_link_libraries(kp_cuda_module PRIVATE kp_core kp_vendor::cupti ${CMAKE_DL_LIBS})
 get_filename_component(folder "${KokkosTools_CUPTI_LIBRARY}" DIRECTORY)
 target_compile_definitions(kp_cuda_module PRIVATE KP_CUPTI_FOLDER="${folder}")

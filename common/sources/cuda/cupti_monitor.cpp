@@ -21,6 +21,7 @@
 #include "base/text/strings.hpp"
 #include "base/vendor_library.hpp"
 #include "core/device_monitor.hpp"
+#include "sources/cuda/cupti_records.hpp"
 
 namespace kp {
 namespace {
@@ -144,64 +145,17 @@ class BufferPool {
   std::chrono::steady_clock::time_point last_start_;
 };
 
+enum class DriverCall : std::uint8_t { other, launch_kernel, other_gpu_work, allocation };
+
 /// The runtime and libraries such as cuBLAS all go through these functions of the driver.
-bool queues_gpu_work(std::string_view function) {
-  return (starts_with(function, "cuLaunch") && !starts_with(function, "cuLaunchHostFunc")) ||
-         starts_with(function, "cuGraphLaunch") || starts_with(function, "cuMemcpy") ||
-         starts_with(function, "cuMemset");
-}
-
-/// The kinds that `read_record` knows. CUPTI's other kind of kernel record would serialize streams.
-constexpr std::array record_kinds{CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY,
-                                  CUPTI_ACTIVITY_KIND_MEMCPY2, CUPTI_ACTIVITY_KIND_MEMSET};
-
-template <class Record>
-DeviceRecord with_name(const Record& record, std::string_view name) {
-  return {record.correlationId,
-          record.start,
-          record.end,
-          record.deviceId,
-          record.streamId,
-          name,
-          record.kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL};
-}
-
-std::string_view copy_name(std::uint8_t kind) {
-  switch (kind) {
-    case CUPTI_ACTIVITY_MEMCPY_KIND_HTOD:
-      return "CUDA memcpy to the GPU";
-    case CUPTI_ACTIVITY_MEMCPY_KIND_DTOH:
-      return "CUDA memcpy to the host";
-    case CUPTI_ACTIVITY_MEMCPY_KIND_DTOD:
-      return "CUDA memcpy within the GPU";
-    case CUPTI_ACTIVITY_MEMCPY_KIND_PTOP:
-      return "CUDA memcpy between GPUs";
-    default:
-      return "CUDA memcpy";
-  }
-}
-
-/// Nothing for any other kind, which another part of the program may have enabled. These are CUDA
-/// 12.0's layouts, and later ones start with the same fields.
-std::optional<DeviceRecord> read_record(const CUpti_Activity& activity) {
-  switch (activity.kind) {
-    case CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL: {
-      const auto& kernel = reinterpret_cast<const CUpti_ActivityKernel9&>(activity);
-      return with_name(kernel, kernel.name != nullptr ? kernel.name : "CUDA kernel");
-    }
-    case CUPTI_ACTIVITY_KIND_MEMCPY: {
-      const auto& copy = reinterpret_cast<const CUpti_ActivityMemcpy5&>(activity);
-      return with_name(copy, copy_name(copy.copyKind));
-    }
-    case CUPTI_ACTIVITY_KIND_MEMCPY2: {
-      const auto& copy = reinterpret_cast<const CUpti_ActivityMemcpyPtoP4&>(activity);
-      return with_name(copy, copy_name(copy.copyKind));
-    }
-    case CUPTI_ACTIVITY_KIND_MEMSET:
-      return with_name(reinterpret_cast<const CUpti_ActivityMemset4&>(activity), "CUDA memset");
-    default:
-      return std::nullopt;
-  }
+DriverCall driver_call_named(std::string_view function) {
+  const auto is = [&](std::string_view prefix) { return starts_with(function, prefix); };
+  if (function == "cuLaunchKernel" || function == "cuLaunchKernel_ptsz")
+    return DriverCall::launch_kernel;
+  if (is("cuMemAlloc") || is("cuMemHostAlloc")) return DriverCall::allocation;
+  const bool queues_work = (is("cuLaunch") && !is("cuLaunchHostFunc")) || is("cuGraphLaunch") ||
+                           is("cuMemcpy") || is("cuMemset");
+  return queues_work ? DriverCall::other_gpu_work : DriverCall::other;
 }
 
 class CuptiMonitor final : public DeviceMonitor {
@@ -219,12 +173,18 @@ class CuptiMonitor final : public DeviceMonitor {
       cupti_.check(cupti_.set_clock(now_ns), "cuptiActivityRegisterTimestampCallback");
       cupti_.check(cupti_.set_buffer_functions(lend_buffer, take_buffer),
                    "cuptiActivityRegisterCallbacks");
-      for (const CUpti_ActivityKind kind : record_kinds)
+      for (const CUpti_ActivityKind kind : RecordReader::kinds)
         cupti_.check(cupti_.enable_records(kind), "cuptiActivityEnable");
     } catch (...) {
       detach();
       throw;
     }
+  }
+
+  std::optional<std::pair<std::string, GpuModel>> model_of(std::uint32_t gpu) const override {
+    const auto known = reader_.gpus().find(gpu);
+    if (known == reader_.gpus().end()) return std::nullopt;
+    return std::pair(known->second.name, known->second.model);
   }
 
   void collect() override { cupti_.flush(0); }
@@ -237,11 +197,11 @@ class CuptiMonitor final : public DeviceMonitor {
 
  private:
   void watch_launches() {
-    constexpr CUpti_CallbackId past_any_id = 2048;  // A driver may be newer than the headers.
-    for (CUpti_CallbackId id = 1; id < past_any_id; ++id) {
+    for (CUpti_CallbackId id = 1; id < driver_calls_.size(); ++id) {
       const char* name = nullptr;
-      if (cupti_.callback_name(CUPTI_CB_DOMAIN_DRIVER_API, id, &name) == CUPTI_SUCCESS &&
-          queues_gpu_work(name)) {
+      if (cupti_.callback_name(CUPTI_CB_DOMAIN_DRIVER_API, id, &name) == CUPTI_SUCCESS)
+        driver_calls_[id] = driver_call_named(name);
+      if (driver_calls_[id] != DriverCall::other) {
         cupti_.check(cupti_.enable_callback(1, subscriber_, CUPTI_CB_DOMAIN_DRIVER_API, id),
                      "cuptiEnableCallback");
       }
@@ -249,7 +209,7 @@ class CuptiMonitor final : public DeviceMonitor {
   }
 
   void detach() {
-    for (const CUpti_ActivityKind kind : record_kinds) cupti_.disable_records(kind);
+    for (const CUpti_ActivityKind kind : RecordReader::kinds) cupti_.disable_records(kind);
     cupti_.unsubscribe(subscriber_);
   }
 
@@ -257,8 +217,19 @@ class CuptiMonitor final : public DeviceMonitor {
                           const void* data) {
     auto& self = *static_cast<CuptiMonitor*>(monitor);
     if (domain != CUPTI_CB_DOMAIN_DRIVER_API) return self.on_state(domain, id, data);
-    const auto* call = static_cast<const CUpti_CallbackData*>(data);
-    if (call->callbackSite == CUPTI_API_ENTER) self.sink_.launching(call->correlationId);
+    self.on_driver_call(self.driver_calls_[id], *static_cast<const CUpti_CallbackData*>(data));
+  }
+
+  void on_driver_call(DriverCall type, const CUpti_CallbackData& call) {
+    const bool is_entered = call.callbackSite == CUPTI_API_ENTER;
+    if (type == DriverCall::allocation) {
+      std::uint64_t& begin_ns = *call.correlationData;
+      if (!is_entered) return sink_.allocated(sink_.now_ns() - begin_ns);
+      begin_ns = sink_.now_ns();
+    } else if (is_entered) {
+      if (type == DriverCall::launch_kernel) reader_.tiles().see_launch(call);
+      sink_.launching(call.correlationId);
+    }
   }
 
 #if CUPTI_API_VERSION >= 20  // CUDA 12.2
@@ -305,7 +276,7 @@ class CuptiMonitor final : public DeviceMonitor {
     std::uint64_t without_times = 0;
     for (CUpti_Activity* activity = nullptr;
          used > 0 && cupti_.next_record(buffer, used, &activity) == CUPTI_SUCCESS;) {
-      const std::optional<DeviceRecord> record = read_record(*activity);
+      const std::optional<DeviceRecord> record = reader_.read(*activity);
       if (!record) continue;
       if (record->begin_ns == 0 || record->end_ns < record->begin_ns) {
         ++without_times;
@@ -330,6 +301,9 @@ class CuptiMonitor final : public DeviceMonitor {
   DeviceSink& sink_;
   const Cupti cupti_;
   BufferPool buffers_;
+  RecordReader reader_;
+  /// By the id of their callback. A driver may know more ids than the headers do.
+  std::array<DriverCall, 2048> driver_calls_{};
   CUpti_SubscriberHandle subscriber_ = nullptr;
 };
 

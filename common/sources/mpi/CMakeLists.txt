@@ -1,7 +1,6 @@
 # The profile's timing of MPI calls, which needs no MPI to build or to load.
-add_library(kp_mpi_interception STATIC
-  call_wrappers.cpp interception.cpp loaded_modules.cpp timed_functions.cpp)
-target_link_libraries(kp_mpi_interception PRIVATE kp_core kp_model ${CMAKE_DL_LIBS})
+add_library(kp_mpi_interception STATIC call_wrappers.cpp interception.cpp timed_functions.cpp)
+target_link_libraries(kp_mpi_interception PRIVATE kp_interception)
 target_compile_options(kp_mpi_interception PRIVATE $<$<PLATFORM_ID:Linux>:-fno-plt>)
 
 # The one library that calls MPI, and the header that tells the core which MPI it is for.

@@ -38,7 +38,7 @@ Dispatcher* dispatcher_of(const Tool& tool) {
 }
 
 bool is_profile(const LoadedTool& loaded) {
-  return dynamic_cast<const MpiInterceptor*>(loaded.tool) != nullptr;
+  return dynamic_cast<const CallInterceptor*>(loaded.tool) != nullptr;
 }
 
 /// The wall-clock time at which `clock` read 0.

@@ -27,7 +27,9 @@ std::vector<JobRow> host_function_rows(const std::vector<JobRow>& rows, double h
   double sampled = 0;
   for (const JobRow& row : rows) {
     if (row.kind != Kind::function) continue;
-    add_alike(by_name[names.function_name(row.label)], row);
+    JobRow& function = by_name[names.function_name(row.label)];
+    add_alike(function, row);
+    if (names.has_line(row.label)) function.sites.add(row.label, row.timing.seconds);
     sampled += row.timing.seconds;
   }
   const double gap = host_seconds - sampled;

@@ -10,6 +10,7 @@
 #include <tuple>
 
 #include "base/text/units.hpp"
+#include "cli/analysis/hardware_text.hpp"
 #include "cli/analysis/select.hpp"
 #include "kokkos/metadata.hpp"
 #include "model/arithmetic.hpp"
@@ -252,6 +253,14 @@ std::vector<std::string> caveats(const Summary& before, const Summary& after) {
                        " in the old run, " + std::string(method_name(after.timing)) +
                        " in the new. Their times may not be comparable.");
   }
+  const auto hardware_of = [](const Summary& run) {
+    const std::string text = hardware_text(run.hardware);
+    return text.empty() ? "1 thread" : text;
+  };
+  if (before.hardware.cores > 0 && after.hardware.cores > 0 &&
+      hardware_of(before) != hardware_of(after))
+    warnings.push_back("The old run had " + hardware_of(before) + ", and the new " +
+                       hardware_of(after) + '.');
   if (before.detailed != after.detailed) {
     warnings.emplace_back("Timer files hold no memory, copies or fences: these are not compared.");
   }
@@ -313,7 +322,8 @@ Comparison compare(const Summary& before, const Summary& after, const Gates& gat
           comparer.metrics(),
           gates.any(),
           caveats(before, after),
-          {&before, &after}};
+          {&before, &after},
+          launch_changes(before, after)};
 }
 
 }  // namespace kp

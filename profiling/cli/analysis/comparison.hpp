@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "cli/analysis/launch_changes.hpp"
 #include "cli/analysis/short_names.hpp"
 #include "cli/analysis/summary.hpp"
 
@@ -54,6 +55,7 @@ struct Comparison {
   /// Why the two may not be comparable, and then the warnings of each.
   std::vector<std::string> warnings;
   KernelNames kernel_names;
+  std::vector<LaunchChange> launches;  ///< The longest kernels first.
 
   std::vector<Change> failures() const;
 };

@@ -42,6 +42,7 @@ Profile selected_part(const Selection& selection, Measurements& all, std::size_t
   cut.complete = all.complete;
   cut.timing = all.timing;
   cut.devices = std::move(all.devices);
+  cut.hardware = std::move(all.hardware);
   cut.run = std::move(all.run);
   cut.accounting = all.accounting;
   cut.code = std::move(all.code);
@@ -96,7 +97,8 @@ std::vector<std::string> selection_notes(const Measurements& cut) {
     notes.push_back("This covers only the time from " + seconds_text(cut.window->from) + " to " +
                     seconds_text(cut.window->to) + ", in whole slices of " +
                     seconds_text(Slices::seconds_at_level(cut.tree[0].slices.level())) +
-                    ". Memory, Views, sections, percentiles and custom metrics cannot be cut to "
+                    ". Memory, Views, sections, percentiles, custom metrics and facts on launches "
+                    "and threads cannot be cut to "
                     "it, and are left out.");
   }
   if (!cut.focus.empty()) {

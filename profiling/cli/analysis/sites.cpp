@@ -30,6 +30,11 @@ std::vector<SiteRow> SiteNames::rows(const Sites& sites) const {
   return rows;
 }
 
+bool SiteNames::has_line(const std::string& label) const {
+  const auto frames = code_.lines.find(label);
+  return frames != code_.lines.end() && !frames->second.empty() && frames->second[0].line > 0;
+}
+
 std::string SiteNames::function_name(const std::string& label) const {
   const std::vector<CodeAddress> addresses = decode_stack(label);
   if (addresses.empty()) return label;

@@ -26,6 +26,8 @@ class SiteNames {
   /// For the label of a `Kind::function`: that function's name, or else its module's, such as
   /// `(in libm.so.6)`. A phrase stays as it is.
   std::string function_name(const std::string& label) const;
+  /// Whether the line at which that function starts is known. The label is then a site.
+  bool has_line(const std::string& label) const;
 
  private:
   CodeTable code_;

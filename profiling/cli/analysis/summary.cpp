@@ -8,12 +8,17 @@
 namespace kp {
 namespace {
 
-void split_spans(Summary& summary, const std::vector<MetricValues>& within) {
-  std::map<std::pair<std::string, Kind>, std::pair<MetricValues, Sites>> from_tree;
+void split_spans(Summary& summary, const std::vector<MetricValues>& within,
+                 const std::vector<Waits>& waits) {
+  std::map<std::pair<std::string, Kind>, std::tuple<MetricValues, Sites, LaunchShapes>> from_tree;
   const auto add_node = [&](std::size_t index, bool is_outermost) {
     const CallNode& node = summary.tree[index];
     if (within[index].empty() && node.sites.all().empty()) return;
-    auto& [metrics, sites] = from_tree[{display_name(node.label), node.kind}];
+    const std::pair name{display_name(node.label), node.kind};
+    auto& [metrics, sites, shapes] = from_tree[name];
+    if (within[index].number(metric::launch_seconds) > 0 && is_kernel(node.kind))
+      summary.launches[name] += waits[index];
+    shapes += node.shapes;
     if (is_outermost) metrics += within[index];
     sites += node.sites;
   };
@@ -23,7 +28,7 @@ void split_spans(Summary& summary, const std::vector<MetricValues>& within) {
   }
   const auto add_row = [&](std::vector<JobRow>& rows, JobRow& row) {
     if (const auto found = from_tree.find({row.label, row.kind}); found != from_tree.end())
-      std::tie(row.metrics, row.sites) = std::move(found->second);
+      std::tie(row.metrics, row.sites, row.shapes) = std::move(found->second);
     rows.push_back(std::move(row));
   };
   for (JobRow& row : std::exchange(summary.span_rows, {}))
@@ -44,10 +49,14 @@ auto longest_first(Map& rows) {
   return sorted;
 }
 
-void add_copies(Summary& summary, const std::vector<MetricValues>& within) {
+void add_copies(Summary& summary, const std::vector<MetricValues>& within,
+                const std::vector<Waits>& waits) {
   std::map<std::string_view, CopyRow> rows;
   for (std::size_t index = 1; index < summary.tree.size(); ++index) {
     const CallNode& node = summary.tree[index];
+    if (const CallNode& around = summary.tree[node.parent];
+        node.kind == Kind::fence && around.kind == Kind::copy && around.timing.calls > 0)
+      rows[around.label].has_fences = true;
     if (node.kind != Kind::copy || node.timing.calls == 0) continue;
     const CopyRoute route = CopyRoute::of(node.label);
     CopyRow& row = rows[node.label];
@@ -60,8 +69,10 @@ void add_copies(Summary& summary, const std::vector<MetricValues>& within) {
     row.metrics += within[index];
     row.all += node.timing;
     row.sites += node.sites;
-    if (node.waste == Waste::empty_copy || node.waste == Waste::copy_onto_itself)
-      row.useless_sites += node.sites;
+    const bool is_useless =
+        node.waste == Waste::empty_copy || node.waste == Waste::copy_onto_itself;
+    (is_useless ? row.useless : row.useful) += waits[index];
+    if (is_useless) row.useless_sites += node.sites;
     if (node.waste == Waste::empty_copy) row.empty += node.timing;
     if (node.waste == Waste::copy_onto_itself) row.onto_itself += node.timing;
     if (node.waste == Waste::overwrites_new_view && !summary.is_cut())
@@ -70,7 +81,8 @@ void add_copies(Summary& summary, const std::vector<MetricValues>& within) {
   summary.copies = longest_first(rows);
 }
 
-void add_fences(Summary& summary, const std::vector<MetricValues>& within) {
+void add_fences(Summary& summary, const std::vector<MetricValues>& within,
+                const std::vector<Waits>& waits) {
   std::map<std::pair<std::string_view, FenceOrigin>, FenceRow> rows;
   std::map<std::string_view, std::uint64_t> calls_by_label;
   for (std::size_t index = 1; index < summary.tree.size(); ++index) {
@@ -88,12 +100,15 @@ void add_fences(Summary& summary, const std::vector<MetricValues>& within) {
     if (node.waste == Waste::idle_fence && origin == FenceOrigin::application) {
       row.idle += node.timing;
       row.idle_sites += node.sites;
+      row.idle_waits += waits[index];
+    } else {
+      row.busy_waits += waits[index];
     }
     if (name.kernel.empty()) continue;
     // One reduction can raise several fences, each with its own label, and that is one wait.
-    Timing& waits = summary.reduction_waits[display_name(name.kernel)];
-    waits.calls = std::max(waits.calls, calls_by_label[node.label] += node.timing.calls);
-    waits.seconds += node.timing.seconds;
+    Waits& sum = summary.reduction_waits[display_name(name.kernel)];
+    sum += {0, waits[index].host_seconds, waits[index].gpu_seconds};
+    sum.calls = std::max(sum.calls, calls_by_label[node.label] += node.timing.calls);
   }
   summary.fences = longest_first(rows);
 }
@@ -109,10 +124,8 @@ CallTree with_report_names(const CallTree& tree, const SiteNames& names) {
           node.kind == Kind::function ? names.function_name(node.label) : report_name(node));
     }
     CallNode& sum = shown[places[index]];
-    sum.timing += node.timing;
+    sum.add_calls(node);
     sum.metrics += node.metrics;
-    sum.sites += node.sites;
-    sum.slices += node.slices;
   }
   return shown.take();
 }
@@ -138,9 +151,11 @@ Summary::Summary(JobProfile job) : JobProfile(std::move(job)) {
   }
   const std::vector<MetricValues> within = metrics_within(tree);
   metric_totals = within[0];
-  split_spans(*this, within);
-  add_copies(*this, within);
-  add_fences(*this, within);
+  own_seconds = own_seconds_in(*this);
+  const std::vector<Waits> waits = waits_of(*this, within);
+  split_spans(*this, within, waits);
+  add_copies(*this, within, waits);
+  add_fences(*this, within, waits);
   tree = with_report_names(tree, site_names);
   tree[0].timing = {rank_count(), seconds};
   fit_leaves_into_parents(tree);
@@ -189,6 +204,12 @@ std::map<std::pair<std::string, Kind>, MetricValues> Summary::metrics_by_row() c
   for (const CopyRow& row : copies) values[{row.name(), Kind::copy}] += row.metrics;
   for (const FenceRow& row : fences) values[{row.name, Kind::fence}] += row.metrics;
   return values;
+}
+
+std::optional<double> thread_efficiency(const JobRow& kernel) {
+  const double parallel = kernel.metrics.number(metric::parallel_seconds);
+  if (!is_kernel(kernel.kind) || parallel == 0) return std::nullopt;
+  return std::min(1.0, kernel.metrics.number(metric::mean_thread_seconds) / parallel);
 }
 
 Totals::Totals(const Summary& summary) {

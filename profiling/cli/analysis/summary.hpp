@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "cli/analysis/accounts.hpp"
+#include "cli/analysis/costs.hpp"
 #include "kokkos/kokkos_labels.hpp"
 #include "model/arithmetic.hpp"
 #include "model/job_profile.hpp"
@@ -34,6 +35,9 @@ struct CopyRow {
   MetricValues metrics{};
   Sites sites{};
   Sites useless_sites{};  ///< Of the calls in `empty` and `onto_itself`.
+  Waits useless{};        ///< Those calls again, and the others.
+  Waits useful{};
+  bool has_fences = false;  ///< False for copies on an execution space.
 
   std::string name() const;
   double gpu_seconds() const { return to_double(metrics[metric::gpu_seconds]); }
@@ -47,6 +51,8 @@ struct FenceRow {
   MetricValues metrics{};
   Sites sites{};
   Sites idle_sites{};
+  Waits idle_waits{};  ///< The calls in `idle` again, and the others.
+  Waits busy_waits{};
 };
 
 struct ViewRow {
@@ -83,9 +89,11 @@ struct Summary : JobProfile {
   std::vector<JobRow> regions;
   std::vector<CopyRow> copies;
   std::vector<FenceRow> fences;
-  std::map<std::string, Timing> reduction_waits;  ///< By kernel.
+  std::map<std::string, Waits> reduction_waits;            ///< By kernel.
+  std::map<std::pair<std::string, Kind>, Waits> launches;  ///< Of the kernels that a GPU timed.
   std::map<std::string, ViewRow> view_rows;
   MetricValues metric_totals;
+  double own_seconds = 0;  ///< An estimate of kp's part of `seconds`.
 
   std::vector<JobRow> mpi_calls;
   std::vector<JobRow> host_functions;
@@ -146,6 +154,9 @@ struct Summary : JobProfile {
   /// The metrics of each kernel, region, copy and fence, by name.
   std::map<std::pair<std::string, Kind>, MetricValues> metrics_by_row() const;
 };
+
+/// The share of an OpenMP kernel's time in which its average thread worked, if that was measured.
+std::optional<double> thread_efficiency(const JobRow& kernel);
 
 /// A summary's rows added up, over all its ranks.
 struct Totals {

@@ -91,6 +91,13 @@ std::vector<std::string> warnings_of(const Summary& summary, const RunCheck& fil
                        seconds_text(summary.per_rank(others)) +
                        " in kernels and regions, which only the other tables have.");
   }
+  if (summary.detailed && summary.own_seconds > 0.1 * summary.seconds &&
+      summary.per_rank(summary.own_seconds) > 0.05) {
+    warnings.push_back("About " + rounded_text(percent(summary.own_seconds, summary.seconds)) +
+                       "% of this " + summary.whole() +
+                       " is kp's own work, so short calls look longer than they are. The findings "
+                       "allow for that.");
+  }
   if (has_overflowed_bytes(summary)) {
     warnings.emplace_back(
         "Some sums of bytes stopped at 16,384 PiB, the most that kp counts. They are too low, and "

@@ -39,6 +39,7 @@ void cut_node(CallNode& node, Period window) {
               part_of(node.other_threads_seconds(), Sliced::seconds));
   const bool has_calls = node.timing.calls > 0;
   node.metrics = std::move(metrics);
+  node.shapes = {};
   node.timing = {count_of(node.timing.calls, Sliced::calls),
                  part_of(node.timing.seconds, Sliced::seconds)};
   // A call that outlasts the window has ended in none of its slices.

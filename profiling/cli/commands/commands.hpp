@@ -18,6 +18,7 @@ struct RunOptions {
   std::vector<std::string> tools;
   std::string folder;
   bool merge = false;
+  std::vector<IgnoredFindings> ignored;
   std::vector<std::string> command;
 };
 
@@ -29,6 +30,7 @@ struct ReportOptions {
   std::optional<std::string> match{};
   std::optional<std::string> html{};
   Selection selection{};
+  std::vector<IgnoredFindings> ignored{};
 };
 
 struct DiffOptions {

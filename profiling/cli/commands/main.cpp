@@ -55,6 +55,15 @@ void add_selection(CLI::App& command, Selection& selection) {
   add_instant(command, "--to", selection.to, "Leave out the run after T");
 }
 
+void add_ignore(CLI::App& command, std::vector<IgnoredFindings>& ignored) {
+  command
+      .add_option_function<std::string>(
+          "--ignore", [&ignored](const std::string& text) { ignored.emplace_back(text); },
+          "Leave out the findings of that id, or only that on one subject; may be repeated")
+      ->trigger_on_parse()
+      ->type_name("ID[:SUBJECT]");
+}
+
 CLI::App* add_run(CLI::App& app, RunOptions& options) {
   CLI::App* run = app.add_subcommand("run", "Run a program with tools, then print the report");
   run->add_option("-t,--tool", options.tools, "A name from kp tools, or a library; may be repeated")
@@ -63,6 +72,7 @@ CLI::App* add_run(CLI::App& app, RunOptions& options) {
   run->add_option("-o,--output", options.folder, "The folder for the files (default: kp-run-N)")
       ->type_name("DIR");
   run->add_flag("--merge", options.merge, "Merge the ranks of an MPI job into one file");
+  add_ignore(*run, options.ignored);
   run->prefix_command();
   run->footer("The program follows --, as in: kp run -- mpirun -np 4 ./app input");
   return run;
@@ -82,6 +92,7 @@ CLI::App* add_report(CLI::App& app, ReportOptions& options) {
   html->type_name("OUT")->excludes(json);
   for (CLI::Option* view : views) view->excludes(json, html);
   add_selection(*report, options.selection);
+  add_ignore(*report, options.ignored);
   return report;
 }
 

@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <fstream>
 
@@ -44,11 +45,34 @@ void save(const std::string& path, const std::string& contents) {
   if (!file) throw std::system_error(errno, std::generic_category(), "cannot write " + path);
 }
 
+/// Removes those that the user has silenced, and returns how many they were.
+std::size_t remove_ignored(std::vector<Finding>& findings, const Summary& summary,
+                           const std::vector<IgnoredFindings>& ignored) {
+  if (ignored.empty()) return 0;
+  const KernelNames names{&summary};
+  const auto is_ignored = [&](const Finding& finding) {
+    return std::any_of(ignored.begin(), ignored.end(),
+                       [&](const IgnoredFindings& rule) { return rule.covers(finding, names); });
+  };
+  const std::size_t all = findings.size();
+  findings.erase(std::remove_if(findings.begin(), findings.end(), is_ignored), findings.end());
+  return all - findings.size();
+}
+
+std::vector<Finding> wanted_findings(const Summary& summary, const ReportOptions& options) {
+  std::vector<Finding> findings = find_findings(summary);
+  remove_ignored(findings, summary, options.ignored);
+  return findings;
+}
+
 }  // namespace
 
 void show_report(const Summary& summary, const ReportOptions& options) {
   const TextStyle style = stdout_style(options.full_names);
-  show(to_report_text(summary, find_findings(summary), options.view, style));
+  std::vector<Finding> findings = find_findings(summary);
+  ReportView view = options.view;
+  view.ignored = remove_ignored(findings, summary, options.ignored);
+  show(to_report_text(summary, findings, view, style));
   if (!options.view.fits_one_screen()) return;
   // Not wrapped, so that it can be copied.
   const std::string path = options.paths.size() == 1 ? shell_word(options.paths[0]) : "PATH...";
@@ -66,10 +90,10 @@ int report_command(ReportOptions options) {
   const Summary summary = read_summary(options.paths, options.selection);
   if (options.json) {
     tell_warnings(summary);
-    show(to_report_json(summary, find_findings(summary)));
+    show(to_report_json(summary, wanted_findings(summary, options)));
   } else if (options.html) {
     tell_warnings(summary);
-    save(*options.html, to_html(summary, find_findings(summary)));
+    save(*options.html, to_html(summary, wanted_findings(summary, options)));
     show("Open " + printable(*options.html) + " in a browser. It needs no network.\n");
   } else {
     show_report(summary, options);

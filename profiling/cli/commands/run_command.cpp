@@ -152,7 +152,8 @@ void store_lines_of_other_ranks(const std::filesystem::path& folder, const Sourc
 }
 
 /// Prints the report, or says why there is none.
-void conclude(const ToolList& tools, const RunFolder& folder, const Ending& ending) {
+void conclude(const ToolList& tools, const RunFolder& folder, const Ending& ending,
+              const RunOptions& options) {
   const std::vector<RunMark> marks = run_marks_in(folder.marks_folder());
   const bool has_inputs = !input_files_in(folder.path()).empty();
   // On a full disk, the core can leave neither a profile nor its mark.
@@ -169,7 +170,9 @@ void conclude(const ToolList& tools, const RunFolder& folder, const Ending& endi
       const Summary summary = read_summary({folder.path()});
       store_lines_of_other_ranks(folder.path(), summary.code.lines);
       show("\n");
-      return show_report(summary, {{folder.path()}});
+      ReportOptions report{{folder.path()}};
+      report.ignored = options.ignored;
+      return show_report(summary, report);
     }
   }
   if (write_error) {
@@ -219,7 +222,7 @@ int run_command(const RunOptions& options) {
 
   const Ending ending = run_child(options.command);
   try {
-    if (folder->leave()) conclude(tools, *folder, ending);
+    if (folder->leave()) conclude(tools, *folder, ending, options);
   } catch (const std::exception& error) {
     tell(error.what());  // The exit status is the program's all the same.
   }

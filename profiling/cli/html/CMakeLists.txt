@@ -53,6 +53,7 @@ kp_read_joined(script
   page/flame_layout.js
   page/flame_graph.js
   page/findings.js
+  page/launch_shapes.js
   page/tables.js
   page/memory.js
   page/ranks.js

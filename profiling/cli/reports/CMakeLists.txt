@@ -5,6 +5,8 @@ add_library(kp_reports STATIC
   diff_text.cpp
   exports.cpp
   report_accounts.cpp
+  report_findings.cpp
+  report_hardware.cpp
   report_json.cpp
   report_parts.cpp
   report_text.cpp

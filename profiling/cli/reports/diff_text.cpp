@@ -37,10 +37,11 @@ std::vector<TableRow> change_rows(const std::vector<Change>& changes) {
 
 /// Unless `all`, only the first rows.
 void add_table(TextPage& page, const std::string& title, std::vector<TableRow> rows,
-               bool all = true) {
+               bool all = true,
+               std::vector<std::string> headings = {"old", "new", "change", "by", "calls"}) {
   const std::size_t hidden = all ? 0 : rows.size() - std::min(rows.size(), changes_per_table);
   rows.resize(rows.size() - hidden);
-  page.table({title, {"old", "new", "change", "by", "calls"}}, rows);
+  page.table({title, std::move(headings)}, rows);
   if (hidden > 0) page.paragraph("  ", "and " + count_text(hidden) + " more (--all)", Ink::faint);
 }
 
@@ -80,6 +81,11 @@ std::string to_diff_text(const Comparison& comparison, bool all, const TextStyle
         "", "Within noise: " + count_text(unchanged.size()) + " of " +
                 counted(comparison.spans.size(), "kernel or region", "kernels and regions") + '.');
   }
+  std::vector<TableRow> launches;
+  launches.reserve(comparison.launches.size());
+  for (const LaunchChange& change : comparison.launches)
+    launches.push_back({change.kernel, {change.fact, change.before, change.after}});
+  add_table(page, "Launched differently", launches, all, {"what", "old", "new"});
   add_table(page, "Memory", change_rows(comparison.memory));
   add_table(page, "Counts per rank", change_rows(comparison.traffic));
 

@@ -127,18 +127,6 @@ void ReportParts::source_lines() {
   page_.table({"Source lines", {"of calls", "kind"}}, rows);
 }
 
-void ReportParts::sites_of(const Finding& finding) {
-  const std::size_t most = limits_.findings == no_limit ? no_limit : 1;
-  const std::vector<SiteRow>& sites = finding.sites;
-  for (std::size_t index = 0; index < std::min(most, sites.size()); ++index) {
-    std::string after =
-        sites.size() > 1 ? " (" + percent_text(100 * sites[index].share) + " of calls)" : "";
-    if (sites.size() > most) after += " and " + count_text(sites.size() - most) + " more";
-    page_.line("    at ", place_text(sites[index].place, page_.has_full_names()), after,
-               Ink::faint);
-  }
-}
-
 /// For a time of which only the sum over the ranks is known.
 TableRow ReportParts::mean_row(const std::string& name, double sum) const {
   const double mean = summary_.per_rank(sum);

@@ -5,7 +5,7 @@
 #include "base/text/escape.hpp"
 #include "cli/analysis/short_names.hpp"
 #include "cli/reports/accounts_json.hpp"
-#include "formats/shared_json.hpp"
+#include "formats/hardware_json.hpp"
 #include "kokkos/metadata.hpp"
 #include "kokkos/names.hpp"
 
@@ -96,22 +96,33 @@ Json rows_with_metrics(const Summary& summary, const std::vector<Row>& rows, Con
   });
 }
 
+Json launch_group(const LaunchGroup& group) {
+  Json item = launch_group_json(group);
+  item["waves"] = group.waves();
+  return item;
+}
+
 Json spans(const Summary& summary, const std::vector<JobRow>& rows) {
   return rows_with_metrics(summary, rows, [&](const JobRow& row) -> Json {
     const Durations& durations = row.timing.durations;
     const auto if_known = [&](double seconds) {
       return durations.empty() ? Json() : Json(seconds);
     };
-    return {{"name", row.label},
-            {"kind", &rows == &summary.section_rows ? "section" : kind_name(row.kind)},
-            {"calls", row.timing.calls},
-            {"seconds", row.timing.seconds},
-            {"min", if_known(durations.shortest())},
-            {"p50", if_known(durations.percentile(0.5))},
-            {"p99", if_known(durations.percentile(0.99))},
-            {"max", if_known(durations.longest())},
-            {"rank_seconds", spread(row.rank_seconds, summary.has_spreads())},
-            {"histogram", histogram(durations)}};
+    Json item{{"name", row.label},
+              {"kind", &rows == &summary.section_rows ? "section" : kind_name(row.kind)},
+              {"calls", row.timing.calls},
+              {"seconds", row.timing.seconds},
+              {"min", if_known(durations.shortest())},
+              {"p50", if_known(durations.percentile(0.5))},
+              {"p99", if_known(durations.percentile(0.99))},
+              {"max", if_known(durations.longest())},
+              {"rank_seconds", spread(row.rank_seconds, summary.has_spreads())},
+              {"histogram", histogram(durations)}};
+    if (const std::optional<double> efficiency = thread_efficiency(row))
+      item["thread_efficiency"] = *efficiency;
+    if (!row.shapes.all().empty())
+      item["launch_shapes"] = array_of(row.shapes.longest_first(), launch_group);
+    return item;
   });
 }
 
@@ -151,6 +162,7 @@ Json copy(const CopyRow& row) {
           {"bytes", row.bytes},
           {"seconds", row.all.seconds},
           {"gpu_seconds", row.gpu_seconds()},
+          {"pageable_bytes", amount_json(row.metrics[metric::pageable_bytes])},
           {"empty_calls", row.empty.calls},
           {"onto_itself_calls", row.onto_itself.calls}};
 }
@@ -215,13 +227,10 @@ Json file(const RankRow& row) {
 }
 
 Json finding(const Finding& row) {
-  return {{"id", row.id},
-          {"subject", row.subject},
-          {"advice", row.advice()},
-          {"evidence", row.evidence},
-          {"seconds", row.seconds},
-          {"bytes", row.bytes},
-          {"sites", sites_json(row.sites)}};
+  return {{"id", row.id},           {"subject", row.subject},
+          {"advice", row.advice()}, {"evidence", row.evidence},
+          {"seconds", row.seconds}, {"upper_bound", row.is_upper_bound},
+          {"bytes", row.bytes},     {"sites", sites_json(row.sites)}};
 }
 
 /// Kokkos 3.4 puts a mangled name into the metadata.
@@ -255,6 +264,8 @@ Json document(const Summary& summary, const std::vector<Finding>& findings) {
       {"command", summary.run.command},
       {"metadata", summary.run.metadata},
       {"default_device", default_device(summary)},
+      {"hardware", hardware_json(summary.hardware)},
+      {"own_seconds", summary.detailed ? Json(summary.per_rank(summary.own_seconds)) : Json()},
       {"rank_seconds", spread(summary.run_seconds, summary.has_run_spread())},
       {"budget", budget_json(summary)},
       {"gpu_budget", gpu_budget_json(summary)},

@@ -43,7 +43,12 @@ void ReportParts::heading() {
     if (entry == summary_.run.metadata.end()) continue;
     facts += lead + display_name(entry->second).substr(0, 30);  // Older releases mangle it.
   }
-  page_.paragraph("", facts.append(", ").append(timing_text(summary_)), Ink::faint);
+  facts.append(", ").append(timing_text(summary_));
+  if (const double own = percent(summary_.own_seconds, summary_.seconds);
+      summary_.detailed && own >= 0.5)
+    facts += ", about " + rounded_text(own) + "% in kp itself";
+  page_.paragraph("", facts, Ink::faint);
+  hardware();
   if (has_ranks()) {
     page_.paragraph("", "Times are per rank. Calls and copied bytes are sums.", Ink::faint);
   }
@@ -154,8 +159,9 @@ void ReportParts::copies() {
     rows.back().cells.push_back(seconds_text(summary_.per_rank(copy.gpu_seconds())));
     rows.back().cells.push_back(bytes_text(static_cast<double>(copy.bytes) / copy.gpu_seconds()) +
                                 "/s");
+    if (copy.metrics.number(metric::pageable_bytes) > 0) rows.back().cells.emplace_back("pageable");
   }
-  page_.table(tally_head("Copies", {"bytes", "on GPU", "bandwidth"}), rows);
+  page_.table(tally_head("Copies", {"bytes", "on GPU", "bandwidth", "host side"}), rows);
 }
 
 void ReportParts::fences() {
@@ -222,36 +228,6 @@ void ReportParts::ranks() {
       {"Ranks",
        {"rank", summary_.whole(), summary_.has_gpu_busy_time() ? "GPU busy" : "in kernels"}},
       rows);
-}
-
-void ReportParts::findings(const std::vector<Finding>& findings) {
-  // On one screen, the costliest of each sort says more than three of one sort.
-  const bool one_of_each = limits_.findings != no_limit;
-  std::map<std::string, std::size_t> alike;
-  std::vector<const Finding*> shown;
-  for (const Finding& finding : findings) {
-    if (!view_.accepts(finding.subject) || (alike[finding.id]++ > 0 && one_of_each)) continue;
-    if (shown.size() < limits_.findings) shown.push_back(&finding);
-  }
-  if (view_.match && shown.empty()) return;
-  page_.gap();
-  if (findings.empty()) {
-    return page_.paragraph("", summary_.detailed ? "No findings."
-                                                 : "No findings. For memory, copies and fences, "
-                                                   "record a profile with kp run.");
-  }
-  page_.paragraph("", titled("Findings", shown.size(), findings.size()), Ink::bold);
-  std::string_view last_remedy;
-  for (const Finding* finding : shown) {
-    std::string after = finding->seconds > 0 ? " (" + seconds_text(finding->seconds) + ')' : "";
-    const std::size_t others = one_of_each ? alike[finding->id] - 1 : 0;
-    if (others > 0) after += " and " + count_text(others) + " more";
-    page_.line("  " + finding->id + ": ", finding->subject, after, Ink::cyan);
-    sites_of(*finding);
-    const bool is_said = std::exchange(last_remedy, finding->remedy) == finding->remedy;
-    page_.paragraph("    ", is_said ? finding->evidence : finding->advice(), Ink::plain,
-                    limits_.prose_lines);
-  }
 }
 
 std::string ReportParts::titled(const std::string& title, std::size_t shown,

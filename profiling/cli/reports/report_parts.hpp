@@ -16,7 +16,7 @@ struct PartLimits {
   std::size_t spaces = 4;
   std::size_t views = 4;  ///< The rows for each space.
   std::size_t metrics = 5;
-  std::size_t findings = 5;
+  std::size_t findings = 5;     ///< Those with their advice. The other sorts get a line each.
   std::size_t prose_lines = 4;  ///< For each warning, and each piece of advice.
   std::size_t traffic_tables = 1;
   std::size_t idle_rows = 5;
@@ -42,6 +42,8 @@ class ReportParts {
   void spans(const std::string& title, const std::vector<JobRow>& spans, std::size_t limit);
   void host_functions(std::size_t limit);
   void source_lines();
+  void launch_shapes();
+  void thread_efficiencies();
   void memory();
   void traffic();
   void copies();
@@ -74,6 +76,7 @@ class ReportParts {
   TableRow tally_row(const std::string& name, const Timing& tally,
                      std::vector<std::string> more) const;
   TableRow mean_row(const std::string& name, double sum) const;
+  void hardware();
   void budget();
   void gpu_budget();
   void host_waits();

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "cli/analysis/comparison.hpp"
-#include "cli/analysis/findings.hpp"
+#include "cli/analysis/findings/findings.hpp"
 #include "cli/reports/text_page.hpp"
 
 namespace kp {
@@ -16,6 +16,7 @@ struct ReportView {
   bool all = false;
   /// If set, every row whose full name it accepts is shown, and no other.
   std::function<bool(const std::string&)> match;
+  std::size_t ignored = 0;  ///< How many findings the user has silenced.
 
   bool fits_one_screen() const { return !tree && !all && !match; }
   bool accepts(const std::string& name) const { return !match || match(name); }

@@ -77,8 +77,11 @@ void LineResolver::resolve(Measurements& profile) {
   for (const CallNode& node : profile.tree) {
     resolve_sites(node.sites);
     if (node.kind != Kind::function || !is_new(node.label)) continue;
-    if (std::string name = sampled_function(code, node.label); !name.empty())
-      code.lines[node.label] = {{std::move(name), "", 0}};
+    // Reading the debug information of every function would take seconds.
+    const bool may_get_advice = node.timing.seconds >= 0.05 * profile.seconds;
+    if (SourceLine start = sampled_function(code, node.label, may_get_advice);
+        !start.function.empty())
+      code.lines[node.label] = {std::move(start)};
   }
   for (const auto& [name, use] : profile.views) resolve_sites(use.sites);
 }
@@ -128,16 +131,23 @@ std::optional<std::vector<SourceLine>> LineResolver::users_frames(const CodeTabl
   return frames;
 }
 
-std::string LineResolver::sampled_function(const CodeTable& code, const std::string& label) {
+SourceLine LineResolver::sampled_function(const CodeTable& code, const std::string& label,
+                                          bool with_line) {
   const std::vector<CodeAddress> addresses = decode_stack(label);
   if (addresses.size() != 1) return {};
   const auto module = code.modules.find(addresses[0].module);
   // The kernel's vDSO has a name, but no file.
   if (module == code.modules.end() || !starts_with(module->second.path, "/")) return {};
   const OpenedModule& file = opened(module->second);
-  if (file.code) return file.code->function_at(addresses[0].offset);
-  paths_by_problem_[file.problem].insert(module->second.path);
-  return {};
+  if (!file.code) {
+    paths_by_problem_[file.problem].insert(module->second.path);
+    return {};
+  }
+  SourceLine start{file.code->function_at(addresses[0].offset), "", 0};
+  const auto frames =
+      with_line ? file.code->frames_at(addresses[0].offset) : std::vector<SourceLine>{};
+  if (frames.empty() || frames.back().line == 0) return start;
+  return {start.function, frames.back().file, frames.back().line};
 }
 
 }  // namespace kp

@@ -35,7 +35,7 @@ class LineResolver {
   OpenedModule& opened(const Module& module);
   std::optional<std::vector<SourceLine>> users_frames(const CodeTable& code,
                                                       const std::string& stack);
-  std::string sampled_function(const CodeTable& code, const std::string& label);
+  SourceLine sampled_function(const CodeTable& code, const std::string& label, bool with_line);
 
   std::map<std::pair<std::string, std::string>, OpenedModule> modules_;  ///< By path and build.
   std::map<std::string, std::set<std::string>> paths_by_problem_;

@@ -10,12 +10,13 @@
  * @typedef {{sites: Site[]}} Placed
  * @typedef {Timed & Measured & Placed & {name: string, kind: string, rank_seconds: Spread,
  *   min: number, p50: number, p99: number, max: number,
+ *   thread_efficiency?: number, launch_shapes?: LaunchShape[],
  *   histogram: {buckets: number[], calls: number[]}}} Span
  *   The times of single calls are null if the histogram is empty.
  * @typedef {Timed & {parent: number, kind: string, name_index: number, bytes?: number}} CallNode
  * @typedef {Timed & Measured & Placed & {from: string, to: string, from_space: string,
  *   to_space: string, fill: boolean, bytes: number, gpu_seconds: number, empty_calls: number,
- *   onto_itself_calls: number}} Copy
+ *   onto_itself_calls: number, pageable_bytes: number}} Copy
  * @typedef {Timed & Measured & Placed & {name: string, origin: string, idle_calls: number}} Fence
  * @typedef {Measured & {stream: number, operations: number, seconds: number}} Stream
  * @typedef {{name: string, allocations: number, bytes: number}} ViewBytes
@@ -27,7 +28,12 @@
  *   peak_regions: string[], at_peak: ViewBytes[], timeline: [number, number][]}} Memory
  * @typedef {{rank: number, path: string, seconds: number, kernel_seconds: number}} Rank
  * @typedef {Placed & {id: string, subject: string, advice: string, evidence: string,
- *   seconds: number}} Finding
+ *   seconds: number, upper_bound: boolean}} Finding
+ * @typedef {{launches: number, seconds: number, grid: number[], block: number[], registers: number,
+ *   shared_bytes: number, local_bytes: number, tile_points: number, resident_blocks: number,
+ *   occupancy: number, limited_by: string, waves: number}} LaunchShape
+ * @typedef {{name: string, architecture: string, multiprocessors: number, memory_bytes: number,
+ *   memory_bytes_per_second: number}} GpuModel
  */
 
 /**
@@ -54,6 +60,8 @@
  * @property {string[]} command
  * @property {Record<string, string>} metadata
  * @property {string} default_device
+ * @property {{threads: number, cores: number, gpus: GpuModel[]}} hardware
+ * @property {number | null} own_seconds The mean rank's.
  * @property {Spread} rank_seconds
  * @property {Budget | null} budget
  * @property {GpuBudget | null} gpu_budget

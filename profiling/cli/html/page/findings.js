@@ -22,14 +22,22 @@ const findingTitles = new Map([
   ["unlabelled-kernels", "Kernels without a label"],
   ["rank-imbalance", "Uneven ranks"],
   ["slowdown", "Calls that get slower"],
+  ["low-parallelism", "Too little parallel work for the GPU"],
+  ["poor-tile", "Tiles that are too small"],
+  ["pageable-copy", "Copies through pageable memory"],
+  ["gpu-idle", "The GPU waits for the host"],
+  ["host-code", "Serial host code"],
+  ["oversubscribed", "More threads than cores"],
+  ["thread-imbalance", "Uneven threads"],
 ]);
 
 /** @param {Finding} finding */
 const remedyOf = ({ advice, evidence }) => advice.slice(evidence.length + 1);
 
 /** @param {Finding} finding */
-function findingLine({ id, subject, evidence, seconds, sites }) {
-  const cost = `${secondsText(seconds)}${hasRanks ? " per rank" : ""}, ${shareText(seconds)}`;
+function findingLine({ id, subject, evidence, seconds, upper_bound, sites }) {
+  const saves = `Saves ${upper_bound ? "at most" : "about"}`;
+  const cost = `${saves} ${secondsText(seconds)}${hasRanks ? " per rank" : ""}, ${shareText(seconds)}`;
   return element(
     "li",
     {},

@@ -1,7 +1,7 @@
 // What was run and how it was measured.
 import { hasRanks, report, timing } from "./data.js";
 import { definitions, element } from "./dom.js";
-import { counted } from "./units.js";
+import { bytesText, counted, secondsText, shareText } from "./units.js";
 
 const timingMeanings = {
   host: "On the host; every back end was synchronous",
@@ -19,6 +19,17 @@ const timingMeanings = {
 export const shellQuoted = (argument) =>
   /^[\w./:=,+%-]+$/.test(argument) ? argument : `'${argument.replaceAll("'", "'\\''")}'`;
 
+function hardwareFacts() {
+  const { threads, cores, gpus } = report.hardware;
+  const facts = gpus.map((gpu) => {
+    const multiprocessors = counted(gpu.multiprocessors, "multiprocessor");
+    const memory = `${bytesText(gpu.memory_bytes)} at up to ${bytesText(gpu.memory_bytes_per_second)}/s`;
+    return ["GPU", `${gpu.name} (${gpu.architecture}), ${multiprocessors}, ${memory}`];
+  });
+  const team = threads > 0 ? `${counted(threads, "thread")} on ` : "";
+  return cores > 0 ? [["Host", team + counted(cores, "core")], ...facts] : facts;
+}
+
 /** @returns {import("./dom.js").Part} */
 export function runPart() {
   const { command } = report;
@@ -32,6 +43,9 @@ export function runPart() {
     facts.push(["Command", element("code", {}, command.map(shellQuoted).join(" "))]);
   if (!hasRanks) facts.push(["File", report.files[0].path]);
   facts.push(["How kernels were timed", timingMeanings[timing]]);
+  facts.push(...hardwareFacts());
+  const own = report.own_seconds;
+  if (own) facts.push(["kp's own time, estimated", `${secondsText(own)}, ${shareText(own)}`]);
   const entries = counted(metadata.length, "entry", "entries");
   const summary = element("summary", {}, `Metadata (${entries})`);
   return {

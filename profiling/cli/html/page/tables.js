@@ -11,10 +11,11 @@ import {
 import { hasSpreads, ratio, report, searchableName, shortName } from "./data.js";
 import { definitions, element, nameLabel, tabs } from "./dom.js";
 import { histogram } from "./histogram.js";
+import { launchShapes } from "./launch_shapes.js";
 import { overTimeLink } from "./over_time.js";
 import { fullSites } from "./sites.js";
 import { tableTab } from "./table.js";
-import { bytesText, countText, secondsText } from "./units.js";
+import { bytesText, countText, percentText, secondsText } from "./units.js";
 
 /** @typedef {import("./data.js").Span} Span */
 
@@ -79,6 +80,8 @@ function spanDetails(span) {
       ["Longest", secondsText(span.max)],
     );
   }
+  if (span.thread_efficiency !== undefined)
+    facts.push(["Threads busy", percentText(span.thread_efficiency)]);
   if (hasSpreads) {
     facts.push(
       ["Fastest rank", secondsText(ranks.min)],
@@ -91,6 +94,7 @@ function spanDetails(span) {
     fullName(name),
     fullSites(span.sites),
     definitions("facts", facts),
+    launchShapes(span.launch_shapes ?? []),
     overTimeLink(name, span.kind),
     hasDurations(span) && histogram(span),
   );
@@ -128,6 +132,7 @@ const gpuCopyColumns = [
     (row) => ratio(row.bytes, row.gpu_seconds),
     (rate) => (rate > 0 ? `${bytesText(rate)}/s` : ""),
   ),
+  { title: "Host side", value: (row) => (row.pageable_bytes > 0 ? "pageable" : "") },
 ];
 
 const hasGpuTimes = streams.length > 0 || report.copies.some((row) => row.gpu_seconds > 0);

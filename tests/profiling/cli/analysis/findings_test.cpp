@@ -1,5 +1,5 @@
 // Each finding is raised by a run of ten seconds, and then not by runs that differ in one thing.
-#include "cli/analysis/findings.hpp"
+#include "cli/analysis/findings/findings.hpp"
 
 #include <gmock/gmock.h>
 

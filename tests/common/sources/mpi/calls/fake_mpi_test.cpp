@@ -7,7 +7,7 @@
 
 #include "formats/profile_json.hpp"
 #include "mpi_nodes.hpp"
-#include "sources/mpi/loaded_modules.hpp"
+#include "sources/interception/loaded_modules.hpp"
 #include "sources/mpi/timed_functions.hpp"
 #include "support/mock_kokkos.hpp"
 #include "support/text.hpp"

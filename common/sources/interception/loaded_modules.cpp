@@ -1,4 +1,4 @@
-#include "sources/mpi/loaded_modules.hpp"
+#include "sources/interception/loaded_modules.hpp"
 
 #if defined(__GLIBC__) && defined(__LP64__) && (defined(__x86_64__) || defined(__aarch64__))
 

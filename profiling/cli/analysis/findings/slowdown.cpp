@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "base/text/units.hpp"
-#include "cli/analysis/findings.hpp"
+#include "cli/analysis/findings/adviser.hpp"
 
 namespace kp {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "base/text/strings.hpp"
 #include "base/text/units.hpp"
-#include "cli/analysis/findings.hpp"
+#include "cli/analysis/findings/adviser.hpp"
 #include "cli/analysis/short_names.hpp"
 
 namespace kp {
@@ -125,7 +125,7 @@ Finding job_finding(const Summary& summary, double cost, const std::vector<Cause
                     const std::string& remedy) {
   const bool has_main_cause = !causes.empty() && causes[0].seconds >= cost / 2;
   const JobRow* subject = has_main_cause ? causes[0].row : region_around(causes, summary);
-  // A function has no sites, and then the call in which the ranks wait longest stands in.
+  // A function may have no site, and then the call in which the ranks wait longest stands in.
   Sites sites;
   for (const JobRow* row : {subject, causes.empty() ? nullptr : causes[0].row,
                             summary.mpi_calls.empty() ? nullptr : summary.mpi_calls.data()}) {

@@ -1,0 +1,71 @@
+#include "cli/analysis/costs.hpp"
+
+#include <algorithm>
+
+namespace kp {
+namespace {
+
+double own_seconds_of_calls(const CallNode& node, const OwnCost& cost) {
+  const double per_record = node.gpu_seconds() > 0 ? OwnCost::gpu_record_seconds : 0;
+  return static_cast<double>(node.timing.calls) * (cost.per_call(node.kind) + per_record);
+}
+
+}  // namespace
+
+OwnCost::OwnCost(const Measurements& job) {
+  const CallbackCost& timed = job.accounting.callback_cost;
+  if (timed.callbacks == 0 || timed.fences == 0) return;
+  callback_seconds = timed.seconds / static_cast<double>(timed.callbacks);
+  fence_seconds = timed.seconds / static_cast<double>(timed.fences);
+}
+
+// The ratios are those of the benchmark of overhead. A kernel takes the fast path.
+double OwnCost::per_call(Kind kind) const {
+  if (kind == Kind::fence) return fence_seconds;
+  if (kind == Kind::copy) return 3 * callback_seconds;
+  if (kind == Kind::region || kind == Kind::mpi) return 2 * callback_seconds;
+  return is_kernel(kind) ? callback_seconds : 0;
+}
+
+double own_seconds_in(const Measurements& job) {
+  const OwnCost cost(job);
+  double seconds = 0;
+  for (std::size_t index = 1; index < job.tree.size(); ++index)
+    seconds += own_seconds_of_calls(job.tree[index], cost);
+  for (const auto& [name, use] : job.views)
+    seconds += 3 * cost.callback_seconds * static_cast<double>(use.allocations);
+  return std::min(seconds, job.seconds);
+}
+
+std::vector<Waits> waits_of(const Measurements& job, const std::vector<MetricValues>& within) {
+  // Kokkos builds a label for each even without a tool.
+  constexpr double least_seconds_per_call = 15e-9;
+  const OwnCost cost(job);
+  const CallTree& tree = job.tree;
+  std::vector<Waits> waits(tree.size());
+  std::vector<double> own_below(tree.size());
+  std::vector<double> seconds_below(tree.size());
+  for (std::size_t index = tree.size() - 1; index > 0; --index) {
+    const CallNode& node = tree[index];
+    own_below[node.parent] += own_below[index] + own_seconds_of_calls(node, cost);
+    seconds_below[node.parent] += node.timing.seconds;
+
+    const auto calls = static_cast<double>(node.timing.calls);
+    const bool is_launch = is_kernel(node.kind);
+    const MetricValues& metrics = is_launch ? node.metrics : within[index];
+    const double records = node.gpu_seconds() > 0 ? calls * OwnCost::gpu_record_seconds : 0;
+    const double host = node.timing.seconds - calls * cost.inside_call() - records -
+                        (is_launch ? seconds_below[index] : own_below[index]);
+    // The launch that ends the idle time after a wait is slowed by its record too.
+    const double idle_after = std::max(
+        0.0, metrics.number(metric::idle_after_seconds) - calls * OwnCost::gpu_record_seconds);
+    const double gpu = metrics.number(metric::gpu_idle_seconds) + idle_after +
+                       metrics.number(metric::gpu_seconds) - records;
+    waits[index] = {node.timing.calls,
+                    std::max(host, std::min(node.timing.seconds, calls * least_seconds_per_call)),
+                    std::max(0.0, gpu)};
+  }
+  return waits;
+}
+
+}  // namespace kp

@@ -1,0 +1,95 @@
+// The findings on Views: `leak`, `repeated-allocation` and `needless-initialization`.
+#include "base/text/units.hpp"
+#include "cli/analysis/findings/adviser.hpp"
+
+namespace kp {
+namespace {
+
+/// What one core takes to fill memory that it has already.
+constexpr double fill_seconds_per_byte = 1 / 10e9;
+
+/// The part of a View's initialization that is writing. The rest is page faults, which would only
+/// move to the first kernel that writes the View.
+double share_of_writing(const ViewUse& use) {
+  const double writing = static_cast<double>(use.bytes) * fill_seconds_per_byte;
+  return use.page_fault_seconds > 0 ? writing / (writing + use.page_fault_seconds) : 1;
+}
+
+void check_leak(Adviser& adviser, const std::string& name, const ViewRow& view) {
+  if (view.leaked.bytes == 0 || !adviser.summary.complete) return;
+  adviser.add_for_all_ranks(
+      "leak", name, view.use.sites,
+      bytes_text(view.leaked.bytes) + " in " + counted(view.leaked.allocations, "allocation") +
+          " was never freed",
+      adviser.summary.run.finalized
+          ? "Let each View and its owner go out of scope before "
+            "Kokkos::finalize, and pair kokkos_malloc with kokkos_free."
+          : "The program exited without Kokkos::finalize: let its Views go out "
+            "of scope, and finalize.");
+  adviser.findings.back().bytes = view.leaked.bytes;
+}
+
+bool check_repeated_allocation(Adviser& adviser, const std::string& name, const ViewUse& use) {
+  constexpr double least_reallocations = 10;
+  constexpr double bookkeeping_seconds = 100e-9;  // Kokkos's record and label, malloc and free.
+  const Summary& summary = adviser.summary;
+  const auto again = static_cast<double>(use.reallocations);
+  // An initialization has the page faults in it.
+  const double filling =
+      std::max(use.initialization_seconds + use.destruction_seconds, use.page_fault_seconds);
+  const double seconds = summary.per_rank((filling + use.allocator_seconds) *
+                                              ratio(again, static_cast<double>(use.allocations)) +
+                                          again * bookkeeping_seconds);
+  if (summary.per_rank(again) < least_reallocations || !adviser.matters(seconds)) return false;
+  // Threads share the page faults, but in part they wait for each other's.
+  const bool has_shared_faults = use.page_fault_seconds >= filling && use.page_fault_seconds > 0 &&
+                                 summary.hardware.threads != 1;
+  const bool is_new_memory = use.fresh_bytes > use.bytes / 2;
+  adviser.add_for_all_ranks(
+      "repeated-allocation", name, use.sites,
+      "Allocated " + counted(use.allocations, "time") + ", " + bytes_text(use.bytes) + " in all" +
+          (is_new_memory ? ", and its pages fault in anew each time" : ""),
+      "Keep the View outside the loop, and grow it with Kokkos::realloc only when it is too small.",
+      {seconds, has_shared_faults});
+  return true;
+}
+
+void check_initialization(Adviser& adviser, const std::string& name, const ViewRow& view) {
+  // An initialization that nothing shows to be needless must be dearer: the zeros may be used.
+  constexpr double least_share = 0.05;
+  constexpr double least_seconds = 5e-3;
+  const Summary& summary = adviser.summary;
+  const double all = summary.per_rank(view.use.initialization_seconds);
+  const double writing = all * share_of_writing(view.use);
+  const bool knows_page_faults = summary.hardware.cores > 0;
+  const double overwritten =
+      writing * std::min(1.0, ratio(static_cast<double>(view.overwritten),
+                                    static_cast<double>(view.use.initializations)));
+  const std::string idiom =
+      "allocate it with Kokkos::view_alloc(Kokkos::WithoutInitializing, label).";
+  if (adviser.matters(overwritten)) {
+    adviser.add_for_all_ranks(
+        "needless-initialization", name, view.use.sites,
+        "Initialized and then wholly copied over, " + counted(view.overwritten, "time"),
+        "If no host code reads it in between, " + idiom, {overwritten, !knows_page_faults});
+  } else if (adviser.matters(writing, least_share, least_seconds)) {
+    adviser.add("needless-initialization", name, view.use.sites,
+                "Initializing it takes " + rounded_text(percent(all, summary.run_seconds.mean())) +
+                    "% of the run" +
+                    (writing < all / 2 ? ", though most of that is page faults, which stay" : ""),
+                "If every entry is written before it is read, " + idiom,
+                {writing, !knows_page_faults});
+  }
+}
+
+}  // namespace
+
+void check_views(Adviser& adviser) {
+  for (const auto& [name, view] : adviser.summary.view_rows) {
+    check_leak(adviser, name, view);
+    if (!is_kokkos_own(name) && !check_repeated_allocation(adviser, name, view.use))
+      check_initialization(adviser, name, view);
+  }
+}
+
+}  // namespace kp
