@@ -56,12 +56,12 @@ class Accountant {
 
   /// Runs `callback`, which takes a fence's event.
   template <class Callback>
-  void time_own_cost(ThreadState& thread, Callback callback) {
+  void time_own_cost(ThreadState& thread, bool is_end, Callback callback) {
     const bool is_timed = is_on_ && --thread.account.callbacks_until_timed < 0;
     const Ticks begin = is_timed ? clock_->now() : 0;
     callback();
     if (!is_timed) return;
-    callback_timer_.add(ticks_between(begin, clock_->now()));
+    callback_timer_.add(ticks_between(begin, clock_->now()), is_end);
     thread.account.callbacks_until_timed = CallbackTimer::period - 1;
   }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <algorithm>
+#include <array>
 #include <atomic>
 
 #include "model/profile.hpp"
@@ -15,23 +15,25 @@ class CallbackTimer {
   /// Odd, so that begins and ends take turns.
   static constexpr std::int32_t period = 61;
 
-  void add(Ticks ticks) {
-    // One that held a checkpoint, or lost its core, would outweigh thousands.
-    Ticks shortest = shortest_;
-    if (ticks > 0 && ticks < shortest) shortest_ = shortest = ticks;
-    ticks_ += std::min(ticks, 4 * shortest);
+  /// One that held a checkpoint, or lost its core, would outweigh thousands. So each counts as the
+  /// median so far of the begins, or of the ends.
+  void add(Ticks ticks, bool is_end) {
+    std::atomic<double>& median = medians_[is_end ? 1 : 0];
+    const double estimate = median;
+    median = static_cast<double>(ticks) > estimate ? estimate * 1.1 : estimate / 1.1;
+    ticks_ += static_cast<Ticks>(estimate + 0.5);
     ++timed_;
   }
 
-  /// Without its count of fences. Empty until the first calls, which are slow, hardly count.
+  /// Without its count of fences. Empty until the medians have settled.
   CallbackCost cost(double seconds_per_tick) const {
-    constexpr std::uint64_t fewest_timed = 16;
+    constexpr std::uint64_t fewest_timed = 200;
     if (timed_ < fewest_timed) return {};
     return {0, timed_ * period, static_cast<double>(ticks_) * period * seconds_per_tick};
   }
 
  private:
-  std::atomic<Ticks> shortest_{UINT32_MAX};
+  std::array<std::atomic<double>, 2> medians_{{{100}, {100}}};
   std::atomic<Ticks> ticks_{0};
   std::atomic<std::uint64_t> timed_{0};
 };

@@ -74,11 +74,11 @@ void dispatch(ToolDefinition& tool, Work work) noexcept {
 
 /// The fence filter: a fence event inside a callback of any tool is one that profiling caused.
 template <class Work>
-void dispatch_fence(ToolDefinition& tool, Work work) noexcept {
+void dispatch_fence(ToolDefinition& tool, bool is_end, Work work) noexcept {
   const CallbackScope scope;
   if (scope.is_nested()) return;
   dispatch_in(scope, tool, [&](Dispatcher& dispatcher, ThreadState& thread) {
-    dispatcher.accountant().time_own_cost(thread, [&] { work(dispatcher, thread); });
+    dispatcher.accountant().time_own_cost(thread, is_end, [&] { work(dispatcher, thread); });
   });
 }
 
@@ -307,14 +307,14 @@ void EntryPoint::declare_metadata(const char* key, const char* value) const noex
 void EntryPoint::begin_fence(const char* label, std::uint32_t device,
                              std::uint64_t* id) const noexcept {
   *id = 0;
-  dispatch_fence(tool_, [&](Dispatcher& dispatcher, ThreadState& thread) {
+  dispatch_fence(tool_, /*is_end=*/false, [&](Dispatcher& dispatcher, ThreadState& thread) {
     dispatcher.devices().notice(device);
     *id = dispatcher.spans().begin_fence(thread, text_or_empty(label), device);
   });
 }
 
 void EntryPoint::end_fence(std::uint64_t id) const noexcept {
-  dispatch_fence(tool_, [&](Dispatcher& dispatcher, ThreadState& thread) {
+  dispatch_fence(tool_, /*is_end=*/true, [&](Dispatcher& dispatcher, ThreadState& thread) {
     dispatcher.spans().end(thread, id);
   });
 }

@@ -1,6 +1,7 @@
 #include "record/device_ledger.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "kokkos/names.hpp"
 
@@ -91,8 +92,11 @@ SpanKey DeviceLedger::add_record(DeviceRecord& record) {
   if (origin.span_id == 0) return {&add_external(origin.node, record), {Kind::external, UINT8_MAX}};
   Call& call = call_by_span_id_.at(origin.span_id);
   call.ns += record.end_ns - record.begin_ns;
-  call.has_record = true;
-  if (call.node != nullptr) add_details(call.node, closed_.of_kokkos[call.node], record);
+  const bool is_new_call = !std::exchange(call.has_record, true);
+  if (call.node != nullptr) {
+    add_details(call.node, closed_.of_kokkos[call.node], record,
+                is_new_call && is_kernel(call.node->key.traits.kind));
+  }
   return origin.key;
 }
 
@@ -113,10 +117,13 @@ void DeviceLedger::add_to_stream(DeviceRecord& record) {
   if (record.is_kernel) add_busy(any_kernel_running_, Sliced::gpu_kernel_seconds);
 }
 
-void DeviceLedger::add_details(const Node* node, NodeTime& time, const DeviceRecord& record) const {
+void DeviceLedger::add_details(const Node* node, NodeTime& time, const DeviceRecord& record,
+                               bool counts_as_call) const {
   if (!recorder_.detailed || (node != nullptr && node->number >= limits::sliced_paths)) return;
   const double seconds = seconds_of(record.end_ns - record.begin_ns);
   time.slices.add(Sliced::gpu_seconds, seconds, period_of(record));
+  const double end = seconds_of(record.end_ns);
+  if (counts_as_call) time.slices.add(Sliced::calls, 1, {end, end});
   if (const double blocks = record.shape.blocks(); blocks > 0)
     time.shapes.add({record.shape, 1, seconds, blocks}, limits::launch_shapes);
   if (record.pageable_bytes == 0) return;
@@ -134,9 +141,7 @@ const Label& DeviceLedger::add_external(const Node* node, const DeviceRecord& re
   }
   NodeTime& time = closed_.external[place];
   time.timing.add_call(seconds_of(record.end_ns - record.begin_ns));
-  add_details(place.first, time, record);
-  const double end = seconds_of(record.end_ns);
-  if (!time.slices.empty()) time.slices.add(Sliced::calls, 1, {end, end});
+  add_details(place.first, time, record, true);
   return *name;
 }
 

@@ -73,7 +73,8 @@ class DeviceLedger {
 
   void retire_oldest(std::deque<Launch>& launches);
   void add_to_stream(DeviceRecord& record);
-  void add_details(const Node* node, NodeTime& time, const DeviceRecord& record) const;
+  void add_details(const Node* node, NodeTime& time, const DeviceRecord& record,
+                   bool counts_as_call) const;
   const Label& add_external(const Node* node, const DeviceRecord& record);
 
   Recorder& recorder_;

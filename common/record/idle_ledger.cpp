@@ -34,9 +34,12 @@ void IdleLedger::book(const HostStay& stay, const BusyTime& busy, Image& image) 
     return stay.weight * 1e-9 *
            (stay.unseen_ns * idle_ns(stay.from_ns, stay.from_ns + 1) + idle_ns(stay.from_ns, to));
   };
-  if (stay.last_wait != nullptr && stay.from_ns < stay.blamed_until_ns)
-    image[stay.last_wait].seconds_after +=
-        idle_seconds_until(std::min(stay.to_ns, stay.blamed_until_ns));
+  if (stay.last_wait != nullptr && stay.from_ns < stay.blamed_until_ns) {
+    const double blamed = idle_seconds_until(std::min(stay.to_ns, stay.blamed_until_ns));
+    Idle& wait = image[stay.last_wait];
+    wait.seconds_after += blamed;
+    wait.heaviest_after = std::max(wait.heaviest_after, blamed);
+  }
   const double seconds = idle_seconds_until(stay.to_ns);
   Idle& idle = image[stay.node];
   idle.seen_seconds +=

@@ -30,8 +30,9 @@ class IdleLedger {
  public:
   struct Idle {
     double seconds = 0;
-    double seen_seconds = 0;   ///< The same estimate of all the host's time there.
-    double seconds_after = 0;  ///< For which the node is to blame, as a `last_wait`.
+    double seen_seconds = 0;    ///< The same estimate of all the host's time there.
+    double seconds_after = 0;   ///< For which the node is to blame, as a `last_wait`.
+    double heaviest_after = 0;  ///< The most that one stay has added to that.
     Slices slices;
   };
   using Image = std::unordered_map<const Node*, Idle>;

@@ -22,6 +22,27 @@ void fit_slices(CallNode& node, double run_seconds) {
   }
 }
 
+/// Scales the estimates alike so that they add up to `sum`, except that none passes its limit.
+std::vector<double> fit_to_sum(const std::vector<double>& estimates,
+                               const std::vector<double>& limits, double sum) {
+  std::vector<std::size_t> order;  // By how soon they reach their limit.
+  double rest = 0;
+  for (std::size_t index = 0; index < estimates.size(); ++index) {
+    if (estimates[index] > 0) order.push_back(index);
+    rest += estimates[index];
+  }
+  std::sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) {
+    return limits[a] / estimates[a] < limits[b] / estimates[b];
+  });
+  std::vector<double> fitted(estimates.size());
+  for (const std::size_t index : order) {
+    fitted[index] = std::min(limits[index], sum * std::min(1.0, ratio(estimates[index], rest)));
+    sum -= fitted[index];
+    rest -= estimates[index];
+  }
+  return fitted;
+}
+
 }  // namespace
 
 /// A long run samples thousands of functions once or twice, and they would fill the file. So only
@@ -61,19 +82,22 @@ void add_gpu_idle(const std::vector<std::pair<std::size_t, const IdleLedger::Idl
   const auto scaled = [&](std::size_t index, double seconds) {
     return seconds * ratio(exact.of(rows[index]), seen.of(rows[index]));
   };
-  double estimated = 0;
+  std::vector<double> estimates(profile.tree.size());
   double unscaled = 0;
   for (const auto& [index, time] : idle) {
-    estimated += scaled(index, time->seconds);
+    estimates[index] += scaled(index, time->seconds);
     unscaled += time->seconds;
   }
-  const double idle_seconds = profile.seconds - profile.devices.busy_seconds;
-  const double to_exact = ratio(idle_seconds, estimated);
+  const double idle_seconds = std::max(0.0, profile.seconds - profile.devices.busy_seconds);
+  const std::vector<double> fitted =
+      fit_to_sum(estimates, own_seconds_of(profile.tree, profile.seconds), idle_seconds);
+  for (std::size_t index = 0; index < fitted.size(); ++index)
+    profile.tree[index].metrics.add(metric::gpu_idle_seconds, fitted[index]);
   for (const auto& [index, time] : idle) {
+    // A look stands for milliseconds, so a single one that lands in a short gap proves nothing.
+    const double after = time->seconds_after - time->heaviest_after;
     profile.tree[index].metrics.add(metric::idle_after_seconds,
-                                    time->seconds_after * ratio(idle_seconds, unscaled));
-    profile.tree[index].metrics.add(metric::gpu_idle_seconds,
-                                    scaled(index, time->seconds) * to_exact);
+                                    after * ratio(idle_seconds, unscaled));
     profile.tree[index].slices += time->slices;
   }
 }

@@ -55,7 +55,13 @@ class ProfileBuilder {
   void add_accounts() {
     const AccountsImage& accounts = snapshot_.accounts;
     for (const auto& [node, slices] : accounts.slices) {
-      if (is_shown(node->key)) tree_[place(*node)].slices += slices;
+      if (!is_shown(node->key)) continue;
+      // The host can be a thousand launches ahead, so a call counts when the GPU has run it.
+      Slices of_host = slices;
+      if (with_device_times_ && is_kernel(node->key.traits.kind) &&
+          snapshot_.devices.of_kokkos.count(node) > 0)
+        of_host.erase(Sliced::calls);
+      tree_[place(*node)].slices += of_host;
     }
     const PlaceNode place_node = [&](const Node& node) { return place(node); };
     add_host_leaves(accounts.leaves, place_node, tree_);

@@ -40,6 +40,9 @@ double own_seconds_in(const Measurements& job) {
 std::vector<Waits> waits_of(const Measurements& job, const std::vector<MetricValues>& within) {
   // Kokkos builds a label for each even without a tool.
   constexpr double least_seconds_per_call = 15e-9;
+  // After a wait the GPU is mostly idle for the next launches, which their records slow.
+  constexpr double share_without_records = 0.7;
+  constexpr double seconds_between_kernels = 1e-6;  // Even if they are queued already.
   const OwnCost cost(job);
   const CallTree& tree = job.tree;
   std::vector<Waits> waits(tree.size());
@@ -56,11 +59,10 @@ std::vector<Waits> waits_of(const Measurements& job, const std::vector<MetricVal
     const double records = node.gpu_seconds() > 0 ? calls * OwnCost::gpu_record_seconds : 0;
     const double host = node.timing.seconds - calls * cost.inside_call() - records -
                         (is_launch ? seconds_below[index] : own_below[index]);
-    // The launch that ends the idle time after a wait is slowed by its record too.
-    const double idle_after = std::max(
-        0.0, metrics.number(metric::idle_after_seconds) - calls * OwnCost::gpu_record_seconds);
-    const double gpu = metrics.number(metric::gpu_idle_seconds) + idle_after +
-                       metrics.number(metric::gpu_seconds) - records;
+    const double busy = metrics.number(metric::gpu_seconds);
+    double gpu = metrics.number(metric::gpu_idle_seconds) + busy - records +
+                 metrics.number(metric::idle_after_seconds) * share_without_records;
+    if (is_launch) gpu = std::max(gpu, busy + calls * seconds_between_kernels);
     waits[index] = {node.timing.calls,
                     std::max(host, std::min(node.timing.seconds, calls * least_seconds_per_call)),
                     std::max(0.0, gpu)};

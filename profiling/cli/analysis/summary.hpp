@@ -118,6 +118,9 @@ struct Summary : JobProfile {
     if (row == BudgetRow::mpi) return accounting.with_mpi > 0 || budget.of(row).sum > 0;
     return row != BudgetRow::blocked || accounting.with_blocked > 0 || budget.of(row).sum > 0;
   }
+  bool is_slowed_by_kp() const {
+    return detailed && own_seconds > 0.1 * seconds && per_rank(own_seconds) > 0.05;
+  }
   /// 0 unless every rank has slices.
   std::size_t slice_count() const;
   double slice_seconds() const { return Slices::seconds_at_level(tree[0].slices.level()); }

@@ -91,12 +91,10 @@ std::vector<std::string> warnings_of(const Summary& summary, const RunCheck& fil
                        seconds_text(summary.per_rank(others)) +
                        " in kernels and regions, which only the other tables have.");
   }
-  if (summary.detailed && summary.own_seconds > 0.1 * summary.seconds &&
-      summary.per_rank(summary.own_seconds) > 0.05) {
+  if (summary.is_slowed_by_kp()) {
     warnings.push_back("About " + rounded_text(percent(summary.own_seconds, summary.seconds)) +
                        "% of this " + summary.whole() +
-                       " is kp's own work, so short calls look longer than they are. The findings "
-                       "allow for that.");
+                       " is kp's own work, which the findings allow for.");
   }
   if (has_overflowed_bytes(summary)) {
     warnings.emplace_back(

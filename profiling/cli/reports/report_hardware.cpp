@@ -5,14 +5,11 @@
 
 namespace kp {
 
-void ReportParts::hardware() {
-  if (const std::string text = hardware_text(summary_.hardware); !text.empty())
-    page_.paragraph("", text, Ink::faint, view_.all ? no_limit : 1);
-  if (!view_.all) return;
+void ReportParts::gpu_limits() {
   for (const auto& [name, gpu] : summary_.hardware.gpus) {
     page_.paragraph("",
-                    "Its architecture is " + gpu.architecture + ", and its memory has " +
-                        bytes_text(gpu.memory_bytes) + " at up to " +
+                    name + " has the architecture " + gpu.architecture + ", and " +
+                        bytes_text(gpu.memory_bytes) + " of memory at up to " +
                         bytes_text(gpu.memory_bytes_per_second) + "/s. A multiprocessor holds " +
                         counted(gpu.threads, "thread") + ", " + counted(gpu.blocks, "block") +
                         ", " + counted(gpu.registers, "register") + " and " +

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/text/units.hpp"
+#include "cli/analysis/hardware_text.hpp"
 #include "kokkos/metadata.hpp"
 #include "kokkos/names.hpp"
 #include "model/arithmetic.hpp"
@@ -44,11 +45,14 @@ void ReportParts::heading() {
     facts += lead + display_name(entry->second).substr(0, 30);  // Older releases mangle it.
   }
   facts.append(", ").append(timing_text(summary_));
+  if (const std::string hardware = hardware_text(summary_.hardware); !hardware.empty())
+    facts += ", " + hardware;
+  // A large share has a warning of its own.
   if (const double own = percent(summary_.own_seconds, summary_.seconds);
-      summary_.detailed && own >= 0.5)
+      summary_.hardware.cores > 0 && own >= 0.5 && !summary_.is_slowed_by_kp())
     facts += ", about " + rounded_text(own) + "% in kp itself";
-  page_.paragraph("", facts, Ink::faint);
-  hardware();
+  page_.paragraph("", facts, Ink::faint, view_.all ? no_limit : 2);
+  if (view_.all) gpu_limits();
   if (has_ranks()) {
     page_.paragraph("", "Times are per rank. Calls and copied bytes are sums.", Ink::faint);
   }

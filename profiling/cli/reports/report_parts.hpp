@@ -76,7 +76,7 @@ class ReportParts {
   TableRow tally_row(const std::string& name, const Timing& tally,
                      std::vector<std::string> more) const;
   TableRow mean_row(const std::string& name, double sum) const;
-  void hardware();
+  void gpu_limits();
   void budget();
   void gpu_budget();
   void host_waits();

@@ -27,7 +27,8 @@ bool tighten(PartLimits& limits, bool has_budget) {
        {&PartLimits::prose_lines, 2}, {&PartLimits::traffic_tables, 0},
        {&PartLimits::idle_rows, 2},   {&PartLimits::metrics, 0},
        {&PartLimits::spaces, 0},      {&PartLimits::prose_lines, 1},
-       {&PartLimits::idle_rows, 0},   {&PartLimits::findings, 0}}};
+       {&PartLimits::spaces, 1},      {&PartLimits::idle_rows, 0},
+       {&PartLimits::findings, 0}}};
   for (const auto& [limit, floor] : floors) {
     if (limits.*limit <= floor) continue;
     --(limits.*limit);

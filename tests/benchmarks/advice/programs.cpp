@@ -59,7 +59,7 @@ template <class Operation>
 void between_long_kernels(Operation operation) {
   const LongKernel kernel;
   for (int step = 0; step < 120; ++step) {
-    kernel(20);
+    kernel(40);
     operation();
   }
 }

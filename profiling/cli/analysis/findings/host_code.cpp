@@ -19,6 +19,11 @@ bool is_openmp_body(std::string_view function) {
   return contains(function, "_omp_fn") || contains(function, "omp_outlined");
 }
 
+/// No kernel could take over what a GPU's driver does, such as allocating and pinning memory.
+bool is_gpu_driver(std::string_view function) {
+  return starts_with(function, "(in libcuda") || ends_with(function, "ioctl");
+}
+
 std::map<std::pair<std::string, Kind>, SerialCode> serial_code_of(const Summary& summary,
                                                                   bool on_gpu) {
   const CallTree& tree = summary.tree;
@@ -29,7 +34,8 @@ std::map<std::pair<std::string, Kind>, SerialCode> serial_code_of(const Summary&
   std::vector<double> in_openmp(tree.size());
   for (std::size_t index = 1; index < tree.size(); ++index) {
     const CallNode& node = tree[index];
-    if (node.kind == Kind::blocked || node.label == leaf_label::waiting_for_core)
+    if (node.kind == Kind::blocked || node.label == leaf_label::waiting_for_core ||
+        is_gpu_driver(node.label))
       serial[node.parent] -= node.timing.seconds;
     if (node.kind == Kind::function && is_openmp_body(node.label))
       in_openmp[node.parent] += node.timing.seconds;
@@ -44,8 +50,8 @@ std::map<std::pair<std::string, Kind>, SerialCode> serial_code_of(const Summary&
   std::map<std::pair<std::string, Kind>, SerialCode> code;
   for (std::size_t index = 1; index < tree.size(); ++index) {
     const CallNode& node = tree[index];
-    const bool is_serial_function =
-        node.kind == Kind::function && !starts_with(node.label, "(") && !is_openmp_body(node.label);
+    const bool is_serial_function = node.kind == Kind::function && !starts_with(node.label, "(") &&
+                                    !is_openmp_body(node.label) && !is_gpu_driver(node.label);
     if (is_serial_function && node.parent != 0) {
       code[{tree[node.parent].label, Kind::region}].functions[node.label] += node.timing.seconds;
     } else if (is_serial_function) {

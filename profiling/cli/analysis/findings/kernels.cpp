@@ -94,10 +94,12 @@ ShapeLoss loss_of(const JobRow& kernel, const Summary& summary, Share share_lost
     loss.seconds += summary.per_rank(seconds);
     if (seconds > worst_seconds) std::tie(worst_seconds, loss.worst) = std::pair(seconds, &group);
   }
-  double waiting = 0;
-  for (const BudgetRow row : {BudgetRow::kernels, BudgetRow::copies, BudgetRow::fences})
-    waiting += summary.budget.of(row).mean();
-  loss.seconds = std::min(loss.seconds, waiting);
+  double host_only = 0;
+  for (const BudgetRow row : {BudgetRow::mpi, BudgetRow::host, BudgetRow::blocked})
+    host_only += summary.budget.of(row).mean();
+  // A GPU that is mostly busy holds the host up, also where that looks like host code.
+  if (summary.kernel_seconds.sum < summary.seconds / 2)
+    loss.seconds = std::min(loss.seconds, summary.run_seconds.mean() - host_only);
   return loss;
 }
 

@@ -31,7 +31,9 @@ void check_leak(Adviser& adviser, const std::string& name, const ViewRow& view) 
 
 bool check_repeated_allocation(Adviser& adviser, const std::string& name, const ViewUse& use) {
   constexpr double least_reallocations = 10;
-  constexpr double bookkeeping_seconds = 100e-9;  // Kokkos's record and label, malloc and free.
+  // For Kokkos's record and label, malloc and free. On a GPU it also copies a header, and fences.
+  const bool is_on_gpu = use.allocator_seconds > 0 && use.fresh_bytes == 0;
+  const double bookkeeping_seconds = is_on_gpu ? 6e-6 : 150e-9;
   const Summary& summary = adviser.summary;
   const auto again = static_cast<double>(use.reallocations);
   // An initialization has the page faults in it.
