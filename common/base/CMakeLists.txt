@@ -17,9 +17,11 @@ target_sources(kp_core PRIVATE
   rank.cpp
   run_mark.cpp
   settings.cpp
+  stack_places.cpp
   vendor_library.cpp
   system/file_io.cpp
   system/guarded_call.cpp
+  system/helper_program.cpp
   system/interrupted_code.cpp
   system/system.cpp
   system/system_threads.cpp

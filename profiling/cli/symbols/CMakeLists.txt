@@ -11,3 +11,10 @@ if(TARGET kp_vendor::libdw)
   target_compile_definitions(kp_symbols PRIVATE KP_HAS_LIBDW)
   target_link_libraries(kp_symbols PRIVATE kp_vendor::libdw)
 endif()
+
+# The core starts this program when a message needs a source line at once.
+add_executable(kp_resolve_stacks resolve_stacks.cpp)
+target_link_libraries(kp_resolve_stacks PRIVATE kp_symbols)
+set_target_properties(kp_resolve_stacks PROPERTIES OUTPUT_NAME resolve-stacks
+  RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/kp)
+install(TARGETS kp_resolve_stacks DESTINATION ${CMAKE_INSTALL_LIBDIR}/kp)

@@ -22,6 +22,10 @@ class LineResolver {
  public:
   void resolve(Measurements& profile);
 
+  /// The first few frames of `stack` outside Kokkos. Nothing if it cannot be resolved.
+  std::optional<std::vector<SourceLine>> users_frames(const CodeTable& code,
+                                                      const std::string& stack);
+
   /// Sentences for the user on all that could not be resolved so far.
   std::vector<std::string> problems() const;
 
@@ -33,8 +37,6 @@ class LineResolver {
   };
 
   OpenedModule& opened(const Module& module);
-  std::optional<std::vector<SourceLine>> users_frames(const CodeTable& code,
-                                                      const std::string& stack);
   std::string sampled_function(const CodeTable& code, const std::string& label);
 
   std::map<std::pair<std::string, std::string>, OpenedModule> modules_;  ///< By path and build.
