@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "base/text/strings.hpp"
+
 namespace kp {
 namespace {
 
@@ -42,6 +44,16 @@ std::size_t display_width(std::string_view text) {
 
 std::string json_string(std::string_view text) {
   return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+std::string shell_word(const std::string& argument) {
+  const auto is_plain = [](char byte) {
+    return is_word_byte(byte) || contains("./-+:@", {&byte, 1});
+  };
+  if (!argument.empty() && std::all_of(argument.begin(), argument.end(), is_plain)) return argument;
+  std::string quoted = "'";
+  for (const char byte : argument) quoted += byte == '\'' ? "'\\''" : std::string(1, byte);
+  return quoted + '\'';
 }
 
 }  // namespace kp

@@ -18,4 +18,7 @@ std::size_t display_width(std::string_view text);
 /// A JSON string, with its quotes. Bytes that are not UTF-8 become U+FFFD.
 std::string json_string(std::string_view text);
 
+/// An argument as it must be typed into a shell.
+std::string shell_word(const std::string& argument);
+
 }  // namespace kp

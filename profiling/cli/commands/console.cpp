@@ -42,14 +42,4 @@ void show(std::string_view text) {
 
 void tell(std::string_view message) { std::cerr << "kp: " + printable(message) + '\n'; }
 
-std::string shell_word(const std::string& argument) {
-  const auto is_plain = [](char byte) {
-    return is_word_byte(byte) || contains("./-+:@", {&byte, 1});
-  };
-  if (!argument.empty() && std::all_of(argument.begin(), argument.end(), is_plain)) return argument;
-  std::string quoted = "'";
-  for (const char byte : argument) quoted += byte == '\'' ? "'\\''" : std::string(1, byte);
-  return quoted + '\'';
-}
-
 }  // namespace kp::cli

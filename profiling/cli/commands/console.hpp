@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/text/escape.hpp"
 #include "cli/reports/text_page.hpp"
 
 namespace kp::cli {
@@ -22,8 +23,5 @@ void show(std::string_view text);
 
 /// Writes the line `kp: <message>` to stderr.
 void tell(std::string_view message);
-
-/// An argument as it must be typed into a shell.
-std::string shell_word(const std::string& argument);
 
 }  // namespace kp::cli
