@@ -11,7 +11,8 @@ if(CMAKE_CROSSCOMPILING_EMULATOR)
   set(kp_test_programs ${PROJECT_BINARY_DIR}/tests/emulated)
   list(JOIN CMAKE_CROSSCOMPILING_EMULATOR "' '" emulator)
   foreach(name kp kp_reader kp_json_writer kp_example
-      kp_awkward_app kp_every_event kp_mock_app kp_sample_page kp_scenarios kp_thread_exit_app kp_tuned_app)
+      kp_awkward_app kp_every_event kp_mock_app kp_planted_faults kp_sample_page kp_scenarios
+      kp_thread_exit_app kp_tuned_app)
     file(GENERATE OUTPUT ${kp_test_programs}/${name}
       CONTENT "#!/bin/sh\nexec '${emulator}' '$<TARGET_FILE:${name}>' \"$@\"\n"
       CONDITION $<TARGET_EXISTS:${name}> FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
@@ -45,6 +46,7 @@ endif()
 include(node/KpNode.cmake)
 include(KpConsumers.cmake)
 add_subdirectory(common)
+add_subdirectory(debugging)
 add_subdirectory(profiling)
 
 add_subdirectory(fuzz)

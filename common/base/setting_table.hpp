@@ -67,6 +67,24 @@ struct Setting {
       "A seed of 0 or more, with which runs sample the same launches")                             \
   ROW(sampler_verbose, "KOKKOS_TOOLS_SAMPLER_VERBOSE", "kokkos-sampler", "0",                      \
       "1 prints the set-up and four lines a sample, 2 the fences too")                             \
+  ROW(check_views, "KOKKOS_TOOLS_CHECK_VIEWS", "view-check", "all",                                \
+      "A regular expression; only Views whose whole label matches are checked and poisoned")       \
+  ROW(check_excuse, "KOKKOS_TOOLS_CHECK_EXCUSE", "view-check", "none",                             \
+      "A regular expression for the Views to leave alone, such as those that hold infinities on "  \
+      "purpose")                                                                                   \
+  ROW(check_kernels, "KOKKOS_TOOLS_CHECK_KERNELS", "view-check", "all",                            \
+      "A regular expression; only kernels whose whole name matches are checked. A copy is named "  \
+      "deep_copy")                                                                                 \
+  ROW(check_start, "KOKKOS_TOOLS_CHECK_START", "view-check", "1",                                  \
+      "The launch at which checks start, counting kernels and copies from 1")                      \
+  ROW(check_every, "KOKKOS_TOOLS_CHECK_EVERY", "view-check", "1",                                  \
+      "Check only after every Nth launch")                                                         \
+  ROW(check_poison, "KOKKOS_TOOLS_CHECK_POISON", "view-check", "on",                               \
+      "Fill new and freed Views with a NaN that shows where they are used")                        \
+  ROW(check_signal, "KOKKOS_TOOLS_CHECK_SIGNAL", "view-check", "none",                             \
+      "A signal to raise at the first finding, such as TRAP for a debugger or ABRT for CI")        \
+  ROW(check_cuda_driver, "KOKKOS_TOOLS_CHECK_CUDA_DRIVER", "view-check", "libcuda.so.1",           \
+      "The CUDA driver library through which GPU memory is read")                                  \
   ROW(cuda_library, "KOKKOS_TOOLS_CUDA_LIBRARY", "nvtx-focused-connector",                         \
       "the application's runtime, else the driver",                                                \
       "The CUDA library that starts and stops the profiler")                                       \

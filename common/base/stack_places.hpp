@@ -38,7 +38,8 @@ struct StackQuery {
 /// handler. With the passive setting it starts no program, and gives the addresses.
 KP_API std::vector<std::vector<std::string>> places_of_stacks(const StackQuery& query);
 
-/// The helper's answer to `question` for each stack, which is empty where it has none.
+/// The helper's answer for each stack, which is empty where it has none. The `question` is `places`
+/// or `view-symbol`.
 KP_API std::vector<std::string> ask_about_stacks(std::string_view question,
                                                  const StackQuery& query);
 

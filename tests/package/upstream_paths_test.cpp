@@ -31,7 +31,7 @@ TEST(UpstreamPaths, BuildTreeHasAFolderPerTool) {
   ASSERT_THAT(built_tools(), testing::Contains(tool("space_time_stack")));
   for (const std::string& library : built_tools()) {
     const std::string name = replaced(fs::path(library).stem(), "libkp_", "");
-    if (name == "profile" || name == "autotuner") continue;  // Upstream has neither.
+    if (name == "profile" || name == "autotuner" || name == "view_check") continue;  // Only ours.
     folders.emplace(name, "profiling/" + replaced(name, "_", "-"));
     const fs::path link = fs::path(build_tree) / folders.at(name) / fs::path(library).filename();
     EXPECT_EQ(fs::weakly_canonical(link), fs::canonical(library));

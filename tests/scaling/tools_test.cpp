@@ -37,6 +37,7 @@ class ScalingOfTools : public testing::TestWithParam<Dimension> {
     return {command,
             {{"KOKKOS_TOOLS_LIBS", list},
              {"KOKKOS_TOOLS_ROCTX_LIBRARY", test_tool("idle_roctx")},
+             {"KOKKOS_TOOLS_CHECK_EXCUSE", ".*"},  // The job's addresses are made up.
              {"KOKKOS_TOOLS_DEVICE_TIMING", "off"},
              {"KOKKOS_TOOLS_SNAPSHOT_SECONDS", "0"},
              {"KOKKOS_TOOLS_SAMPLER_PROB", "100"},

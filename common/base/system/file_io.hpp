@@ -29,7 +29,7 @@ bool is_open_for_us(std::FILE* stream);
 
 /// Writes all of `bytes` to stdout or stderr, past the stream's buffer and its lock. A closed pipe
 /// or a file size limit gives an error, never a signal.
-std::error_code write_all(std::FILE* stream, std::string_view bytes);
+KP_API std::error_code write_all(std::FILE* stream, std::string_view bytes);
 
 /// So that what the application has printed comes before what we print.
 void flush_stdout();

@@ -42,6 +42,6 @@ bool any_stack_frame(Test test) {
 bool is_static_program();
 
 /// As the process was started, before Kokkos removed its flags. Empty if it cannot be read.
-std::vector<std::string> command_line();
+KP_API std::vector<std::string> command_line();
 
 }  // namespace kp

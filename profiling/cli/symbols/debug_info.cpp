@@ -45,10 +45,13 @@ std::optional<Dwarf_Word> number_of(Dwarf_Die& entry, unsigned name) {
   return number;
 }
 
+std::string_view symbol_of(Dwarf_Die& function) {
+  const std::string_view symbol = text_of(function, DW_AT_linkage_name);
+  return symbol.empty() ? text_of(function, DW_AT_MIPS_linkage_name) : symbol;
+}
+
 std::string name_of(Dwarf_Die& function) {
-  for (const unsigned kind : {DW_AT_linkage_name, DW_AT_MIPS_linkage_name}) {
-    if (const auto symbol = text_of(function, kind); !symbol.empty()) return readable_name(symbol);
-  }
+  if (const auto symbol = symbol_of(function); !symbol.empty()) return readable_name(symbol);
   const std::string_view name = text_of(function, DW_AT_name);
   const std::size_t past_operator = starts_with(name, "operator<<") ? 10
                                     : starts_with(name, "operator") ? 9
@@ -134,11 +137,29 @@ void DebugInfo::index_functions(Unit& unit) {
   }
 }
 
-std::vector<SourceLine> DebugInfo::frames_at(std::uint64_t offset) {
+DebugInfo::Unit* DebugInfo::unit_at(std::uint64_t offset) {
   const std::size_t* index = unit_indices_.find(offset);
-  if (index == nullptr) return {};
+  if (index == nullptr) return nullptr;
   Unit& unit = units_[*index];
   if (!unit.is_indexed) index_functions(unit);
+  return &unit;
+}
+
+std::vector<std::string_view> DebugInfo::inlined_symbols_at(std::uint64_t offset) {
+  Unit* unit = unit_at(offset);
+  const Dwarf_Die* function = unit != nullptr ? unit->functions.find(offset) : nullptr;
+  if (function == nullptr) return {};
+  std::vector<std::string_view> symbols;
+  for (auto calls = inlined_calls(*function, offset); calls.size() > 1; calls.pop_back()) {
+    if (const auto symbol = symbol_of(calls.back()); !symbol.empty()) symbols.push_back(symbol);
+  }
+  return symbols;
+}
+
+std::vector<SourceLine> DebugInfo::frames_at(std::uint64_t offset) {
+  Unit* const found = unit_at(offset);
+  if (found == nullptr) return {};
+  Unit& unit = *found;
   const Dwarf_Die* function = unit.functions.find(offset);
   if (function == nullptr) return {};
 

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <string_view>
 #include <vector>
 
 #include "cli/symbols/address_ranges.hpp"
@@ -22,6 +23,9 @@ class DebugInfo {
   /// As `ModuleCode::frames_at`, but empty for code that the DWARF does not describe for certain.
   std::vector<SourceLine> frames_at(std::uint64_t offset);
 
+  /// The mangled names of the functions that were inlined at `offset`, innermost first.
+  std::vector<std::string_view> inlined_symbols_at(std::uint64_t offset);
+
  private:
   struct Unit {
     Dwarf_Die root{};
@@ -33,6 +37,8 @@ class DebugInfo {
   };
 
   static void index_functions(Unit& unit);
+  /// With its functions indexed. Null if no unit holds `offset`.
+  Unit* unit_at(std::uint64_t offset);
 
   std::unique_ptr<Dwarf, int (*)(Dwarf*)> dwarf_;
   std::vector<Unit> units_;

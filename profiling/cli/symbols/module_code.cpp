@@ -44,14 +44,11 @@ class ElfModuleCode final : public ModuleCode {
   }
 
   std::string function_at(std::uint64_t offset) override {
-    std::string_view symbol = debug_file_ ? debug_file_->symbol_at(offset) : "";
-    if (symbol.empty() && file_) symbol = file_->symbol_at(offset);
-    return readable_name(symbol);
+    return readable_name(symbol_at(offset));
   }
 
   std::vector<SourceLine> frames_at(std::uint64_t offset) override {
-    if (!debug_info_) debug_info_.emplace((debug_file_ ? debug_file_ : file_)->elf());
-    std::vector<SourceLine> frames = debug_info_->frames_at(offset);
+    std::vector<SourceLine> frames = debug_info().frames_at(offset);
     // Unlike the debug information of -g1, the symbol has the scopes of a static function too.
     if (std::string function = function_at(offset); !function.empty()) {
       if (frames.empty()) frames.emplace_back();
@@ -60,7 +57,23 @@ class ElfModuleCode final : public ModuleCode {
     return frames;
   }
 
+  std::vector<std::string_view> symbols_at(std::uint64_t offset) override {
+    std::vector<std::string_view> symbols = debug_info().inlined_symbols_at(offset);
+    if (const auto symbol = symbol_at(offset); !symbol.empty()) symbols.push_back(symbol);
+    return symbols;
+  }
+
  private:
+  std::string_view symbol_at(std::uint64_t offset) {
+    const std::string_view symbol = debug_file_ ? debug_file_->symbol_at(offset) : "";
+    return symbol.empty() && file_ ? file_->symbol_at(offset) : symbol;
+  }
+
+  DebugInfo& debug_info() {
+    if (!debug_info_) debug_info_.emplace((debug_file_ ? debug_file_ : file_)->elf());
+    return *debug_info_;
+  }
+
   std::unique_ptr<ElfFile> file_;
   std::unique_ptr<ElfFile> debug_file_;
   std::optional<DebugInfo> debug_info_;

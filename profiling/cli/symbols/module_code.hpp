@@ -4,6 +4,7 @@
 #include <memory>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "model/code.hpp"
@@ -28,6 +29,9 @@ class ModuleCode {
   /// The functions that were inlined at `offset`, innermost first, and then the one that holds
   /// them. Without debug information there is only the last, and without a symbol there is none.
   virtual std::vector<SourceLine> frames_at(std::uint64_t offset) = 0;
+
+  /// The mangled names of the same functions, in the same order, without those that have none.
+  virtual std::vector<std::string_view> symbols_at(std::uint64_t offset) = 0;
 };
 
 }  // namespace kp

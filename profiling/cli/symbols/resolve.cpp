@@ -4,6 +4,7 @@
 
 #include "base/text/escape.hpp"
 #include "base/text/strings.hpp"
+#include "kokkos/view_storage.hpp"
 
 namespace kp {
 namespace {
@@ -126,6 +127,20 @@ std::optional<std::vector<SourceLine>> LineResolver::users_frames(const CodeTabl
     if (frames.size() == frames_stored) break;
   }
   return frames;
+}
+
+std::string LineResolver::view_symbol(const CodeTable& code, const std::string& stack) {
+  for (const CodeAddress& address : decode_stack(stack)) {
+    const auto module = code.modules.find(address.module);
+    if (module == code.modules.end()) break;
+    if (is_kokkos_or_runtime(module->second)) continue;
+    const OpenedModule& file = opened(module->second);
+    if (!file.code) break;
+    for (const std::string_view symbol : file.code->symbols_at(address.offset)) {
+      if (value_type_in_symbol(symbol) != ValueType::unknown) return std::string(symbol);
+    }
+  }
+  return {};
 }
 
 std::string LineResolver::sampled_function(const CodeTable& code, const std::string& label) {

@@ -26,6 +26,10 @@ class LineResolver {
   std::optional<std::vector<SourceLine>> users_frames(const CodeTable& code,
                                                       const std::string& stack);
 
+  /// The mangled name of the innermost function of `stack` that shows the type of a View's values.
+  /// Empty if there is none.
+  std::string view_symbol(const CodeTable& code, const std::string& stack);
+
   /// Sentences for the user on all that could not be resolved so far.
   std::vector<std::string> problems() const;
 

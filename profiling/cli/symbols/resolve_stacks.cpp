@@ -1,4 +1,4 @@
-// resolve-stacks places [KEY PATH BUILD_ID]... -- [STACK]...
+// resolve-stacks places|view-symbol [KEY PATH BUILD_ID]... -- [STACK]...
 //
 // Reads debug information on behalf of a running job, which must not link libdw. It prints one line
 // for each stack. base/stack_places.hpp is the other side.
@@ -31,14 +31,19 @@ int resolve_stacks(const std::vector<std::string>& words) {
   std::size_t next = 2;
   for (; next + 2 < words.size() && words[next] != "--"; next += 3)
     code.modules[words[next]] = {words[next + 1], words[next + 2]};
-  if (next >= words.size() || words[next] != "--" || words[1] != "places") {
+  if (next >= words.size() || words[next] != "--" ||
+      (words[1] != "places" && words[1] != "view-symbol")) {
     std::fputs("This program is for kp's tools. To resolve a profile, use kp resolve.\n", stderr);
     return 2;
   }
   LineResolver resolver;
   while (++next < words.size()) {
-    const auto frames = resolver.users_frames(code, words[next]);
-    std::puts(frames ? places_text(*frames).c_str() : "");
+    const std::string answer =
+        words[1] == "places"
+            ? places_text(
+                  resolver.users_frames(code, words[next]).value_or(std::vector<SourceLine>()))
+            : printable(resolver.view_symbol(code, words[next]));
+    std::puts(answer.c_str());
     std::fflush(stdout);
   }
   return 0;
