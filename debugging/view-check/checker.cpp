@@ -54,8 +54,10 @@ void Checker::begin(const Span& span) {
 void Checker::end(const Span& span) {
   if (span.kind == Kind::region) return exclusively([&] { launches_.pop_region(span); });
   SharedLaunch launch;
-  exclusively([&] { launch = launches_.end(span); });
-  if (!launch || !launch->is_checked || span.ending == Ending::unfinished) return;
+  exclusively([&] { launch = launches_.find(span); });
+  if (!launch) return;
+  if (!launch->is_checked || span.ending == Ending::unfinished)
+    return exclusively([&] { launches_.end_unchecked(launch); });
   wait_for_devices_();
   exclusively([&] { check(launches_.interval_through(launch)); });
 }

@@ -53,6 +53,7 @@ std::shared_ptr<Launch> Launches::begin(const Span& span) {
 
   auto launch = std::make_shared<Launch>();
   launch->span_id = span.id;
+  launch->thread = span.begin.thread;
   launch->number = ++count_;
   launch->call = span.label_id == Span::no_label_id ? 0 : ++calls_[span.label_id];
   launch->is_checked =
@@ -67,15 +68,26 @@ std::shared_ptr<Launch> Launches::begin(const Span& span) {
   return launch;
 }
 
-SharedLaunch Launches::end(const Span& span) {
-  std::vector<SharedLaunch>& open = open_[span.begin.thread];
+SharedLaunch Launches::find(const Span& span) {
+  const std::vector<SharedLaunch>& open = open_[span.begin.thread];
   const auto found = std::find_if(open.rbegin(), open.rend(), [&](const SharedLaunch& launch) {
     return launch->span_id == span.id;
   });
-  if (found == open.rend()) return nullptr;
-  SharedLaunch launch = *found;
-  open.erase(std::next(found).base());
-  return launch;
+  return found == open.rend() ? nullptr : *found;
+}
+
+void Launches::close(const Launch& launch) {
+  std::vector<SharedLaunch>& open = open_[launch.thread];
+  const auto found = std::find_if(open.rbegin(), open.rend(), [&](const SharedLaunch& other) {
+    return other.get() == &launch;
+  });
+  if (found != open.rend()) open.erase(std::next(found).base());
+}
+
+// It may have written after a check that another launch made while it ran.
+void Launches::end_unchecked(const SharedLaunch& launch) {
+  close(*launch);
+  last_checked_ = std::min(last_checked_, launch->number - 1);
 }
 
 Interval Launches::interval_until(std::uint64_t last_begun, const SharedLaunch& current) const {
@@ -102,6 +114,7 @@ Interval Launches::interval_before(const SharedLaunch& launch) {
 }
 
 Interval Launches::interval_through(const SharedLaunch& launch) {
+  close(*launch);
   Interval interval = interval_until(count_, launch);
   if (last_checked_ >= count_) {
     interval.holds = Interval::Holds::one_launch;

@@ -15,6 +15,7 @@ namespace kp::view_check {
 /// A kernel or a deep copy.
 struct Launch {
   std::uint64_t span_id = 0;
+  std::uint32_t thread = 0;
   std::uint64_t number = 0;  ///< Counts all launches of the process, from 1.
   std::uint64_t call = 0;    ///< Counts those of its label, from 1. It is 0 if that is not known.
   bool is_checked = false;
@@ -57,7 +58,9 @@ class Launches {
   /// Null for a kernel that Kokkos runs as a step of a copy or of another kernel.
   std::shared_ptr<Launch> begin(const Span& span);
   /// The launch that `begin` returned, if any.
-  SharedLaunch end(const Span& span);
+  SharedLaunch find(const Span& span);
+  /// A launch stays open until this or `interval_through` is called for it.
+  void end_unchecked(const SharedLaunch& launch);
 
   /// Whether the launch at which checks start has come.
   bool has_reached_start() const { return count_ + 1 >= options_.first_launch; }
@@ -72,6 +75,7 @@ class Launches {
   enum class Choice : std::uint8_t { not_asked, chosen, left_out };
 
   bool is_chosen(const Span& span);
+  void close(const Launch& launch);
   Interval interval_until(std::uint64_t last_begun, const SharedLaunch& current) const;
 
   const Options& options_;
