@@ -66,11 +66,20 @@ void count_fault(Tallies& tallies, Fault fault, const Tally& more) {
   }
 }
 
+/// How many of `most` words equal the first. It goes in long steps, and may leave the last few out.
+std::size_t equal_words_at(const std::uint64_t* words, std::size_t most) {
+  constexpr std::size_t step = 8 * words_in_block;
+  std::size_t count = 1;
+  while (count + step <= most && words[count] == words[0] &&
+         std::equal(words + count, words + count + step, words + count - 1))
+    count += step;
+  return count;
+}
+
 /// For `repeats` equal words from `position` on.
 void add_word(Suspects& suspects, std::uint64_t word, std::size_t position, std::size_t repeats) {
   std::array<std::uint32_t, 2> halves{};
   std::memcpy(halves.data(), &word, sizeof word);
-  if (!may_be_suspect(halves[0]) && !may_be_suspect(halves[1])) return;
   if (const auto fault = fault_of_double(word))
     count_fault(suspects.doubles, *fault, {repeats, position, tag_of_computed_double(word)});
   for (std::size_t side = 0; side < halves.size(); ++side) {
@@ -86,16 +95,22 @@ void add_word(Suspects& suspects, std::uint64_t word, std::size_t position, std:
 }  // namespace
 
 void Suspects::add(const Words& words) {
-  for (std::size_t start = 0; start < words.count; start += words_in_block) {
+  for (std::size_t start = 0, end = 0; start < words.count; start = end) {
     const std::uint64_t* const block = words.data + start;
-    const std::size_t size = std::min(words_in_block, words.count - start);
-    if (size == words_in_block && !may_hold_suspect(block)) continue;
-    if (std::equal(block + 1, block + size, block)) {  // As unwritten memory is.
-      add_word(*this, block[0], words.position + start, size);
+    end = std::min(start + words_in_block, words.count);
+    if (end - start == words_in_block && !may_hold_suspect(block)) continue;
+    const std::size_t repeats = equal_words_at(block, words.count - start);
+    if (repeats > 1) {  // As in unwritten memory.
+      add_word(*this, *block, words.position + start, repeats);
+      end = start + repeats;
       continue;
     }
-    for (std::size_t index = 0; index < size; ++index)
-      add_word(*this, block[index], words.position + start + index, 1);
+    for (std::size_t index = start; index < end; ++index) {
+      const std::uint64_t word = words.data[index];
+      if (may_be_suspect(static_cast<std::uint32_t>(word)) ||
+          may_be_suspect(static_cast<std::uint32_t>(word >> 32U)))
+        add_word(*this, word, words.position + index, 1);
+    }
   }
 }
 

@@ -25,9 +25,12 @@ bool has_any(const Tallies& tallies) {
 }  // namespace
 
 void TypeGuess::add(const Words& words) {
-  for (std::size_t index = 0; index < words.count; ++index) {
+  constexpr std::size_t sample_size = 2048;
+  for (std::size_t index = 0, taken = 0; index < words.count && taken < sample_size; ++index) {
     const std::uint64_t word = words.data[index];
+    if (index > 0 && word == words.data[index - 1]) continue;
     if (word << 1U == 0 || tag_of_untouched(word) != 0) continue;
+    ++taken;
     const bool holds_suspect = is_suspect(word);
     if (!holds_suspect) doubles_.add(is_usual_double(word));
     for (std::size_t side = 0; side < floats_.size(); ++side) {
@@ -39,7 +42,8 @@ void TypeGuess::add(const Words& words) {
 }
 
 // A double's pattern has 64 bits and is no accident, so it needs little support: a struct may be
-// mostly integers. A float's 32 bits do turn up by chance in a large View of another type.
+// mostly integers. A float's 32 bits do turn up by chance, even in a struct of floats that has
+// one double or hash.
 ValueType TypeGuess::type_for(const Suspects& suspects) const {
   const auto has = [&](Fault fault) {
     return suspects.doubles[static_cast<std::size_t>(fault)].count > 0;
@@ -49,7 +53,7 @@ ValueType TypeGuess::type_for(const Suspects& suspects) const {
   const bool may_be_all_int_max =
       suspects.has_gpu_nans && (floats_[0].values == 0 || floats_[1].values == 0);
   const bool are_floats = has_any(suspects.floats) && !may_be_all_int_max &&
-                          floats_[0].is_at_least(90) && floats_[1].is_at_least(90);
+                          floats_[0].is_at_least(100) && floats_[1].is_at_least(100);
   return are_floats ? ValueType::floats : ValueType::unknown;
 }
 

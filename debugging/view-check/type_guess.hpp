@@ -13,6 +13,7 @@ namespace kp::view_check {
 /// NaN, and the lower halves of doubles are of any size.
 class TypeGuess {
  public:
+  /// Takes a sample of them.
   void add(const Words& words);
 
   /// `doubles` or `floats` if the suspects are credible as such, and else `unknown`.

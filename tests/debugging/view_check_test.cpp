@@ -113,6 +113,50 @@ TEST(ViewCheck, GoesOnAfterAKernelThrowsAndAdmitsThatOneMayStillRun) {
                                  "  or else by kernel \"never ends\" (call 1, launch 2), which"));
 }
 
+TEST(ViewCheck, UncheckedKernelAroundACheckedOneIsNotTakenForHostCode) {
+  const CheckedRun run(
+      [](MockKokkos& kokkos) {
+        MockView view(kokkos, "u");
+        kokkos.parallel_for("outer", [&] {
+          kokkos.parallel_for("inner");
+          view.set(1, hardware_nan);
+        });
+        view.free(kokkos);
+      },
+      {{"KOKKOS_TOOLS_CHECK_KERNELS", "inner"}});
+  EXPECT_THAT(run.err, HasSubstr("written by one of launches 1 to 2 or"));
+}
+
+// Label: threads
+TEST(ViewCheck, ThreadsMayLaunchAndAllocateAtOnce) {
+  const CheckedRun run([](MockKokkos& kokkos) {
+    const auto work = [&] {
+      for (int step = 0; step < 50; ++step) {
+        MockView view(kokkos, "own");
+        kokkos.region("task", [&] { kokkos.parallel_for("work"); });
+        view.free(kokkos);
+      }
+    };
+    std::thread other(work);
+    work();
+    other.join();
+  });
+  EXPECT_EQ(run.err, "");
+  EXPECT_EQ(run.out, "KokkosP: view-check found nothing in 201 checks of 100 Views\n");
+}
+
+TEST(ViewCheck, CountsLongRunsExactly) {
+  const CheckedRun run([](MockKokkos& kokkos) {
+    MockView view(kokkos, "u", 5003);
+    kokkos.parallel_for("fill", [&] {
+      view.fill(hardware_nan);
+      for (const std::size_t index : {0U, 1U, 700U, 3000U}) view.set(index, 1.0);
+    });
+    view.free(kokkos);
+  });
+  EXPECT_THAT(run.err, HasSubstr("has 4,999 NaNs, the first at index 2\n"));
+}
+
 TEST(ViewCheck, OtherTypesAreNoFinding) {
   const CheckedRun run(
       [](MockKokkos& kokkos) {
@@ -124,6 +168,7 @@ TEST(ViewCheck, OtherTypesAreNoFinding) {
         MockView bits(kokkos, "bit set");
         MockView padded(kokkos, "padded structs");
         MockView doubles(kokkos, "doubles", 1000);
+        MockView particles(kokkos, "15 floats and a hash", 800);
         kokkos.parallel_for("fill", [&] {
           on_gpu.fill(INT_MAX);
           minus_one.fill(-1);
@@ -135,13 +180,17 @@ TEST(ViewCheck, OtherTypesAreNoFinding) {
           counts.set(7, 0x7f800000);
           for (unsigned index = 0; index < 1000; ++index) doubles.set(index, std::sqrt(index));
           doubles.set(2 * 50, 0x7fc00000);  // The lower half of a double, by chance.
+          particles.fill(1.5F);
+          for (unsigned index = 0; index < 100; ++index)
+            particles.set(std::size_t{16} * index, index == 50 ? 0x7fc00000 : index * 2654435761U);
         });
-        for (const MockView* view : {&on_gpu, &minus_one, &counts, &bits, &padded, &doubles})
+        for (const MockView* view :
+             {&on_gpu, &minus_one, &counts, &bits, &padded, &doubles, &particles})
           view->free(kokkos);
       },
       {}, MockOptions::gpu());
   EXPECT_EQ(run.err, "");
-  EXPECT_EQ(run.out, "KokkosP: view-check found nothing in 3 checks of 6 Views\n");
+  EXPECT_EQ(run.out, "KokkosP: view-check found nothing in 3 checks of 7 Views\n");
 }
 
 TEST(ViewCheck, PoisonIsAFindingOnlyAfterArithmeticAndSurvivesConversions) {
