@@ -179,7 +179,7 @@ TEST(ViewCheck, OtherTypesAreNoFinding) {
           }
           counts.set(7, 0x7f800000);
           for (unsigned index = 0; index < 1000; ++index) doubles.set(index, std::sqrt(index));
-          doubles.set(2 * 50, 0x7fc00000);  // The lower half of a double, by chance.
+          doubles.set(100, 0x7fc00000);  // The lower half of a double, by chance.
           particles.fill(1.5F);
           for (unsigned index = 0; index < 100; ++index)
             particles.set(std::size_t{16} * index, index == 50 ? 0x7fc00000 : index * 2654435761U);
