@@ -21,13 +21,15 @@ std::string Launch::text() const {
 }
 
 void Launches::push_region(const Span& region) {
-  regions_[region.begin.thread].emplace_back(region.id, region.label);
+  auto& regions = regions_[region.begin.thread];
+  regions.push_back(std::make_shared<Region>(
+      Region{region.id, std::string(region.label), regions.empty() ? nullptr : regions.back()}));
 }
 
 void Launches::pop_region(const Span& region) {
   auto& regions = regions_[region.begin.thread];
   const auto found = std::find_if(regions.rbegin(), regions.rend(),
-                                  [&](const auto& open) { return open.first == region.id; });
+                                  [&](const auto& open) { return open->span_id == region.id; });
   if (found != regions.rend()) regions.erase(std::next(found).base());
 }
 
@@ -41,16 +43,18 @@ bool Launches::is_chosen(const Span& span) {
   return choice == Choice::chosen;
 }
 
-std::shared_ptr<Launch> Launches::begin(const Span& span) {
-  std::vector<SharedLaunch>& open = open_[span.begin.thread];
-  const bool is_copy = span.kind == Kind::copy;
-  if (!open.empty() && !is_copy) {
-    const Launch& around = *open.back();
-    if (around.is_copy ? is_step_of_operation(span.kind, span.label, Kind::copy, around.label)
-                       : is_part_of_kernel(span.label, around.label))
-      return nullptr;
-  }
+bool Launches::is_step_of_open_launch(const Span& span) const {
+  const auto found = std::find_if(open_.rbegin(), open_.rend(), [&](const SharedLaunch& launch) {
+    return launch->thread == span.begin.thread;
+  });
+  if (found == open_.rend() || span.kind == Kind::copy) return false;
+  const Launch& around = **found;
+  return around.is_copy ? is_step_of_operation(span.kind, span.label, Kind::copy, around.label)
+                        : is_part_of_kernel(span.label, around.label);
+}
 
+std::shared_ptr<Launch> Launches::begin(const Span& span) {
+  if (is_step_of_open_launch(span)) return nullptr;
   auto launch = std::make_shared<Launch>();
   launch->span_id = span.id;
   launch->thread = span.begin.thread;
@@ -58,35 +62,30 @@ std::shared_ptr<Launch> Launches::begin(const Span& span) {
   launch->call = span.label_id == Span::no_label_id ? 0 : ++calls_[span.label_id];
   launch->is_checked =
       count_ >= options_.first_launch && is_chosen(span) && count_chosen_++ % options_.every == 0;
-  launch->is_copy = is_copy;
+  launch->is_copy = span.kind == Kind::copy;
   launch->label = span.label;
-  if (is_copy) launch->source = span.copy->from.label;
-  if (launch->is_checked) {
-    for (const auto& region : regions_[span.begin.thread]) launch->regions.push_back(region.second);
-  }
-  open.push_back(launch);
+  if (launch->is_copy) launch->source = span.copy->from.label;
+  const auto& regions = regions_[span.begin.thread];
+  if (!regions.empty()) launch->region = regions.back();
+  open_.push_back(launch);
   return launch;
 }
 
-SharedLaunch Launches::find(const Span& span) {
-  const std::vector<SharedLaunch>& open = open_[span.begin.thread];
-  const auto found = std::find_if(open.rbegin(), open.rend(), [&](const SharedLaunch& launch) {
+SharedLaunch Launches::find(const Span& span) const {
+  const auto found = std::find_if(open_.rbegin(), open_.rend(), [&](const SharedLaunch& launch) {
     return launch->span_id == span.id;
   });
-  return found == open.rend() ? nullptr : *found;
+  return found == open_.rend() ? nullptr : *found;
 }
 
-void Launches::close(const Launch& launch) {
-  std::vector<SharedLaunch>& open = open_[launch.thread];
-  const auto found = std::find_if(open.rbegin(), open.rend(), [&](const SharedLaunch& other) {
-    return other.get() == &launch;
-  });
-  if (found != open.rend()) open.erase(std::next(found).base());
+void Launches::close(const SharedLaunch& launch) {
+  const auto found = std::find(open_.rbegin(), open_.rend(), launch);
+  if (found != open_.rend()) open_.erase(std::next(found).base());
 }
 
 // It may have written after a check that another launch made while it ran.
 void Launches::end_unchecked(const SharedLaunch& launch) {
-  close(*launch);
+  close(launch);
   last_checked_ = std::min(last_checked_, launch->number - 1);
 }
 
@@ -95,11 +94,9 @@ Interval Launches::interval_until(std::uint64_t last_begun, const SharedLaunch& 
   if (last_begun > last_checked_) interval.holds = Interval::Holds::several_launches;
   interval.previous = last_ended_;
   interval.current = current;
-  for (const auto& [thread, open] : open_) {
-    for (const SharedLaunch& launch : open) {
-      if (launch != current) interval.unfinished = launch;
-    }
-  }
+  const auto other = std::find_if(open_.rbegin(), open_.rend(),
+                                  [&](const SharedLaunch& launch) { return launch != current; });
+  if (other != open_.rend()) interval.unfinished = *other;
   interval.last_checked = last_checked_;
   interval.last_begun = last_begun;
   return interval;
@@ -114,7 +111,7 @@ Interval Launches::interval_before(const SharedLaunch& launch) {
 }
 
 Interval Launches::interval_through(const SharedLaunch& launch) {
-  close(*launch);
+  close(launch);
   Interval interval = interval_until(count_, launch);
   if (last_checked_ >= count_) {
     interval.holds = Interval::Holds::one_launch;

@@ -12,6 +12,12 @@
 
 namespace kp::view_check {
 
+struct Region {
+  std::uint64_t span_id = 0;
+  std::string label;
+  std::shared_ptr<const Region> outer;
+};
+
 /// A kernel or a deep copy.
 struct Launch {
   std::uint64_t span_id = 0;
@@ -21,10 +27,9 @@ struct Launch {
   bool is_checked = false;
   bool is_copy = false;
   std::string label;
-  std::string source;  ///< Of a copy.
-  /// These two are kept only for a launch that is checked.
-  std::vector<std::string> regions;
-  std::string stack;
+  std::string source;                    ///< Of a copy.
+  std::shared_ptr<const Region> region;  ///< The innermost.
+  std::string stack;                     ///< Empty unless the Views were checked at its begin.
 
   /// Such as `kernel "flux" (call 3, launch 17)`.
   std::string text() const;
@@ -58,7 +63,7 @@ class Launches {
   /// Null for a kernel that Kokkos runs as a step of a copy or of another kernel.
   std::shared_ptr<Launch> begin(const Span& span);
   /// The launch that `begin` returned, if any.
-  SharedLaunch find(const Span& span);
+  SharedLaunch find(const Span& span) const;
   /// A launch stays open until this or `interval_through` is called for it.
   void end_unchecked(const SharedLaunch& launch);
 
@@ -75,12 +80,13 @@ class Launches {
   enum class Choice : std::uint8_t { not_asked, chosen, left_out };
 
   bool is_chosen(const Span& span);
-  void close(const Launch& launch);
+  bool is_step_of_open_launch(const Span& span) const;
+  void close(const SharedLaunch& launch);
   Interval interval_until(std::uint64_t last_begun, const SharedLaunch& current) const;
 
   const Options& options_;
-  std::map<std::uint32_t, std::vector<std::pair<std::uint64_t, std::string>>> regions_;
-  std::map<std::uint32_t, std::vector<SharedLaunch>> open_;  ///< Both by thread.
+  std::map<std::uint32_t, std::vector<std::shared_ptr<const Region>>> regions_;  ///< By thread.
+  std::vector<SharedLaunch> open_;  ///< Those of all threads, in the order of their begins.
   PerLabel<std::uint64_t> calls_;
   PerLabel<Choice> choices_;
   std::uint64_t count_ = 0;

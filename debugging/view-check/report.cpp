@@ -54,9 +54,9 @@ std::string indented_lines(const std::vector<std::string>& lines, const std::str
 
 std::string regions_line(const Launch& launch, const std::string& indent) {
   std::string path;
-  for (const std::string& region : launch.regions)
-    path += (path.empty() ? "" : " > ") + printable(region);
-  return launch.regions.empty() ? "" : indent + "in region " + path + '\n';
+  for (const Region* region = launch.region.get(); region != nullptr; region = region->outer.get())
+    path.insert(0, (region->outer ? " > " : "") + printable(region->label));
+  return launch.region ? indent + "in region " + path + '\n' : "";
 }
 
 std::string view_line(const Finding& finding) {
