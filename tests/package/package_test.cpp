@@ -36,6 +36,7 @@ TEST(Package, WorksAfterItIsMovedAndServesOutsideProjects) {
   const std::string lib = folder.path("moved prefix/lib/");
   const std::string bin = folder.path("moved prefix/bin/");
   EXPECT_THAT(folder.run({"ldd", lib + "libkp_hwm.so"}).out, HasSubstr(lib + "libkp_core.so"));
+  EXPECT_EQ(folder.run({lib + "kp/resolve-stacks", "places", "--", "no stack"}).out, "\n");
 
   build_outside(folder, "example/own-tool", "tool");
   const Outcome example =
