@@ -21,15 +21,15 @@ constexpr bool may_be_suspect(std::uint32_t half) {
 }
 
 /// Nearly all of a check's time is spent here. The vector type makes it fast at any optimization.
+template <bool with_gpu_nans>
 bool may_hold_suspect(const std::uint64_t* block) {
   using Halves [[gnu::vector_size(16)]] = std::int32_t;
   Halves hits{};
-#pragma GCC unroll 16
   for (std::size_t index = 0; index < words_in_block; index += 2) {
     Halves halves;
     std::memcpy(&halves, block + index, sizeof halves);
-    hits |= ((halves & std::int32_t{tested_bits}) == std::int32_t{float_infinity}) |
-            (halves == std::int32_t{gpu_float_nan});
+    hits |= (halves & std::int32_t{tested_bits}) == std::int32_t{float_infinity};
+    if constexpr (with_gpu_nans) hits |= halves == std::int32_t{gpu_float_nan};
   }
   return (hits[0] | hits[1] | hits[2] | hits[3]) != 0;
 }
@@ -98,7 +98,9 @@ void Suspects::add(const Words& words) {
   for (std::size_t start = 0, end = 0; start < words.count; start = end) {
     const std::uint64_t* const block = words.data + start;
     end = std::min(start + words_in_block, words.count);
-    if (end - start == words_in_block && !may_hold_suspect(block)) continue;
+    if (end - start == words_in_block &&
+        !(counts_gpu_nans ? may_hold_suspect<true>(block) : may_hold_suspect<false>(block)))
+      continue;
     const std::size_t repeats = equal_words_at(block, words.count - start);
     if (repeats > 1) {  // As in unwritten memory.
       add_word(*this, *block, words.position + start, repeats);
