@@ -22,6 +22,7 @@ target_sources(kp_core PRIVATE
   merging/rank_link.cpp
   saving/fatal_signals.cpp
   saving/run_saver.cpp
+  saving/stall_watch.cpp
   saving/watcher.cpp
   setup/build_id.cpp
   setup/module.cpp

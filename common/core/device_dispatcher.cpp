@@ -199,6 +199,7 @@ void DeviceDispatcher::finished(std::vector<DeviceRecord>& records) noexcept {
   contain_failure([&] {
     const std::lock_guard lock(ledger_mutex_);
     enter_launches();
+    records_so_far_ += records.size();
     for (DeviceRecord& record : records) {
       const SpanKey key = ledger_.add_record(record);
       const DeviceSpan span{key.traits.kind, key.label->text, key.label->id, record.gpu,

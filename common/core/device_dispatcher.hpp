@@ -37,6 +37,8 @@ class DeviceDispatcher final : DeviceSink {
   /// For the profile: why the GPU's times are missing for all or part of the run. Takes no lock.
   void add_notes_to(std::vector<RepairNote>& notes) const;
 
+  std::uint64_t records_so_far() const { return records_so_far_; }
+
   /// Takes in the records that are ready.
   void collect();
   /// For a process that is about to die: takes in all records, at the price of unfinished ones.
@@ -82,6 +84,7 @@ class DeviceDispatcher final : DeviceSink {
   SingleWriterAtomic<DeviceMonitor*> monitor_;
   std::atomic<bool> has_stopped_{false};
   std::atomic<bool> has_failed_{false};
+  std::atomic<std::uint64_t> records_so_far_{0};
 
   /// The application's threads take only this lock, which no one holds for long.
   ReentrantMutex launches_mutex_;

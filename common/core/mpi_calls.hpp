@@ -5,6 +5,7 @@
 #include <atomic>
 #include <cstdint>
 
+#include "base/text/strings.hpp"
 #include "kp/api.hpp"
 
 namespace kp {
@@ -21,6 +22,13 @@ struct MpiFunction {
 /// a callback, after the run, and on a thread that has raised no Kokkos event.
 KP_API std::uint64_t begin_mpi_call(MpiFunction& function, std::uint64_t reduced_values) noexcept;
 KP_API void end_mpi_call(std::uint64_t id) noexcept;
+
+/// Whether an MPI function returns at once, so that programs wait by calling it in a loop.
+constexpr bool is_mpi_poll(std::string_view name) {
+  return starts_with(name, "MPI_Test") || starts_with(name, "MPI_Request_get_status") ||
+         name == "MPI_Iprobe" || name == "MPI_Improbe" || name == "MPI_Win_test" ||
+         name == "MPI_Parrived";
+}
 
 /// A second base, for a listener whose `begin` and `end` also take spans of `Kind::mpi`.
 class KP_API MpiListener {

@@ -134,12 +134,12 @@ void Reporting::resume() {
   finished_tools_ = 0;
 }
 
-void Reporting::save(std::string_view cause, Reporter::Saving occasion) {
+void Reporting::save(const Describe& describe, Reporter::Saving occasion) {
   const auto is_due = [occasion](const LoadedTool& loaded) { return loaded.saves_on(occasion); };
   if (!chain_.has(is_due) || have_all_tools_finished()) return;
   Snapshot now = snapshot();
   now.run.finalized = false;
-  const Interruption interruption{std::string(cause), now.open_work()};
+  const Interruption interruption = describe(now);
 
   const std::lock_guard lock(mutex_);
   if (have_all_tools_finished()) return;

@@ -27,17 +27,25 @@ class Reporting {
   void resume();
   bool have_all_tools_finished() const { return finished_tools_ == chain_.tools().size(); }
 
+  using Describe = std::function<Interruption(const Snapshot&)>;
   /// Lets the tools that save on this occasion write the run so far.
-  void save(std::string_view cause, Reporter::Saving occasion);
+  void save(const Describe& describe, Reporter::Saving occasion);
+  void save(std::string_view cause, Reporter::Saving occasion) {
+    save(
+        [&](const Snapshot& now) {
+          return Interruption{std::string(cause), now.open_work()};
+        },
+        occasion);
+  }
+  enum class Gpus : std::uint8_t { may_be_busy, idle };
+  Snapshot snapshot(Gpus gpus = Gpus::may_be_busy);
   void release_memory_if_large() const;
 
  private:
-  enum class Gpus : std::uint8_t { may_be_busy, idle };
   /// Reporters share a profile if they follow as many selectors, and both or neither get GPU times.
   using ProfileVariant = std::pair<std::uint8_t, bool>;
   using Profiles = std::map<ProfileVariant, Profile>;
 
-  Snapshot snapshot(Gpus gpus = Gpus::may_be_busy);
   ProfileVariant variant_of(const LoadedTool& loaded) const;
   Profile profile_for(const LoadedTool& loaded, const Snapshot& snapshot) const;
   /// Frees the snapshot.

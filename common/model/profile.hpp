@@ -13,6 +13,7 @@
 #include "model/call_tree.hpp"
 #include "model/device_use.hpp"
 #include "model/hardware.hpp"
+#include "model/interruption.hpp"
 #include "model/metrics.hpp"
 
 namespace kp {
@@ -30,22 +31,6 @@ constexpr std::string_view method_name(TimingMethod method) {
   constexpr std::array<std::string_view, 5> names{"host", "fenced", "device", "launch", "unknown"};
   return names.at(static_cast<std::size_t>(method));
 }
-
-/// A region, kernel, copy, fence or MPI call that had begun and not ended.
-struct OpenWork {
-  std::uint64_t thread = 0;
-  Kind kind = Kind::region;
-  std::string name;    ///< As a report shows it.
-  double seconds = 0;  ///< Since it began.
-};
-
-/// Why a profile was taken before the end of its run, and what was going on then.
-struct Interruption {
-  static constexpr std::string_view snapshot = "snapshot";
-
-  std::string cause;           ///< A signal's name, or `snapshot`. Empty in a complete profile.
-  std::vector<OpenWork> open;  ///< By thread, and then outermost first.
-};
 
 struct Allocation {
   std::string label;

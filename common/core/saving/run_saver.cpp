@@ -5,6 +5,7 @@
 #include "base/system/in_handler.hpp"
 #include "core/dispatcher.hpp"
 #include "core/merging/job_merge.hpp"
+#include "kp/output.hpp"
 
 namespace kp {
 
@@ -33,6 +34,7 @@ void RunSaver::start() {
     constexpr double default_seconds = 60;
     schedule_ = SnapshotSchedule(
         read_number(setting::snapshot_seconds, 0).value_or(default_seconds), launcher_rank());
+    stalls_ = StallWatch(read_number(setting::stall_seconds, 0).value_or(0));
   }
   // A first extra thread makes glibc lock its heap. A signal handler that allocates or exits, which
   // many programs get away with, can then hang. So a process with one thread keeps it that way,
@@ -56,9 +58,22 @@ void RunSaver::every_second() {
   dispatcher_.devices().collect();
   dispatcher_.accountant().collect_samples();
   flush_logs();
-  if (!schedule_.take_if_due(static_cast<double>(dispatcher_.spans().clock().now_ns()) * 1e-9))
-    return;
-  dispatcher_.reporting().save(Interruption::snapshot, saved_on_schedule_);
+  const double now = seconds_of(dispatcher_.spans().clock().now_ns());
+  const StallWatch::Change change =
+      stalls_.look(now, dispatcher_.threads().newest(), dispatcher_.devices().records_so_far());
+  // After a stall has ended, its snapshot must not go on saying that the job hangs.
+  if (schedule_.take_if_due(now) || change != StallWatch::Change::none) save_snapshot();
+  if (change != StallWatch::Change::stalled) return;
+  for (const std::string& line : stalls_.message_lines(dispatcher_.reporting().snapshot()))
+    warn(line);
+}
+
+void RunSaver::save_snapshot() {
+  const auto describe = [this](const Snapshot& now) -> Interruption {
+    if (stalls_.is_stalled()) return {std::string(Interruption::stall), stalls_.open_work(now)};
+    return {std::string(Interruption::snapshot), now.open_work()};
+  };
+  dispatcher_.reporting().save(describe, saved_on_schedule_);
   dispatcher_.reporting().release_memory_if_large();
 }
 

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "core/roles.hpp"
+#include "core/saving/stall_watch.hpp"
 #include "core/saving/watcher.hpp"
 
 namespace kp {
@@ -69,6 +70,7 @@ class RunSaver {
   bool has_logs() const;
   bool saves_on(Reporter::Saving occasion) const;
   void every_second();
+  void save_snapshot();
   void save_for_signal(int signal, bool is_fatal);
   void flush_logs();
 
@@ -76,6 +78,7 @@ class RunSaver {
   Watcher watcher_;
   std::atomic<bool> awaits_work_{false};
   SnapshotSchedule schedule_{0};
+  StallWatch stalls_;
   Reporter::Saving saved_on_schedule_ = Reporter::Saving::snapshots;
 };
 

@@ -3,17 +3,10 @@
 #include <cstdint>
 #include <string_view>
 
-#include "base/text/strings.hpp"
+#include "core/mpi_calls.hpp"
 #include "tool-support/timelines/trace_format.hpp"
 
 namespace kp {
-
-/// Whether an MPI function returns at once, so that programs wait by calling it in a loop.
-constexpr bool is_mpi_poll(std::string_view name) {
-  return starts_with(name, "MPI_Test") || starts_with(name, "MPI_Request_get_status") ||
-         name == "MPI_Iprobe" || name == "MPI_Improbe" || name == "MPI_Win_test" ||
-         name == "MPI_Parrived";
-}
 
 /// A thread can poll ten million times a second, and a slice for each call would fill the disk.
 /// So polls that closely follow each other make one slice, which is left out if it is short.

@@ -15,6 +15,7 @@ struct RankGroup {
   std::string cause;
   std::string operation;  ///< Such as `kernel "force"`. Empty if none was running.
   std::string regions;    ///< Such as `"solve" > "step"`.
+  std::string line{};     ///< Such as `halo.cpp:12`, for a stall.
   std::vector<const InterruptedRank*> ranks{};  ///< Lowest first.
   double run_seconds = 0;                       ///< The longest, like the next.
   double operation_seconds = 0;
@@ -22,8 +23,9 @@ struct RankGroup {
 
 /// Lower for a cause that says more. When one rank crashes, the launcher sends SIGTERM to the rest.
 int place_in_order(const std::string& cause) {
-  if (cause == "SIGTERM") return 2;
-  return cause == Interruption::snapshot ? 1 : 0;  // A snapshot is what SIGKILL leaves.
+  if (cause == "SIGTERM") return 3;
+  if (cause == Interruption::stall) return 1;
+  return cause == Interruption::snapshot ? 2 : 0;  // A snapshot is what SIGKILL leaves.
 }
 
 std::string quoted_short(const std::string& name) {
@@ -58,6 +60,25 @@ std::string regions_text(const std::vector<OpenWork>& open, std::uint64_t thread
   return regions;
 }
 
+/// The line of the thread's innermost span that has any, if all its calls came from one line.
+std::string line_text(const std::vector<OpenWork>& open, std::uint64_t thread,
+                      const Summary& summary) {
+  const CallTree& tree = summary.tree;
+  std::vector<SiteRow> sites;
+  auto node = tree.begin();
+  for (const OpenWork& work : open) {
+    if (work.thread != thread) continue;
+    const auto parent = static_cast<std::size_t>(node - tree.begin());
+    node = std::find_if(node + 1, tree.end(), [&](const CallNode& child) {
+      return child.parent == parent && child.kind == work.kind && child.label == work.name;
+    });
+    if (node == tree.end()) break;
+    if (!node->sites.all().empty()) sites = summary.site_names.rows(node->sites);
+  }
+  if (sites.size() != 1 || sites[0].place.file.empty()) return "";
+  return std::string(file_name_of(sites[0].place.file)) + ':' + std::to_string(sites[0].place.line);
+}
+
 std::vector<RankGroup> groups_in_order(const Summary& summary) {
   const KernelNames names{&summary};
   std::map<std::tuple<std::string, std::string, std::string>, std::size_t> index_by_place;
@@ -68,11 +89,14 @@ std::vector<RankGroup> groups_in_order(const Summary& summary) {
     const OpenWork* operation = running_operation(open);
     RankGroup place{rank.interruption.cause, "", ""};
     if (operation != nullptr) place.operation = operation_text(*operation, names);
-    if (!open.empty())
-      place.regions = regions_text(open, (operation != nullptr ? *operation : open.front()).thread);
+    const std::uint64_t thread = operation != nullptr ? operation->thread
+                                 : open.empty()       ? 0
+                                                      : open.front().thread;
+    place.regions = regions_text(open, thread);
     const auto [entry, is_new] =
         index_by_place.try_emplace({place.cause, place.operation, place.regions}, groups.size());
     RankGroup& group = is_new ? groups.emplace_back(std::move(place)) : groups[entry->second];
+    if (is_new && group.cause == Interruption::stall) group.line = line_text(open, thread, summary);
     group.ranks.push_back(&rank);
     group.run_seconds = std::max(group.run_seconds, rank.seconds);
     if (operation != nullptr)
@@ -106,11 +130,14 @@ std::string group_sentence(const RankGroup& group, bool is_first, bool is_job) {
   const std::string up_to = count > 1 ? "up to " : "";
   std::string text = is_job ? "Rank " + number(0) : "It";
   if (count > 1) text = counted(count, is_first ? "rank" : "other rank");
-  text += group.cause == Interruption::snapshot ? " left a snapshot" : " got " + group.cause;
+  text += group.cause == Interruption::snapshot ? " left a snapshot"
+          : group.cause == Interruption::stall  ? " had stalled"
+                                                : " got " + group.cause;
   if (is_first) text += " after " + up_to + seconds_text(group.run_seconds);
   if (!group.operation.empty())
     text += ", " + up_to + seconds_text(group.operation_seconds) + " into the " + group.operation;
   if (!group.regions.empty()) text += ", in the region " + group.regions;
+  if (!group.line.empty()) text += ", at " + group.line;
   if (group.operation.empty() && group.regions.empty()) text += ", outside all kernels and regions";
   if (count > 1) text += " (ranks " + first_three_of(count, number) + ')';
   return text + '.';
@@ -152,6 +179,12 @@ std::string interruption_warning(const Summary& summary, const RunCheck& files) 
   const std::vector<RankGroup> groups = groups_in_order(summary);
   std::string text =
       "The run had not ended when this profile was taken." + group_sentences(groups, is_job);
+  for (const RankGroup& group : groups) {
+    const auto hang = view_in_kernel_hang(group.ranks.front()->interruption.open);
+    if (!hang || (group.cause != Interruption::stall && group.operation_seconds < 10)) continue;
+    text += ' ' + *hang;
+    break;
+  }
   if (const auto missing = files.ranks_without_profile()) text += ' ' + *missing;
   return groups.empty() ? text : text + live_views_of(*groups.front().ranks.front(), is_job);
 }

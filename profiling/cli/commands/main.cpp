@@ -72,6 +72,9 @@ CLI::App* add_run(CLI::App& app, RunOptions& options) {
   run->add_option("-o,--output", options.folder, "The folder for the files (default: kp-run-N)")
       ->type_name("DIR");
   run->add_flag("--merge", options.merge, "Merge the ranks of an MPI job into one file");
+  add_text(*run, "--stall", options.stall_seconds,
+           "After this long without progress, say where each thread stands")
+      ->type_name("SECONDS");
   add_ignore(*run, options.ignored);
   run->prefix_command();
   run->footer("The program follows --, as in: kp run -- mpirun -np 4 ./app input");

@@ -151,6 +151,14 @@ void store_lines_of_other_ranks(const std::filesystem::path& folder, const Sourc
   });
 }
 
+void set_stall(const std::string& seconds, const ToolList& tools) {
+  if (parse_number(seconds).value_or(0) <= 0)
+    throw std::runtime_error("--stall: \"" + seconds +
+                             "\" is not a number of seconds, such as 300");
+  if (!tools.has_profile) throw std::runtime_error("--stall needs the profile: add --tool profile");
+  setenv(setting::stall_seconds.variable, seconds.c_str(), 1);
+}
+
 /// Prints the report, or says why there is none.
 void conclude(const ToolList& tools, const RunFolder& folder, const Ending& ending,
               const RunOptions& options) {
@@ -204,6 +212,7 @@ int run_command(const RunOptions& options) {
         "; use kp run [--tool NAME]... [-o DIR] [--merge] -- COMMAND");
   }
   const ToolList tools = tool_list(options.tools);
+  if (options.stall_seconds) set_stall(*options.stall_seconds, tools);
   const Launch launch = Launch::of_this_process();
   const std::string wanted =
       options.folder.empty() ? variable(setting::output_dir.variable) : options.folder;

@@ -17,17 +17,13 @@ bool tighten(PartLimits& limits, bool has_budget) {
   // The budget has the time in copies and fences already.
   if (has_budget && std::exchange(limits.traffic_tables, 0) > 0) return true;
   constexpr std::array<std::pair<std::size_t PartLimits::*, std::size_t>, 22> floors{
-      {{&PartLimits::kernels, 8},     {&PartLimits::regions, 3},
-       {&PartLimits::findings, 3},    {&PartLimits::views, 2},
-       {&PartLimits::idle_rows, 4},   {&PartLimits::kernels, 6},
-       {&PartLimits::findings, 2},    {&PartLimits::regions, 0},
-       {&PartLimits::views, 1},       {&PartLimits::spaces, 2},
-       {&PartLimits::findings, 1},    {&PartLimits::kernels, 3},
-       {&PartLimits::metrics, 1},     {&PartLimits::views, 0},
-       {&PartLimits::prose_lines, 2}, {&PartLimits::traffic_tables, 0},
-       {&PartLimits::idle_rows, 2},   {&PartLimits::metrics, 0},
-       {&PartLimits::spaces, 0},      {&PartLimits::prose_lines, 1},
-       {&PartLimits::spaces, 1},      {&PartLimits::idle_rows, 0},
+      {{&PartLimits::kernels, 8},        {&PartLimits::regions, 3},   {&PartLimits::findings, 3},
+       {&PartLimits::views, 2},          {&PartLimits::idle_rows, 4}, {&PartLimits::kernels, 6},
+       {&PartLimits::findings, 2},       {&PartLimits::regions, 0},   {&PartLimits::views, 1},
+       {&PartLimits::spaces, 2},         {&PartLimits::findings, 1},  {&PartLimits::kernels, 3},
+       {&PartLimits::metrics, 1},        {&PartLimits::views, 0},     {&PartLimits::prose_lines, 2},
+       {&PartLimits::traffic_tables, 0}, {&PartLimits::idle_rows, 2}, {&PartLimits::metrics, 0},
+       {&PartLimits::prose_lines, 1},    {&PartLimits::spaces, 1},    {&PartLimits::idle_rows, 0},
        {&PartLimits::findings, 0}}};
   for (const auto& [limit, floor] : floors) {
     if (limits.*limit <= floor) continue;
