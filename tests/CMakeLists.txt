@@ -11,7 +11,7 @@ if(CMAKE_CROSSCOMPILING_EMULATOR)
   set(kp_test_programs ${PROJECT_BINARY_DIR}/tests/emulated)
   list(JOIN CMAKE_CROSSCOMPILING_EMULATOR "' '" emulator)
   foreach(name kp kp_reader kp_json_writer kp_example
-      kp_awkward_app kp_every_event kp_mock_app kp_planted_faults kp_sample_page kp_scenarios
+      kp_awkward_app kp_every_event kp_hangs kp_mock_app kp_planted_faults kp_sample_page kp_scenarios
       kp_thread_exit_app kp_tuned_app)
     file(GENERATE OUTPUT ${kp_test_programs}/${name}
       CONTENT "#!/bin/sh\nexec '${emulator}' '$<TARGET_FILE:${name}>' \"$@\"\n"
@@ -38,13 +38,13 @@ if(NOT KokkosTools_ENABLE_TESTS)
   return()
 endif()
 
+include(node/KpNode.cmake)
+include(KpConsumers.cmake)
 if(TARGET Kokkos::kokkos)
   add_subdirectory(example)
   add_subdirectory(package)
 endif()
 
-include(node/KpNode.cmake)
-include(KpConsumers.cmake)
 add_subdirectory(common)
 add_subdirectory(debugging)
 add_subdirectory(profiling)

@@ -12,8 +12,7 @@ if(TARGET Kokkos::kokkos)
   kp_use_kokkos(kp_planted_faults)
   target_compile_options(kp_planted_faults PRIVATE -O1 -g)
   target_sources(kp_view_check_tests PRIVATE planted_faults_test.cpp)
-  target_compile_definitions(kp_view_check_tests PRIVATE
-    KP_PLANTED_FAULTS="${kp_test_programs}/kp_planted_faults" KP_HAS_LINES=$<TARGET_EXISTS:kp_vendor::libdw>)
+  target_compile_definitions(kp_view_check_tests PRIVATE KP_HAS_LINES=$<TARGET_EXISTS:kp_vendor::libdw>)
   add_dependencies(kp_view_check_tests kp_planted_faults)
 endif()
 

@@ -19,7 +19,7 @@ class PlantedFaults : public testing::Test {
 
   static Outcome run(const std::string& fault, Environment environment = {}) {
     environment["KOKKOS_PROFILE_LIBRARY"] = tool("view_check");  // Every Kokkos reads this one.
-    Outcome outcome = Sandbox().run({KP_PLANTED_FAULTS, fault}, environment);
+    Outcome outcome = Sandbox().run({test_program("kp_planted_faults"), fault}, environment);
     EXPECT_EQ(outcome.status, 0) << outcome.err;
     EXPECT_THAT(outcome.out, HasSubstr("ran to its end"));
     EXPECT_THAT(outcome.err, testing::Not(HasSubstr("cannot check")));

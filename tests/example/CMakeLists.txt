@@ -1,8 +1,19 @@
 add_executable(kp_scenarios scenarios.cpp)
 kp_use_kokkos(kp_scenarios)
 
+add_executable(kp_hangs hangs.cpp)
+kp_use_kokkos(kp_hangs)
+target_compile_options(kp_hangs PRIVATE -O0 -g1)
+if(TARGET kp_mpi_module)
+  find_package(MPI QUIET REQUIRED COMPONENTS CXX)
+  target_link_libraries(kp_hangs PRIVATE MPI::MPI_CXX)
+  target_compile_definitions(kp_hangs PRIVATE KP_HAS_MPI)
+else()
+  set(mpirun "")
+endif()
+
 math(EXPR version "${Kokkos_VERSION_MAJOR} * 100 + ${Kokkos_VERSION_MINOR}")
 
-kp_add_test(kp_real_kokkos_tests real_kokkos_test.cpp)
+kp_add_test(kp_real_kokkos_tests real_kokkos_test.cpp stall_test.cpp)
 target_compile_definitions(kp_real_kokkos_tests PRIVATE
-  KP_SCENARIOS="${kp_test_programs}/kp_scenarios" KP_KOKKOS_VERSION=${version})
+  KP_KOKKOS_VERSION=${version} KP_MPIRUN="${mpirun}" KP_HAS_LINES=$<TARGET_EXISTS:kp_vendor::libdw>)

@@ -27,8 +27,8 @@ Outcome run_on_kokkos(const Sandbox& folder, std::vector<std::string> command,
 }
 
 Outcome run_scenario(const char* name, const std::string& list, const char* global_fences = "") {
-  return run_on_kokkos(Sandbox(), {KP_SCENARIOS, name, "--kokkos-tools-args=0"}, list,
-                       {{"KOKKOS_TOOLS_GLOBALFENCES", global_fences}});
+  return run_on_kokkos(Sandbox(), {test_program("kp_scenarios"), name, "--kokkos-tools-args=0"},
+                       list, {{"KOKKOS_TOOLS_GLOBALFENCES", global_fences}});
 }
 
 TEST(Example, ChecksItsAnswerWithNoTool) {
@@ -118,7 +118,7 @@ TEST(RealKokkos, ForcedFencesLeaveOnlyTheApplicationsOwn) {
               SizeIs(kokkos_version < 305 ? 0 : 20 * events));
 
   // The sampler passes every launch here, and says when it was fenced.
-  const Outcome run = run_on_kokkos(Sandbox(), {KP_SCENARIOS, "fences"},
+  const Outcome run = run_on_kokkos(Sandbox(), {test_program("kp_scenarios"), "fences"},
                                     tools({"kokkos_sampler", "kernel_logger", "kernel_timer"}),
                                     {{"KOKKOS_TOOLS_GLOBALFENCES", "on"},
                                      {"KOKKOS_TOOLS_SAMPLER_SKIP", "0"},
@@ -148,7 +148,7 @@ TEST(RealKokkos, FinalizeFromAtexit) {
 
 TEST(RealKokkos, HelpIsPrintedAndNoFileWritten) {
   const Sandbox folder;
-  const Outcome run = run_on_kokkos(folder, {KP_SCENARIOS, "--kokkos-tools-help"},
+  const Outcome run = run_on_kokkos(folder, {test_program("kp_scenarios"), "--kokkos-tools-help"},
                                     tools({"kernel_timer", "space_time_stack"}));
   EXPECT_THAT(run.out, HasSubstr("--kokkos-tools-args=<threshold>"));
   EXPECT_THAT(folder.files(), SizeIs(0));

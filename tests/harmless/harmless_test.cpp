@@ -25,7 +25,7 @@ struct AwkwardProgram {
 std::string behaviour_of(const AwkwardProgram& program, const std::string& list, bool is_passive) {
   const Sandbox folder;
   folder.write("patterns", ".*");
-  const Outcome run = folder.run({KP_AWKWARD_APP, program.name},
+  const Outcome run = folder.run({test_program("kp_awkward_app"), program.name},
                                  {{"KOKKOS_TOOLS_LIBS", list},
                                   {"KOKKOS_TOOLS_PASSIVE", is_passive ? "on" : "off"},
                                   {"KOKKOSP_KERNEL_FILTER", folder.path("patterns")}});
@@ -90,17 +90,19 @@ INSTANTIATE_TEST_SUITE_P(
 TEST(HarmlessUnderValgrind, CrashIsStillTheProgramsOwn) {
   if (has_sanitizer() || is_emulated()) GTEST_SKIP() << "Valgrind needs a plain process";
   const Sandbox folder;
-  const Outcome run = folder.run({"valgrind", "--tool=none", KP_AWKWARD_APP, "crashes"},
-                                 {{"KOKKOS_TOOLS_LIBS", tool("profile")}});
+  const Outcome run =
+      folder.run({"valgrind", "--tool=none", test_program("kp_awkward_app"), "crashes"},
+                 {{"KOKKOS_TOOLS_LIBS", tool("profile")}});
   EXPECT_EQ(run.status, 128 + SIGSEGV) << run.err;
   EXPECT_THAT(run.err, testing::Not(testing::HasSubstr("VALGRIND INTERNAL ERROR")));
   EXPECT_THAT(folder.files(".kp.json"), testing::SizeIs(1));
 }
 
-#ifdef KP_STATIC_APP
+#ifdef KP_HAS_STATIC_APP
 TEST(HarmlessInAStaticProgram, EachToolSaysOnceThatItCannotRun) {
   for (const std::string& library : built_tools()) {
-    const Outcome run = Sandbox().run({KP_STATIC_APP}, {{"KOKKOS_TOOLS_LIBS", library}});
+    const Outcome run =
+        Sandbox().run({build_path("tests/bin/kp_static_app")}, {{"KOKKOS_TOOLS_LIBS", library}});
     EXPECT_EQ(run.status, 0) << library;
     EXPECT_EQ(run.out, "app: done\n");
     EXPECT_THAT(lines_of(run.err), testing::ElementsAre(testing::HasSubstr("linked with -static")));
@@ -112,7 +114,8 @@ TEST(ProcessPeak, IsNotThatOfWhatRanBeforeExec) {
   const Sandbox folder;
   const Outcome run = folder.fork({{"KOKKOS_TOOLS_LIBS", tool("hwm")}}, [] {
     const std::string driver(std::size_t{400} << 20U, 'x');
-    execl(KP_AWKWARD_APP, KP_AWKWARD_APP, "ordinary", nullptr);
+    const std::string app = test_program("kp_awkward_app");
+    execl(app.c_str(), app.c_str(), "ordinary", nullptr);
   });
   EXPECT_LT(std::stol(words_of(lines_with(run.out, "memory consumption").at(0)).at(6)), 300'000);
 }

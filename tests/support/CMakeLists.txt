@@ -1,10 +1,11 @@
-add_library(kp_test_support STATIC mock_kokkos.cpp replay.cpp reports.cpp sandbox.cpp text.cpp)
+add_library(kp_test_support STATIC mock_kokkos.cpp paths.cpp replay.cpp reports.cpp sandbox.cpp text.cpp)
 target_include_directories(kp_test_support PUBLIC ..)
-target_compile_definitions(kp_test_support PRIVATE
+set(paths
   KP_BUILD_DIR="${PROJECT_BINARY_DIR}"
   "KP_IS_EMULATED=$<BOOL:${CMAKE_CROSSCOMPILING_EMULATOR}>"
   KP_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
   KP_LIBRARY_SUFFIX="${CMAKE_SHARED_LIBRARY_SUFFIX}")
+set_source_files_properties(paths.cpp PROPERTIES COMPILE_DEFINITIONS "${paths}")
 target_link_libraries(kp_test_support PUBLIC kp_model Threads::Threads ${CMAKE_DL_LIBS})
 
 # These are `test_tool(name)`.

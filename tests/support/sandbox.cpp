@@ -147,45 +147,7 @@ void Sandbox::write(const std::string& name, const std::string& contents) const 
   std::ofstream(path(name), std::ios::binary) << contents;
 }
 
-std::string tool(const std::string& name) {
-  return KP_BUILD_DIR "/lib/libkp_" + name + KP_LIBRARY_SUFFIX;
-}
-
-std::vector<std::string> built_tools() {
-  std::vector<std::string> libraries;
-  for (const auto& entry : fs::directory_iterator(KP_BUILD_DIR "/lib")) {
-    if (starts_with(entry.path().filename().string(), "libkp_") && !entry.is_symlink() &&
-        entry.path().extension() == KP_LIBRARY_SUFFIX && entry.path() != tool("core")) {
-      libraries.push_back(entry.path());
-    }
-  }
-  std::sort(libraries.begin(), libraries.end());
-  return libraries;
-}
-
-std::string test_tool(const std::string& name) {
-  return KP_BUILD_DIR "/tests/lib/libkp_" + name + KP_LIBRARY_SUFFIX;
-}
-
-std::string tools(const std::vector<std::string>& names) {
-  std::string list;
-  for (const std::string& name : names) list += (list.empty() ? "" : ";") + tool(name);
-  return list;
-}
-
-bool is_emulated() { return KP_IS_EMULATED != 0; }
-
 bool has_sanitizer() { return dlsym(RTLD_DEFAULT, "__sanitizer_set_report_path") != nullptr; }
-
-std::string program(const std::string& name) {
-  return (is_emulated() ? KP_BUILD_DIR "/tests/emulated/" : KP_BUILD_DIR "/bin/") + name;
-}
-
-std::string source_path(const std::string& name) { return KP_SOURCE_DIR "/" + name; }
-
-std::string upstream_sample(const std::string& name) {
-  return read_file(source_path("tests/data/upstream/" + name));
-}
 
 std::string read_file(const std::string& path) {
   const std::ifstream file(path, std::ios::binary);

@@ -58,6 +58,10 @@ bool has_sanitizer();
 bool has_perf_events();
 /// A built program or, under an emulator, a script that starts it.
 std::string program(const std::string& name);
+/// As `program`, for one that only tests use.
+std::string test_program(const std::string& name);
+/// A file of the build tree.
+std::string build_path(const std::string& name);
 /// A file of the source tree.
 std::string source_path(const std::string& name);
 

@@ -38,8 +38,7 @@ double own_seconds_in(const Measurements& job) {
 }
 
 std::vector<Waits> waits_of(const Measurements& job, const std::vector<MetricValues>& within) {
-  // Kokkos builds a label for each even without a tool.
-  constexpr double least_seconds_per_call = 15e-9;
+  constexpr double label_seconds = 25e-9;  // Kokkos builds one for each call, before its begin.
   // After a wait the GPU is mostly idle for the next launches, which their records slow.
   constexpr double share_without_records = 0.7;
   constexpr double seconds_between_kernels = 1e-6;  // Even if they are queued already.
@@ -63,8 +62,7 @@ std::vector<Waits> waits_of(const Measurements& job, const std::vector<MetricVal
     double gpu = metrics.number(metric::gpu_idle_seconds) + busy - records +
                  metrics.number(metric::idle_after_seconds) * share_without_records;
     if (is_launch) gpu = std::max(gpu, busy + calls * seconds_between_kernels);
-    waits[index] = {node.timing.calls,
-                    std::max(host, std::min(node.timing.seconds, calls * least_seconds_per_call)),
+    waits[index] = {node.timing.calls, std::max(0.0, host) + calls * label_seconds,
                     std::max(0.0, gpu)};
   }
   return waits;

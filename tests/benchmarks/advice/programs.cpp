@@ -91,9 +91,9 @@ void small_temporary(Variant variant) {
 }
 
 void needless_initialization(Variant variant) {
-  constexpr int size = 30'000'000;
+  const int size = variant == Variant::look_alike ? 5'000'000 : 30'000'000;
   const Vector a = variant == Variant::mended ? unset("a", size) : Vector("a", size);
-  for (int step = 0; step < (variant == Variant::look_alike ? 60 : 2); ++step)
+  for (int step = 0; step < (variant == Variant::look_alike ? 500 : 2); ++step)
     Kokkos::parallel_for(
         "set", size, KOKKOS_LAMBDA(int i) { a(i) = i + step; });
 }

@@ -44,5 +44,18 @@ TEST(IdleLedger, StaysThatAreThinnedOutKeepTheirWeight) {
   EXPECT_NEAR(ledger.image(BusyTime())[&place].seconds, 0.1, 1e-9);
 }
 
+TEST(IdleLedger, WaitIsBlamedOnlyForAsLongAsItTook) {
+  BusyTime busy;
+  busy.add(0, 1000);
+  const Node wait;
+  const Node host_code;
+  IdleLedger ledger;
+  ledger.add({&host_code, 1000, 9000, 0, 1, 0, &wait, 2000});
+  ledger.add({&host_code, 9000, 9500, 0, 1, 0, &wait, 2000});
+  IdleLedger::Image image = ledger.image(busy);
+  EXPECT_DOUBLE_EQ(image[&wait].seconds_after, 1e-6);
+  EXPECT_DOUBLE_EQ(image[&host_code].seconds, 8.5e-6);
+}
+
 }  // namespace
 }  // namespace kp

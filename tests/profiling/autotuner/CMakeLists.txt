@@ -16,8 +16,7 @@ set_target_properties(kp_tuned_app PROPERTIES CXX_STANDARD 14)
 
 math(EXPR version "${Kokkos_VERSION_MAJOR} * 100 + ${Kokkos_VERSION_MINOR}")
 target_sources(kp_autotuner_tests PRIVATE real_kokkos_test.cpp)
-target_compile_definitions(kp_autotuner_tests PRIVATE
-  KP_TUNED_APP="${kp_test_programs}/kp_tuned_app" KP_KOKKOS_VERSION=${version})
+target_compile_definitions(kp_autotuner_tests PRIVATE KP_KOKKOS_VERSION=${version})
 if("TUNING" IN_LIST Kokkos_OPTIONS)
   target_compile_definitions(kp_autotuner_tests PRIVATE KP_KOKKOS_HAS_TUNING)
 endif()

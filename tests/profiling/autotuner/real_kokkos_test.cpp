@@ -15,7 +15,7 @@ using testing::SizeIs;
 
 Outcome run_tuned_app(const Sandbox& folder, const char* mode, const std::string& list,
                       bool tunes_internals = false) {
-  std::vector<std::string> command{KP_TUNED_APP, mode};
+  std::vector<std::string> command{test_program("kp_tuned_app"), mode};
   if (tunes_internals) command.emplace_back("--kokkos-tune-internals");
   Environment environment{{"OMP_PROC_BIND", "false"}, {"OMP_NUM_THREADS", "2"}};
   if (!list.empty()) {
@@ -51,7 +51,8 @@ TEST(TunedHeader, StartsTunedInTheNextKpRunByAKeyThatKeepsItsWords) {
   const auto cached = [&](Environment environment) {
     environment.insert({{"OMP_PROC_BIND", "false"}, {"OMP_NUM_THREADS", "2"}});
     const Outcome run = folder.run(
-        {program("kp"), "run", "-t", "autotuner", "--", KP_TUNED_APP, "header"}, environment);
+        {program("kp"), "run", "-t", "autotuner", "--", test_program("kp_tuned_app"), "header"},
+        environment);
     return lines_with(run.out, "(from the cache)").size();
   };
   EXPECT_EQ(cached({}), 0U);

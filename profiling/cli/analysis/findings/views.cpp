@@ -8,11 +8,14 @@ namespace {
 /// What one core takes to fill memory that it has already.
 constexpr double fill_seconds_per_byte = 1 / 10e9;
 
-/// The part of a View's initialization that is writing. The rest is page faults, which would only
-/// move to the first kernel that writes the View.
-double share_of_writing(const ViewUse& use) {
+/// The part of a View's initialization that would go. Its page faults only move, to the first
+/// kernel that writes the View. But Kokkos may zero it on one thread, and that kernel has them all.
+double share_saved(const ViewUse& use, const Hardware& hardware) {
+  if (use.page_fault_seconds == 0) return 1;
   const double writing = static_cast<double>(use.bytes) * fill_seconds_per_byte;
-  return use.page_fault_seconds > 0 ? writing / (writing + use.page_fault_seconds) : 1;
+  const bool was_serial = use.initialization_seconds > 0.7 * use.page_fault_seconds;
+  const double threads = was_serial ? std::max(1U, std::min(hardware.threads, hardware.cores)) : 1;
+  return 1 - use.page_fault_seconds / (writing + use.page_fault_seconds) / threads;
 }
 
 void check_leak(Adviser& adviser, const std::string& name, const ViewRow& view) {
@@ -33,7 +36,7 @@ bool check_repeated_allocation(Adviser& adviser, const std::string& name, const 
   constexpr double least_reallocations = 10;
   // For Kokkos's record and label, malloc and free. On a GPU it also copies a header, and fences.
   const bool is_on_gpu = use.allocator_seconds > 0 && use.fresh_bytes == 0;
-  const double bookkeeping_seconds = is_on_gpu ? 6e-6 : 150e-9;
+  const double bookkeeping_seconds = is_on_gpu ? 6e-6 : 300e-9;
   const Summary& summary = adviser.summary;
   const auto again = static_cast<double>(use.reallocations);
   // An initialization has the page faults in it.
@@ -62,25 +65,26 @@ void check_initialization(Adviser& adviser, const std::string& name, const ViewR
   constexpr double least_seconds = 5e-3;
   const Summary& summary = adviser.summary;
   const double all = summary.per_rank(view.use.initialization_seconds);
-  const double writing = all * share_of_writing(view.use);
-  const bool knows_page_faults = summary.hardware.cores > 0;
+  const double saved = all * share_saved(view.use, summary.hardware);
+  // An older profile does not say what was page faults.
+  const bool is_upper_bound = summary.hardware.cores == 0 ||
+                              (view.use.page_fault_seconds > 0 && summary.hardware.threads != 1);
   const double overwritten =
-      writing * std::min(1.0, ratio(static_cast<double>(view.overwritten),
-                                    static_cast<double>(view.use.initializations)));
+      saved * std::min(1.0, ratio(static_cast<double>(view.overwritten),
+                                  static_cast<double>(view.use.initializations)));
   const std::string idiom =
       "allocate it with Kokkos::view_alloc(Kokkos::WithoutInitializing, label).";
   if (adviser.matters(overwritten)) {
     adviser.add_for_all_ranks(
         "needless-initialization", name, view.use.sites,
         "Initialized and then wholly copied over, " + counted(view.overwritten, "time"),
-        "If no host code reads it in between, " + idiom, {overwritten, !knows_page_faults});
-  } else if (adviser.matters(writing, least_share, least_seconds)) {
+        "If no host code reads it in between, " + idiom, {overwritten, is_upper_bound});
+  } else if (adviser.matters(saved, least_share, least_seconds)) {
     adviser.add("needless-initialization", name, view.use.sites,
                 "Initializing it takes " + rounded_text(percent(all, summary.run_seconds.mean())) +
                     "% of the run" +
-                    (writing < all / 2 ? ", though most of that is page faults, which stay" : ""),
-                "If every entry is written before it is read, " + idiom,
-                {writing, !knows_page_faults});
+                    (saved < all / 2 ? ", though most of that is page faults, which stay" : ""),
+                "If every entry is written before it is read, " + idiom, {saved, is_upper_bound});
   }
 }
 

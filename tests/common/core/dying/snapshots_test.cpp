@@ -207,7 +207,8 @@ TEST(OwnThread, DoesNotKeepAProcessWhoseLastThreadHasEnded) {
   if (has_sanitizer()) GTEST_SKIP() << "A sanitizer can have a thread of its own";
   if (is_emulated()) GTEST_SKIP() << "qemu has a thread of its own, and makes up /proc/self/exe";
   const Sandbox folder;
-  const Outcome run = folder.run({KP_THREAD_EXIT_APP}, {{"KOKKOS_TOOLS_LIBS", tool("profile")}});
+  const Outcome run =
+      folder.run({test_program("kp_thread_exit_app")}, {{"KOKKOS_TOOLS_LIBS", tool("profile")}});
   EXPECT_EQ(run.status, 0);
   EXPECT_EQ(calls_in(flatten(profile_in(folder))), (Calls{{"work", 1}}));
 }

@@ -2,9 +2,7 @@
 // STAND_IN_FAILS names a function that fails, and STAND_IN_VERSION sets the interface's version.
 #include "common/sources/cuda/stand_in_cupti.hpp"
 
-#include <cupti_activity.h>
-#include <cupti_callbacks.h>
-#include <cupti_version.h>
+#include <cupti.h>
 
 #include <algorithm>
 #include <array>
@@ -29,7 +27,8 @@ constexpr std::array driver_functions{"",
                                       "cuMemsetD8Async",
                                       "cuMemcpyPeerAsync",
                                       "cuLaunchHostFunc",
-                                      "cuCtxSynchronize"};
+                                      "cuCtxSynchronize",
+                                      "cuMemAlloc_v2"};
 /// Longer than any of the headers', as those of a later release are.
 constexpr std::size_t record_bytes = 320;
 
@@ -90,8 +89,19 @@ void append(CUpti_ActivityKind kind, Record record, const GpuWork& work) {
 void record(const GpuWork& work) {
   CUpti_ActivityKernel9 kernel{};
   kernel.name = work.name;
+  kernel.gridX = work.grid[0];
+  kernel.gridY = work.grid[1];
+  kernel.gridZ = work.grid[2];
+  kernel.blockX = work.block[0];
+  kernel.blockY = work.block[1];
+  kernel.blockZ = work.block[2];
+  kernel.registersPerThread = work.registers;
+  kernel.dynamicSharedMemory = work.shared_bytes;
   CUpti_ActivityMemcpy5 copy{};
   copy.copyKind = CUPTI_ACTIVITY_MEMCPY_KIND_HTOD;
+  copy.bytes = work.pageable_bytes;
+  copy.srcKind = work.pageable_bytes > 0 ? CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE
+                                         : CUPTI_ACTIVITY_MEMORY_KIND_PINNED;
   CUpti_ActivityMemcpyPtoP4 peer_copy{};
   peer_copy.copyKind = CUPTI_ACTIVITY_MEMCPY_KIND_PTOP;
   switch (work.type) {
@@ -108,9 +118,15 @@ void record(const GpuWork& work) {
   }
 }
 
-std::uint32_t call(const char* function) {
+std::uint32_t call_with(const char* function, const char* symbol, void* argument) {
+  cuLaunchKernel_params parameters{};
+  parameters.kernelParams = &argument;
+  std::uint64_t subscribers_word = 0;
   CUpti_CallbackData data{};
   data.functionName = function;
+  data.symbolName = symbol;
+  data.functionParams = &parameters;
+  data.correlationData = &subscribers_word;
   data.correlationId = state.next_id++;
   for (const CUpti_CallbackId id : state.callbacks) {
     if (std::strcmp(driver_functions.at(id), function) != 0) continue;
@@ -145,7 +161,10 @@ extern "C" {
 
 extern const kp::test::StandInGpu stand_in_gpu;
 const kp::test::StandInGpu stand_in_gpu{
-    call,
+    [](const char* function) { return call_with(function, nullptr, nullptr); },
+    [](const char* symbol, void* argument) {
+      return call_with("cuLaunchKernel", symbol, argument);
+    },
     record,
     [](std::uint64_t records) { state.dropped += records; },
     [](std::uint32_t id) { state.next_id = id; },

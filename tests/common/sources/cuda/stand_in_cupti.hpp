@@ -1,6 +1,7 @@
 // How a test plays the driver and the GPU behind the stand-in for CUPTI.
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 namespace kp::test {
@@ -17,11 +18,18 @@ struct GpuWork {
   const char* name = "_Z13kokkos_kernelv";
   Type type = Type::kernel;
   bool has_ended = true;  ///< If not, only a forced flush gives its record, which has no times.
+  std::array<std::int32_t, 3> grid{};
+  std::array<std::int32_t, 3> block{};
+  std::uint16_t registers = 32;
+  std::int32_t shared_bytes = 0;
+  std::uint64_t pageable_bytes = 0;
 };
 
 struct StandInGpu {
   /// A call of the driver's function of that name. Returns its correlation id.
   std::uint32_t (*call)(const char* function);
+  /// `cuLaunchKernel`, for a kernel with one argument.
+  std::uint32_t (*launch_with)(const char* symbol, void* argument);
   /// Puts a record into the buffer, which is handed over on another thread when it is full.
   void (*record)(const GpuWork& work);
   void (*drop)(std::uint64_t records);

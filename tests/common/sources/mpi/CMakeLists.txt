@@ -22,9 +22,7 @@ target_compile_definitions(kp_merging_stack PRIVATE KP_STACK_MERGES=1)
 set_target_properties(kp_merging_stack PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
 kp_add_test(kp_mpi_tests mpi_test.cpp)
-target_compile_definitions(kp_mpi_tests PRIVATE
-  KP_MPI_APP="$<TARGET_FILE:kp_mpi_app>" KP_MPIRUN="${mpirun}"
-  KP_EARLY_ABI_MPI="$<TARGET_FILE:kp_early_abi_mpi>")
+target_compile_definitions(kp_mpi_tests PRIVATE KP_MPIRUN="${mpirun}")
 add_dependencies(kp_mpi_tests
   kp kp_early_abi_mpi kp_hwm_mpi kp_kernel_timer kp_merging_stack kp_mpi_app kp_other_mpi kp_reader
   kp_space_time_stack)

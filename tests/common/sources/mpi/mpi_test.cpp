@@ -23,7 +23,7 @@ struct Job : Outcome {
   explicit Job(const std::string& script, Environment environment = {}) {
     environment.insert({{"KOKKOS_TOOLS_LIBS", tools({"profile", "space_time_stack", "hwm_mpi"})},
                         {"KOKKOS_TOOLS_MERGE", "1"},
-                        {"APP", KP_MPI_APP},
+                        {"APP", test_program("kp_mpi_app")},
                         {"KP", program("kp")},
                         {"MPIRUN", KP_MPIRUN " --oversubscribe --bind-to none"},
                         {"OMPI_MCA_pml", "ob1"},
@@ -136,7 +136,8 @@ std::string app_on_other_mpi(const std::string& kind,
 }
 
 TEST(Mpi, WithTheStandardAbiOfTheSameMpiEachReports) {
-  for (const std::string& app : {app_on_other_mpi("abi"), app_on_other_mpi("", KP_EARLY_ABI_MPI)}) {
+  for (const std::string& app :
+       {app_on_other_mpi("abi"), app_on_other_mpi("", test_tool("early_abi_mpi"))}) {
     const Job job("$MPIRUN -np 2" + app);
     expect_each_on_its_own(job, 2);
     EXPECT_THAT(job.warnings(), ElementsAre(HasSubstr("uses MPI's standard ABI")));

@@ -6,7 +6,6 @@ add_executable(kp_every_event every_event_main.cpp)
 target_link_libraries(kp_every_event PRIVATE kp_test_support)
 
 kp_add_test(kp_connector_tests random_ranges_test.cpp ranges_test.cpp)
-target_compile_definitions(kp_connector_tests PRIVATE KP_EVERY_EVENT="${kp_test_programs}/kp_every_event")
 add_dependencies(kp_connector_tests kp_vendor_stand_in kp_every_event kp_roctx_connector
   kp_kernel_logger kp_foreign_probe_a)
 

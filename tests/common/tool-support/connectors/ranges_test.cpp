@@ -182,17 +182,17 @@ Lines roctx_chosen_among(const Lines& libraries) {
   for (const std::string& name : libraries) {
     folder.write("rocm/lib/" + name, read_file(test_tool("vendor_stand_in")));
   }
-  folder.run({KP_EVERY_EVENT}, {{"KOKKOS_TOOLS_LIBS", tool("roctx_connector")},
-                                {"ROCM_PATH", folder.path("rocm")},
-                                {"LD_LIBRARY_PATH", ""}});
+  folder.run({test_program("kp_every_event")}, {{"KOKKOS_TOOLS_LIBS", tool("roctx_connector")},
+                                                {"ROCM_PATH", folder.path("rocm")},
+                                                {"LD_LIBRARY_PATH", ""}});
   return folder.files(".log");
 }
 
 TEST(Roctx, PrefersTheSdksLibraryToTheOlderOne) {
-  const Outcome bare =
-      Sandbox().run({KP_EVERY_EVENT}, {{"KOKKOS_TOOLS_LIBS", tool("roctx_connector")},
-                                       {"ROCM_PATH", "absent"},
-                                       {"LD_LIBRARY_PATH", ""}});
+  const Outcome bare = Sandbox().run({test_program("kp_every_event")},
+                                     {{"KOKKOS_TOOLS_LIBS", tool("roctx_connector")},
+                                      {"ROCM_PATH", "absent"},
+                                      {"LD_LIBRARY_PATH", ""}});
   if (bare.status == 0 && bare.err.empty()) GTEST_SKIP() << "a real ROCTx would be found first";
   EXPECT_THAT(roctx_chosen_among({"libroctx64.so.4"}), ElementsAre("libroctx64.so.4.log"));
   EXPECT_THAT(roctx_chosen_among({"libroctx64.so.4", "librocprofiler-sdk-roctx.so.1"}),

@@ -52,8 +52,9 @@ TEST(Systemtap, EveryEventHitsItsProbeWithItsArguments) {
 
   const Sandbox folder;
   folder.write("probes.gdb", script + "run\n");
-  const Outcome run = folder.run({"gdb", "-nx", "-batch", "-x", "probes.gdb", KP_EVERY_EVENT},
-                                 {{"KOKKOS_TOOLS_LIBS", tool("systemtap_connector")}});
+  const Outcome run =
+      folder.run({"gdb", "-nx", "-batch", "-x", "probes.gdb", test_program("kp_every_event")},
+                 {{"KOKKOS_TOOLS_LIBS", tool("systemtap_connector")}});
   if (run.status == 127) GTEST_SKIP() << "gdb is not installed";
 
   std::string hits;

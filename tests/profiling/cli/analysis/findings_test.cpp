@@ -57,7 +57,7 @@ TEST(Findings, RepeatedAllocation) {
                   [](Summary& s) { s.view_rows["x"].use.reallocations = 0; }});
   expect_finding("repeated-allocation x",
                  [](Summary& s) {
-                   s.view_rows["x"].use = {200'000, 199'999};
+                   s.view_rows["x"].use = {500'000, 499'999};
                  },
                  {run_for_a_day});
 }
@@ -79,39 +79,88 @@ TEST(Findings, Leak) {
                  {[](Summary& s) { s.complete = false; }});
 }
 
+void make_fences_idle(Summary& summary, std::uint64_t calls, double seconds) {
+  summary.fences[0].idle = {calls, seconds};
+  summary.fences[0].idle_waits = {calls, seconds};
+}
+
+/// With a profile that says for how long each wait left the GPU idle.
+void time_by_gpu(Summary& summary) {
+  summary.timing = TimingMethod::device;
+  summary.hardware.cores = 4;
+  summary.metric_totals.add(metric::gpu_idle_seconds, 2.0);
+}
+
 TEST(Findings, SmallCopies) {
-  expect_finding("small-copies x", [](Summary& s) { s.copies[0].bytes = 800; },
-                 {run_for_a_day, [](Summary& s) { s.copies[0].all.calls = 5; },
-                  [](Summary& s) { s.copies[0].to = "UnorderedMap - size"; }});
+  const Change small_copies = [](Summary& s) {
+    s.copies[0].bytes = 800;
+    s.copies[0].useful = {100, 1};
+  };
+  expect_finding("small-copies x", small_copies,
+                 {run_for_a_day, [](Summary& s) { s.copies[0].useful.calls = 5; },
+                  [](Summary& s) { s.copies[0].to = "UnorderedMap - size"; }, time_by_gpu});
+  Summary summary = clean_run();
+  small_copies(summary);
+  for (const bool has_fences : {false, true}) {
+    summary.copies[0].has_fences = has_fences;
+    EXPECT_EQ(
+        testing::Value(find_findings(summary).at(0).remedy, testing::HasSubstr("execution space")),
+        has_fences);
+  }
 }
 
 TEST(Findings, UselessCopy) {
   expect_finding("useless-copy x",
                  [](Summary& s) {
-                   s.copies[0].onto_itself = {50, 0.5};
+                   s.copies[0].useless = {50, 0.5};
                  },
-                 {run_for_a_day});
-  expect_finding("useless-copy x",
-                 [](Summary& s) {
-                   s.copies[0].empty = {50, 0.5};
-                 },
-                 {[](Summary& s) { s.copies[0].empty.seconds = 0.01; }});
+                 {run_for_a_day, time_by_gpu});
 }
 
 TEST(Findings, IdleFence) {
-  expect_finding("idle-fence wait",
-                 [](Summary& s) {
-                   s.fences[0].idle = {50, 0.2};
-                 },
+  expect_finding("idle-fence wait", [](Summary& s) { make_fences_idle(s, 50, 0.2); },
                  {run_for_a_day});
 }
 
-TEST(Findings, BlockingReduction) {
-  expect_finding("blocking-reduction dot",
-                 [](Summary& s) {
-                   s.reduction_waits["dot"] = {50, 0.2};
-                 },
-                 {run_for_a_day, [](Summary& s) { s.reduction_waits["dot"].calls = 1; }});
+TEST(Findings, BlockingReductionCostsOnlyTheIdleTimeThatItCauses) {
+  const Change long_waits = [](Summary& s) {
+    time_by_gpu(s);
+    s.reduction_waits["dot"] = {50, 6, 0.2};
+  };
+  expect_finding("blocking-reduction dot", long_waits,
+                 {run_for_a_day, [](Summary& s) { s.reduction_waits["dot"].calls = 1; },
+                  [](Summary& s) { s.reduction_waits["dot"].gpu_seconds = 0.001; },
+                  [](Summary& s) { s.hardware.cores = 0; },  // An older profile, with so few waits.
+                  [](Summary& s) { s.timing = TimingMethod::host; }});
+  Summary summary = clean_run();
+  long_waits(summary);
+  EXPECT_EQ(find_findings(summary).at(0).seconds, 0.2);
+  EXPECT_FALSE(find_findings(summary).at(0).is_upper_bound);
+  summary.hardware.cores = 0;
+  summary.reduction_waits["dot"].calls = 100'000;
+  EXPECT_DOUBLE_EQ(find_findings(summary).at(0).seconds, 2.5);
+  EXPECT_TRUE(find_findings(summary).at(0).is_upper_bound);
+}
+
+TEST(Findings, FewBlocksAreFineIfOtherKernelsRunBesideThem) {
+  expect_finding(
+      "low-parallelism work",
+      [](Summary& s) {
+        time_by_gpu(s);
+        s.devices.kernel_seconds = 8;
+        s.kernels[0].shapes.add({{{32, 1, 1}, {128, 1, 1}, 32, 0, 0, 0, 132, 16}, 100, 8, 3200});
+      },
+      {run_for_a_day, [](Summary& s) { s.devices.kernel_seconds = 2; },
+       [](Summary& s) { s.kernels[0].label = "Kokkos::ViewCopy-1D"; }});
+}
+
+TEST(Findings, Oversubscribed) {
+  expect_finding(
+      "oversubscribed (the whole job)",
+      [](Summary& s) {
+        s.hardware = {8, 1, {}};
+      },
+      {[](Summary& s) { s.hardware.cores = 8; }, [](Summary& s) { s.hardware.cores = 0; }});
 }
 
 TEST(Findings, TinyKernels) {
@@ -148,7 +197,7 @@ TEST(Findings, RankImbalance) {
 TEST(Findings, CountsAreOfAllRanksAndTheCostOfTheAverageOne) {
   Summary summary = clean_run();
   summary.run_seconds += Spread::of(10, 1);
-  summary.fences[0].idle = {5000, 0.5};
+  make_fences_idle(summary, 5000, 0.5);
   const Finding finding = find_findings(summary).at(0);
   EXPECT_EQ(finding.evidence,
             "5,000 fences of about 100 us each followed another with no Kokkos kernel or copy "
@@ -158,14 +207,13 @@ TEST(Findings, CountsAreOfAllRanksAndTheCostOfTheAverageOne) {
 }
 
 TEST(Findings, CostliestComesFirst) {
-  EXPECT_THAT(
-      findings_after({[](Summary& s) {
-        s.view_rows["small"].leaked.bytes = 1;
-        s.view_rows["x"].leaked.bytes = 2;
-        s.fences[0].idle = {50, 0.2};
-        s.reduction_waits["dot"] = {50, 0.3};
-      }}),
-      testing::ElementsAre("blocking-reduction dot", "idle-fence wait", "leak x", "leak small"));
+  EXPECT_THAT(findings_after({[](Summary& s) {
+                s.view_rows["small"].leaked.bytes = 1;
+                s.view_rows["x"].leaked.bytes = 2;
+                make_fences_idle(s, 50, 0.2);
+                s.copies[0].useless = {50, 0.3};
+              }}),
+              testing::ElementsAre("useless-copy x", "idle-fence wait", "leak x", "leak small"));
 }
 
 }  // namespace

@@ -33,10 +33,13 @@ TEST(Launchers, EachGivesItsRankAndSizeOverTheSchedulers) {
 }
 
 TEST(Launchers, CommandInAShellFromSrunIsNoRankButWhatItLaunchesIs) {
-  const Environment task_0{
-      {"SLURM_PTY_PORT", "40000"}, {"SLURM_PROCID", "0"}, {"SLURM_STEP_NUM_TASKS", "4"},
-      {"PMI_RANK", "0"},           {"PMI_SIZE", "4"},     {"KP", program("kp")},
-      {"APP", KP_MOCK_APP}};
+  const Environment task_0{{"SLURM_PTY_PORT", "40000"},
+                           {"SLURM_PROCID", "0"},
+                           {"SLURM_STEP_NUM_TASKS", "4"},
+                           {"PMI_RANK", "0"},
+                           {"PMI_SIZE", "4"},
+                           {"KP", program("kp")},
+                           {"APP", test_program("kp_mock_app")}};
   // With `-m`, a shell starts each command in a process group of its own, as an interactive one
   // does.
   const auto on_terminal = [&](const std::string& flags, const std::string& variables) {

@@ -8,7 +8,7 @@ namespace kp::test {
 inline Outcome run_script(const Sandbox& folder, const std::string& script,
                           Environment environment = {}) {
   environment.insert({{"KP", program("kp")},
-                      {"APP", KP_MOCK_APP},
+                      {"APP", test_program("kp_mock_app")},
                       {"MPIRUN", KP_MPIRUN " --oversubscribe --bind-to none"},
                       {"TERM", "xterm"},
                       {"OMPI_ALLOW_RUN_AS_ROOT", "1"},

@@ -45,11 +45,13 @@ TEST(Run, SaysWhetherKokkosLoadedUs) {
     EXPECT_EQ(run.status, 0);
     EXPECT_THAT(run.err, AllOf(HasSubstr("never loaded"), HasSubstr("Kokkos_ENABLE_LIBDL")));
   }
-  EXPECT_THAT(run_kp(folder, {"run", "--tool", "highwater-mark", "--", KP_MOCK_APP}).err,
-              AllOf(HasSubstr("--tool profile"), Not(HasSubstr("never loaded"))));
   EXPECT_THAT(
-      run_kp(folder, {"run", "--tool", test_tool("foreign_probe_a"), "--", KP_MOCK_APP}).err,
-      HasSubstr("cannot tell"));
+      run_kp(folder, {"run", "--tool", "highwater-mark", "--", test_program("kp_mock_app")}).err,
+      AllOf(HasSubstr("--tool profile"), Not(HasSubstr("never loaded"))));
+  EXPECT_THAT(run_kp(folder, {"run", "--tool", test_tool("foreign_probe_a"), "--",
+                              test_program("kp_mock_app")})
+                  .err,
+              HasSubstr("cannot tell"));
   EXPECT_FALSE(std::filesystem::exists(folder.path("kp-run-1")));
 }
 
@@ -137,12 +139,12 @@ TEST(Run, OnlyTheLastRankReportsAndNoneWaits) {
   for (const Lines& ranks : {Lines{"0", "1", "2", "3"}, Lines{"3", "0", "2", "1"}}) {
     for (const std::string& rank : ranks) {
       const Outcome run =
-          run_kp(folder, {"run", "--", KP_MOCK_APP},
+          run_kp(folder, {"run", "--", test_program("kp_mock_app")},
                  {{"PMI_RANK", rank}, {"PMI_SIZE", "5"}, {"PBS_JOBID", ranks.front()}});
       EXPECT_THAT(run.out, Not(HasSubstr("Whole run")));
     }
   }
-  const Outcome last = run_kp(folder, {"run", "--", KP_MOCK_APP},
+  const Outcome last = run_kp(folder, {"run", "--", test_program("kp_mock_app")},
                               {{"PMI_RANK", "4"}, {"PMI_SIZE", "5"}, {"PBS_JOBID", "3"}});
   EXPECT_THAT(last.out, HasSubstr("\n5 ranks"));
   expect_run(folder, "kp-run-2", 5, 15);
@@ -182,15 +184,16 @@ TEST(Run, FindsItsToolsThroughALinkToAMovedTree) {
   EXPECT_THAT(run.out, testing::StartsWith(folder.path("tree/lib/libkp_profile")));
 }
 
-#ifdef KP_SCENARIOS
+#ifdef KP_HAS_KOKKOS
 // Label: kokkos
 TEST(Run, RealKokkosNeedsNoFlag) {
   for (const std::string start : {"$KOKKOS", "env A=1 $KOKKOS", "sh script"}) {
     const Sandbox folder;
     folder.write("script", "$KOKKOS $1");
-    const Outcome run = run_script(
-        folder, "$KP run -- " + start + " fences",
-        {{"KOKKOS", KP_SCENARIOS}, {"KOKKOS_PROFILE_LIBRARY", "a.so"}, {"OMP_PROC_BIND", "false"}});
+    const Outcome run = run_script(folder, "$KP run -- " + start + " fences",
+                                   {{"KOKKOS", test_program("kp_scenarios")},
+                                    {"KOKKOS_PROFILE_LIBRARY", "a.so"},
+                                    {"OMP_PROC_BIND", "false"}});
     EXPECT_EQ(run.status, 0);
     EXPECT_EQ(words_of(row_with(run.out, "  work ")).at(4), "10");
     // kp cannot tell which Kokkos a script starts.

@@ -18,7 +18,7 @@ TEST(Run, LeavesAnIgnoredSignalIgnored) {
 
 TEST(Run, DiesByTheProgramsSignal) {
   const Outcome run = Sandbox().fork({}, [] {
-    const Terminal terminal(80, {program("kp"), "run", KP_MOCK_APP, "kill"});
+    const Terminal terminal(80, {program("kp"), "run", test_program("kp_mock_app"), "kill"});
     std::cout << terminal.output();
     int status = 0;
     waitpid(terminal.pid(), &status, 0);
@@ -39,7 +39,7 @@ std::string signals_seen(const Sender& send, const std::string& mode = "signals"
   const Sandbox folder;
   folder.write("seen", "");
   const Outcome run = folder.fork({}, [&] {
-    const Terminal terminal(80, {program("kp"), "run", KP_MOCK_APP, mode});
+    const Terminal terminal(80, {program("kp"), "run", test_program("kp_mock_app"), mode});
     // Once one has been passed on, kp is all set up.
     await_in_log('r');
     kill(terminal.pid(), SIGUSR1);

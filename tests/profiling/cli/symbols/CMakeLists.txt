@@ -24,6 +24,5 @@ endforeach()
 target_compile_definitions(kp_planted_first PRIVATE KP_IS_FIRST)
 
 target_sources(kp_symbols_tests PRIVATE source_lines_test.cpp)
-target_compile_definitions(kp_symbols_tests PRIVATE
-  KP_PLANTED="${kp_test_programs}/kp_planted_" KP_OBJCOPY="${CMAKE_OBJCOPY}")
+target_compile_definitions(kp_symbols_tests PRIVATE KP_OBJCOPY="${CMAKE_OBJCOPY}")
 add_dependencies(kp_symbols_tests kp kp_planted_optimized kp_planted_unoptimized kp_planted_first kp_planted_second)

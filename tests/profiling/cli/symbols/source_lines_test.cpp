@@ -49,7 +49,7 @@ class PlantedPlaces : public testing::Test {
  protected:
   void install(const std::string& variant) const {
     std::filesystem::remove(app_);
-    std::filesystem::copy_file(KP_PLANTED + variant, app_);
+    std::filesystem::copy_file(test_program("kp_planted_" + variant), app_);
   }
   Outcome shell(const std::string& script) const {
     Outcome outcome = folder_.run({"sh", "-ec", script}, {{"KP", program("kp")},

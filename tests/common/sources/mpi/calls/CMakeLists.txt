@@ -65,8 +65,7 @@ target_link_libraries(kp_static_mpi_app PRIVATE kp_test_support)
 
 kp_add_test(kp_mpi_call_tests fake_mpi_test.cpp real_mpi_test.cpp)
 target_link_libraries(kp_mpi_call_tests PRIVATE kp_mpi_interception nlohmann_json::nlohmann_json)
-target_compile_definitions(kp_mpi_call_tests PRIVATE ${launchers}
-  KP_PLANTED_APPS="${PROJECT_BINARY_DIR}/tests" KP_STATIC_MPI_APP="$<TARGET_FILE:kp_static_mpi_app>")
+target_compile_definitions(kp_mpi_call_tests PRIVATE ${launchers})
 add_dependencies(kp_mpi_call_tests
   ${programs} kp kp_chrome_tracing kp_kernel_timer kp_planted_mpi_apps kp_profile kp_static_mpi_app)
 if(TARGET kp_mpi_module)

@@ -163,8 +163,8 @@ TEST(MpiCalls, OnlyAnActiveProfileRewritesAnything) {
 TEST(MpiCalls, AStaticMpiGetsOneMessage) {
   if (is_emulated()) GTEST_SKIP() << "the program needs a script to start it";
   const Sandbox folder;
-  const Outcome run =
-      folder.run({KP_STATIC_MPI_APP}, {{"KOKKOS_TOOLS_LIBS", tool("profile")}, {"PMI_RANK", "0"}});
+  const Outcome run = folder.run({build_path("tests/bin/kp_static_mpi_app")},
+                                 {{"KOKKOS_TOOLS_LIBS", tool("profile")}, {"PMI_RANK", "0"}});
   EXPECT_EQ(run.status, 0);
   EXPECT_THAT(lines_with(run.err, "MPI"),
               testing::ElementsAre(testing::HasSubstr("linked to MPI statically")));

@@ -34,7 +34,7 @@ class RealMpi : public testing::TestWithParam<std::string> {
   /// Runs two ranks of `command`, in which `$BUILT` is the folder of this MPI's programs.
   Outcome launch(const std::string& command, Environment environment = {}) const {
     environment.insert({{"KOKKOS_TOOLS_LIBS", tool("profile")},
-                        {"BUILT", KP_PLANTED_APPS "/" + GetParam()},
+                        {"BUILT", build_path("tests/" + GetParam())},
                         {"OMPI_MCA_pml", "ob1"},
                         {"OMPI_MCA_btl", "self,vader"},
                         {"OMPI_MCA_odls_base_sigkill_timeout", "0"},
