@@ -39,24 +39,26 @@ std::vector<CodeAddress> decode_stack(std::string_view text) {
 }
 
 void Sites::add(std::string_view stack, double calls) {
-  const auto place = std::partition_point(sites_.begin(), sites_.end(),
+  std::vector<Site>& sites = sites_.write();
+  const auto place = std::partition_point(sites.begin(), sites.end(),
                                           [&](const Site& site) { return site.stack < stack; });
-  if (place != sites_.end() && place->stack == stack) {
+  if (place != sites.end() && place->stack == stack) {
     place->calls += calls;
   } else {
-    sites_.insert(place, {std::string(stack), calls});
+    sites.insert(place, {std::string(stack), calls});
   }
 }
 
 Sites& Sites::operator+=(const Sites& other) {
-  for (const Site& site : other.sites_) add(site.stack, site.calls);
+  for (const Site& site : other.all()) add(site.stack, site.calls);
   return *this;
 }
 
 void Sites::scale_to(double calls) {
   double sum = 0;
-  for (const Site& site : sites_) sum += site.calls;
-  for (Site& site : sites_) site.calls = calls * ratio(site.calls, sum);
+  for (const Site& site : all()) sum += site.calls;
+  if (all().empty()) return;
+  for (Site& site : sites_.write()) site.calls = calls * ratio(site.calls, sum);
 }
 
 CodeTable& CodeTable::operator+=(const CodeTable& other) {

@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "model/rare_list.hpp"
+
 namespace kp {
 
 /// A program or shared library.
@@ -60,10 +62,10 @@ class Sites {
   void scale_to(double calls);
 
   /// In order of their text.
-  const std::vector<Site>& all() const { return sites_; }
+  const std::vector<Site>& all() const { return sites_.read(); }
 
  private:
-  std::vector<Site> sites_;
+  RareList<Site> sites_;
 };
 
 /// What a profile knows of the code that its stacks refer to.

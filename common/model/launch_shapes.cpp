@@ -23,12 +23,13 @@ double LaunchGroup::waves() const {
 }
 
 void LaunchShapes::add(const LaunchGroup& group, std::size_t most_groups) {
+  std::vector<LaunchGroup>& groups = groups_.write();
   const auto key = group_key(group.shape);
-  const auto place = std::partition_point(groups_.begin(), groups_.end(), [&](const auto& known) {
+  const auto place = std::partition_point(groups.begin(), groups.end(), [&](const auto& known) {
     return group_key(known.shape) < key;
   });
-  if (place == groups_.end() || group_key(place->shape) != key) {
-    if (groups_.size() < most_groups) groups_.insert(place, group);
+  if (place == groups.end() || group_key(place->shape) != key) {
+    if (groups.size() < most_groups) groups.insert(place, group);
     return;
   }
   if (std::pair(group.shape.blocks(), group.shape.grid) >
@@ -40,16 +41,17 @@ void LaunchShapes::add(const LaunchGroup& group, std::size_t most_groups) {
 }
 
 LaunchShapes& LaunchShapes::operator+=(const LaunchShapes& other) {
-  for (const LaunchGroup& group : other.groups_) add(group);
+  for (const LaunchGroup& group : other.all()) add(group);
   return *this;
 }
 
 void LaunchShapes::round() {
-  for (LaunchGroup& group : groups_) group.seconds = to_nanoseconds(group.seconds);
+  if (all().empty()) return;
+  for (LaunchGroup& group : groups_.write()) group.seconds = to_nanoseconds(group.seconds);
 }
 
 std::vector<LaunchGroup> LaunchShapes::longest_first() const {
-  std::vector<LaunchGroup> sorted = groups_;
+  std::vector<LaunchGroup> sorted = all();
   std::stable_sort(sorted.begin(), sorted.end(),
                    [](const auto& a, const auto& b) { return a.seconds > b.seconds; });
   return sorted;

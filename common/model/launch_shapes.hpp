@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "model/rare_list.hpp"
+
 namespace kp {
 
 /// What keeps more blocks from running on a multiprocessor at once.
@@ -61,11 +63,11 @@ class LaunchShapes {
   void round();
 
   /// In an order that does not depend on that of adding.
-  const std::vector<LaunchGroup>& all() const { return groups_; }
+  const std::vector<LaunchGroup>& all() const { return groups_.read(); }
   std::vector<LaunchGroup> longest_first() const;
 
  private:
-  std::vector<LaunchGroup> groups_;
+  RareList<LaunchGroup> groups_;
 };
 
 }  // namespace kp

@@ -24,7 +24,10 @@ void Block::poison_new(PoisonTag tag) {
   is_poisoned_ = true;
 }
 
-void Block::poison_freed(PoisonTag tag) { memory_->fill(values_, words_, poison_word(tag)); }
+void Block::poison_freed(PoisonTag tag) {
+  // An empty View's values start past its end, where a GPU's driver knows of no memory.
+  if (words_ > 0) memory_->fill(values_, words_, poison_word(tag));
+}
 
 bool Block::locate_values(bool has_any_header_by_now) {
   if (is_located_) return true;

@@ -384,6 +384,19 @@ TEST(ViewCheckOnCuda, WaitsForKernelsAndFindsTheGpusNans) {
                                         HasSubstr("\"floats\" (Cuda): 1 NaN, by kernel \"b\"")));
 }
 
+TEST(ViewCheckOnCuda, EmptyViewCostsNoMessage) {
+  const CheckedRun run(
+      [](MockKokkos& kokkos) {
+        MockView empty("empty", 0);
+        move_to_gpu(empty);
+        empty.allocate(kokkos);
+        kokkos.parallel_for("work");
+        empty.free(kokkos);
+      },
+      {}, MockOptions::gpu());
+  EXPECT_EQ(run.err, "");
+}
+
 TEST(ViewCheckOnCuda, FencesOnlyForCheckedLaunchesAndNeverWhereThatHangs) {
   const CheckedRun sparse(steps(20, 99), {{"KOKKOS_TOOLS_CHECK_EVERY", "10"}}, MockOptions::gpu());
   EXPECT_EQ(sparse.tool_fences, 2);

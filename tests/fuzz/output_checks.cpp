@@ -48,7 +48,7 @@ void check_report_json(std::string_view text, std::string_view names, bool is_cu
         R"("slowest": "outside_kernels": "leaked_bytes": "leaked_allocations":)";
     if (is_cut && contains(not_in_a_part, key)) continue;
     const std::string_view not_always_measured =
-        R"("window": "budget": "mpi": "blocked": "gpu_budget": "over_time": "gpu_busy": "file": "line":)";
+        R"("window": "budget": "mpi": "blocked": "gpu_budget": "over_time": "gpu_busy": "own_seconds": "file": "line":)";
     if (contains(not_always_measured, key)) continue;
     require(contains(R"("min": "p50": "p99": "max": "process_peak_rank":)", key),
             "only durations and a rank are unknown", line);

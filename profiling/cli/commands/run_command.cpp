@@ -200,7 +200,7 @@ void conclude(const ToolList& tools, const RunFolder& folder, const Ending& endi
         "KOKKOS_TOOLS_SNAPSHOT_SECONDS to have one sooner.");
   }
   tell(has_files ? "for the tools' files: ls " + shell_word(folder.path())
-                 : "for a report and findings, run again with --tool profile");
+                 : "for a report of where the time went, run again with --tool profile");
 }
 
 }  // namespace

@@ -17,4 +17,5 @@ add_executable(kp_resolve_stacks resolve_stacks.cpp)
 target_link_libraries(kp_resolve_stacks PRIVATE kp_symbols)
 set_target_properties(kp_resolve_stacks PROPERTIES OUTPUT_NAME resolve-stacks
   RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/kp)
+add_dependencies(kp_profile kp_resolve_stacks)  # For the message on a stall.
 install(TARGETS kp_resolve_stacks DESTINATION ${CMAKE_INSTALL_LIBDIR}/kp)

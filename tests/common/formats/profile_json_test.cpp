@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "formats/format_error.hpp"
+#include "model/profile_sum.hpp"
 #include "support/sandbox.hpp"
 #include "support/text.hpp"
 
@@ -48,6 +49,26 @@ TEST(ProfileJson, MergedVersion1OpensWhole) {
   EXPECT_EQ(profile.span_rows.at(0).kind, Kind::parallel_for);
   EXPECT_EQ(profile.span_rows.at(0).rank_seconds.max, 3);
   EXPECT_EQ(json::parse(to_profile_json(profile)), json::parse(version_1_sample("-merged")));
+}
+
+TEST(ProfileJson, WhatAdviceRestsOnOpensWholeAndMerges) {
+  const std::string sample = version_1_sample("-advice");
+  const Profile profile = from_profile_json(sample).value();
+  EXPECT_EQ(json::parse(to_profile_json(profile)), json::parse(sample));
+  Profile other = profile;
+  other.run.rank = 1;
+  other.hardware.cores = 2;
+  ProfileSum sum;
+  sum.add(profile, "a");
+  sum.add(other, "b");
+  const JobProfile job = from_profile_json<JobProfile>(to_profile_json(std::move(sum).finish())).value();
+  EXPECT_EQ(job.hardware.cores, 2U);
+  EXPECT_EQ(job.hardware.gpus.at("NVIDIA H200").multiprocessors, 132U);
+  std::uint64_t launches = 0;
+  for (const CallNode& node : job.tree) {
+    for (const LaunchGroup& group : node.shapes.all()) launches += group.launches;
+  }
+  EXPECT_EQ(launches, 400U);
 }
 
 TEST(ProfileJson, TheBudgetSlicesAndLinesOpenWhole) {

@@ -137,7 +137,7 @@ std::string app_on_other_mpi(const std::string& kind,
 
 TEST(Mpi, WithTheStandardAbiOfTheSameMpiEachReports) {
   for (const std::string& app :
-       {app_on_other_mpi("abi"), app_on_other_mpi("", test_tool("early_abi_mpi"))}) {
+       {app_on_other_mpi("abi"), app_on_other_mpi("", build_path("tests/lib/libmpi_abi.so"))}) {
     const Job job("$MPIRUN -np 2" + app);
     expect_each_on_its_own(job, 2);
     EXPECT_THAT(job.warnings(), ElementsAre(HasSubstr("uses MPI's standard ABI")));

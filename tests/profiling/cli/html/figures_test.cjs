@@ -36,7 +36,7 @@ suite("one rank", () => {
       "Fences | 3 | taking 300 ms",
     ]);
     deepEqual(await linesOf(page, ".finding li"), [
-      "wait | 3 fences of about 100 ms each followed another with no Kokkos kernel or copy between. | 300 ms, 3.0% of the run",
+      "wait | 3 fences of about 100 ms each followed another with no Kokkos kernel or copy between. | Saves at most 300 ms, 3.0% of the run",
       "y | 2.00 MiB in 1 allocation was never freed.",
     ]);
     match(await textOf(page, ".finding >> nth=0"), /keep this Kokkos::fence if/);
@@ -94,6 +94,16 @@ suite("one rank", () => {
     await page.getByLabel("Search kernels").fill(".*");
     deepEqual(await names(), []);
     match(await textOf(page, "#tables"), /No kernels match/);
+  });
+
+  pageTest("says how a kernel used the GPU and the threads", "launch-facts", async (page) => {
+    await click(page.locator("#tables"), "force");
+    const facts = await textOf(page, "#tables .details");
+    for (const fact of [/Block\W*16 × 2/, /Occupancy\W*50.0%/, /Limited by\W*blocks/, /Waves\W*2.50/])
+      match(facts, fact);
+    await click(page.locator("#tables"), "relax");
+    match(await textOf(page, "#tables"), /Threads busy\W*75.0%/);
+    match(await textOf(page, "#run"), /8 threads on 16 cores[^]*Model X \(9.0\), 132 multiprocessors/);
   });
 
   pageTest("draws a histogram of the calls", "every-part", async (page) => {

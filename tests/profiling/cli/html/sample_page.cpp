@@ -170,6 +170,21 @@ void add_idle_gpu(SummaryBuilder& builder) {
   builder.add(profile, "node-1.kp.json");
 }
 
+void add_launch_facts(SummaryBuilder& builder) {
+  Profile profile = run_of(10);
+  profile.hardware = {8, 16, {{"Model X", {"9.0", 132, 2048, 32, 65536, 0, 80 * mib, 3000 * mib}}}};
+  CallNode& force = profile.tree[add(profile, 0, Kind::parallel_for, "force", calls_of(1, 4))];
+  force.shapes.add(
+      {{{10'560, 1, 1}, {16, 2, 1}, 20, 0, 0, 32, 132, 32, 0.5, OccupancyLimit::blocks},
+       1,
+       4,
+       10'560});
+  CallNode& relax = profile.tree[add(profile, 0, Kind::parallel_for, "relax", calls_of(1, 2))];
+  relax.metrics.add(metric::parallel_seconds, 2.0);
+  relax.metrics.add(metric::mean_thread_seconds, 1.5);
+  builder.add(profile, "node-1.kp.json");
+}
+
 void add_threads_and_depth(SummaryBuilder& builder) {
   Profile profile = run_of(10);
   const std::size_t threads = add(profile, 0, Kind::region, "threads", calls_of(1, 5));
@@ -244,6 +259,7 @@ const std::map<std::string, void (*)(SummaryBuilder&)> samples{
        builder = SummaryBuilder({std::nullopt, Instant{10}, Instant{14}});
        add_drift(builder);
      }},
+    {"launch-facts", add_launch_facts},
     {"idle-gpu", add_idle_gpu},
     {"threads-and-depth", add_threads_and_depth},
     {"unfinished-launches", add_unfinished_launches},
