@@ -111,9 +111,14 @@ class Benchmark {
     return std::stod(out.substr(out.find("seconds: ") + 9));
   }
 
-  Json findings_of(const AdviceCase& each, Variant variant) {
+  Json findings_of(const AdviceCase& each, Variant variant, bool is_recorded) {
     const Sandbox folder;
     start(folder, {program("kp"), "run", "-o", "run", "--"}, each, variant);
+    if (is_recorded) record(folder, each, variant);
+    return Json::parse(folder.run({program("kp"), "report", "--json", "run"}).out).at("findings");
+  }
+
+  void record(const Sandbox& folder, const AdviceCase& each, Variant variant) {
     Json profiles = Json::array();
     for (const std::string& file : folder.files(".kp.json"))
       profiles.push_back(
@@ -122,42 +127,47 @@ class Benchmark {
                         {"variant", variant_names.at(static_cast<std::size_t>(variant))},
                         {"profiles", profiles}}
                 << std::endl;
-    return Json::parse(folder.run({program("kp"), "report", "--json", "run"}).out).at("findings");
   }
 
-  /// The median times of the mistake and of the mended program, which take turns.
-  std::array<double, 2> median_seconds(const AdviceCase& each) const {
+  /// The shortest times of the mistake and of the mended program, which take turns.
+  std::array<double, 2> shortest_seconds(const AdviceCase& each) const {
     std::array<std::vector<double>, 2> runs;
     for (std::size_t round = 0; round < 2 * options_.rounds; ++round)
       runs.at(round % 2).push_back(seconds_of(each, static_cast<Variant>(round % 2)));
     for (std::vector<double>& seconds : runs) std::sort(seconds.begin(), seconds.end());
-    return {runs[0].at(options_.rounds / 2), runs[1].at(options_.rounds / 2)};
+    return {runs[0].front(), runs[1].front()};
   }
 
   bool run(const AdviceCase& each) {
     std::string faults;
-    Json expected;
-    for (const Variant variant : {Variant::mistake, Variant::mended, Variant::look_alike}) {
-      for (const Json& finding : findings_of(each, variant)) {
+    std::vector<double> promises;
+    bool is_bound = false;
+    // The promise is the median of three profiles.
+    for (const Variant variant : {Variant::mistake, Variant::mistake, Variant::mistake,
+                                  Variant::mended, Variant::look_alike}) {
+      for (const Json& finding :
+           findings_of(each, variant, promises.empty() || variant != Variant::mistake)) {
         const std::string id = finding.at("id");
-        if (variant == Variant::mistake && id == each.id() && expected.is_null()) {
-          expected = finding;
+        if (variant == Variant::mistake && id == each.id()) {
+          promises.push_back(finding.at("seconds"));
+          is_bound = finding.at("upper_bound");
         } else {
           faults += " RAISES " + id + " (" + seconds_text(finding.at("seconds")) + ") on " +
                     std::string(variant_names.at(static_cast<std::size_t>(variant)));
         }
       }
     }
-    if (expected.is_null()) faults += " NOT RAISED";
-    const double promised = expected.is_null() ? 0 : expected.at("seconds").get<double>();
+    if (promises.size() != 3)
+      faults += " RAISED " + std::to_string(promises.size()) + " TIMES IN 3";
+    std::sort(promises.begin(), promises.end());
+    const double promised = promises.empty() ? 0 : promises[promises.size() / 2];
     const bool has_time = each.id() != "leak" && each.id() != "unlabelled-kernels";
-    const auto [mistake, mended] = has_time ? median_seconds(each) : std::array<double, 2>{};
+    const auto [mistake, mended] = has_time ? shortest_seconds(each) : std::array<double, 2>{};
     const double saved = mistake - mended;
     if (has_time && (promised > 2 * saved || saved > 2 * promised)) faults += " OFF BY OVER 2";
     const auto text = [&](double seconds) {
       return has_time ? seconds_text(std::max(0.0, seconds)) : "-";
     };
-    const bool is_bound = !expected.is_null() && expected.at("upper_bound");
     std::printf("%-27s %10s %10s %18s %10s%s\n", std::string(each.name).c_str(),
                 text(mistake).c_str(), text(mended).c_str(),
                 ((is_bound ? "at most " : "") + text(promised)).c_str(), text(saved).c_str(),

@@ -65,10 +65,10 @@ void between_long_kernels(Operation operation) {
 }
 
 void large_temporary(Variant variant) {
-  constexpr int size = 5'000'000;
+  const int size = variant == Variant::look_alike ? 1'000'000 : 5'000'000;
   const Vector u = ones("u", size);
   std::vector<Vector> kept;  // The look-alike needs all of them to the end.
-  for (int step = 0; step < (variant == Variant::look_alike ? 20 : sized(40, 500)); ++step) {
+  for (int step = 0; step < (variant == Variant::look_alike ? 12 : sized(40, 500)); ++step) {
     const bool is_kept = variant == Variant::mended && step > 0;
     const Vector flux = is_kept ? kept.back() : unset("flux", size);
     if (variant != Variant::mistake) kept.push_back(flux);
