@@ -8,7 +8,7 @@ namespace {
 
 /// What the launches of a tiny kernel cost, if `typical` is the time of one call.
 Saving cost_of_launches(const Adviser& adviser, const JobRow& kernel, double typical) {
-  constexpr double serial_launch_seconds = 30e-9;
+  constexpr double serial_launch_seconds = 40e-9;
   const Summary& summary = adviser.summary;
   if (kernel.metrics.number(metric::launch_seconds) > 0)
     return adviser.saving_without(summary.launches.at({kernel.label, kernel.kind}));

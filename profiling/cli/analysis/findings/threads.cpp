@@ -36,10 +36,12 @@ void check_balance(Adviser& adviser, const JobRow& kernel) {
   constexpr double least_imbalance = 1.25;
   constexpr double least_share = 0.03;
   constexpr double least_call_seconds = 20e-6;  // In a shorter one, threads differ by their caches.
+  constexpr double least_calls = 5;  // One call can be uneven by chance, as by its page faults.
+  const double calls = adviser.summary.per_rank(kernel.timing.calls);
   const double mean = part_of_kernel(kernel, metric::mean_thread_seconds);
   const double slowest = part_of_kernel(kernel, metric::slowest_thread_seconds);
   if (slowest < least_imbalance * mean || !adviser.matters(slowest - mean, least_share) ||
-      slowest < least_call_seconds * adviser.summary.per_rank(kernel.timing.calls))
+      slowest < least_call_seconds * calls || calls < least_calls)
     return;
   adviser.add("thread-imbalance", kernel.label, kernel.sites,
               "Its threads work for " + rounded_text(100 * thread_efficiency(kernel).value_or(0)) +
