@@ -61,7 +61,8 @@ TEST(ProfileJson, WhatAdviceRestsOnOpensWholeAndMerges) {
   ProfileSum sum;
   sum.add(profile, "a");
   sum.add(other, "b");
-  const JobProfile job = from_profile_json<JobProfile>(to_profile_json(std::move(sum).finish())).value();
+  const JobProfile job =
+      from_profile_json<JobProfile>(to_profile_json(std::move(sum).finish())).value();
   EXPECT_EQ(job.hardware.cores, 2U);
   EXPECT_EQ(job.hardware.gpus.at("NVIDIA H200").multiprocessors, 132U);
   std::uint64_t launches = 0;
