@@ -2,6 +2,7 @@
 
 #include <array>
 #include <atomic>
+#include <cmath>
 
 #include "model/profile.hpp"
 #include "record/clock.hpp"
@@ -21,7 +22,7 @@ class CallbackTimer {
     std::atomic<double>& median = medians_[is_end ? 1 : 0];
     const double estimate = median;
     median = static_cast<double>(ticks) > estimate ? estimate * 1.1 : estimate / 1.1;
-    ticks_ += static_cast<Ticks>(estimate + 0.5);
+    ticks_ += static_cast<Ticks>(std::llround(estimate));
     ++timed_;
   }
 

@@ -174,6 +174,7 @@ struct Measurements {
   /// The region and the window that `select` has cut this to, if any. Never stored.
   std::string focus;
   std::optional<Period> window;
+  bool had_overlapping_kernels = false;  ///< Before that cut, after which it cannot be told.
 
   // The rest is only in a detailed profile. Maps are by label.
   bool complete = true;  ///< False if the run had not ended when this was taken.

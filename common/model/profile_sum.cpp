@@ -214,6 +214,7 @@ void ProfileSum::add_measurements(const Measurements& part) {
   if (is_first || part.run.rank < sum_.run.rank) sum_.run = part.run;
   sum_.run.finalized = finalized;
   sum_.focus = part.focus;
+  sum_.had_overlapping_kernels = sum_.had_overlapping_kernels || part.had_overlapping_kernels;
   if (const auto& window = part.window) {
     // A rank that ended before the window has an empty one, at its end.
     const Period others = sum_.window.value_or(*window);

@@ -11,8 +11,7 @@ namespace kp {
 /// Returns nothing if it cannot be started, or is still running after `patience` and is killed.
 ///
 /// There is no fork and no shell, and the environment is not read, so any thread may call this. A
-/// signal handler may not. The calling thread takes the child's SIGCHLD back, but the kernel may
-/// give that signal to another thread, and a `wait` for any child on another thread may return it.
+/// signal handler may not. The application gets no SIGCHLD, and no child that `wait` would return.
 std::optional<std::string> output_of_helper(std::vector<std::string> command,
                                             std::chrono::milliseconds patience);
 

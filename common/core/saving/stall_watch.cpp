@@ -84,6 +84,19 @@ StallWatch::Change StallWatch::look(double now_seconds, const ThreadState* newes
   return Change::stalled;
 }
 
+const Node* StallWatch::busiest_poll(const ThreadImage& thread) const {
+  const Node* poll = nullptr;
+  std::uint64_t most_polls = 0;
+  for (const NodeImage& image : thread.nodes) {
+    if (calls_.polls.count(image.node) == 0) continue;
+    const auto before = earlier_polls_.find(image.node);
+    const std::uint64_t polls =
+        image.totals.calls - (before != earlier_polls_.end() ? before->second : 0);
+    if (polls > most_polls) std::tie(poll, most_polls) = std::pair(image.node, polls);
+  }
+  return poll;
+}
+
 std::vector<std::vector<StallWatch::Step>> StallWatch::standings(const Snapshot& snapshot) const {
   std::vector<std::vector<Step>> threads;
   for (auto thread = snapshot.threads.rbegin(); thread != snapshot.threads.rend(); ++thread) {
@@ -98,15 +111,7 @@ std::vector<std::vector<StallWatch::Step>> StallWatch::standings(const Snapshot&
     if (!steps.empty() && steps.back().key.traits.kind != Kind::region &&
         steps.back().seconds > longest_step_of_poll)
       continue;
-    const Node* poll = nullptr;
-    std::uint64_t most_polls = 0;
-    for (const NodeImage& image : thread->nodes) {
-      if (calls_.polls.count(image.node) == 0) continue;
-      const auto before = earlier_polls_.find(image.node);
-      const std::uint64_t polls =
-          image.totals.calls - (before != earlier_polls_.end() ? before->second : 0);
-      if (polls > most_polls) std::tie(poll, most_polls) = std::pair(image.node, polls);
-    }
+    const Node* poll = busiest_poll(*thread);
     if (poll == nullptr) continue;
     steps.clear();
     for (const Node* node = poll; node->parent != nullptr; node = node->parent) {
@@ -128,9 +133,23 @@ std::vector<OpenWork> StallWatch::open_work(const Snapshot& snapshot) const {
   return work;
 }
 
+std::string StallWatch::text_of(const std::vector<Step>& steps, const AccountsImage& accounts) {
+  constexpr std::size_t most_spans = 8;
+  if (steps.empty()) return "host code, outside all regions";
+  std::string path = steps.size() > most_spans ? "..." : "";
+  const Sites* sites = nullptr;
+  for (std::size_t index = steps.size() - std::min(steps.size(), most_spans); index < steps.size();
+       ++index) {
+    path += (path.empty() ? "" : " > ") + span_text(steps[index].key);
+    const auto known = accounts.sites.find(steps[index].node);
+    if (known != accounts.sites.end() && !known->second.all().empty()) sites = &known->second;
+  }
+  if (steps.back().key.traits.kind == Kind::region) path += " > host code";
+  return sites != nullptr ? path + places_text(*sites, accounts.code) : path;
+}
+
 std::vector<std::string> StallWatch::message_lines(const Snapshot& snapshot) const {
   constexpr std::size_t most_threads = 8;
-  constexpr std::size_t most_spans = 8;
   const std::string process =
       has_launcher() ? "rank " + std::to_string(snapshot.run.rank) : "the program";
   std::vector<std::string> lines{process + " has made no progress for " +
@@ -144,19 +163,8 @@ std::vector<std::string> StallWatch::message_lines(const Snapshot& snapshot) con
       lines.push_back(process + " has more threads, which are in the snapshot");
       break;
     }
-    std::string path = steps.size() > most_spans ? "..." : "";
-    const Sites* sites = nullptr;
-    for (std::size_t index = steps.size() - std::min(steps.size(), most_spans);
-         index < steps.size(); ++index) {
-      path += (path.empty() ? "" : " > ") + span_text(steps[index].key);
-      const auto known = snapshot.accounts.sites.find(steps[index].node);
-      if (known != snapshot.accounts.sites.end() && !known->second.all().empty())
-        sites = &known->second;
-    }
-    if (steps.empty() || steps.back().key.traits.kind == Kind::region)
-      path += path.empty() ? "host code, outside all regions" : " > host code";
-    lines.push_back(process + ", thread " + std::to_string(thread) + ", is in " + path +
-                    (sites != nullptr ? places_text(*sites, snapshot.accounts.code) : ""));
+    lines.push_back(process + ", thread " + std::to_string(thread) + ", is in " +
+                    text_of(steps, snapshot.accounts));
   }
   if (const std::optional<std::string> cause = view_in_kernel_hang(open_work(snapshot)))
     lines.push_back(*cause);

@@ -44,6 +44,9 @@ class StallWatch {
     double seconds = 0;
   };
 
+  static std::string text_of(const std::vector<Step>& steps, const AccountsImage& accounts);
+  /// The MPI call that the thread has polled most in the last second, or null.
+  const Node* busiest_poll(const ThreadImage& thread) const;
   /// For each thread, oldest first, its spans from the outermost.
   std::vector<std::vector<Step>> standings(const Snapshot& snapshot) const;
 

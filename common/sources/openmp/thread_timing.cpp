@@ -1,16 +1,18 @@
 // A kernel's time does not show that one thread works while the others wait, and libgomp has no
-// interface for tools. But GCC turns each parallel region into a call of `GOMP_parallel` with the
-// region's body. A wrapper passes on a body of its own, which times the real one on each thread.
+// interface for tools. But GCC turns each parallel region into a call such as `GOMP_parallel`, with
+// the region's body. A wrapper passes on a body of its own, which times the real one on each
+// thread.
 #include "sources/openmp/thread_timing.hpp"
 
 #include <algorithm>
 #include <array>
 #include <atomic>
 #include <chrono>
-#include <cstring>
 #include <random>
 #include <stdexcept>
+#include <utility>
 
+#include "base/text/strings.hpp"
 #include "core/thread_times.hpp"
 #include "sources/interception/redirector.hpp"
 
@@ -18,7 +20,10 @@ namespace kp {
 namespace {
 
 using Body = void (*)(void*);
-using Parallel = void (*)(Body body, void* data, unsigned threads, unsigned flags);
+/// After the number of threads, each of libgomp's entries has up to five integers of its own.
+using Argument = std::intptr_t;
+using Parallel = void (*)(Body body, void* data, unsigned threads, Argument, Argument, Argument,
+                          Argument, Argument);
 
 std::int64_t steady_ns() {
   return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
@@ -52,29 +57,32 @@ class RegionSampler {
   double weight() const { return 1 / chance_; }
 
   void plan_next(double region_ns, double threads) {
+    thread_local std::minstd_rand random;
     constexpr double share_of_time = 0.003;
     constexpr double least_chance = 0.002;
     const double cost_ns = 200 + 100 * threads;
     mean_ns_ += (region_ns - mean_ns_) / 8;
     chance_ = std::clamp(mean_ns_ * share_of_time / cost_ns, least_chance, 1.0);
-    skipped_regions_ = chance_ < 1 ? std::geometric_distribution<int>(chance_)(random_) : 0;
+    skipped_regions_ = chance_ < 1 ? std::geometric_distribution<int>(chance_)(random) : 0;
   }
 
  private:
   int skipped_regions_ = 0;
   double chance_ = 1;
   double mean_ns_ = 1e7;  ///< So that the first few dozen are all timed.
-  std::minstd_rand random_;
 };
 
-void run_parallel_region(Parallel parallel, Body body, void* data, unsigned threads,
-                         unsigned flags) {
-  thread_local RegionSampler sampler;
-  if (threads == 1 || sampler.skips()) return parallel(body, data, threads, flags);
+template <class... Arguments>
+[[gnu::noinline]] void run_parallel_region(Parallel parallel, Body body, void* data,
+                                           unsigned threads, Arguments... rest) {
+  // By body, so that many short kernels do not keep a long one from being timed.
+  thread_local std::array<RegionSampler, 251> samplers;
+  RegionSampler& sampler = samplers[reinterpret_cast<std::uintptr_t>(body) % samplers.size()];
+  if (threads == 1 || sampler.skips()) return parallel(body, data, threads, rest...);
   TimedRegion region{body, data};
   const double seconds_per_ns = 1e-9 * sampler.weight();
   const std::int64_t begin = steady_ns();
-  parallel(timed_body, &region, threads, flags);
+  parallel(timed_body, &region, threads, rest...);
   const auto ns = static_cast<double>(steady_ns() - begin);
   const auto team = static_cast<double>(region.threads);
   sampler.plan_next(ns, team);
@@ -83,27 +91,40 @@ void run_parallel_region(Parallel parallel, Body body, void* data, unsigned thre
                     static_cast<double>(region.slowest_ns) * seconds_per_ns});
 }
 
-/// Python's packages can each bring an OpenMP runtime of their own.
-constexpr std::size_t most_runtimes = 4;
-std::array<std::atomic<Parallel>, most_runtimes> runtimes;
+/// A runtime has about ten entries, and Python's packages can each bring a runtime of their own.
+constexpr std::size_t most_entries = 32;
+std::array<std::atomic<Parallel>, most_entries> wrapped_entries;
 
-template <std::size_t index>
-void parallel_wrapper(Body body, void* data, unsigned threads, unsigned flags) {
-  run_parallel_region(runtimes[index], body, data, threads, flags);
+template <std::size_t index, class... Arguments>
+void parallel_wrapper(Body body, void* data, unsigned threads, Arguments... rest) {
+  run_parallel_region(wrapped_entries[index], body, data, threads, rest...);
 }
 
-constexpr std::array<Parallel, most_runtimes> parallel_wrappers{
-    parallel_wrapper<0>, parallel_wrapper<1>, parallel_wrapper<2>, parallel_wrapper<3>};
+template <std::size_t... indices>
+constexpr std::array<Parallel, most_entries> make_parallel_wrappers(
+    std::index_sequence<indices...>) {
+  return {static_cast<Parallel>(parallel_wrapper<indices>)...};
+}
+
+constexpr auto parallel_wrappers = make_parallel_wrappers(std::make_index_sequence<most_entries>());
+
+/// Those that end in `_start` are from before GCC 4.9, and return before the region has ended.
+bool runs_parallel_region(const char* symbol) {
+  if (*symbol != 'G') return false;
+  const std::string_view name = symbol;
+  return name == "GOMP_parallel" || name == "GOMP_parallel_sections" ||
+         (starts_with(name, "GOMP_parallel_loop_") && !ends_with(name, "_start"));
+}
 
 std::uintptr_t parallel_wrapper_for(std::string_view /*symbol*/, std::uintptr_t target) {
   // NOLINTNEXTLINE(performance-no-int-to-ptr): the loader's tables hold addresses as integers.
   const auto parallel = reinterpret_cast<Parallel>(target);
-  for (std::size_t index = 0; index < most_runtimes; ++index) {
-    if (runtimes[index] == nullptr) runtimes[index] = parallel;
-    if (runtimes[index] == parallel)
+  for (std::size_t index = 0; index < most_entries; ++index) {
+    if (wrapped_entries[index] == nullptr) wrapped_entries[index] = parallel;
+    if (wrapped_entries[index] == parallel)
       return reinterpret_cast<std::uintptr_t>(parallel_wrappers[index]);
   }
-  throw std::runtime_error("the program has loaded over four OpenMP runtimes");
+  throw std::runtime_error("the program has loaded too many OpenMP runtimes");
 }
 
 bool is_parallel_wrapper(std::uintptr_t address) {
@@ -115,11 +136,10 @@ bool is_parallel_wrapper(std::uintptr_t address) {
 }  // namespace
 
 void redirect_parallel_regions() {
-  static constexpr const char* entry = "GOMP_parallel";
-  static auto* const redirector = new Redirector(
-      {"OpenMP", entry, [](const char* symbol) { return std::strcmp(symbol, entry) == 0; },
-       [](const LinkedModule& /*module*/) { return true; }, parallel_wrapper_for,
-       is_parallel_wrapper});
+  static auto* const redirector =
+      new Redirector({"OpenMP", "GOMP_parallel", runs_parallel_region,
+                      [](const LinkedModule& /*module*/) { return true; }, parallel_wrapper_for,
+                      is_parallel_wrapper});
   redirector->update();
 }
 

@@ -104,6 +104,15 @@ std::optional<GpuBudget> gpu_budget_of(const CallTree& tree, const DeviceUse& de
   return budget;
 }
 
+bool do_kernels_overlap(const Measurements& profile) {
+  if (profile.is_cut()) return profile.had_overlapping_kernels;
+  double seconds = 0;
+  for (const CallNode& node : profile.tree) {
+    for (const LaunchGroup& group : node.shapes.all()) seconds += group.seconds;
+  }
+  return seconds > 1.3 * profile.devices.kernel_seconds.value_or(0);
+}
+
 ByBudgetRow<std::vector<double>> budget_by_slice(const CallTree& tree, std::size_t slices) {
   CallTree in_slice;
   std::vector<std::vector<double>> seconds;

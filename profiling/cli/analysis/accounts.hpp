@@ -39,6 +39,9 @@ void fit_leaves_into_parents(CallTree& tree);
 /// `tree` has its report's names. Nothing if the profile does not say enough.
 std::optional<GpuBudget> gpu_budget_of(const CallTree& tree, const DeviceUse& devices);
 
+/// Whether much of the time of the GPU kernels is time in which several ran at once.
+bool do_kernels_overlap(const Measurements& profile);
+
 /// The budget in each slice of the run, as sums over the ranks.
 ByBudgetRow<std::vector<double>> budget_by_slice(const CallTree& tree, std::size_t slices);
 

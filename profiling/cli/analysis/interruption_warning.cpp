@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <tuple>
 
 #include "base/text/units.hpp"
@@ -162,6 +163,23 @@ std::string group_sentences(std::vector<RankGroup> groups, bool is_job) {
                            : text + ' ' + counted(untold_ranks, "more rank") + " stood elsewhere.";
 }
 
+/// The others may be waiting for a rank that thinks that the job is done.
+std::string finished_ranks_of(const Summary& summary, bool lacks_profiles) {
+  std::set<int> running;
+  for (const InterruptedRank& rank : summary.interrupted) running.insert(rank.rank);
+  std::vector<int> finished;
+  for (const RankRow& row : summary.ranks) {
+    if (running.count(row.rank) == 0) finished.push_back(row.rank);
+  }
+  const auto number = [&](std::size_t index) { return std::to_string(finished[index]); };
+  const std::string text = finished.empty() ? ""
+                                            : (finished.size() > 1 ? " Ranks " : " Rank ") +
+                                                  first_three_of(finished.size(), number) +
+                                                  " had finalized Kokkos.";
+  return lacks_profiles ? text + " A rank that has finalized and waits to merge has no file."
+                        : text;
+}
+
 std::string live_views_of(const InterruptedRank& rank, bool is_job) {
   if (rank.live_names == 0) return "";
   const auto view_text = [&](std::size_t index) {
@@ -185,6 +203,10 @@ std::string interruption_warning(const Summary& summary, const RunCheck& files) 
     text += ' ' + *hang;
     break;
   }
+  const bool has_stalled = std::any_of(groups.begin(), groups.end(), [](const RankGroup& group) {
+    return group.cause == Interruption::stall;
+  });
+  if (has_stalled) text += finished_ranks_of(summary, files.ranks_without_profile().has_value());
   if (const auto missing = files.ranks_without_profile()) text += ' ' + *missing;
   return groups.empty() ? text : text + live_views_of(*groups.front().ranks.front(), is_job);
 }

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/text/units.hpp"
+#include "cli/analysis/accounts.hpp"
 #include "kokkos/names.hpp"
 #include "model/profile_sum.hpp"
 
@@ -36,6 +37,7 @@ void cut_to_region(Measurements& profile, const std::string& region) {
 Profile selected_part(const Selection& selection, Measurements& all, std::size_t ranks,
                       double run_seconds) {
   Profile cut;
+  cut.had_overlapping_kernels = do_kernels_overlap(all);
   cut.seconds = all.seconds;
   cut.tree = std::move(all.tree);
   cut.metrics = std::move(all.metrics);

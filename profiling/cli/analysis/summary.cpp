@@ -208,7 +208,9 @@ std::map<std::pair<std::string, Kind>, MetricValues> Summary::metrics_by_row() c
 
 std::optional<double> thread_efficiency(const JobRow& kernel) {
   const double parallel = kernel.metrics.number(metric::parallel_seconds);
-  if (!is_kernel(kernel.kind) || parallel == 0) return std::nullopt;
+  // A scan's threads wait for each other in its middle, and that would count as work.
+  if (!is_kernel(kernel.kind) || kernel.kind == Kind::parallel_scan || parallel == 0)
+    return std::nullopt;
   return std::min(1.0, kernel.metrics.number(metric::mean_thread_seconds) / parallel);
 }
 

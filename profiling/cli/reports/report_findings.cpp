@@ -61,11 +61,9 @@ void ReportParts::findings(const std::vector<Finding>& findings) {
   }
   std::size_t count = findings.size();
   for (const auto& [finding, others] : shown) count -= finding.id == "leak" ? others : 0;
-  const bool has_savings = findings.front().seconds > 0;
-  page_.paragraph("",
-                  titled("Findings", shown.size(), count) + ignored +
-                      (has_savings ? ", with what each would save" : ""),
-                  Ink::bold);
+  std::string saving_note = findings.front().seconds > 0 ? ", with what each would save" : "";
+  if (has_ranks() && !saving_note.empty()) saving_note += " the average rank";
+  page_.paragraph("", titled("Findings", shown.size(), count) + ignored + saving_note, Ink::bold);
   std::string_view last_remedy;
   for (std::size_t index = 0; index < shown.size(); ++index) {
     const auto& [finding, others] = shown[index];

@@ -375,7 +375,6 @@ void run_program(const std::string& name, Variant variant) {
 
 }  // namespace kp::test
 
-// NOLINTNEXTLINE(bugprone-exception-escape): only the benchmark starts this program.
 int main(int argc, char** argv) {
   using namespace kp::test;
   const std::vector<std::string> words(argv + 1, argv + argc);

@@ -8,6 +8,18 @@
 #include "cli/analysis/findings/adviser.hpp"
 
 namespace kp {
+namespace {
+
+/// A rank that waits for the others anyway gains nothing, and the rank that they wait for gains it
+/// for all.
+void doubt_if_ranks_are_uneven(Finding& finding, const Summary& summary) {
+  const Spread& mpi = summary.budget.of(BudgetRow::mpi);
+  if (finding.seconds > 0 && summary.has_budget_spreads && summary.has_spreads() &&
+      mpi.max - mpi.min > finding.seconds)
+    finding.remedy += " The ranks are uneven, so the job gains only what its slowest rank does.";
+}
+
+}  // namespace
 
 bool Adviser::matters(double seconds, double least_share, double least_seconds) const {
   const double run = summary.run_seconds.mean() - summary.per_rank(summary.own_seconds);
@@ -59,6 +71,7 @@ std::vector<Finding> find_findings(const Summary& summary) {
     check_kernels(adviser);
     check_threads(adviser);
     check_host_code(adviser);
+    for (Finding& finding : adviser.findings) doubt_if_ranks_are_uneven(finding, summary);
     for (const auto find : {find_imbalance, find_slowdowns}) {
       for (Finding& finding : find(summary))
         adviser.doubt_if_cores_were_shared(adviser.findings.emplace_back(std::move(finding)));

@@ -55,8 +55,10 @@ std::map<std::pair<std::string, Kind>, SerialCode> serial_code_of(const Summary&
     if (is_serial_function && node.parent != 0) {
       code[{tree[node.parent].label, Kind::region}].functions[node.label] += node.timing.seconds;
     } else if (is_serial_function) {
-      code[{node.label, node.kind}] = {
-          node.timing.seconds, node.timing.seconds * share_lost(0), {}};
+      // Any function may be one that the program's own parallel regions call.
+      const double seconds =
+          std::max(0.0, node.timing.seconds - tree[0].metrics.number(metric::parallel_seconds));
+      code[{node.label, node.kind}] = {seconds, seconds * share_lost(0), {}};
     } else if (node.kind == Kind::region && rows[index] == BudgetRow::host &&
                node.other_threads_seconds() == 0) {
       const double parallel =
@@ -92,6 +94,8 @@ void check_host_code(Adviser& adviser) {
   if (std::min(measured.with_mpi, measured.with_blocked) < summary.rank_count() ||
       (!on_gpu && (summary.timing != TimingMethod::host || threads < 2)))
     return;
+  // Without the threads' times, the program's own parallel regions would pass for serial code.
+  if (!on_gpu && summary.metric_totals.number(metric::parallel_seconds) == 0) return;
   for (const auto& [subject, code] : serial_code_of(summary, on_gpu)) {
     const double saved = summary.per_rank(code.lost_seconds);
     if (!adviser.matters(saved, least_share, least_seconds)) continue;

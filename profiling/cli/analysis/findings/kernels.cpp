@@ -2,6 +2,7 @@
 // `unlabelled-kernels`.
 #include "base/text/units.hpp"
 #include "cli/analysis/findings/adviser.hpp"
+#include "kokkos/metadata.hpp"
 
 namespace kp {
 namespace {
@@ -9,12 +10,17 @@ namespace {
 /// What the launches of a tiny kernel cost, if `typical` is the time of one call.
 Saving cost_of_launches(const Adviser& adviser, const JobRow& kernel, double typical) {
   constexpr double serial_launch_seconds = 40e-9;
+  constexpr double longest_launch_of_one_thread = 1e-6;
   const Summary& summary = adviser.summary;
   if (kernel.metrics.number(metric::launch_seconds) > 0)
     return adviser.saving_without(summary.launches.at({kernel.label, kernel.kind}));
   const double calls = summary.per_rank(kernel.timing.calls);
-  if (summary.timing == TimingMethod::host && summary.hardware.threads == 1)
-    return {calls * serial_launch_seconds};
+  const bool has_one_thread = summary.timing == TimingMethod::host && summary.hardware.threads == 1;
+  const auto device = summary.run.metadata.find(default_device_key);
+  const bool is_openmp =
+      device != summary.run.metadata.end() && back_end_name(device->second) == "OpenMP";
+  if (has_one_thread && !is_openmp) return {calls * serial_launch_seconds};
+  if (has_one_thread) return {calls * std::min(typical, longest_launch_of_one_thread), true};
   const double all = calls * std::max(0.0, typical - OwnCost(summary).inside_call());
   const double parallel = kernel.metrics.number(metric::parallel_seconds);
   if (parallel == 0) return {all, true};
@@ -134,18 +140,10 @@ void check_parallelism(Adviser& adviser, const JobRow& kernel) {
               {seconds, true});
 }
 
-/// Small kernels on several streams can fill a GPU together.
-bool do_kernels_overlap(const Summary& summary) {
-  double seconds = 0;
-  for (const JobRow& kernel : summary.kernels) {
-    for (const LaunchGroup& group : kernel.shapes.all()) seconds += group.seconds;
-  }
-  return !summary.devices.kernel_seconds || seconds > 1.3 * *summary.devices.kernel_seconds;
-}
-
 }  // namespace
 
 void check_kernels(Adviser& adviser) {
+  // Small kernels on several streams can fill a GPU together.
   const bool overlap = do_kernels_overlap(adviser.summary);
   for (const JobRow& kernel : adviser.summary.kernels) {
     if (!is_applications(kernel)) continue;

@@ -57,7 +57,7 @@ void check_balance(Adviser& adviser, const JobRow& kernel) {
 void check_threads(Adviser& adviser) {
   if (adviser.is_oversubscribed()) return add_oversubscribed(adviser);
   for (const JobRow& kernel : adviser.summary.kernels) {
-    if (is_applications(kernel)) check_balance(adviser, kernel);
+    if (is_applications(kernel) && thread_efficiency(kernel)) check_balance(adviser, kernel);
   }
 }
 

@@ -49,14 +49,17 @@ bool check_repeated_allocation(Adviser& adviser, const std::string& name, const 
   // Threads share the page faults, but in part they wait for each other's.
   const bool has_shared_faults = use.page_fault_seconds >= filling && use.page_fault_seconds > 0 &&
                                  summary.hardware.threads != 1;
+  const bool may_need_zeros =
+      use.initialization_seconds > 1.3 * (use.page_fault_seconds + use.allocator_seconds);
   const bool is_new_memory = use.fresh_bytes > use.bytes / 2;
-  adviser.add_for_all_ranks("repeated-allocation", name, use.sites,
-                            "Allocated " + counted(use.allocations, "time") + ", " +
-                                bytes_text(use.bytes) + " in all" +
-                                (is_new_memory ? ", and its pages fault in anew each time" : ""),
-                            "Allocate it once, outside the loop and at the largest size that it "
-                            "will need. If that is not known, double it when it is too small.",
-                            {seconds, has_shared_faults});
+  adviser.add_for_all_ranks(
+      "repeated-allocation", name, use.sites,
+      "Allocated " + counted(use.allocations, "time") + ", " + bytes_text(use.bytes) + " in all" +
+          (is_new_memory ? ", and its pages fault in anew each time" : ""),
+      std::string("Allocate it once, outside the loop and at the largest size that it will need. "
+                  "If that is not known, double it when it is too small.") +
+          (use.initializations > 0 ? " If its zeros are used, set them with deep_copy." : ""),
+      {seconds, has_shared_faults || may_need_zeros});
   return true;
 }
 

@@ -73,7 +73,7 @@ void check_pageable_copies(Adviser& adviser, const CopyRow& copy) {
           " at only " + bytes_text(bytes / seconds) + "/s, since its host memory is pageable",
       "Allocate it once, in pinned memory: "
       "Kokkos::create_mirror_view(Kokkos::SharedHostPinnedSpace(), view).",
-      {saved});
+      {saved, true});  // The link may be slower than the GPU could use.
 }
 
 void check_idle_fences(Adviser& adviser, const FenceRow& fence) {

@@ -1,3 +1,7 @@
+#include <sys/wait.h>
+
+#include <atomic>
+
 #include "common/core/dying/doomed_run.hpp"
 
 namespace kp::test {
@@ -24,6 +28,26 @@ TEST(Stalls, SnapshotSaysSoUntilTheRunGoesOn) {
   EXPECT_THAT(lines_with(run.err, "is in"),
               ElementsAre(R"(kp: the program, thread 0, is in region "read input" > host code)"));
   EXPECT_TRUE(profile_in(run.folder).complete);
+}
+
+TEST(Stalls, LookingUpTheLineGivesTheProgramNoChildAndNoSignal) {
+  const MockRun run(
+      tool("profile"),
+      [](MockKokkos& kokkos) {
+        kokkos.region("wait for a script", [] {
+          const pid_t script = fork();
+          if (script == 0) {
+            wait_until([] { return !lines_with(read_file("/proc/self/fd/2"), "is in").empty(); });
+            _exit(0);
+          }
+          static std::atomic<int> signals{0};
+          std::signal(SIGCHLD, [](int) { ++signals; });
+          if (wait(nullptr) != script || signals > 1) _exit(3);
+        });
+      },
+      {{"KOKKOS_TOOLS_STALL_SECONDS", "1"}});
+  EXPECT_EQ(run.status, 0);
+  EXPECT_THAT(run.err, HasSubstr("> host code, at "));
 }
 
 TEST(Stalls, RegionsAloneAreProgress) {

@@ -136,6 +136,28 @@ TEST(LaunchFacts, TileOfAReductionIsReadFromItsArgument) {
   EXPECT_THAT(poorly_tiled, ElementsAre("poor"));
 }
 
+TEST(LaunchFacts, FocusKeepsWhetherKernelsOverlapped) {
+  for (const std::uint64_t second_begin_us : {0U, 1000U}) {
+    const Sandbox folder;
+    RunWithDriver(
+        [&](MockKokkos& kokkos) {
+          kokkos.region("step", [&] {
+            GpuWork work = shaped(2, 128);
+            launch(kokkos, "few", work);
+            work.begin_us = second_begin_us;
+            work.stream = 8;
+            launch(kokkos, "few", work);
+            kokkos.tool.begin_fence("wait", cuda_device, &work.begin_us);
+            sleep_ms(2);
+            kokkos.tool.end_fence(work.begin_us);
+          });
+        },
+        folder);
+    const std::string text = run_kp(folder, {"report", "--focus", "step", "run"}).out;
+    EXPECT_THAT(lines_with(text, "low-parallelism"), SizeIs(second_begin_us > 0 ? 1 : 0)) << text;
+  }
+}
+
 TEST(LaunchFacts, DiffShowsWhatChanged) {
   const Sandbox folder;
   for (const auto& [name, registers] :

@@ -143,15 +143,52 @@ TEST(Findings, BlockingReductionCostsOnlyTheIdleTimeThatItCauses) {
 }
 
 TEST(Findings, FewBlocksAreFineIfOtherKernelsRunBesideThem) {
+  expect_finding("low-parallelism work",
+                 [](Summary& s) {
+                   time_by_gpu(s);
+                   s.devices.kernel_seconds = 8;
+                   s.tree.emplace_back().shapes.add(
+                       {{{32, 1, 1}, {128, 1, 1}, 32, 0, 0, 0, 132, 16}, 100, 8, 3200});
+                   s.kernels[0].shapes = s.tree.back().shapes;
+                 },
+                 {run_for_a_day, [](Summary& s) { s.devices.kernel_seconds = 2; },
+                  [](Summary& s) { s.kernels[0].label = "Kokkos::ViewCopy-1D"; }});
+}
+
+TEST(Findings, HostCodeIsNotSerialIfItMayBeInTheProgramsOwnParallelRegions) {
+  const auto add_parallel = [](Summary& s) {
+    s.tree[0].metrics.add(metric::parallel_seconds, 2.0);
+  };
   expect_finding(
-      "low-parallelism work",
+      "host-code react",
       [](Summary& s) {
-        time_by_gpu(s);
-        s.devices.kernel_seconds = 8;
-        s.kernels[0].shapes.add({{{32, 1, 1}, {128, 1, 1}, 32, 0, 0, 0, 132, 16}, 100, 8, 3200});
+        s.seconds = 10;
+        s.hardware = {4, 4, {}};
+        s.accounting.with_mpi = s.accounting.with_blocked = 1;
+        s.metric_totals.add(metric::parallel_seconds, 8.0);
+        s.tree.push_back({0, Kind::function, "react", {0, 2}});
       },
-      {run_for_a_day, [](Summary& s) { s.devices.kernel_seconds = 2; },
-       [](Summary& s) { s.kernels[0].label = "Kokkos::ViewCopy-1D"; }});
+      {run_for_a_day, add_parallel, [](Summary& s) { s.metric_totals = {}; },
+       [](Summary& s) { s.hardware.threads = 1; }, [](Summary& s) { s.accounting.with_mpi = 0; }});
+}
+
+TEST(Findings, SavingIsABoundWhereItDependsOnWhatKpCannotSee) {
+  Summary zeroed = clean_run();
+  zeroed.view_rows["x"].use = {50, 49, 50U << 20U, 50, 0.2};
+  EXPECT_TRUE(find_findings(zeroed).at(0).is_upper_bound);
+  EXPECT_THAT(find_findings(zeroed).at(0).remedy, testing::HasSubstr("If its zeros are used"));
+
+  Summary one_thread = clean_run();
+  one_thread.hardware = {1, 4, {}};
+  one_thread.kernels[0].timing = {10'000'000, 7};
+  EXPECT_DOUBLE_EQ(find_findings(one_thread).at(0).seconds, 0.4);
+  one_thread.run.metadata["Default Device"] = "OpenMP";
+  EXPECT_DOUBLE_EQ(find_findings(one_thread).at(0).seconds, 7);
+  EXPECT_TRUE(find_findings(one_thread).at(0).is_upper_bound);
+
+  zeroed.budget.of(BudgetRow::mpi) = {2, 0, 1, 1, 1};
+  EXPECT_THAT(find_findings(zeroed).at(0).remedy,
+              testing::HasSubstr("only what its slowest rank does"));
 }
 
 TEST(Findings, Oversubscribed) {

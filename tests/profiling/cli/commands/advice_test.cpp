@@ -89,6 +89,18 @@ TEST(Advice, IgnoreTakesAnIdOrOneOfItsSubjects) {
   }
 }
 
+TEST(Advice, ReportOnAHangNamesTheRankThatHadFinished) {
+  const Sandbox folder;
+  MadeRun(1, 0, 2).save(folder, "run");
+  MadeRun stalled(9, 1, 2);
+  stalled.complete = false;
+  stalled.interruption = {"stall", {{0, Kind::mpi, "MPI_Recv", 8}}};
+  stalled.save(folder, "run");
+  EXPECT_THAT(json_report(folder, "run").at("warnings").dump(),
+              AllOf(HasSubstr("Rank 1 had stalled after 9.00 s"),
+                    HasSubstr("Rank 0 had finalized Kokkos")));
+}
+
 TEST(Advice, KpsOwnTimeIsNoSavingAndIsWarnedOf) {
   MadeRun made(1);
   made.hardware = {1, 2, {}};

@@ -30,7 +30,10 @@ void run_openmp_kernels(MockKokkos& kokkos) {
   }
   for (int step = 0; step < 500; ++step)
     kokkos.parallel_for("short", [&] { on_two_threads([](int) { ++bodies_run; }); });
-  if (bodies_run != 1000) _exit(3);
+  const auto for_odd_numbers =
+      reinterpret_cast<void (*)(void (*)(int))>(dlsym(RTLD_DEFAULT, "for_odd_numbers_below_100"));
+  kokkos.parallel_for("loop", [&] { for_odd_numbers([](int number) { bodies_run += number; }); });
+  if (bodies_run != 1000 + 2500) _exit(3);
 }
 
 std::map<std::string, double> efficiencies(const Environment& environment) {
@@ -51,6 +54,7 @@ std::map<std::string, double> efficiencies(const Environment& environment) {
 TEST(HostCosts, KernelInWhichOneOfTwoThreadsWorksIsHalfAsEfficient) {
   const std::map<std::string, double> shares = efficiencies({});
   EXPECT_LT(shares.at("skewed"), 0.6);
+  EXPECT_EQ(shares.count("loop"), 1U);
   EXPECT_GT(shares.at("even"), shares.at("skewed"));
 }
 
