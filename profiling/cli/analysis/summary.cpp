@@ -13,7 +13,7 @@ void split_spans(Summary& summary, const std::vector<MetricValues>& within,
   std::map<std::pair<std::string, Kind>, std::tuple<MetricValues, Sites, LaunchShapes>> from_tree;
   const auto add_node = [&](std::size_t index, bool is_outermost) {
     const CallNode& node = summary.tree[index];
-    if (within[index].empty() && node.sites.all().empty()) return;
+    if (within[index].empty() && node.sites.all().empty() && node.shapes.all().empty()) return;
     const std::pair name{display_name(node.label), node.kind};
     auto& [metrics, sites, shapes] = from_tree[name];
     if (within[index].number(metric::launch_seconds) > 0 && is_kernel(node.kind))

@@ -19,9 +19,12 @@ bool is_openmp_body(std::string_view function) {
   return contains(function, "_omp_fn") || contains(function, "omp_outlined");
 }
 
-/// No kernel could take over what a GPU's driver does, such as allocating and pinning memory.
-bool is_gpu_driver(std::string_view function) {
-  return starts_with(function, "(in libcuda") || ends_with(function, "ioctl");
+/// No kernel could take over what Kokkos, the allocator or a GPU's driver does between launches.
+bool is_runtime(std::string_view function) {
+  const auto parts = {"malloc", "_int_free", "basic_string", "ioctl", "(in libcuda"};
+  return has_kokkos_prefix(function) || function == "free" || function == leaf_label::kp_itself ||
+         std::any_of(parts.begin(), parts.end(),
+                     [&](const char* part) { return contains(function, part); });
 }
 
 std::map<std::pair<std::string, Kind>, SerialCode> serial_code_of(const Summary& summary,
@@ -35,7 +38,7 @@ std::map<std::pair<std::string, Kind>, SerialCode> serial_code_of(const Summary&
   for (std::size_t index = 1; index < tree.size(); ++index) {
     const CallNode& node = tree[index];
     if (node.kind == Kind::blocked || node.label == leaf_label::waiting_for_core ||
-        is_gpu_driver(node.label))
+        (node.kind == Kind::function && is_runtime(node.label)))
       serial[node.parent] -= node.timing.seconds;
     if (node.kind == Kind::function && is_openmp_body(node.label))
       in_openmp[node.parent] += node.timing.seconds;
@@ -51,7 +54,7 @@ std::map<std::pair<std::string, Kind>, SerialCode> serial_code_of(const Summary&
   for (std::size_t index = 1; index < tree.size(); ++index) {
     const CallNode& node = tree[index];
     const bool is_serial_function = node.kind == Kind::function && !starts_with(node.label, "(") &&
-                                    !is_openmp_body(node.label) && !is_gpu_driver(node.label);
+                                    !is_openmp_body(node.label) && !is_runtime(node.label);
     if (is_serial_function && node.parent != 0) {
       code[{tree[node.parent].label, Kind::region}].functions[node.label] += node.timing.seconds;
     } else if (is_serial_function) {

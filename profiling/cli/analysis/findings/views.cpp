@@ -39,16 +39,17 @@ bool check_repeated_allocation(Adviser& adviser, const std::string& name, const 
   const double bookkeeping_seconds = is_on_gpu ? 6e-6 : 300e-9;
   const Summary& summary = adviser.summary;
   const auto again = static_cast<double>(use.reallocations);
+  // Many threads can fault more pages than one could in the whole run.
+  const double faults =
+      std::min(use.page_fault_seconds, std::max(0.0, summary.seconds - use.allocator_seconds));
   // An initialization has the page faults in it.
-  const double filling =
-      std::max(use.initialization_seconds + use.destruction_seconds, use.page_fault_seconds);
+  const double filling = std::max(use.initialization_seconds + use.destruction_seconds, faults);
   const double seconds = summary.per_rank((filling + use.allocator_seconds) *
                                               ratio(again, static_cast<double>(use.allocations)) +
                                           again * bookkeeping_seconds);
   if (summary.per_rank(again) < least_reallocations || !adviser.matters(seconds)) return false;
   // Threads share the page faults, but in part they wait for each other's.
-  const bool has_shared_faults = use.page_fault_seconds >= filling && use.page_fault_seconds > 0 &&
-                                 summary.hardware.threads != 1;
+  const bool has_shared_faults = faults > 0 && faults >= filling && summary.hardware.threads != 1;
   const bool may_need_zeros =
       use.initialization_seconds > 1.3 * (use.page_fault_seconds + use.allocator_seconds);
   const bool is_new_memory = use.fresh_bytes > use.bytes / 2;

@@ -169,7 +169,9 @@ TEST(Findings, HostCodeIsNotSerialIfItMayBeInTheProgramsOwnParallelRegions) {
         s.tree.push_back({0, Kind::function, "react", {0, 2}});
       },
       {run_for_a_day, add_parallel, [](Summary& s) { s.metric_totals = {}; },
-       [](Summary& s) { s.hardware.threads = 1; }, [](Summary& s) { s.accounting.with_mpi = 0; }});
+       [](Summary& s) { s.hardware.threads = 1; }, [](Summary& s) { s.tree[1].label = "malloc"; },
+       [](Summary& s) { s.tree[1].label = "Kokkos::deep_copy"; },
+       [](Summary& s) { s.accounting.with_mpi = 0; }});
 }
 
 TEST(Findings, SavingIsABoundWhereItDependsOnWhatKpCannotSee) {

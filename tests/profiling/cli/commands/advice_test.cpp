@@ -60,7 +60,7 @@ TEST(Advice, FirstScreenNamesTheCostliestOfEachSortAndLeaksOnce) {
   EXPECT_THAT(
       lines_of(replaced(text.substr(text.find("\n  useless") + 1), "\n(    .*|\n.*\n)", "")),
       ElementsAre("  useless-copy: a (1.00 s)", HasSubstr("idle-fence: "),
-                  "  repeated-allocation: scratch (380 ms) and 1 more",
+                  "  repeated-allocation: scratch (at most 380 ms) and 1 more",
                   "  leak: view 21 and 20 more", "  oversubscribed: (the whole job)"));
   EXPECT_THAT(text, HasSubstr("Findings (top 5 of 6)"));
   const std::string leaks = run_kp(folder, {"report", "run", "--ignore", "useless-copy", "--ignore",
