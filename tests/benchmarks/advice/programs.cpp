@@ -28,7 +28,8 @@ constexpr bool on_gpu =
 constexpr int sized(int for_host, int for_gpu) { return on_gpu ? for_gpu : for_host; }
 
 Vector unset(const std::string& label, int size) {
-  return Vector(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), size);
+  return Vector(Kokkos::view_alloc(Kokkos::WithoutInitializing, label),
+                static_cast<std::size_t>(size));
 }
 
 Vector ones(const std::string& label, int size) {
@@ -92,7 +93,8 @@ void small_temporary(Variant variant) {
 
 void needless_initialization(Variant variant) {
   const int size = variant == Variant::look_alike ? 5'000'000 : 30'000'000;
-  const Vector a = variant == Variant::mended ? unset("a", size) : Vector("a", size);
+  const Vector a =
+      variant == Variant::mended ? unset("a", size) : Vector("a", static_cast<std::size_t>(size));
   for (int step = 0; step < (variant == Variant::look_alike ? 500 : 2); ++step)
     Kokkos::parallel_for(
         "set", size, KOKKOS_LAMBDA(int i) { a(i) = i + step; });

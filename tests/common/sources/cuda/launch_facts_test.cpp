@@ -139,7 +139,7 @@ TEST(LaunchFacts, TileOfAReductionIsReadFromItsArgument) {
 TEST(LaunchFacts, FocusKeepsWhetherKernelsOverlapped) {
   for (const std::uint64_t second_begin_us : {0U, 1000U}) {
     const Sandbox folder;
-    RunWithDriver(
+    const RunWithDriver run(
         [&](MockKokkos& kokkos) {
           kokkos.region("step", [&] {
             GpuWork work = shaped(2, 128);
@@ -163,7 +163,8 @@ TEST(LaunchFacts, DiffShowsWhatChanged) {
   for (const auto& [name, registers] :
        {std::pair<const char*, std::uint16_t>{"old", 32}, {"new", 64}}) {
     const GpuWork work = shaped(10'000, 128, registers);
-    RunWithDriver([&](MockKokkos& kokkos) { launch(kokkos, "force", work); }, folder, name);
+    const RunWithDriver run([&](MockKokkos& kokkos) { launch(kokkos, "force", work); }, folder,
+                            name);
   }
   const std::string text = run_kp(folder, {"diff", "old", "new"}).out;
   EXPECT_EQ(row_with(text, "registers"), "force registers 32 64");
