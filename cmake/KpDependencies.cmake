@@ -33,7 +33,6 @@ find_package(Threads REQUIRED)
 
 kp_require_headers(fmt 9.1 fmt::fmt-header-only
   fmtlib/fmt e69e5f977d458f2650bb346dadf2ad30c5320281)  # 10.2.1
-add_compile_definitions(FMT_HEADER_ONLY=1)
 kp_require_headers(nlohmann_json 3.9 nlohmann_json::nlohmann_json
   nlohmann/json 9cca280a4d0ccf0c08f47a99aa71d1b0e52f8d03)  # 3.11.3
 kp_require_headers(CLI11 2.1 CLI11::CLI11

@@ -23,12 +23,19 @@ function(kp_add_product)
   set_directory_properties(PROPERTIES COMPILE_OPTIONS "${usual_options}")
 endfunction()
 
-# For a folder whose code runs on one thread. ThreadSanitizer has nothing to find there, so it
-# compiles as without one, and CI's cache has it already.
-function(kp_single_threaded)
-  if(KokkosTools_SANITIZERS STREQUAL "thread")
+# For a folder in which a sanitizer has nothing to find. It compiles as without one, so CI's cache
+# has it already.
+function(kp_without_sanitizers)
+  if(KokkosTools_SANITIZERS)
     get_directory_property(options COMPILE_OPTIONS)
     list(REMOVE_ITEM options ${kp_sanitizer_options})
     set_directory_properties(PROPERTIES COMPILE_OPTIONS "${options}")
+  endif()
+endfunction()
+
+# For a folder whose code runs on one thread.
+function(kp_single_threaded)
+  if(KokkosTools_SANITIZERS STREQUAL "thread")
+    kp_without_sanitizers()
   endif()
 endfunction()

@@ -1,11 +1,17 @@
 # Functions with no state, of which each tool and program links its own copy.
 add_library(kp_text STATIC
   text/escape.cpp
+  text/format.cpp
   text/name_pattern.cpp
   text/strings.cpp
   text/units.cpp)
 target_include_directories(kp_text PUBLIC .. ../include)
-target_link_libraries(kp_text PUBLIC fmt::fmt-header-only PRIVATE nlohmann_json::nlohmann_json)
+target_link_libraries(kp_text PRIVATE nlohmann_json::nlohmann_json)
+# Only one source compiles fmt's own code: text/format.hpp says why.
+target_include_directories(kp_text SYSTEM PUBLIC
+  $<TARGET_PROPERTY:fmt::fmt-header-only,INTERFACE_INCLUDE_DIRECTORIES>)
+set_source_files_properties(text/format.cpp PROPERTIES
+  COMPILE_DEFINITIONS FMT_HEADER_ONLY=1 SKIP_UNITY_BUILD_INCLUSION ON)
 
 # Messages, settings and output files have state that all tools share, so they live in the core.
 target_sources(kp_core PRIVATE

@@ -1,7 +1,5 @@
 #include "base/run_mark.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <atomic>
 #include <chrono>
@@ -10,6 +8,7 @@
 
 #include "base/process_state.hpp"
 #include "base/rank.hpp"
+#include "base/text/format.hpp"
 #include "kp/output.hpp"
 
 namespace kp {
@@ -27,8 +26,8 @@ void leave_run_mark() {
   const auto now = std::chrono::duration_cast<std::chrono::microseconds>(
       std::chrono::system_clock::now().time_since_epoch());
   mark_prefix =
-      new std::string(fmt::format("{}/{} {} {} {} ", folder, now.count(), launcher_rank(),
-                                  launcher_ranks(), std::hash<std::string>()(launcher_job())));
+      new std::string(formatted("{}/{} {} {} {} ", folder, now.count(), launcher_rank(),
+                                launcher_ranks(), std::hash<std::string>()(launcher_job())));
   // Not its parents: they are gone if `kp run` has ended.
   std::error_code ignored;
   std::filesystem::create_directory(*mark_prefix + process_name(), ignored);

@@ -1,12 +1,12 @@
 #include "base/settings.hpp"
 
-#include <fmt/format.h>
 #include <strings.h>
 
 #include <atomic>
 #include <cstdlib>
 
 #include "base/process_state.hpp"
+#include "base/text/format.hpp"
 #include "base/text/strings.hpp"
 #include "kp/output.hpp"
 
@@ -26,8 +26,8 @@ const char* value_of(const Setting& setting) {
 }
 
 std::nullopt_t reject(const Setting& setting, std::string_view value, std::string_view expected) {
-  warn(fmt::format("{}={} is not {}; using the default ({})", setting.variable, value, expected,
-                   setting.default_text));
+  warn(formatted("{}={} is not {}; using the default ({})", setting.variable, value, expected,
+                 setting.default_text));
   return std::nullopt;
 }
 
@@ -68,22 +68,22 @@ std::optional<long long> read_integer(const Setting& setting, long long least) {
   const std::string value = read_trimmed(setting);
   const std::optional<long long> number = parse_integer(value);
   if (value.empty() || (number && *number >= least)) return number;
-  return reject(setting, value, number ? fmt::format("{} or more", least) : "an integer");
+  return reject(setting, value, number ? formatted("{} or more", least) : "an integer");
 }
 
 std::optional<double> read_number(const Setting& setting, long long least) {
   const std::string value = read_trimmed(setting);
   const std::optional<double> number = parse_number(value);
   if (value.empty() || (number && *number >= static_cast<double>(least))) return number;
-  return reject(setting, value, number ? fmt::format("{} or more", least) : "a number");
+  return reject(setting, value, number ? formatted("{} or more", least) : "a number");
 }
 
 std::string settings_help(std::string_view tool) {
   std::string help;
   for (const Setting& setting : setting::all) {
     if (setting.tool != tool) continue;
-    help += fmt::format("  {}\n      {}. Default: {}.\n", setting.variable, setting.meaning,
-                        setting.default_text);
+    help += formatted("  {}\n      {}. Default: {}.\n", setting.variable, setting.meaning,
+                      setting.default_text);
   }
   return help;
 }

@@ -1,12 +1,11 @@
 #include "formats/dat.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 #include <cstring>
 #include <utility>
 
+#include "base/text/format.hpp"
 #include "formats/format_error.hpp"
 
 namespace kp {
@@ -32,11 +31,11 @@ Number take_raw(std::string_view& bytes) {
 }
 
 [[noreturn]] void throw_cut_short(std::size_t record) {
-  throw FormatError(fmt::format("the file is cut short in record {}", record));
+  throw FormatError(formatted("the file is cut short in record {}", record));
 }
 
 [[noreturn]] void throw_damaged(std::size_t record, std::string_view what) {
-  throw FormatError(fmt::format(
+  throw FormatError(formatted(
       "record {} has an impossible {}: the file is damaged or not a .dat file", record, what));
 }
 

@@ -1,11 +1,10 @@
 #include "formats/timer_json.hpp"
 
-#include <fmt/format.h>
-
 #include <array>
 #include <optional>
 
 #include "base/text/escape.hpp"
+#include "base/text/format.hpp"
 
 namespace kp {
 namespace {
@@ -13,12 +12,12 @@ namespace {
 std::string type_name(Kind kind, char separator) {
   constexpr std::array names{"PARALLEL{}FOR", "PARALLEL{}REDUCE", "PARALLEL{}SCAN", "REGION",
                              "SINGLE"};
-  return fmt::format(fmt::runtime(names.at(static_cast<std::size_t>(kind))), separator);
+  return formatted(names.at(static_cast<std::size_t>(kind)), separator);
 }
 
 std::string current_item(const KernelRow& row) {
   const std::string name = json_string(row.label);
-  return fmt::format(
+  return formatted(
       "    {{\n{}"
       "      \"kernel-name\": {},\n"
       "      \"call-count\": {},\n"
@@ -31,7 +30,7 @@ std::string current_item(const KernelRow& row) {
 }
 
 std::string older_item(const KernelRow& row) {
-  return fmt::format(
+  return formatted(
       "       {{\n"
       "           \"kernel-name\"    : {},\n"
       "           \"call-count\"     : {},\n"
@@ -55,7 +54,7 @@ std::string item_list(const KernelTable& table, bool regions,
 
 std::string current_members(const KernelTable& table) {
   const KernelTotals totals(table);
-  return fmt::format(
+  return formatted(
       "  \"total-app-time\" : {:g},\n"
       "  \"total-kernel-time\" : {:g},\n"
       "  \"total-non-kernel-time\" : {:g},\n"
@@ -71,7 +70,7 @@ std::string current_members(const KernelTable& table) {
 std::string older_member(const KernelTable& table, std::optional<int> rank) {
   const KernelTotals totals(table);
   const std::string regions = item_list(table, true, older_item);
-  return fmt::format(
+  return formatted(
       "\"kokkos-kernel-data\" : {{\n{}"
       "    \"total-app-time\"         : {:10.3f},\n"
       "    \"total-kernel-times\"     : {:10.3f},\n"
@@ -80,10 +79,10 @@ std::string older_member(const KernelTable& table, std::optional<int> rank) {
       "    \"unique-kernel-calls\"    : {:22},\n\n{}"
       "    \"kernel-perf-info\"       : [\n{}\n    ]\n"
       "}}",
-      rank ? fmt::format("    \"mpi-rank\"               : {},\n", *rank) : "", table.seconds,
+      rank ? formatted("    \"mpi-rank\"               : {},\n", *rank) : "", table.seconds,
       totals.seconds, totals.seconds_outside, totals.percent_of_run,
       rank ? totals.rows : table.rows.size(),
-      rank ? "" : fmt::format("    \"region-perf-info\"       : [\n{}\n    ],\n", regions),
+      rank ? "" : formatted("    \"region-perf-info\"       : [\n{}\n    ],\n", regions),
       item_list(table, false, older_item));
 }
 

@@ -1,10 +1,9 @@
 #include "formats/timer_text.hpp"
 
-#include <fmt/format.h>
-
 #include <array>
 
 #include "base/text/escape.hpp"
+#include "base/text/format.hpp"
 #include "model/arithmetic.hpp"
 
 namespace kp {
@@ -27,10 +26,9 @@ std::string row_text(const KernelRow& row, double kernel_seconds, double run_sec
     numbers = "{0}{1:15.5f}{0}{2:12}{0}{3:15.5f}{0}{4:7.3f}{0}{5:7.3f}\n";
   }
   const double seconds = row.timing.seconds;
-  return fmt::format("- {}\n{}", name, tag_of(row.kind, layout)) +
-         fmt::format(fmt::runtime(numbers), delimiter, seconds, row.timing.calls,
-                     row.seconds_per_call(), percent(seconds, kernel_seconds),
-                     percent(seconds, run_seconds));
+  return formatted("- {}\n{}", name, tag_of(row.kind, layout)) +
+         formatted(numbers, delimiter, seconds, row.timing.calls, row.seconds_per_call(),
+                   percent(seconds, kernel_seconds), percent(seconds, run_seconds));
 }
 
 }  // namespace
@@ -39,7 +37,7 @@ std::string to_timer_text(const KernelTable& table, TimerLayout layout, char del
   const KernelTotals totals(table);
   const bool end_of_run = layout == TimerLayout::end_of_run;
   const std::string rule(73, '-');
-  std::string text = fmt::format(
+  std::string text = formatted(
       "{} (Type)   Total Time, Call Count, Avg. Time per Call, %Total Time in Kernels,"
       " %Total Program Time\n",
       end_of_run ? "\n" : "");
@@ -52,7 +50,7 @@ std::string to_timer_text(const KernelTable& table, TimerLayout layout, char del
     }
     text += '\n';
   }
-  text += fmt::format(
+  text += formatted(
       "{rule}\nSummary:\n\n"
       "Total Execution Time (incl. Kokkos + non-Kokkos):      {run:20.5f} seconds\n"
       "Total Time in Kokkos kernels:                          {inside:20.5f} seconds\n"

@@ -1,10 +1,9 @@
 #include "model/code.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <charconv>
 
+#include "base/text/format.hpp"
 #include "base/text/strings.hpp"
 #include "model/arithmetic.hpp"
 
@@ -17,7 +16,7 @@ std::string encode_stack(const std::vector<CodeAddress>& frames) {
     if (!text.empty()) text += ' ';
     if (frame.module != module) text += frame.module + ':';
     module = frame.module;
-    text += fmt::format("{:x}", frame.offset);
+    text += formatted("{:x}", frame.offset);
   }
   return text;
 }

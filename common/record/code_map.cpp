@@ -1,10 +1,9 @@
 #include "record/code_map.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "base/system/kept_errno.hpp"
+#include "base/text/format.hpp"
 #include "base/text/strings.hpp"
 #include "model/call_tree.hpp"
 
@@ -19,7 +18,7 @@ constexpr std::size_t most_frames_of_kp = 12;
 std::string key_of(std::string_view build_id) {
   std::uint32_t hash = 0x811c9dc5;
   for (const char byte : build_id) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x01000193;
-  return fmt::format("{:08x}", hash);
+  return formatted("{:08x}", hash);
 }
 
 }  // namespace

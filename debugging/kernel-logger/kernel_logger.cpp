@@ -1,10 +1,10 @@
-#include <fmt/format.h>
 
 #include <map>
 #include <vector>
 
 #include "base/reentrant_mutex.hpp"
 #include "base/text/escape.hpp"
+#include "base/text/format.hpp"
 #include "kokkos/names.hpp"
 #include "kp/output.hpp"
 #include "tool-support/builtin_tool.hpp"
@@ -43,17 +43,17 @@ class KernelLogger : public Tool {
       text = "Exiting profiling region: " + shown(span.label);
       if (!regions.empty()) regions.pop_back();
     } else if (const auto number = numbers_.extract(span.id)) {
-      text = fmt::format("Execution of {} {} is completed.",
-                         span.kind == Kind::fence ? "fence" : "kernel", number.mapped());
+      text = formatted("Execution of {} {} is completed.",
+                       span.kind == Kind::fence ? "fence" : "kernel", number.mapped());
     }
     // Someone who looks for a hang must not be told that an unfinished span has ended.
     if (!text.empty() && span.ending != Ending::unfinished) print(line(text));
   }
 
   void memory(const MemoryEvent& event) override {
-    print(line(fmt::format("{}<{}> name: {} pointer: {} size: {}",
-                           event.is_free ? "Deallocate" : "Allocate", printable(event.space),
-                           shown(event.label), PointerText(event.pointer).view(), event.bytes)));
+    print(line(formatted("{}<{}> name: {} pointer: {} size: {}",
+                         event.is_free ? "Deallocate" : "Allocate", printable(event.space),
+                         shown(event.label), PointerText(event.pointer).view(), event.bytes)));
   }
 
   void finish() override { print_banner(line("Kokkos library finalization called.")); }
@@ -64,20 +64,20 @@ class KernelLogger : public Tool {
 
   static std::string copy_line(const Copy& copy) {
     return line(
-        fmt::format("DeepCopy<{},{}> DST(name: {} pointer: {}) SRC(name: {} pointer {}) Size: {}",
-                    printable(copy.to.space), printable(copy.from.space), shown(copy.to.label),
-                    PointerText(copy.to.pointer).view(), shown(copy.from.label),
-                    PointerText(copy.from.pointer).view(), copy.bytes));
+        formatted("DeepCopy<{},{}> DST(name: {} pointer: {}) SRC(name: {} pointer {}) Size: {}",
+                  printable(copy.to.space), printable(copy.from.space), shown(copy.to.label),
+                  PointerText(copy.to.pointer).view(), shown(copy.from.label),
+                  PointerText(copy.from.pointer).view(), copy.bytes));
   }
 
   static std::string operation_name(Kind kind) {
     if (kind == Kind::fence) return "fence";
-    return fmt::format("{}{} kernel", kind == Kind::single ? "" : "parallel-", kind_name(kind));
+    return formatted("{}{} kernel", kind == Kind::single ? "" : "parallel-", kind_name(kind));
   }
 
   std::string launch_lines(const Span& span) {
     numbers_[span.id] = next_number_;
-    std::string text = line(fmt::format(
+    std::string text = line(formatted(
         "Executing {} on device {} with unique execution identifier {}", operation_name(span.kind),
         static_cast<std::int32_t>(span.device), next_number_++));
     std::string indent;

@@ -7,7 +7,8 @@ kp_restrict_exports(kokkostools "_ZN2kp15linked_callback*")
 kp_install(kokkostools)
 
 # Each tool is compiled once more, without its exports. A selector has no use alone, and the
-# autotuner none without its exports.
+# autotuner none without its exports. The sanitizers check the same code in the tools' own libraries.
+kp_without_sanitizers()
 get_property(tools GLOBAL PROPERTY KP_TOOLS)
 list(REMOVE_ITEM tools kp_kernel_filter kp_kokkos_sampler kp_autotuner)
 foreach(tool IN LISTS tools)

@@ -1,7 +1,7 @@
 // The table that the autotuner prints at the end.
-#include <fmt/ranges.h>
 
 #include "autotuner/problem.hpp"
+#include "base/text/format.hpp"
 #include "base/text/strings.hpp"
 
 namespace kp::tuning {
@@ -10,10 +10,10 @@ namespace {
 std::string cost_text(std::optional<double> cost, const std::string& goal) {
   if (!cost || *cost >= Problem::failed_cost) return "-";
   if (goal != TuningRecord::time_goal) {
-    return fmt::format("{:.4g}", starts_with(goal, "maximize") ? 0 - *cost : *cost);
+    return formatted("{:.4g}", starts_with(goal, "maximize") ? 0 - *cost : *cost);
   }
-  if (*cost < 1e-3) return fmt::format("{:.1f} us", *cost * 1e6);
-  return *cost < 1 ? fmt::format("{:.2f} ms", *cost * 1e3) : fmt::format("{:.2f} s", *cost);
+  if (*cost < 1e-3) return formatted("{:.1f} us", *cost * 1e6);
+  return *cost < 1 ? formatted("{:.2f} ms", *cost * 1e3) : formatted("{:.2f} s", *cost);
 }
 
 std::vector<std::string> assignments(const Specification& specification, const Values& choice) {
@@ -26,9 +26,9 @@ std::vector<std::string> assignments(const Specification& specification, const V
 
 std::string choice_text(const Specification& specification, const Problem::Settled& settled) {
   if (specification.subject == Subject::explicit_tiles) {
-    return fmt::format("tile {}", fmt::join(settled.result.choice, "x"));
+    return formatted("tile {}", joined(settled.result.choice, "x"));
   }
-  return fmt::format("{}", fmt::join(assignments(specification, settled.choice), ", "));
+  return joined(assignments(specification, settled.choice), ", ");
 }
 
 /// Kokkos offers its team sizes and tiles as fractions of lists that it hides from a tool.
@@ -37,8 +37,7 @@ std::vector<std::string> code_lines(const Specification& specification,
   const TuningRecord::Values& choice = settled.result.choice;
   switch (specification.subject) {
     case Subject::explicit_tiles:
-      return {
-          fmt::format("Kokkos::MDRangePolicy<...>(lower, upper, {{{}}})", fmt::join(choice, ", "))};
+      return {formatted("Kokkos::MDRangePolicy<...>(lower, upper, {{{}}})", joined(choice, ", "))};
     case Subject::kokkos_tiles:
       return {"none, as Kokkos hides the sizes: launch with kp::tuned_for to learn them"};
     case Subject::team:
@@ -50,7 +49,7 @@ std::vector<std::string> code_lines(const Specification& specification,
       return {"Kokkos::Experimental::prefer(policy, Kokkos::Experimental::DesiredOccupancy{" +
               choice[0] + "})"};
     case Subject::variables:
-      return {fmt::format("{};", fmt::join(assignments(specification, settled.choice), "; "))};
+      return {formatted("{};", joined(assignments(specification, settled.choice), "; "))};
   }
   return {};
 }
@@ -61,12 +60,12 @@ std::string reason_unsettled(const Problem& problem, bool is_read_only) {
     return "untuned: its trials could not be measured (fences off or skipped, a context not "
            "ended, or its goal not set)";
   }
-  return fmt::format("still searching, after {} of up to {} trials", problem.trial_count(),
-                     Search::most_trials);
+  return formatted("still searching, after {} of up to {} trials", problem.trial_count(),
+                   Search::most_trials);
 }
 
 std::string row(std::string_view first, std::string_view second, std::string_view rest) {
-  return fmt::format("  {:>10}  {:>10}  {}\n", first, second, rest);
+  return formatted("  {:>10}  {:>10}  {}\n", first, second, rest);
 }
 
 }  // namespace
@@ -75,9 +74,8 @@ std::string closing_table(const std::map<TuningKey, Problem>& problems, bool is_
   std::string text = "\nAutotuner\n" + row("default", "best", "choice");
   for (const auto& [key, problem] : problems) {
     const std::string& goal = problem.goal();
-    text +=
-        fmt::format("{} ({}{}{}{})\n", key.kernel, key.inputs, key.inputs.empty() ? "" : "; ",
-                    key.back_end, goal == TuningRecord::time_goal ? "" : "; " + printable(goal));
+    text += formatted("{} ({}{}{}{})\n", key.kernel, key.inputs, key.inputs.empty() ? "" : "; ",
+                      key.back_end, goal == TuningRecord::time_goal ? "" : "; " + printable(goal));
     const std::optional<Problem::Settled>& settled = problem.settled();
     if (!settled) {
       text += row("-", "-", reason_unsettled(problem, is_read_only));

@@ -1,9 +1,9 @@
-#include <fmt/ranges.h>
 
 #include <type_traits>
 
 #include "autotuner/requests.hpp"
 #include "autotuner/tile_limits.hpp"
+#include "base/text/format.hpp"
 #include "kp/output.hpp"
 
 namespace kp::tuning {
@@ -31,10 +31,10 @@ class TileQuestion : public Question {
     specification.key = {
         kernel(),
         (request_.reduced_bytes == 0 ? "for " : "reduce ") + shape(limits_.extents),
-        fmt::format("tiles up to {} and {} points, in at most {} pieces; default {}; {} fastest",
-                    shape(limits_.largest_sizes), limits_.most_points, limits_.most_tiles,
-                    shape(limits_.default_tile),
-                    request_.first_index_is_fastest == 0 ? "right" : "left"),
+        formatted("tiles up to {} and {} points, in at most {} pieces; default {}; {} fastest",
+                  shape(limits_.largest_sizes), limits_.most_points, limits_.most_tiles,
+                  shape(limits_.default_tile),
+                  request_.first_index_is_fastest == 0 ? "right" : "left"),
         request_.back_end,
         request_.concurrency,
         machine_.hardware(request_.back_end, request_.device)};
@@ -55,7 +55,7 @@ class TileQuestion : public Question {
 
  private:
   std::string shape(const TileLimits::Indices& sizes) const {
-    return fmt::format("{}", fmt::join(sizes.begin(), sizes.begin() + limits_.rank, "x"));
+    return joined(std::vector(sizes.begin(), sizes.begin() + limits_.rank), "x");
   }
 
   detail::TileRequest& request_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/settings.hpp"
+#include "base/text/format.hpp"
 #include "kp/output.hpp"
 
 namespace kp::tuning {
@@ -63,15 +64,15 @@ Problem* Tuner::find(const Question& question) {
 
 Problem* Tuner::add(const Question& question) {
   if (problems_.size() >= most_problems) {
-    warn(fmt::format("the autotuner has reached its limit of {} searches, and starts no more",
-                     most_problems));
+    warn(formatted("the autotuner has reached its limit of {} searches, and starts no more",
+                   most_problems));
     return nullptr;
   }
   const std::string kernel = question.kernel();
   std::size_t& count = problems_per_kernel_[kernel];
   if (count >= most_problems_per_kernel) {
-    warn(fmt::format("{} has had {} different extents or inputs; further ones are not tuned",
-                     kernel, count));
+    warn(formatted("{} has had {} different extents or inputs; further ones are not tuned", kernel,
+                   count));
     return nullptr;
   }
   Specification specification = question.specify();

@@ -1,9 +1,9 @@
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
 
 #include "autotuner/requests.hpp"
+#include "base/text/format.hpp"
 #include "kokkos/back_ends.hpp"
 
 namespace kp::tuning {
@@ -60,8 +60,8 @@ void add_axis(Specification& specification, Values values, const Value& given,
 
 std::string summary_of(const std::string& name, const Values& values) {
   if (values.empty()) return name + ": none";
-  return fmt::format("{}: {} from {} to {}", name, values.size(), to_literal(values.front()),
-                     to_literal(values.back()));
+  return formatted("{}: {} from {} to {}", name, values.size(), to_literal(values.front()),
+                   to_literal(values.back()));
 }
 
 class ValueQuestion : public Question {
@@ -71,12 +71,11 @@ class ValueQuestion : public Question {
 
   // An application often passes the last answer as the next default, so defaults are left out.
   void identify(std::string& bytes) const override {
-    const auto end = std::back_inserter(bytes);
-    fmt::format_to(end, "v{} {} {}", static_cast<int>(subject_), device_type(request_.device),
-                   request_.goal);
-    for (const Output& output : request_.outputs) fmt::format_to(end, "\n{}", output.slot->id);
+    bytes += formatted("v{} {} {}", static_cast<int>(subject_), device_type(request_.device),
+                       request_.goal);
+    for (const Output& output : request_.outputs) bytes += formatted("\n{}", output.slot->id);
     for (const Input& input : request_.inputs) {
-      fmt::format_to(end, "\n{}={}", input.variable->name, to_text(input.value));
+      bytes += formatted("\n{}={}", input.variable->name, to_text(input.value));
     }
   }
 
@@ -117,12 +116,8 @@ class ValueQuestion : public Question {
     }
     const std::string back_end =
         is_from_kokkos() ? Machine::back_end_of(request_.device) : machine_.default_back_end();
-    specification.key = {kernel(),
-                         fmt::format("{}", fmt::join(inputs, ", ")),
-                         fmt::format("{}", fmt::join(candidates, "; ")),
-                         back_end,
-                         Machine::threads(back_end),
-                         machine_.hardware(back_end)};
+    specification.key = {kernel(), joined(inputs, ", "),       joined(candidates, "; "),
+                         back_end, Machine::threads(back_end), machine_.hardware(back_end)};
     return specification;
   }
 

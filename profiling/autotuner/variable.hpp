@@ -1,13 +1,12 @@
 #pragma once
 
-#include <fmt/format.h>
-
 #include <string>
 #include <variant>
 #include <vector>
 
 #include "autotuner/tuning_abi.hpp"
 #include "base/text/escape.hpp"
+#include "base/text/format.hpp"
 
 namespace kp::tuning {
 
@@ -18,14 +17,14 @@ using Values = std::vector<Value>;
 /// For the cache and the table. A double keeps all its digits.
 inline std::string to_text(const Value& value) {
   if (const auto* text = std::get_if<std::string>(&value)) return printable(*text);
-  if (const auto* number = std::get_if<double>(&value)) return fmt::format("{}", *number);
+  if (const auto* number = std::get_if<double>(&value)) return formatted("{}", *number);
   return std::to_string(std::get<std::int64_t>(value));
 }
 
 /// As `to_text`, with a string in quotes.
 inline std::string to_literal(const Value& value) {
   const auto* text = std::get_if<std::string>(&value);
-  return text != nullptr ? fmt::format("{:?}", *text) : to_text(value);
+  return text != nullptr ? formatted("{:?}", *text) : to_text(value);
 }
 
 /// A copy of what Kokkos or the application has declared.

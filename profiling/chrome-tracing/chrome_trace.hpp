@@ -1,10 +1,9 @@
 #pragma once
 
-#include <fmt/format.h>
-
 #include <array>
 
 #include "base/text/escape.hpp"
+#include "base/text/format.hpp"
 #include "base/text/strings.hpp"
 #include "kokkos/names.hpp"
 #include "tool-support/timelines/trace_format.hpp"
@@ -28,9 +27,9 @@ class ChromeTrace final : public TraceFormat {
   std::string name_of(const Span& span) const override {
     if (span.copy == nullptr) return start_of_event(span.label);
     const Copy& copy = *span.copy;
-    std::string name = start_of_event(fmt::format(
-        "{} SPACE {} COPYFROM {} SPACE {} LENGTH ", copy.to.label, host_or_device(copy.to.space),
-        copy.from.label, host_or_device(copy.from.space)));
+    std::string name = start_of_event(formatted("{} SPACE {} COPYFROM {} SPACE {} LENGTH ",
+                                                copy.to.label, host_or_device(copy.to.space),
+                                                copy.from.label, host_or_device(copy.from.space)));
     name.pop_back();  // The quote follows the length, which differs from copy to copy.
     return name;
   }
@@ -85,7 +84,7 @@ class ChromeTrace final : public TraceFormat {
 
   /// The members between an event's name and its time.
   static PaddedText type_members(std::string_view category, char phase) {
-    return PaddedText(fmt::format(R"(, "cat": "[{}]", "ph": "{}", "ts": )", category, phase));
+    return PaddedText(formatted(R"(, "cat": "[{}]", "ph": "{}", "ts": )", category, phase));
   }
 
   static char host_or_device(std::string_view space) {
@@ -94,7 +93,7 @@ class ChromeTrace final : public TraceFormat {
 
   std::string naming_event(std::string_view what, std::uint32_t track,
                            std::string_view name) const {
-    return fmt::format(
+    return formatted(
         R"({{"name": "{}", "ph": "M", "ts": 0, "pid": {}, "tid": {}, "args": {{"name": {}}}}})"
         "\n",
         what, rank_, track, json_string(name));
@@ -114,7 +113,7 @@ class ChromeTrace final : public TraceFormat {
   }
 
   const int rank_;
-  const PaddedText pid_and_tid_{fmt::format(R"(, "pid": {}, "tid": )", rank_)};
+  const PaddedText pid_and_tid_{formatted(R"(, "pid": {}, "tid": )", rank_)};
   const PaddedText launch_ = type_members("launch", 'X');
   const PaddedText transfer_ = type_members("transfer", 'X');
   const PaddedText section_ = type_members("section", 'X');

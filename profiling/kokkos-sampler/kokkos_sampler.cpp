@@ -1,4 +1,3 @@
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <chrono>
@@ -8,6 +7,7 @@
 #include "base/settings.hpp"
 #include "base/system/file_io.hpp"
 #include "base/text/escape.hpp"
+#include "base/text/format.hpp"
 #include "core/roles.hpp"
 #include "kp/output.hpp"
 #include "tool-support/builtin_tool.hpp"
@@ -103,14 +103,14 @@ class KokkosSampler : public Selector {
 
   void start(const Startup& /*startup*/) override {
     if (!log_.is_on()) return;
-    print(fmt::format(
+    print(formatted(
         "KokkosP: Next library to call: {}\n"
         "KokkosP: Loading child library of sampler..\n"
         "KokkosP: Seeding random number generator using {} for random sampling.\n"
         "KokkosP: {}\n",
-        printable(next_entry), given_seed_ >= 0 ? fmt::format("seed {}", given_seed_) : "clock",
-        skip_ ? fmt::format("Sampling rate set to: {}", *skip_)
-              : fmt::format("Probability for the sampler set to: {:g}", percent_)));
+        printable(next_entry), given_seed_ >= 0 ? formatted("seed {}", given_seed_) : "clock",
+        skip_ ? formatted("Sampling rate set to: {}", *skip_)
+              : formatted("Probability for the sampler set to: {:g}", percent_)));
   }
 
   bool admits(const Span& kernel) override {

@@ -1,12 +1,11 @@
 #include "space-time-stack/stack_report.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <functional>
 #include <tuple>
 
 #include "base/text/escape.hpp"
+#include "base/text/format.hpp"
 #include "kokkos/names.hpp"
 #include "model/arithmetic.hpp"
 
@@ -69,12 +68,11 @@ std::string tree_text(const std::vector<TimeTreeRow>& rows, const TimeTrees& tre
     indent.resize(row.depth * indent_per_level);
     const std::string rates =
         row.kind == Kind::region
-            ? fmt::format("{:.1f}% {:.2e}", row.percent_outside_children, row.kernels_per_second)
+            ? formatted("{:.1f}% {:.2e}", row.percent_outside_children, row.kernels_per_second)
             : "------";
-    text +=
-        fmt::format("{}|-> {:.2e} sec {:.1f}% {:.1f}% {:.1f}% {} {} {} [{}]\n", indent, row.seconds,
-                    row.percent_of_run, row.percent_in_kokkos, row.percent_imbalance, rates,
-                    row.calls, printable(row.name), kind_name(row.kind));
+    text += formatted("{}|-> {:.2e} sec {:.1f}% {:.1f}% {:.1f}% {} {} {} [{}]\n", indent,
+                      row.seconds, row.percent_of_run, row.percent_in_kokkos, row.percent_imbalance,
+                      rates, row.calls, printable(row.name), kind_name(row.kind));
     indent += row.last_sibling ? "    " : "|   ";
   }
   return text + '\n';
@@ -82,13 +80,12 @@ std::string tree_text(const std::vector<TimeTreeRow>& rows, const TimeTrees& tre
 
 std::string space_text(std::string_view name, const FamilyPeak& peak, const TimeTrees& trees) {
   const auto bytes = static_cast<double>(peak.bytes);
-  std::string text = fmt::format("KOKKOS {} SPACE:\n{}MAX MEMORY ALLOCATED: {:.1f} kB\n",
-                                 printable(name_or_unnamed(name)), stack_rule(trees), bytes / 1024);
-  if (trees.is_of_ranks) text += fmt::format("MPI RANK WITH MAX MEMORY: {}\n", peak.rank);
+  std::string text = formatted("KOKKOS {} SPACE:\n{}MAX MEMORY ALLOCATED: {:.1f} kB\n",
+                               printable(name_or_unnamed(name)), stack_rule(trees), bytes / 1024);
+  if (trees.is_of_ranks) text += formatted("MPI RANK WITH MAX MEMORY: {}\n", peak.rank);
   text += "ALLOCATIONS AT TIME OF HIGH WATER MARK:\n";
   for (const auto& [path, size] : peak.allocations) {
-    text +=
-        fmt::format("  {:.1f}% {}\n", percent(static_cast<double>(size), bytes), printable(path));
+    text += formatted("  {:.1f}% {}\n", percent(static_cast<double>(size), bytes), printable(path));
   }
   return text + '\n';
 }
@@ -121,7 +118,7 @@ std::vector<TimeTreeRow> bottom_up_view(const TimeTrees& trees, double threshold
 std::string to_stack_text(const TimeTrees& trees, double threshold) {
   constexpr std::string_view time_columns =
       "<average time> <percent of total time> <percent time in Kokkos> <percent MPI imbalance>";
-  return fmt::format(
+  return formatted(
       "\nBEGIN KOKKOS PROFILING REPORT:\n"
       "TOTAL TIME: {:g} seconds\n"
       "TOP-DOWN TIME TREE:\n"
@@ -143,7 +140,7 @@ std::string to_stack_json(const TimeTrees& trees, double threshold) {
   for (const TimeTreeRow& row : top_down_view(trees, threshold)) {
     ancestors.resize(row.depth + 1);
     const bool region = row.kind == Kind::region;
-    items += fmt::format(
+    items += formatted(
         "{}{{\n"
         "\"average-time\" : {:.2e},\n"
         "\"percent\" : {:.1f},\n"
@@ -159,8 +156,8 @@ std::string to_stack_json(const TimeTrees& trees, double threshold) {
         "}}",
         items.empty() ? "" : ",\n", row.seconds, row.percent_of_run, row.percent_in_kokkos,
         row.percent_imbalance,
-        region ? fmt::format("{:.1f}", row.percent_outside_children) : "\"N/A\"",
-        region ? fmt::format("{:.2e}", row.kernels_per_second) : "\"N/A\"", row.calls,
+        region ? formatted("{:.1f}", row.percent_outside_children) : "\"N/A\"",
+        region ? formatted("{:.2e}", row.kernels_per_second) : "\"N/A\"", row.calls,
         json_string(row.name), ancestors.back(), ++id, kind_name(row.kind));
     ancestors.push_back(id);
   }

@@ -2,18 +2,19 @@
 // `kp` compares that with the file that it finds. Both must spell it alike.
 #pragma once
 
-#include <fmt/format.h>
 #include <sys/stat.h>
 
 #include <string>
 #include <string_view>
+
+#include "base/text/format.hpp"
 
 namespace kp {
 
 /// For a file with a GNU build id.
 inline std::string identity_from_build_id(std::string_view bytes) {
   std::string hex;
-  for (const char byte : bytes) hex += fmt::format("{:02x}", static_cast<unsigned char>(byte));
+  for (const char byte : bytes) hex += formatted("{:02x}", static_cast<unsigned char>(byte));
   return hex;
 }
 
@@ -24,7 +25,7 @@ inline std::string identity_from_status(const struct stat& status) {
 #else
   const timespec& written = status.st_mtim;
 #endif
-  return fmt::format("size {}, written {}.{:09}", status.st_size, written.tv_sec, written.tv_nsec);
+  return formatted("size {}, written {}.{:09}", status.st_size, written.tv_sec, written.tv_nsec);
 }
 
 }  // namespace kp

@@ -3,7 +3,6 @@
 #ifdef __linux__
 
 #include <fcntl.h>
-#include <fmt/format.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -13,6 +12,7 @@
 #include <utility>
 
 #include "base/no_cancellation.hpp"
+#include "base/text/format.hpp"
 #include "base/text/strings.hpp"
 
 namespace kp {
@@ -30,7 +30,7 @@ std::optional<std::uint64_t> cpu_ns_by(clockid_t clock) {
 std::uint64_t queued_ns_of(long thread) {
   const NoCancellation no_cancellation;
   const int file =
-      open(fmt::format("/proc/self/task/{}/schedstat", thread).c_str(), O_RDONLY | O_CLOEXEC);
+      open(formatted("/proc/self/task/{}/schedstat", thread).c_str(), O_RDONLY | O_CLOEXEC);
   if (file < 0) return 0;
   std::array<char, 128> text{};
   const ssize_t bytes = read(file, text.data(), text.size() - 1);

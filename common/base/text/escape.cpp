@@ -1,10 +1,9 @@
 #include "base/text/escape.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "base/text/format.hpp"
 #include "base/text/strings.hpp"
 
 namespace kp {
@@ -30,7 +29,7 @@ std::string printable(std::string_view text) {
     result.append(next, run);
     next = std::find_if(run, end, is_plain);
     if (run == next) continue;
-    const std::string quoted = fmt::format("{:?}", std::string(run, next));
+    const std::string quoted = formatted("{:?}", std::string(run, next));
     result.append(quoted, 1, quoted.size() - 2);
   }
   return result;
@@ -39,7 +38,7 @@ std::string printable(std::string_view text) {
 // fmt pads by display width. No text is wider than it has bytes, so the padding shows the
 // difference.
 std::size_t display_width(std::string_view text) {
-  return 2 * text.size() - fmt::formatted_size("{:{}}", text, text.size());
+  return 2 * text.size() - formatted("{:{}}", text, text.size()).size();
 }
 
 std::string json_string(std::string_view text) {

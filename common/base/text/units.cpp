@@ -1,9 +1,9 @@
 #include "base/text/units.hpp"
 
-#include <fmt/format.h>
-
 #include <array>
 #include <cmath>
+
+#include "base/text/format.hpp"
 
 namespace kp {
 namespace {
@@ -15,7 +15,7 @@ std::string in_best_unit(double value, double step, const std::array<const char*
   for (; value >= 999.5 && unit + 1 < count; ++unit) value /= step;
   int decimals = value >= 9.995 ? 1 : 2;
   if (unit == 0 || value >= 99.95) decimals = 0;
-  return fmt::format("{:.{}f} {}", value, decimals, units.at(unit));
+  return formatted("{:.{}f} {}", value, decimals, units.at(unit));
 }
 
 }  // namespace
@@ -29,7 +29,7 @@ std::string bytes_text(double bytes) {
   return in_best_unit(bytes, 1024, std::array{"B", "KiB", "MiB", "GiB", "TiB", "PiB"});
 }
 
-std::string rounded_text(double value) { return fmt::format("{:.0f}", std::round(value)); }
+std::string rounded_text(double value) { return formatted("{:.0f}", std::round(value)); }
 
 std::string count_text(std::uint64_t count) {
   std::string text = std::to_string(count);

@@ -1,7 +1,5 @@
 #include "tool-support/timelines/shared_zero.hpp"
 
-#include <fmt/format.h>
-
 #include <chrono>
 #include <cstdlib>
 #include <stdexcept>
@@ -9,6 +7,7 @@
 #include "base/rank.hpp"
 #include "base/run_mark.hpp"
 #include "base/settings.hpp"
+#include "base/text/format.hpp"
 #include "base/text/strings.hpp"
 #include "core/dispatcher.hpp"
 #include "core/mpi_calls.hpp"
@@ -76,8 +75,7 @@ SharedZero::SharedZero() {
   const fs::path folder = is_under_kp_run_ ? marks : read_text(setting::output_dir).value_or(".");
   const std::size_t job = std::hash<std::string>()(launcher_job());
   std::error_code deleted;
-  link_ =
-      fs::current_path(deleted) / folder / fmt::format(".kp-zero-{:x}-{}", job, launcher_ranks());
+  link_ = fs::current_path(deleted) / folder / formatted(".kp-zero-{:x}-{}", job, launcher_ranks());
 }
 
 std::optional<std::int64_t> SharedZero::offset_ns(const Tool& timeline) const {

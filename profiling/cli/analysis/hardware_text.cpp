@@ -1,7 +1,6 @@
 #include "cli/analysis/hardware_text.hpp"
 
-#include <fmt/format.h>
-
+#include "base/text/format.hpp"
 #include "base/text/units.hpp"
 
 namespace kp {
@@ -35,8 +34,8 @@ ShapeTexts::ShapeTexts(const LaunchGroup& group)
   if (shape.shared_bytes > 0) shared = bytes_text(std::uint64_t{shape.shared_bytes});
   if (shape.local_bytes > 0) local = bytes_text(std::uint64_t{shape.local_bytes});
   if (shape.resident_blocks == 0) return;
-  waves = fmt::format("{:.2f}", group.waves());
-  occupancy = fmt::format("{:.1f}%", 100 * shape.occupancy);
+  waves = formatted("{:.2f}", group.waves());
+  occupancy = formatted("{:.1f}%", 100 * shape.occupancy);
   limit = limit_name(shape.limit);
 }
 

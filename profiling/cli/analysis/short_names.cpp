@@ -1,12 +1,11 @@
 #include "cli/analysis/short_names.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <optional>
 #include <set>
 #include <utility>
 
+#include "base/text/format.hpp"
 #include "base/text/strings.hpp"
 #include "kokkos/kokkos_labels.hpp"
 
@@ -83,8 +82,8 @@ std::string without_lambda_wrapper(const std::string& name, std::string_view wra
     if (!tag || tag->list.size() < 3) continue;
     const std::string_view number =
         tag->list.back().substr(0, tag->list.back().find_first_of("uU"));
-    return fmt::format("{}{}::{{lambda#{}}}{}", name.substr(0, start), function_in(tag->list[1]),
-                       number, name.substr(arguments->end));
+    return formatted("{}{}::{{lambda#{}}}{}", name.substr(0, start), function_in(tag->list[1]),
+                     number, name.substr(arguments->end));
   }
   return name;
 }
@@ -153,7 +152,7 @@ std::string without_middle(std::string_view name, std::size_t width) {
 std::string without_kokkos_words(const std::string& name) {
   const auto kernel = ViewKernel::parse(name);
   if (!kernel) return name;
-  return fmt::format("View {} [{}]", kernel->destroys ? "destruction" : "init", kernel->view);
+  return formatted("View {} [{}]", kernel->destroys ? "destruction" : "init", kernel->view);
 }
 
 std::string shortened(const std::string& name, std::size_t width) {

@@ -1,13 +1,12 @@
 // The commands that read runs: report, diff and export.
 #include "cli/commands/commands.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cerrno>
 #include <fstream>
 
 #include "base/text/escape.hpp"
+#include "base/text/format.hpp"
 #include "base/text/name_pattern.hpp"
 #include "cli/commands/console.hpp"
 #include "cli/input/input_files.hpp"
@@ -25,7 +24,7 @@ std::function<bool(const std::string&)> name_pattern(const std::string& text) {
 }
 
 std::string option_text(const char* name, const std::optional<Instant>& instant) {
-  return instant ? fmt::format(" {} {}{}", name, instant->amount, instant->is_percent ? "%" : "")
+  return instant ? formatted(" {} {}{}", name, instant->amount, instant->is_percent ? "%" : "")
                  : "";
 }
 

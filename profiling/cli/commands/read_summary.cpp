@@ -1,6 +1,5 @@
 #include "cli/commands/commands.hpp"
 
-#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -10,6 +9,7 @@
 #include <set>
 #include <thread>
 
+#include "base/text/format.hpp"
 #include "base/text/units.hpp"
 #include "cli/analysis/summary_builder.hpp"
 #include "cli/commands/console.hpp"
@@ -34,9 +34,8 @@ class Progress {
   void advance() {
     constexpr std::size_t bar_width = 25;
     if (!is_shown_ || done_++ % (files_ / 100) != 0) return;
-    std::cerr << fmt::format("\rReading [{:{}}] {} of {}",
-                             std::string(done_ * bar_width / files_, '#'), bar_width, done_,
-                             files_);
+    std::cerr << formatted("\rReading [{:{}}] {} of {}",
+                           std::string(done_ * bar_width / files_, '#'), bar_width, done_, files_);
   }
 
  private:

@@ -1,5 +1,5 @@
-#include <fmt/format.h>
 
+#include "base/text/format.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/commands/console.hpp"
 #include "cli/input/input_files.hpp"
@@ -23,8 +23,8 @@ int resolve_command(const std::vector<std::string>& paths) {
     }
   }
   for (const std::string& problem : resolver.problems()) tell(problem);
-  show(fmt::format("Added source lines to {} of {} file{}.\n", changed, files.size(),
-                   files.size() == 1 ? "" : "s"));
+  show(formatted("Added source lines to {} of {} file{}.\n", changed, files.size(),
+                 files.size() == 1 ? "" : "s"));
   return status;
 }
 

@@ -1,13 +1,12 @@
 #include "cli/reports/text_page.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <map>
 
 #include "base/text/escape.hpp"
+#include "base/text/format.hpp"
 #include "base/text/strings.hpp"
 #include "base/text/units.hpp"
 
@@ -156,13 +155,13 @@ void TextPage::table(const TableRow& head, const std::vector<TableRow>& rows) {
 
 std::string percent_text(double percent) {
   if (percent > 0 && percent < 0.05) return "<0.1%";
-  return fmt::format("{:.{}f}%", percent, percent < 999.95 ? 1 : 0);
+  return formatted("{:.{}f}%", percent, percent < 999.95 ? 1 : 0);
 }
 
 std::string amount_text(double amount, Unit unit) {
   if (unit == Unit::seconds) return seconds_text(amount);
   if (unit == Unit::bytes) return bytes_text(amount);
-  if (unit == Unit::other && amount < 1000) return fmt::format("{:.4g}", amount);
+  if (unit == Unit::other && amount < 1000) return formatted("{:.4g}", amount);
   if (amount >= 1e17) return rounded_text(amount);  // Its tenths would overflow.
   // A mean over ranks need not be whole.
   const auto tenths = static_cast<std::uint64_t>(std::llround(amount * 10));
