@@ -19,7 +19,7 @@ if [[ $(uname -m) == aarch64 ]]; then
 else
   conda_packages+=(cuda-{cudart,crt}-dev_linux-64)
 fi
-lint_packages=(ccache ninja-build clang-format clang-tidy shellcheck)
+lint_packages=(ccache ninja-build clang-format shellcheck)
 
 install_for_build() { install_packages "${build_packages[@]}"; }
 install_for_tests() {
@@ -29,6 +29,8 @@ install_for_tests() {
 install_for_lint() {
   install_packages "${build_packages[@]}" "${test_packages[@]}" "${lint_packages[@]}"
   install_conda_packages "${conda_packages[@]}"
+  # Before version 22, clang-tidy spends half its time on system headers. clang-22 has its <stddef.h>.
+  install_toolchain tidy clang-tools=22 clang-22
 }
 
 # Installs the missing ones. Where it cannot, it names them and goes on: they may be there under

@@ -18,6 +18,7 @@ std::string cost_text(std::optional<double> cost, const std::string& goal) {
 
 std::vector<std::string> assignments(const Specification& specification, const Values& choice) {
   std::vector<std::string> parts;
+  parts.reserve(choice.size());
   for (std::size_t axis = 0; axis < choice.size(); ++axis) {
     parts.push_back(specification.names[axis] + " = " + to_literal(choice[axis]));
   }

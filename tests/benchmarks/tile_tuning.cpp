@@ -85,7 +85,8 @@ struct Case {
 };
 
 template <class Policy, class Kernel>
-Case for_case(const std::string& name, const Policy& policy, const Kernel& kernel, Kernel untuned) {
+Case for_case(const std::string& name, const Policy& policy, const Kernel& kernel,
+              const Kernel& untuned) {
   Kokkos::parallel_for(name, policy, untuned);
   return {name,
           detail::make_request(name, policy, 0),

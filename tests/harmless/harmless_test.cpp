@@ -113,7 +113,7 @@ TEST(HarmlessInAStaticProgram, EachToolSaysOnceThatItCannotRun) {
 TEST(ProcessPeak, IsNotThatOfWhatRanBeforeExec) {
   const Sandbox folder;
   const Outcome run = folder.fork({{"KOKKOS_TOOLS_LIBS", tool("hwm")}}, [] {
-    const std::string driver(std::size_t{400} << 20U, 'x');
+    [[maybe_unused]] const std::string driver(std::size_t{400} << 20U, 'x');
     const std::string app = test_program("kp_awkward_app");
     execl(app.c_str(), app.c_str(), "ordinary", nullptr);
   });

@@ -223,6 +223,7 @@ void ReportParts::streams() {
 void ReportParts::ranks() {
   if (!has_ranks() || !summary_.has_spreads()) return;
   std::vector<TableRow> rows;
+  rows.reserve(summary_.ranks.size());
   for (const RankRow& rank : summary_.ranks) {
     rows.push_back({rank.source,
                     {std::to_string(rank.rank), seconds_text(rank.seconds),

@@ -23,7 +23,9 @@ class AddressRanges {
     is_sorted_ = true;
     auto range = std::partition_point(ranges_.begin(), ranges_.end(),
                                       [&](const Range& other) { return other.begin <= address; });
-    return range != ranges_.begin() && address < (--range)->end ? &range->item : nullptr;
+    if (range == ranges_.begin()) return nullptr;
+    --range;
+    return address < range->end ? &range->item : nullptr;
   }
 
  private:

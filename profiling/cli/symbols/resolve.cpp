@@ -89,6 +89,7 @@ void LineResolver::resolve(Measurements& profile) {
 
 std::vector<std::string> LineResolver::problems() const {
   std::vector<std::string> sentences;
+  sentences.reserve(paths_by_problem_.size());
   for (const auto& [problem, paths] : paths_by_problem_) {
     sentences.push_back("Source lines or function names are missing, since " + problem + ' ' +
                         listed(paths) + '.');

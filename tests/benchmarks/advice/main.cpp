@@ -126,7 +126,8 @@ class Benchmark {
     recordings_ << Json{{"case", each.name},
                         {"variant", variant_names.at(static_cast<std::size_t>(variant))},
                         {"profiles", profiles}}
-                << std::endl;
+                << '\n'
+                << std::flush;
   }
 
   /// The shortest times of the mistake and of the mended program, which take turns.

@@ -23,6 +23,7 @@ Profile solver_profile() {
 TEST(KernelTable, HasARowPerKindAndLabelButNoneForKokkossNestedKernel) {
   const KernelTable table = flatten(solver_profile());
   std::vector<std::tuple<std::string, Kind, double>> rows;
+  rows.reserve(table.rows.size());
   for (const KernelRow& row : table.rows)
     rows.emplace_back(row.label, row.kind, row.timing.seconds);
   EXPECT_EQ(rows, (decltype(rows){{"Kokkos::Impl::fill", Kind::parallel_for, 1.5},

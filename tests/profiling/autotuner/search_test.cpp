@@ -29,11 +29,11 @@ double normal(std::mt19937& random) {
 Search noisy_search(const Space& space, const Landscape& cost, double spread, unsigned seed) {
   std::mt19937 random(seed);
   Search search(space);
-  for (double trial = 0; !search.result() && trial < 1000; ++trial) {
+  for (int trial = 0; !search.result() && trial < 1000; ++trial) {
     EXPECT_TRUE(space.allows(search.next()));
     double noise = 1 + spread * normal(random);
     if (uniform(random) < 0.05) noise *= 3;
-    search.record(cost(search.next()) * noise * (1 + 2 * std::exp(-trial / 3)));
+    search.record(cost(search.next()) * noise * (1 + 2 * std::exp(-trial / 3.0)));
   }
   EXPECT_LE(search.trials().size(), 99U);
   return search;

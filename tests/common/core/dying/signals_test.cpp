@@ -215,7 +215,8 @@ void expect_both_profiles_after_ending_a_job(bool quick_rank_has_finalized) {
   folder.fork({{"KOKKOS_TOOLS_LIBS", tool("profile")}, {"PMI_SIZE", "2"}}, [&] {
     std::array<pid_t, 2> ranks{};
     for (std::size_t rank = 0; rank < ranks.size(); ++rank) {
-      if ((ranks.at(rank) = fork()) != 0) continue;
+      ranks.at(rank) = fork();
+      if (ranks.at(rank) != 0) continue;
       setenv("PMI_RANK", std::to_string(rank).c_str(), 1);
       MockKokkos kokkos;
       kokkos.initialize();

@@ -17,7 +17,7 @@ std::optional<kp::test::MockKokkos> kokkos;
 
 int own_rank() {
   const char* rank = std::getenv("OMPI_COMM_WORLD_RANK");
-  return rank != nullptr ? std::atoi(rank) : 0;
+  return rank != nullptr ? std::stoi(rank) : 0;
 }
 
 void start_kokkos() {

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <iostream>
 
+#include "base/text/strings.hpp"
 #include "profiling/cli/commands/run_script.hpp"
 #include "profiling/cli/commands/terminal.hpp"
 #include "support/mock_kokkos.hpp"
@@ -69,7 +70,8 @@ Sender while_kp_is_stopped(const Sender& send) {
 std::vector<pid_t> processes_on(const Terminal& terminal) {
   std::vector<pid_t> found;
   for (const auto& entry : std::filesystem::directory_iterator("/proc")) {
-    const pid_t process = std::atoi(entry.path().filename().c_str());
+    const pid_t process =
+        static_cast<pid_t>(parse_integer(entry.path().filename().native()).value_or(0));
     if (process > 0 && getsid(process) == terminal.pid()) found.push_back(process);
   }
   return found;
