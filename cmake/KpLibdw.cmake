@@ -1,4 +1,4 @@
-# Looks for elfutils' libdw, with which the `kp` command finds source lines. No tool links it.
+# Looks for elfutils' libdw, which the `kp` command opens at run time to find source lines.
 
 include(CheckCXXSourceCompiles)
 
@@ -29,7 +29,12 @@ if(KokkosTools_LIBDW_INCLUDE_DIR AND KokkosTools_LIBDW_LIBRARY AND KokkosTools_L
 endif()
 
 if(KP_LIBDW_LINKS)
-  kp_add_vendor(libdw ${KokkosTools_LIBDW_INCLUDE_DIR} ${KokkosTools_LIBDW_LIBRARY} ${KokkosTools_LIBELF_LIBRARY})
+  kp_add_vendor(libdw ${KokkosTools_LIBDW_INCLUDE_DIR} ${CMAKE_DL_LIBS})
+  # The system's library may be in another folder on the machine where kp runs.
+  set(kp_libdw_file libdw.so.1)
+  if(NOT KokkosTools_LIBDW_LIBRARY MATCHES "^(/usr)?/lib")
+    cmake_path(REPLACE_FILENAME KokkosTools_LIBDW_LIBRARY libdw.so.1 OUTPUT_VARIABLE kp_libdw_file)
+  endif()
   kp_note_part("source lines" BUILT "with ${KokkosTools_LIBDW_LIBRARY}")
 else()
   unset(KP_LIBDW_LINKS CACHE)

@@ -3,7 +3,7 @@
 # Fails if a binary in FOLDER needs a newer glibc, libstdc++ or libgcc than RHEL 8 has.
 set -euo pipefail
 
-declare -A newest=([GLIBC]=2.28 [GLIBCXX]=3.4.25 [CXXABI]=1.3.11 [GCC]=7.0.0 [ELFUTILS]=1.7)
+declare -A newest=([GLIBC]=2.28 [GLIBCXX]=3.4.25 [CXXABI]=1.3.11 [GCC]=7.0.0)
 binaries=0 faults=0
 while IFS= read -r -d '' file; do
   readelf --file-header "$file" &>/dev/null || continue

@@ -8,7 +8,7 @@ target_link_libraries(kp_symbols PUBLIC kp_input_files PRIVATE nlohmann_json::nl
 
 if(TARGET kp_vendor::libdw)
   target_sources(kp_symbols PRIVATE debug_info.cpp elf_file.cpp)
-  target_compile_definitions(kp_symbols PRIVATE KP_HAS_LIBDW)
+  target_compile_definitions(kp_symbols PUBLIC KP_LIBDW_FILE="${kp_libdw_file}")
   target_link_libraries(kp_symbols PRIVATE kp_vendor::libdw)
 endif()
 

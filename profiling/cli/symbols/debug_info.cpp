@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/text/strings.hpp"
+#include "cli/symbols/libdw.hpp"
 #include "cli/symbols/readable_name.hpp"
 
 namespace kp {
@@ -18,7 +19,8 @@ void for_each_range(Dwarf_Die& entry, Visit visit) {
   Dwarf_Addr base = 0;
   Dwarf_Addr begin = 0;
   Dwarf_Addr end = 0;
-  for (std::ptrdiff_t next = 0; (next = dwarf_ranges(&entry, next, &base, &begin, &end)) > 0;) {
+  for (std::ptrdiff_t next = 0;
+       (next = libdw().dwarf_ranges(&entry, next, &base, &begin, &end)) > 0;) {
     if (begin < end) visit(begin, end);
   }
 }
@@ -26,22 +28,24 @@ void for_each_range(Dwarf_Die& entry, Visit visit) {
 template <class Visit>
 void for_each_child(Dwarf_Die parent, Visit visit) {
   Dwarf_Die child;
-  for (int status = dwarf_child(&parent, &child); status == 0;
-       status = dwarf_siblingof(&child, &child)) {
+  for (int status = libdw().dwarf_child(&parent, &child); status == 0;
+       status = libdw().dwarf_siblingof(&child, &child)) {
     visit(child);
   }
 }
 
 std::string_view text_of(Dwarf_Die& entry, unsigned name) {
   Dwarf_Attribute attribute;
-  const char* text = dwarf_formstring(dwarf_attr_integrate(&entry, name, &attribute));
+  const char* text =
+      libdw().dwarf_formstring(libdw().dwarf_attr_integrate(&entry, name, &attribute));
   return text == nullptr ? "" : text;
 }
 
 std::optional<Dwarf_Word> number_of(Dwarf_Die& entry, unsigned name) {
   Dwarf_Attribute attribute;
   Dwarf_Word number = 0;
-  if (dwarf_formudata(dwarf_attr(&entry, name, &attribute), &number) != 0) return std::nullopt;
+  if (libdw().dwarf_formudata(libdw().dwarf_attr(&entry, name, &attribute), &number) != 0)
+    return std::nullopt;
   return number;
 }
 
@@ -67,8 +71,9 @@ std::vector<Dwarf_Die> inlined_calls(Dwarf_Die function, std::uint64_t offset) {
     scopes.pop_back();
     std::optional<Dwarf_Die> call;
     for_each_child(scope, [&](Dwarf_Die& child) {
-      const int tag = dwarf_tag(&child);
-      if (tag == DW_TAG_inlined_subroutine && dwarf_haspc(&child, offset) == 1) call = child;
+      const int tag = libdw().dwarf_tag(&child);
+      if (tag == DW_TAG_inlined_subroutine && libdw().dwarf_haspc(&child, offset) == 1)
+        call = child;
       if (tag == DW_TAG_lexical_block || tag == DW_TAG_try_block || tag == DW_TAG_catch_block)
         scopes.push_back(child);
     });
@@ -88,17 +93,18 @@ std::string full_path(Dwarf_Die& unit, const char* file) {
 SourceLine place_of_call(Dwarf_Die& unit, Dwarf_Die& call) {
   Dwarf_Files* files = nullptr;
   const std::optional<Dwarf_Word> index = number_of(call, DW_AT_call_file);
-  if (!index || dwarf_getsrcfiles(&unit, &files, nullptr) != 0) return {};
-  return {"", full_path(unit, dwarf_filesrc(files, *index, nullptr, nullptr)),
+  if (!index || libdw().dwarf_getsrcfiles(&unit, &files, nullptr) != 0) return {};
+  return {"", full_path(unit, libdw().dwarf_filesrc(files, *index, nullptr, nullptr)),
           static_cast<std::uint32_t>(number_of(call, DW_AT_call_line).value_or(0))};
 }
 
 }  // namespace
 
-DebugInfo::DebugInfo(Elf* elf) : dwarf_(dwarf_begin_elf(elf, DWARF_C_READ, nullptr), dwarf_end) {
+DebugInfo::DebugInfo(Elf* elf)
+    : dwarf_(libdw().dwarf_begin_elf(elf, DWARF_C_READ, nullptr), libdw().dwarf_end) {
   Dwarf_CU* unit = nullptr;
   for (Dwarf_Die root;
-       dwarf_get_units(dwarf_.get(), unit, &unit, nullptr, nullptr, &root, nullptr) == 0;) {
+       libdw().dwarf_get_units(dwarf_.get(), unit, &unit, nullptr, nullptr, &root, nullptr) == 0;) {
     for_each_range(root, [&](std::uint64_t begin, std::uint64_t end) {
       if (begin > 1) unit_indices_.add(begin, end, units_.size());
     });
@@ -111,9 +117,9 @@ void DebugInfo::index_functions(Unit& unit) {
   Dwarf_Die root = unit.root;
   std::uint8_t type = 0;
   // With -gsplit-dwarf, all but the lines are in a .dwo file.
-  dwarf_cu_info(root.cu, nullptr, &type, nullptr, nullptr, nullptr, nullptr, nullptr);
+  libdw().dwarf_cu_info(root.cu, nullptr, &type, nullptr, nullptr, nullptr, nullptr, nullptr);
   if (type == DW_UT_skeleton)
-    dwarf_cu_info(root.cu, nullptr, nullptr, nullptr, &root, nullptr, nullptr, nullptr);
+    libdw().dwarf_cu_info(root.cu, nullptr, nullptr, nullptr, &root, nullptr, nullptr, nullptr);
   if (root.addr == nullptr) return;
 
   // Classes make up most of a unit, and hold code only if they are local, as a lambda's is.
@@ -122,7 +128,7 @@ void DebugInfo::index_functions(Unit& unit) {
     const bool is_local = scopes.back().second;
     scopes.pop_back();
     for_each_child(scope, [&](Dwarf_Die& child) {
-      const int tag = dwarf_tag(&child);
+      const int tag = libdw().dwarf_tag(&child);
       if (tag == DW_TAG_subprogram) {
         for_each_range(child, [&](std::uint64_t begin, std::uint64_t end) {
           if (begin > 1) return unit.functions.add(begin, end, child);
@@ -131,7 +137,7 @@ void DebugInfo::index_functions(Unit& unit) {
       }
       const bool holds_code = is_local ? tag != DW_TAG_inlined_subroutine
                                        : tag == DW_TAG_namespace || tag == DW_TAG_module;
-      if ((holds_code || tag == DW_TAG_subprogram) && dwarf_haschildren(&child) == 1)
+      if ((holds_code || tag == DW_TAG_subprogram) && libdw().dwarf_haschildren(&child) == 1)
         scopes.emplace_back(child, is_local || tag == DW_TAG_subprogram);
     });
   }
@@ -164,9 +170,10 @@ std::vector<SourceLine> DebugInfo::frames_at(std::uint64_t offset) {
   if (function == nullptr) return {};
 
   SourceLine place;
-  Dwarf_Line* row = offset > unit.end_of_discarded ? dwarf_getsrc_die(&unit.root, offset) : nullptr;
-  if (int line = 0; row != nullptr && dwarf_lineno(row, &line) == 0) {
-    place.file = full_path(unit.root, dwarf_linesrc(row, nullptr, nullptr));
+  Dwarf_Line* row =
+      offset > unit.end_of_discarded ? libdw().dwarf_getsrc_die(&unit.root, offset) : nullptr;
+  if (int line = 0; row != nullptr && libdw().dwarf_lineno(row, &line) == 0) {
+    place.file = full_path(unit.root, libdw().dwarf_linesrc(row, nullptr, nullptr));
     place.line = static_cast<std::uint32_t>(line);
   }
   if (place.file.empty()) return {};

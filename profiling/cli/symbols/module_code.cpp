@@ -1,6 +1,6 @@
 #include "cli/symbols/module_code.hpp"
 
-#ifdef KP_HAS_LIBDW
+#ifdef KP_LIBDW_FILE
 
 #include <filesystem>
 #include <optional>

@@ -94,6 +94,18 @@ TEST_F(PlantedPlaces, ARunKeepsTheirLinesWhenTheProgramIsGone) {
   expect_planted_lines(stored());
 }
 
+TEST_F(PlantedPlaces, KpRunsWithoutLibdwAndLinesCanBeAddedLater) {
+  if (std::filesystem::path(KP_LIBDW_FILE).is_absolute()) GTEST_SKIP() << "libdw cannot be hidden";
+  install("optimized");
+  const Outcome run = shell(
+      "mkdir broken; touch broken/libdw.so.1; "
+      "LD_LIBRARY_PATH=$PWD/broken:$LD_LIBRARY_PATH $KP run -o run -- ./app 2>&1");
+  EXPECT_THAT(run.out, HasSubstr("this machine lacks libdw.so.1"));
+  EXPECT_THAT(run.out, HasSubstr("plain"));
+  shell("$KP resolve run; mv run/*.kp.json .");
+  expect_planted_lines(stored());
+}
+
 // Label: kokkos
 TEST_F(PlantedPlaces, ResolveAddsTheirLinesAndChangesNothingElse) {
   EXPECT_THAT(recorded("unoptimized").code.lines, IsEmpty());
