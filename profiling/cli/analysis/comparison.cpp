@@ -181,11 +181,12 @@ class Comparer {
     for (const auto& [key, values] : before_.metrics_by_row()) rows[key][0] = values;
     for (const auto& [key, values] : after_.metrics_by_row()) rows[key][1] = values;
     std::vector<MetricChanges> tables;
-    for (const auto& [key, sides] : pairs) {
+    for (const auto& entry : pairs) {
+      const Sides& sides = entry.second;
       MetricChanges& table =
           tables.emplace_back(MetricChanges{sides[sides[1] ? 1 : 0].value(), {}});
-      const auto add = [&, &sides = sides](const std::string& name, Kind kind,
-                                           const std::array<MetricValues, 2>& values) {
+      const auto add = [&](const std::string& name, Kind kind,
+                           const std::array<MetricValues, 2>& values) {
         Change change =
             judged({name, unit_of(table.metric), metric_per_rank(before_, sides[0], values[0]),
                     metric_per_rank(after_, sides[1], values[1])},
