@@ -23,9 +23,10 @@ class Libdw {
   }
 
  public:
-// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a member's name
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a member's name
 #define KP_FUNCTION(name) \
   decltype(&::name) name = reinterpret_cast<decltype(&::name)>(address_of(#name))
+  // NOLINTEND(bugprone-macro-parentheses)
   KP_FUNCTION(dwarf_attr);
   KP_FUNCTION(dwarf_attr_integrate);
   KP_FUNCTION(dwarf_begin_elf);
