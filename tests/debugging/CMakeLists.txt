@@ -3,7 +3,7 @@ set_target_properties(kp_stand_in_cuda PROPERTIES CXX_VISIBILITY_PRESET default)
 target_include_directories(kp_stand_in_cuda PRIVATE ..)
 target_compile_options(kp_stand_in_cuda PRIVATE -O0)
 
-kp_add_test(kp_view_check_tests view_check_test.cpp)
+kp_add_test(kp_view_check_tests view_check_cuda_test.cpp view_check_test.cpp)
 target_link_libraries(kp_view_check_tests PRIVATE kp_stand_in_cuda)
 add_dependencies(kp_view_check_tests kp_view_check)
 

@@ -8,8 +8,7 @@
 #include <csignal>
 #include <thread>
 
-#include "debugging/mock_view.hpp"
-#include "debugging/stand_in_cuda.hpp"
+#include "debugging/checked_run.hpp"
 #include "support/text.hpp"
 
 namespace kp::test {
@@ -18,45 +17,6 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::Not;
-
-constexpr std::uint64_t hardware_nan = 0xfff8000000000000;
-
-/// Passive unless a test says otherwise, so that it waits for no search of its own symbols.
-struct CheckedRun : MockRun {
-  explicit CheckedRun(const Application& application, const Environment& environment = {},
-                      const MockOptions& options = {})
-      : MockRun(tool("view_check"), application, with_defaults(environment), options) {}
-
-  static Environment with_defaults(Environment environment) {
-    environment.emplace("KOKKOS_TOOLS_PASSIVE", "on");
-    environment.emplace("KOKKOS_TOOLS_CHECK_CUDA_DRIVER", test_tool("stand_in_cuda"));
-    return environment;
-  }
-
-  /// The rows of the list at the end.
-  Lines spread() const { return lines_with(err, ", by "); }
-};
-
-/// Inside a run, where a failed expectation would be lost.
-void require(bool holds) {
-  if (!holds) std::_Exit(3);
-}
-
-/// `count` launches of "step", of which the one with the number `bad` writes a NaN.
-Application steps(int count, int bad) {
-  return [=](MockKokkos& kokkos) {
-    MockView view(kokkos, "u");
-    view.fill(1.0);
-    for (int step = 1; step <= count; ++step)
-      kokkos.parallel_for("step", [&] { view.set(3, step >= bad ? std::nan("") : 1.0); });
-    view.free(kokkos);
-  };
-}
-
-void move_to_gpu(MockView& view, bool is_from_pool = false) {
-  view.address = cuda::add_allocation(view.storage.data(), view.block_bytes(), is_from_pool);
-  view.space = "Cuda";
-}
 
 TEST(ViewCheck, PrintsTheFirstOfEachFaultAtOnceAndKeepsLabelsText) {
   const CheckedRun run([](MockKokkos& kokkos) {
@@ -354,79 +314,6 @@ TEST(ViewCheck, SaysOnceWhatItCannotCheck) {
               ElementsAre(HasSubstr("cannot check the Views in HIP"),
                           HasSubstr("set KOKKOS_TOOLS_CHECK_CUDA_DRIVER to its path"),
                           HasSubstr("a View in Host: its address cannot be read")));
-}
-
-TEST(ViewCheckOnCuda, WaitsForKernelsAndFindsTheGpusNans) {
-  constexpr std::size_t words = 600'000;  // More than one copy takes.
-  const CheckedRun run(
-      [](MockKokkos& kokkos) {
-        MockView doubles("doubles", words);
-        MockView floats("floats", 100);
-        move_to_gpu(doubles, true);
-        move_to_gpu(floats);
-        doubles.allocate(kokkos);
-        floats.allocate(kokkos);
-        require(std::isnan(doubles.get<double>(words - 17)));
-        floats.fill(1.5F);
-        kokkos.parallel_for("a",
-                            [&] { cuda::write_later(doubles.words() + words - 1, hardware_nan); });
-        kokkos.parallel_for("b",
-                            [&] { cuda::write_later(floats.words() + 4, 0x7fffffff3f800000); });
-        cuda::write_later(floats.words(), 0);  // It must arrive before the poison.
-        floats.free(kokkos);
-        doubles.free(kokkos);
-        require(std::isnan(floats.get<double>(0)) && cuda::context_depth() == 0);
-      },
-      {{"KOKKOS_TOOLS_GLOBALFENCES", "off"}}, MockOptions::gpu());
-  EXPECT_EQ(run.status, 0);
-  EXPECT_THAT(run.err, HasSubstr("has 1 NaN, at index 599999\n"));
-  EXPECT_THAT(run.spread(), ElementsAre(HasSubstr("\"doubles\" (Cuda): 1 NaN, by kernel \"a\""),
-                                        HasSubstr("\"floats\" (Cuda): 1 NaN, by kernel \"b\"")));
-}
-
-TEST(ViewCheckOnCuda, EmptyViewCostsNoMessage) {
-  const CheckedRun run(
-      [](MockKokkos& kokkos) {
-        MockView empty("empty", 0);
-        move_to_gpu(empty);
-        empty.allocate(kokkos);
-        kokkos.parallel_for("work");
-        empty.free(kokkos);
-      },
-      {}, MockOptions::gpu());
-  EXPECT_EQ(run.err, "");
-}
-
-TEST(ViewCheckOnCuda, FencesOnlyForCheckedLaunchesAndNeverWhereThatHangs) {
-  const CheckedRun sparse(steps(20, 99), {{"KOKKOS_TOOLS_CHECK_EVERY", "10"}}, MockOptions::gpu());
-  EXPECT_EQ(sparse.tool_fences, 2);
-  const CheckedRun nested(
-      [](MockKokkos& kokkos) {
-        kokkos.parallel_for("on the GPU");
-        kokkos.parallel_for(
-            "outer", [&] { steps(2, 2)(kokkos); }, serial_device);
-      },
-      {}, MockOptions::gpu());
-  EXPECT_EQ(nested.status, 0);
-  EXPECT_THAT(nested.err, HasSubstr("by kernel \"step\" (call 2, launch 4)"));
-}
-
-TEST(ViewCheckOnCuda, DriverErrorCostsOneMessageAndHostChecksGoOn) {
-  const CheckedRun run(
-      [](MockKokkos& kokkos) {
-        MockView view("on the GPU", 100);
-        move_to_gpu(view);
-        view.allocate(kokkos);
-        kokkos.parallel_for("crash", cuda::fail_from_now_on);
-        steps(3, 2)(kokkos);
-        view.free(kokkos);
-        require(cuda::context_depth() == 0);
-      },
-      {}, MockOptions::gpu());
-  EXPECT_EQ(run.status, 0);
-  EXPECT_THAT(lines_with(run.err, "CUDA error 700"), testing::SizeIs(1));
-  EXPECT_THAT(run.err, HasSubstr("by kernel \"step\" (call 2"));
-  EXPECT_THAT(run.err, Not(HasSubstr("switched off")));
 }
 
 TEST(ViewStorage, SymbolsGiveTheValueType) {

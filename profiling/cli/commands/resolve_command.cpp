@@ -1,4 +1,3 @@
-
 #include "base/text/format.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/commands/console.hpp"

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <stdexcept>
 
+#include "base/text/format.hpp"
 #include "base/text/strings.hpp"
 #include "support/sandbox.hpp"
 #include "support/text.hpp"
@@ -21,12 +22,6 @@ std::string consume(const std::string& trace, const std::vector<std::string>& co
     throw std::runtime_error("the trace was not accepted: " + outcome.err.substr(0, 2000));
   }
   return outcome.out;
-}
-
-std::string joined(const std::vector<std::string>& parts, char separator) {
-  std::string text;
-  for (const std::string& part : parts) text += part + separator;
-  return text.substr(0, text.size() - 1);
 }
 
 /// A value of protobuf's text format.
@@ -78,7 +73,7 @@ std::vector<Drawn> drawn_by_speedscope(const std::string& trace) {
   for (const nlohmann::json& frame :
        nlohmann::json::parse(consume(trace, {KP_NODE, script, KP_SPEEDSCOPE, "trace.json"}))) {
     std::string where = frame.at("track").get<std::string>() + ": " +
-                        joined(frame.at("names").get<std::vector<std::string>>(), '/');
+                        joined(frame.at("names").get<std::vector<std::string>>(), "/");
     // speedscope adds the ids to a track's name, and the arguments to a frame's.
     where = replaced(where, R"( \([pt]id \d+\))", "");
     where = replaced(where, R"( \{"unfinished":true\})", " (unfinished)");
@@ -107,7 +102,7 @@ std::vector<Packet> decoded_by_protoc(const std::string& trace) {
     } else if (const std::string value = unquoted(line.substr(field.size() + 2)); path.empty()) {
       packets.back()[field] = value;
     } else if (path.back() != "debug_annotations") {
-      packets.back()[joined(path, '.') + '.' + field] = value;
+      packets.back()[joined(path, ".") + '.' + field] = value;
     } else if (field == "name") {
       packets.back()[value] = argument;  // The fields come in order of number, so the name last.
     } else {
