@@ -284,6 +284,8 @@ TEST(Accounts, ThousandsOfShortWaitsDoNotCrowdOutTheSamples) {
 TEST(Accounts, AProfileOf500KernelsStaysUnderAMegabyte) {
   const MockRun run(tool("profile"), [](MockKokkos& kokkos) {
     for (int step = 0; step < 300; ++step) {
+      // So many kernels make a slice 16 ms long, and a fast machine would finish within a few.
+      std::this_thread::sleep_for(std::chrono::milliseconds(2));
       for (int kernel = 0; kernel < 500; ++kernel) {
         kokkos.parallel_for("a kernel with a name of the usual length, " + std::to_string(kernel),
                             [&] {
