@@ -12,12 +12,15 @@ std::string cause_so_far() {
   return file.empty() ? "" : from_profile_json(read_file(file)).value().interruption.cause;
 }
 
+bool has_told_place() { return !lines_with(read_file("/proc/self/fd/2"), "is in").empty(); }
+
 // Label: threads
 TEST(Stalls, SnapshotSaysSoUntilTheRunGoesOn) {
   const MockRun run(tool("profile"),
                     [](MockKokkos& kokkos) {
-                      kokkos.region("read input",
-                                    [] { wait_until([] { return cause_so_far() == "stall"; }); });
+                      kokkos.region("read input", [] {
+                        wait_until([] { return cause_so_far() == "stall" && has_told_place(); });
+                      });
                       wait_until([&] {
                         kokkos.parallel_for("work");
                         return cause_so_far() == "snapshot";
@@ -31,21 +34,20 @@ TEST(Stalls, SnapshotSaysSoUntilTheRunGoesOn) {
 }
 
 TEST(Stalls, LookingUpTheLineGivesTheProgramNoChildAndNoSignal) {
-  const MockRun run(
-      tool("profile"),
-      [](MockKokkos& kokkos) {
-        kokkos.region("wait for a script", [] {
-          const pid_t script = fork();
-          if (script == 0) {
-            wait_until([] { return !lines_with(read_file("/proc/self/fd/2"), "is in").empty(); });
-            _exit(0);
-          }
-          static std::atomic<int> signals{0};
-          std::signal(SIGCHLD, [](int) { ++signals; });
-          if (wait(nullptr) != script || signals > 1) _exit(3);
-        });
-      },
-      {{"KOKKOS_TOOLS_STALL_SECONDS", "1"}});
+  const MockRun run(tool("profile"),
+                    [](MockKokkos& kokkos) {
+                      kokkos.region("wait for a script", [] {
+                        const pid_t script = fork();
+                        if (script == 0) {
+                          wait_until(has_told_place);
+                          _exit(0);
+                        }
+                        static std::atomic<int> signals{0};
+                        std::signal(SIGCHLD, [](int) { ++signals; });
+                        if (wait(nullptr) != script || signals > 1) _exit(3);
+                      });
+                    },
+                    {{"KOKKOS_TOOLS_STALL_SECONDS", "1"}});
   EXPECT_EQ(run.status, 0);
   EXPECT_THAT(run.err, HasSubstr("> host code, at "));
 }

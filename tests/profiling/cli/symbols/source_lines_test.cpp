@@ -99,7 +99,8 @@ TEST_F(PlantedPlaces, KpRunsWithoutLibdwAndLinesCanBeAddedLater) {
   install("optimized");
   const Outcome run = shell(
       "mkdir broken; touch broken/libdw.so.1; "
-      "LD_LIBRARY_PATH=$PWD/broken:$LD_LIBRARY_PATH $KP run -o run -- ./app 2>&1");
+      "export LD_LIBRARY_PATH=$PWD/broken:$LD_LIBRARY_PATH; "
+      "$KP run -o run -- ./app 2>&1; $KP report --all run");
   EXPECT_THAT(run.out, HasSubstr("this machine lacks libdw.so.1"));
   EXPECT_THAT(run.out, HasSubstr("plain"));
   shell("$KP resolve run; mv run/*.kp.json .");
