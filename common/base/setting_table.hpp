@@ -48,6 +48,19 @@ struct Setting {
       "Time each thread's share of OpenMP kernels")                                                \
   ROW(stall_seconds, "KOKKOS_TOOLS_STALL_SECONDS", "profile", "0, for never",                      \
       "After this long without progress, write a snapshot and say where each thread stands")       \
+  ROW(gpu_counters, "KOKKOS_TOOLS_COUNTERS", "profile", "off",                                     \
+      "Sample an NVIDIA GPU's counters, to tell how close each kernel is to the GPU's limits")     \
+  ROW(gpu_light, "KOKKOS_TOOLS_LIGHT", "profile", "off",                                           \
+      "Time an NVIDIA GPU only in short bursts, so that GPU times are estimates that cost little") \
+  ROW(energy, "KOKKOS_TOOLS_ENERGY", "profile", "on",                                              \
+      "Read the energy counters of the node and its GPUs")                                         \
+  ROW(nvml_library, "KOKKOS_TOOLS_NVML_LIBRARY", "profile", "libnvidia-ml.so.1",                   \
+      "The NVML library from which the energy of NVIDIA GPUs is read")                             \
+  ROW(sysfs, "KOKKOS_TOOLS_SYSFS", "profile", "/sys",                                              \
+      "Where the node's energy counters are looked for, for a container that mounts them "         \
+      "elsewhere")                                                                                 \
+  ROW(tags, "KOKKOS_TOOLS_TAGS", "profile", "none",                                                \
+      "KEY=VALUE pairs, separated by semicolons, that the profile keeps for kp scale")             \
   ROW(timer_binary, "KOKKOS_TOOLS_TIMER_BINARY", "kernel-timer", "off",                            \
       "Write the .dat file, and print no table")                                                   \
   ROW(timer_json, "KOKKOS_TOOLS_TIMER_JSON", "kernel-timer", "off",                                \

@@ -8,6 +8,8 @@
 #include "base/process_state.hpp"
 #include "base/rank.hpp"
 #include "base/system/system.hpp"
+#include "base/tags.hpp"
+#include "base/text/format.hpp"
 #include "core/dispatcher.hpp"
 #include "core/merging/job_merge.hpp"
 #include "kp/output.hpp"
@@ -27,10 +29,25 @@ RunInfo describe_run(std::uint64_t ns_since_start) {
   return run;
 }
 
+void add_tags(Annotations& annotations) {
+  const std::string tags = read_text(setting::tags).value_or("");
+  for (const std::string_view text : split(tags, tag_separator)) {
+    if (const std::optional<Tag> tag = parse_tag(text)) {
+      annotations.add_metadata(std::string(tag_prefix).append(tag->key), tag->value);
+    } else if (!trimmed(text).empty()) {
+      warn(formatted("{}: \"{}\" is left out, since it is not KEY=VALUE", setting::tags.variable,
+                     text));
+    }
+  }
+}
+
 }  // namespace
 
 Reporting::Reporting(Dispatcher& dispatcher) : dispatcher_(dispatcher), chain_(dispatcher.chain()) {
-  if (dispatcher.recorder().detailed) run_ = describe_run(dispatcher.spans().clock().now_ns());
+  if (dispatcher.recorder().detailed) {
+    run_ = describe_run(dispatcher.spans().clock().now_ns());
+    add_tags(dispatcher.recorder().annotations);
+  }
   enrol_for_merge(chain_, [this](const LoadedTool& loaded) {
     if (dispatcher_.devices().is_running()) dispatcher_.fencer().wait_for_last_work();
     dispatcher_.devices().collect();

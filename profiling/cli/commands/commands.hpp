@@ -18,6 +18,8 @@ struct RunOptions {
   std::vector<std::string> tools;
   std::string folder;
   bool merge = false;
+  bool counters = false;
+  bool light = false;
   std::optional<std::string> stall_seconds;
   std::vector<IgnoredFindings> ignored;
   std::vector<std::string> command;

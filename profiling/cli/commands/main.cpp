@@ -72,6 +72,10 @@ CLI::App* add_run(CLI::App& app, RunOptions& options) {
   run->add_option("-o,--output", options.folder, "The folder for the files (default: kp-run-N)")
       ->type_name("DIR");
   run->add_flag("--merge", options.merge, "Merge the ranks of an MPI job into one file");
+  CLI::Option* counters = run->add_flag("--counters", options.counters,
+                                        "Tell how close each GPU kernel is to the GPU's limits");
+  run->add_flag("--light", options.light, "Estimate GPU times from short bursts, at little cost")
+      ->excludes(counters);
   add_text(*run, "--stall", options.stall_seconds,
            "After this long without progress, say where each thread stands")
       ->type_name("SECONDS");

@@ -151,12 +151,17 @@ void store_lines_of_other_ranks(const std::filesystem::path& folder, const Sourc
   });
 }
 
+void set_for_profile(const std::string& flag, const Setting& setting, const std::string& value,
+                     const ToolList& tools) {
+  if (!tools.has_profile) throw std::runtime_error(flag + " needs the profile: add --tool profile");
+  setenv(setting.variable, value.c_str(), 1);
+}
+
 void set_stall(const std::string& seconds, const ToolList& tools) {
   if (parse_number(seconds).value_or(0) <= 0)
     throw std::runtime_error("--stall: \"" + seconds +
                              "\" is not a number of seconds, such as 300");
-  if (!tools.has_profile) throw std::runtime_error("--stall needs the profile: add --tool profile");
-  setenv(setting::stall_seconds.variable, seconds.c_str(), 1);
+  set_for_profile("--stall", setting::stall_seconds, seconds, tools);
 }
 
 /// Prints the report, or says why there is none.
@@ -213,6 +218,8 @@ int run_command(const RunOptions& options) {
   }
   const ToolList tools = tool_list(options.tools);
   if (options.stall_seconds) set_stall(*options.stall_seconds, tools);
+  if (options.counters) set_for_profile("--counters", setting::gpu_counters, "on", tools);
+  if (options.light) set_for_profile("--light", setting::gpu_light, "on", tools);
   const Launch launch = Launch::of_this_process();
   const std::string wanted =
       options.folder.empty() ? variable(setting::output_dir.variable) : options.folder;
