@@ -3,7 +3,7 @@ include_directories(.)
 # Reports of time. Each file in common/sources defines a `Source`, and so joins the profile.
 file(GLOB sources CONFIGURE_DEPENDS ../common/sources/*.cpp)
 kp_add_builtin_tool(kp_profile profile/profile_tool.cpp ${sources})
-target_link_libraries(kp_profile PRIVATE kp_mpi_interception kp_thread_timing)
+target_link_libraries(kp_profile PRIVATE kp_energy_sources kp_mpi_interception kp_thread_timing)
 kp_add_builtin_tool(kp_kernel_timer kernel-timer/kernel_timer.cpp)
 kp_add_builtin_tool(kp_kernel_timer_json kernel-timer-json/kernel_timer_json.cpp)
 

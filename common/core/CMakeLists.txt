@@ -2,8 +2,10 @@ target_sources(kp_core PRIVATE
   accountant.cpp
   accountant_image.cpp
   allocation_costs.cpp
+  device_bursts.cpp
   device_dispatcher.cpp
   dispatcher.cpp
+  energy_meter.cpp
   entry_points.cpp
   fencer.cpp
   foreign_tool.cpp

@@ -182,7 +182,7 @@ HostStay Accountant::take_look(ThreadAccount& account, Whereabouts where, std::u
   stay.last_wait = is_waiting ? nullptr : account.last_wait.node();
   stay.blamed_until_ns = static_cast<std::uint64_t>(
       static_cast<double>(account.last_wait.blamed_until()) * now.seconds_per_tick() * 1e9);
-  const bool is_needless = account.sees_switches() && !devices_->is_running();
+  const bool is_needless = account.sees_switches() && !devices_->is_recording();
   account.ns_between_looks =
       std::max(is_needless ? ns_between_needless_looks : least_ns_between_looks,
                account.checkpoint_cost_ns / share_of_time_for_looks);

@@ -8,6 +8,7 @@
 #include "base/settings.hpp"
 #include "base/text/units.hpp"
 #include "core/dispatcher.hpp"
+#include "core/interceptions.hpp"
 #include "core/setup/module.hpp"
 #include "core/tools_state.hpp"
 #include "kokkos/back_ends.hpp"
@@ -82,6 +83,14 @@ bool DeviceDispatcher::start_monitor(std::uint32_t device) {
   for (LoadedTool* listener : listeners_)
     listener->call(
         [&](Tool& /*tool*/) { listener->device_timed->device_times_start(device_type(device)); });
+  if (!recorder_.detailed) return true;
+  const bool has_counters = read_switch(setting::gpu_counters).value_or(false);
+  try {
+    if (has_counters) monitor_.get()->start_counters();
+  } catch (...) {
+    counters_failed();
+  }
+  if (read_switch(setting::gpu_light).value_or(false)) start_bursts(has_counters);
   return true;
 }
 
@@ -117,32 +126,41 @@ void DeviceDispatcher::resume() {
 }
 
 void DeviceDispatcher::add_notes_to(std::vector<RepairNote>& notes) const {
-  for (const RepairNote* note : {failure_note_.get(), restart_note_.get()}) {
+  for (const RepairNote* note :
+       {failure_note_.get(), restart_note_.get(), counters_note_.get(), bursts_note_.get()}) {
     if (note != nullptr) notes.push_back(*note);
   }
 }
 
 void DeviceDispatcher::collect() {
-  if (is_running() && !has_failed_) monitor_.get()->collect();
+  const std::lock_guard lock(monitor_mutex_);
+  if (is_running() && may_call_monitor()) monitor_.get()->collect();
 }
 
 void DeviceDispatcher::collect_for_good() {
-  if (has_started() && !has_stopped_.exchange(true) && !has_failed_) monitor_.get()->stop();
+  const std::lock_guard lock(monitor_mutex_);
+  if (has_started() && !has_stopped_.exchange(true) && may_call_monitor()) monitor_.get()->stop();
 }
 
 void DeviceDispatcher::stop() {
   collect_for_good();
   const std::lock_guard lock(ledger_mutex_);
   enter_launches();
-  ledger_.close();
+  ledger_->close();
+  if (bursts_.is_empty() || calls_at_stop_) return;
+  calls_at_stop_ = calls_so_far();
+  stopped_at_ns_ = clock_.now_ns();
 }
 
 DeviceLedger::Image DeviceDispatcher::image(bool gpus_are_idle,
                                             const std::optional<HostStay>& unfinished) {
   const std::lock_guard lock(ledger_mutex_);
   enter_launches();
+  const bool counts_stay = has_started() && unfinished && is_within_burst(*unfinished);
   DeviceLedger::Image image =
-      ledger_.image(gpus_are_idle, has_started() ? unfinished : std::nullopt);
+      ledger_->image(gpus_are_idle, counts_stay ? unfinished : std::nullopt);
+  if (!bursts_.is_empty()) image = estimate_with(std::move(image));
+  image.counts = counters_.image();
   for (const auto& [number, use] : image.use.gpus) {
     if (const auto model = has_started() ? monitor_.get()->model_of(number) : std::nullopt)
       image.hardware.gpus.insert(*model);
@@ -151,7 +169,7 @@ DeviceLedger::Image DeviceDispatcher::image(bool gpus_are_idle,
 }
 
 void DeviceDispatcher::add_stay(HostStay stay) {
-  if (!is_running()) return;
+  if (!is_running() || !is_within_burst(stay)) return;
   std::unique_lock lock(launches_mutex_);
   stay.launches = launches_so_far_;
   stays_.push_back(stay);
@@ -159,7 +177,7 @@ void DeviceDispatcher::add_stay(HostStay stay) {
   lock.unlock();
   const std::lock_guard ledger_lock(ledger_mutex_);
   enter_launches();
-  ledger_.settle_stays();
+  ledger_->settle_stays();
 }
 
 void DeviceDispatcher::launching(std::uint64_t launch) noexcept {
@@ -191,8 +209,9 @@ void DeviceDispatcher::enter_launches() {
     launches_.swap(launches_being_entered_);
     stays_.swap(stays_being_entered_);
   }
-  for (const HostStay& stay : stays_being_entered_) ledger_.add_stay(stay);
-  for (const Launch& launch : launches_being_entered_) ledger_.add_launch(launch.id, launch.origin);
+  for (const HostStay& stay : stays_being_entered_) ledger_->add_stay(stay);
+  for (const Launch& launch : launches_being_entered_)
+    ledger_->add_launch(launch.id, launch.origin);
 }
 
 void DeviceDispatcher::finished(std::vector<DeviceRecord>& records) noexcept {
@@ -201,7 +220,10 @@ void DeviceDispatcher::finished(std::vector<DeviceRecord>& records) noexcept {
     enter_launches();
     records_so_far_ += records.size();
     for (DeviceRecord& record : records) {
-      const SpanKey key = ledger_.add_record(record);
+      const SpanKey key = ledger_->add_record(record);
+      const bool is_of_kernel =
+          key.traits.kind == Kind::external ? record.is_kernel : is_kernel(key.traits.kind);
+      counters_.add_record(record, is_of_kernel ? key.label : nullptr);
       const DeviceSpan span{key.traits.kind, key.label->text, key.label->id, record.gpu,
                             record.stream,   record.begin_ns, record.end_ns};
       for (LoadedTool* listener : listeners_) {
@@ -209,12 +231,35 @@ void DeviceDispatcher::finished(std::vector<DeviceRecord>& records) noexcept {
         listener->call([&](Tool& /*tool*/) { listener->device_timed->device_span(span); });
       }
     }
-    ledger_.settle_stays();
+    ledger_->settle_stays();
   });
 }
 
 void DeviceDispatcher::dropped(std::uint64_t records) noexcept {
   contain_failure([&] { recorder_.repairs.note(Repair::dropped_gpu_record, {}, records); });
+}
+
+void DeviceDispatcher::counting(std::uint32_t gpu) noexcept {
+  contain_failure([&] {
+    const std::lock_guard lock(ledger_mutex_);
+    counters_.begin_burst(gpu, clock_.now_ns());
+  });
+}
+
+void DeviceDispatcher::counted(std::vector<CounterSample> samples) noexcept {
+  contain_failure([&] {
+    const std::lock_guard lock(ledger_mutex_);
+    counters_.end_burst(std::move(samples));
+  });
+}
+
+void DeviceDispatcher::counters_failed() noexcept {
+  contain_failure([&] {
+    counters_note_ =
+        note_failed_measurement("no-gpu-counters", "the GPU's counters cannot be sampled",
+                                ", so its kernels are not set against its limits");
+  });
+  counted({});
 }
 
 void DeviceDispatcher::failed(std::string_view error, std::string_view details) noexcept {

@@ -3,11 +3,12 @@
 #include <string>
 #include <vector>
 
+#include "core/burst_schedule.hpp"
 #include "core/device_monitor.hpp"
 #include "core/fencer.hpp"
 #include "core/threads.hpp"
 #include "core/tool_chain.hpp"
-#include "record/device_ledger.hpp"
+#include "record/burst_ledger.hpp"
 
 namespace kp {
 
@@ -32,10 +33,20 @@ class DeviceDispatcher final : DeviceSink {
   }
   bool has_started() const { return monitor_ != nullptr; }
   bool is_running() const { return has_started() && !has_stopped_; }
+  /// Unlike `is_running`, false between the bursts of a light run.
+  bool is_recording() const { return is_running() && !is_paused_; }
   /// Whether the tool is to be given the GPU's times.
   bool serves(const LoadedTool& loaded) const { return has_started() && is_wanted_by(loaded); }
   /// For the profile: why the GPU's times are missing for all or part of the run. Takes no lock.
   void add_notes_to(std::vector<RepairNote>& notes) const;
+
+  /// As a fence begins, and after a fence or copy has ended. There, a burst may begin or end.
+  void see_fence(ThreadState& thread, std::uint32_t device) {
+    if (is_light_) see_fence_slow(thread, device);
+  }
+  void after_wait(ThreadState& thread) {
+    if (thread_to_switch_.load(std::memory_order_relaxed) == &thread) switch_burst(thread);
+  }
 
   std::uint64_t records_so_far() const { return records_so_far_; }
 
@@ -64,12 +75,29 @@ class DeviceDispatcher final : DeviceSink {
   void finished(std::vector<DeviceRecord>& records) noexcept override;
   void dropped(std::uint64_t records) noexcept override;
   void failed(std::string_view error, std::string_view details) noexcept override;
+  void counting(std::uint32_t gpu) noexcept override;
+  void counted(std::vector<CounterSample> samples) noexcept override;
+  void counters_failed() noexcept override;
 
   bool is_wanted_by(const LoadedTool& loaded) const;
   void choose_timing(std::uint32_t device);
   bool start_monitor(std::uint32_t device);
   void fall_back(const std::string& cause);
   void enter_launches();
+  bool is_within_burst(const HostStay& stay) const {
+    return !is_paused_ && stay.from_ns >= attached_since_ns_;
+  }
+  /// A signal handler may have interrupted a switch, and lent its locks.
+  bool may_call_monitor() const { return !has_failed_ && !is_paused_ && !is_switching_; }
+
+  // In device_bursts.cpp.
+  void start_bursts(bool has_counters);
+  [[gnu::noinline]] void see_fence_slow(ThreadState& thread, std::uint32_t device);
+  [[gnu::noinline]] void switch_burst(ThreadState& thread);
+  void begin_burst();
+  void end_burst(const ThreadState& thread);
+  BurstLedger::Calls calls_so_far() const;
+  DeviceLedger::Image estimate_with(DeviceLedger::Image current) const;
 
   ToolChain& chain_;
   Recorder& recorder_;
@@ -81,10 +109,22 @@ class DeviceDispatcher final : DeviceSink {
   std::vector<LoadedTool*> listeners_;
   SingleWriterAtomic<const RepairNote*> failure_note_;
   SingleWriterAtomic<const RepairNote*> restart_note_;
+  SingleWriterAtomic<const RepairNote*> counters_note_;
+  SingleWriterAtomic<const RepairNote*> bursts_note_;
   SingleWriterAtomic<DeviceMonitor*> monitor_;
   std::atomic<bool> has_stopped_{false};
   std::atomic<bool> has_failed_{false};
   std::atomic<std::uint64_t> records_so_far_{0};
+
+  /// Keeps the watcher out of the monitor while that pauses or resumes.
+  ReentrantMutex monitor_mutex_;
+  BurstSchedule schedule_;
+  std::atomic<bool> is_light_{false};
+  std::atomic<bool> is_switching_{false};
+  std::atomic<bool> is_paused_{false};
+  std::atomic<std::uint64_t> attached_since_ns_{0};
+  std::atomic<std::uint64_t> switch_due_ns_{0};
+  std::atomic<ThreadState*> thread_to_switch_{nullptr};
 
   /// The application's threads take only this lock, which no one holds for long.
   ReentrantMutex launches_mutex_;
@@ -95,7 +135,12 @@ class DeviceDispatcher final : DeviceSink {
   /// These keep their memory: to free it, the watcher could need a heap that a handler has locked.
   std::vector<Launch> launches_being_entered_;
   std::vector<HostStay> stays_being_entered_;
-  DeviceLedger ledger_{recorder_};
+  std::optional<DeviceLedger> ledger_{recorder_};  ///< Always there. Each burst gets a new one.
+  CounterLedger counters_;
+  BurstLedger bursts_;
+  /// If Kokkos starts again, its later calls are timed between fences, and need no estimate.
+  std::optional<BurstLedger::Calls> calls_at_stop_;
+  std::uint64_t stopped_at_ns_ = UINT64_MAX;
 };
 
 }  // namespace kp

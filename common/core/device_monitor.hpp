@@ -4,10 +4,12 @@
 
 #include <cstdint>
 #include <optional>
+#include <stdexcept>
 #include <string_view>
 #include <vector>
 
 #include "model/hardware.hpp"
+#include "record/counter_ledger.hpp"
 #include "record/device_record.hpp"
 
 namespace kp {
@@ -28,6 +30,12 @@ class DeviceSink {
   /// The vendor's library has given up, and no more launches or records will come.
   virtual void failed(std::string_view error, std::string_view details) noexcept = 0;
 
+  // Around each burst in which the GPU's counters are sampled, on the monitor's own thread.
+  virtual void counting(std::uint32_t gpu) noexcept = 0;
+  virtual void counted(std::vector<CounterSample> samples) noexcept = 0;
+  /// Inside a `catch`, whose exception tells the user why there are no more samples.
+  virtual void counters_failed() noexcept = 0;
+
  protected:
   ~DeviceSink() = default;
 };
@@ -43,6 +51,22 @@ class DeviceMonitor {
   virtual std::optional<std::pair<std::string, GpuModel>> model_of(std::uint32_t /*gpu*/) const {
     return std::nullopt;
   }
+
+  // All below that throw tell the user why. A monitor need not have any of them.
+
+  /// Samples the GPU's counters now and then, until `stop`.
+  virtual void start_counters() { throw std::runtime_error("kp knows no counters of this GPU"); }
+
+  /// For a light run: from now on, watches for what would make `pause` unsafe.
+  virtual void prepare_to_pause() { throw std::runtime_error("kp cannot detach from this GPU"); }
+  /// Undoes that.
+  virtual void never_pause() {}
+  /// False while the GPU may be working. Throws if it will never be safe, as after `never_pause`.
+  virtual bool can_pause_now() { return false; }
+  /// Hands over all records, and then costs the application nothing until `resume`.
+  virtual void pause() {}
+  /// If it throws, it stays paused.
+  virtual void resume() {}
 
  protected:
   ~DeviceMonitor() = default;

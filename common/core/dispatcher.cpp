@@ -13,6 +13,7 @@ Dispatcher::Dispatcher(ToolDefinition& entry, const std::optional<Startup>& star
       chain_(entry, startup ? startup->position : 0),
       spans_(started_chain(startup), recorder_, threads_, fencer_, sources_, accountant_) {
   accountant_.start(threads_.this_thread(), spans_.clock(), devices_);
+  energy_.start(spans_.clock());
 }
 
 /// The span dispatcher needs to know which fences each tool wants, and a foreign tool says so only

@@ -4,6 +4,7 @@
 
 #include "base/settings.hpp"
 #include "core/device_dispatcher.hpp"
+#include "core/energy_meter.hpp"
 #include "core/life_cycle.hpp"
 #include "core/memory_dispatcher.hpp"
 #include "core/reporting.hpp"
@@ -42,6 +43,7 @@ class Dispatcher {
   MemoryDispatcher& memory() { return memory_; }
   SectionDispatcher& sections() { return sections_; }
   DeviceDispatcher& devices() { return devices_; }
+  EnergyMeter& energy() { return energy_; }
   Reporting& reporting() { return reporting_; }
   Moment now(const ThreadState& thread) const { return {spans_.clock().now_ns(), thread.index}; }
 
@@ -62,6 +64,7 @@ class Dispatcher {
   ToolChain chain_;
   SourceDispatcher sources_{chain_.wants_details() && !is_passive_, recorder_};
   Accountant accountant_{chain_, is_passive_};
+  EnergyMeter energy_{chain_, is_passive_};
   SpanDispatcher spans_;  ///< Starts the run's clock.
   MemoryDispatcher memory_{chain_, recorder_, accountant_, spans_.clock()};
   SectionDispatcher sections_{chain_, recorder_, spans_.clock(), life_cycle_};

@@ -79,6 +79,7 @@ void dispatch_fence(ToolDefinition& tool, bool is_end, Work work) noexcept {
   if (scope.is_nested()) return;
   dispatch_in(scope, tool, [&](Dispatcher& dispatcher, ThreadState& thread) {
     dispatcher.accountant().time_own_cost(thread, is_end, [&] { work(dispatcher, thread); });
+    if (is_end) dispatcher.devices().after_wait(thread);
   });
 }
 
@@ -309,6 +310,7 @@ void EntryPoint::begin_fence(const char* label, std::uint32_t device,
   *id = 0;
   dispatch_fence(tool_, /*is_end=*/false, [&](Dispatcher& dispatcher, ThreadState& thread) {
     dispatcher.devices().notice(device);
+    dispatcher.devices().see_fence(thread, device);
     *id = dispatcher.spans().begin_fence(thread, text_or_empty(label), device);
   });
 }
@@ -346,6 +348,7 @@ void EntryPoint::begin_deep_copy(abi::SpaceHandle to_space, const char* to_label
 void EntryPoint::end_deep_copy() const noexcept {
   dispatch(tool_, [](Dispatcher& dispatcher, ThreadState& thread) {
     dispatcher.spans().end_copy(thread);
+    dispatcher.devices().after_wait(thread);
   });
 }
 

@@ -100,6 +100,7 @@ void LifeCycle::finish_on_this_thread() {
 
   if (!is_process_exiting() && !is_background_work()) dispatcher_.fencer().wait_for_last_work();
   dispatcher_.devices().stop();
+  dispatcher_.energy().stop();
   dispatcher_.spans().stop();
   dispatcher_.memory().stop();
   dispatcher_.sections().stop_all();
@@ -119,6 +120,7 @@ void LifeCycle::resume() {
   dispatcher_.spans().resume();
   dispatcher_.memory().resume();
   dispatcher_.devices().resume();
+  dispatcher_.energy().resume();
   move(State::finished, State::awaiting_start);
 }
 

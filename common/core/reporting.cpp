@@ -86,6 +86,7 @@ Profile Reporting::profile_for(const LoadedTool& loaded, const Snapshot& snapsho
   Profile profile = snapshot.profile(selectors, with_device_times);
   profile.timing = dispatcher_.spans().timing_method(selectors, with_device_times);
   dispatcher_.devices().add_notes_to(profile.repairs);
+  dispatcher_.energy().add_to(profile);
   return profile;
 }
 

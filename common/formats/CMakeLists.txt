@@ -1,5 +1,6 @@
 add_library(kp_formats STATIC
   code_json.cpp
+  counters_json.cpp
   dat.cpp
   hardware_json.cpp
   json_input.cpp

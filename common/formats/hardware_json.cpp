@@ -44,13 +44,6 @@ std::uint32_t small_count_at(const Json& object, const char* key) {
   return count_as<std::uint32_t>(object, key);
 }
 
-double number_up_to(double highest, const Json& object, const char* key) {
-  const Json& value = object.at(key);
-  const double number = value.is(Json::Type::number) ? value.number() : -1;
-  check(number >= 0 && number <= highest, key, "a possible value");
-  return number;
-}
-
 LaunchShape::Extents extents_at(const Json& object, const char* key) {
   LaunchShape::Extents extents{};
   for (std::size_t axis = 0; axis < extents.size(); ++axis) {
@@ -91,14 +84,15 @@ LaunchShapes read_launch_shapes(const Json& node) {
   LaunchShapes shapes;
   if (!node.contains("launch_shapes")) return shapes;
   for (const Json& item : array_at(node, "launch_shapes")) {
-    shapes.add({{extents_at(item, "grid"), extents_at(item, "block"),
-                 small_count_at(item, "registers"), small_count_at(item, "shared_bytes"),
-                 small_count_at(item, "local_bytes"), small_count_at(item, "tile_points"),
-                 small_count_at(item, "multiprocessors"), small_count_at(item, "resident_blocks"),
-                 number_up_to(1, item, "occupancy"), limit_named(text_at(item, "limited_by"))},
-                calls_at(item, "launches"),
-                seconds_at(item, "seconds"),
-                number_up_to(most_blocks, item, "blocks")});
+    shapes.add(
+        {{extents_at(item, "grid"), extents_at(item, "block"), small_count_at(item, "registers"),
+          small_count_at(item, "shared_bytes"), small_count_at(item, "local_bytes"),
+          small_count_at(item, "tile_points"), small_count_at(item, "multiprocessors"),
+          small_count_at(item, "resident_blocks"), number_in(item.at("occupancy"), "occupancy", 1),
+          limit_named(text_at(item, "limited_by"))},
+         calls_at(item, "launches"),
+         seconds_at(item, "seconds"),
+         number_in(item.at("blocks"), "blocks", most_blocks)});
   }
   return shapes;
 }

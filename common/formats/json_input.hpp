@@ -113,6 +113,13 @@ inline double seconds_in(const Json& value, const char* key) {
   return seconds;
 }
 
+/// By default, `highest` is such that no sum or ratio in a report is infinite.
+inline double number_in(const Json& value, const char* key, double highest = 1e30) {
+  const double number = value.is(Json::Type::number) ? value.number() : -1;
+  check(number >= 0 && number <= highest, key, "a possible value");
+  return number;
+}
+
 inline std::uint64_t count_in(const Json& value, const char* key) {
   const std::optional<std::uint64_t> count = value.count();
   check(count.has_value(), key, "a count");

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "formats/code_json.hpp"
+#include "formats/counters_json.hpp"
 #include "formats/hardware_json.hpp"
 #include "formats/series_text.hpp"
 #include "formats/shared_json.hpp"
@@ -319,6 +320,11 @@ ProfileWriter with_common_keys(const ProcessOrJob& profile, const TextSink& sink
       writer.member("gpu_kernel_seconds", to_nanoseconds(*seconds));
     writer.member("gpus", gpu_items(profile.devices));
   }
+  if (profile.has_gpu_estimates()) writer.member("gpu_estimates", gpu_estimates_json(profile));
+  if (!profile.gpu_counts.empty())
+    writer.array("gpu_counters", profile.gpu_counts, gpu_counts_item);
+  if (profile.energy.ranks > 0)
+    writer.member("energy", energy_json(profile.energy, /*with_counters=*/true));
   writer.array("memory", profile.memory, [](const auto& space) { return memory_item(space); });
   write_named_rows(writer, profile);
   writer.array("repairs", profile.repairs, [](const auto& note) { return repair_item(note); });

@@ -2,6 +2,7 @@
 
 #include "base/text/escape.hpp"
 #include "formats/code_json.hpp"
+#include "formats/counters_json.hpp"
 #include "formats/hardware_json.hpp"
 #include "formats/json_input.hpp"
 #include "formats/profile_json.hpp"
@@ -324,6 +325,13 @@ void read_measurements(const Json& document, Measurements& profile) {
   profile.hardware = read_hardware(document);
   profile.code = read_code_table(document);
   if (document.contains("gpus")) profile.devices = read_devices(document);
+  if (const Json* item = document.find("gpu_estimates")) {
+    profile.gpu_bursts = {calls_at(*item, "bursts"), seconds_at(*item, "burst_seconds"),
+                          seconds_at(*item, "run_seconds")};
+    profile.devices.busy_margin_seconds = seconds_at(*item, "busy_margin_seconds");
+  }
+  profile.gpu_counts = read_gpu_counts(document);
+  profile.energy = read_energy(document);
   read_named_rows(document, profile);
 }
 

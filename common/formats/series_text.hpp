@@ -12,13 +12,14 @@
 namespace kp {
 
 /// By the value of `Sliced`.
-constexpr std::array<std::string_view, 7> sliced_names{"calls",
+constexpr std::array<std::string_view, 8> sliced_names{"calls",
                                                        "seconds",
                                                        "bytes",
                                                        "gpu_seconds",
                                                        "gpu_idle_seconds",
                                                        "gpu_busy_seconds",
-                                                       "gpu_kernel_seconds"};
+                                                       "gpu_kernel_seconds",
+                                                       "joules"};
 
 /// A sum of ranks is `exact`, so that it does not depend on the order in which they were merged.
 enum class SeriesDigits : std::uint8_t { four, exact };

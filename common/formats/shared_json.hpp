@@ -32,6 +32,13 @@ inline JsonValue gpu_items(const DeviceUse& use) {
   });
 }
 
+inline JsonValue gpu_estimates_json(const Measurements& profile) {
+  return {{"bursts", profile.gpu_bursts.count},
+          {"burst_seconds", to_nanoseconds(profile.gpu_bursts.seconds)},
+          {"run_seconds", to_nanoseconds(profile.gpu_bursts.run_seconds)},
+          {"busy_margin_seconds", to_nanoseconds(profile.devices.busy_margin_seconds)}};
+}
+
 inline JsonValue interruption_json(const Interruption& interruption) {
   const auto open = array_of(interruption.open, [](const OpenWork& work) -> JsonValue {
     return {{"thread", work.thread},

@@ -17,6 +17,10 @@ constexpr std::uint64_t byte_sum(std::uint64_t a, std::uint64_t b) {
   return a > highest_byte_sum - b ? highest_byte_sum : a + b;
 }
 
+inline std::uint64_t scaled_count(std::uint64_t count, double factor) {
+  return static_cast<std::uint64_t>(std::llround(static_cast<double>(count) * factor));
+}
+
 /// `seconds`, rounded as a profile stores them. The rounding error of a sum depends on the order of
 /// adding, and would decide ties between rows. Rounding the sum removes that error.
 inline double to_nanoseconds(double seconds) { return std::round(seconds * 1e9) / 1e9; }

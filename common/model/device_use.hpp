@@ -5,6 +5,8 @@
 #include <optional>
 #include <string>
 
+#include "model/arithmetic.hpp"
+
 namespace kp {
 
 /// Kernels, copies and memsets on one stream of a GPU.
@@ -36,9 +38,11 @@ struct DeviceUse {
   std::map<std::uint32_t, GpuUse> gpus;
   /// While any GPU ran a kernel. The first release's profiles do not say.
   std::optional<double> kernel_seconds{};
+  double busy_margin_seconds = 0;  ///< As `metric::gpu_margin_seconds`.
 
   DeviceUse& operator+=(const DeviceUse& other) {
     busy_seconds += other.busy_seconds;
+    busy_margin_seconds += other.busy_margin_seconds;
     if (other.kernel_seconds) kernel_seconds = kernel_seconds.value_or(0) + *other.kernel_seconds;
     for (const auto& [number, added] : other.gpus) {
       GpuUse& gpu = gpus[number];
@@ -49,6 +53,32 @@ struct DeviceUse {
         gpu.streams[id].seconds += stream.seconds;
       }
     }
+    return *this;
+  }
+
+  /// Multiplies all times and operations.
+  void scale(double factor) {
+    busy_seconds *= factor;
+    busy_margin_seconds *= factor;
+    if (kernel_seconds) *kernel_seconds *= factor;
+    for (auto& [number, gpu] : gpus) {
+      gpu.busy_seconds *= factor;
+      for (auto& [id, stream] : gpu.streams)
+        stream = {scaled_count(stream.operations, factor), stream.seconds * factor};
+    }
+  }
+};
+
+/// The bursts in which the GPUs were timed. If there are any, all GPU times are estimates.
+struct GpuBursts {
+  std::uint64_t count = 0;
+  double seconds = 0;      ///< Of the bursts.
+  double run_seconds = 0;  ///< Of the ranks that had bursts, even if the profile is then cut.
+
+  GpuBursts& operator+=(const GpuBursts& other) {
+    count += other.count;
+    seconds = to_nanoseconds(seconds + other.seconds);
+    run_seconds = to_nanoseconds(run_seconds + other.run_seconds);
     return *this;
   }
 };

@@ -50,6 +50,16 @@ void LaunchShapes::round() {
   for (LaunchGroup& group : groups_.write()) group.seconds = to_nanoseconds(group.seconds);
 }
 
+void LaunchShapes::scale(double factor) {
+  if (all().empty()) return;
+  for (LaunchGroup& group : groups_.write()) {
+    const double blocks = group.mean_blocks();
+    group.launches = scaled_count(group.launches, factor);
+    group.seconds *= factor;
+    group.blocks = blocks * static_cast<double>(group.launches);
+  }
+}
+
 std::vector<LaunchGroup> LaunchShapes::longest_first() const {
   std::vector<LaunchGroup> sorted = all();
   std::stable_sort(sorted.begin(), sorted.end(),

@@ -61,6 +61,8 @@ class LaunchShapes {
   void add(const LaunchGroup& group, std::size_t most_groups = SIZE_MAX);
   LaunchShapes& operator+=(const LaunchShapes& other);
   void round();
+  /// Multiplies the launches, and all that adds up over them.
+  void scale(double factor);
 
   /// In an order that does not depend on that of adding.
   const std::vector<LaunchGroup>& all() const { return groups_.read(); }

@@ -45,7 +45,11 @@ constexpr MetricKey pageable_seconds{8};
 constexpr MetricKey parallel_seconds{9};
 constexpr MetricKey mean_thread_seconds{10};
 constexpr MetricKey slowest_thread_seconds{11};
-constexpr std::size_t built_in_rows = 12;
+/// Where `gpu_seconds` are an estimate: half the width of its 95% confidence interval, and the
+/// calls that it leaves out because no burst has timed their kernel.
+constexpr MetricKey gpu_margin_seconds{12};
+constexpr MetricKey untimed_calls{13};
+constexpr std::size_t built_in_rows = 14;
 }  // namespace metric
 
 struct MetricRow : Metric {
@@ -85,7 +89,9 @@ class MetricTable {
       {{"parallel_seconds", "Time in parallel regions", "seconds"}, metric::parallel_seconds},
       {{"mean_thread_seconds", "Average thread's time", "seconds"}, metric::mean_thread_seconds},
       {{"slowest_thread_seconds", "Slowest thread's time", "seconds"},
-       metric::slowest_thread_seconds}};
+       metric::slowest_thread_seconds},
+      {{"gpu_margin_seconds", "Uncertainty of GPU time", "seconds"}, metric::gpu_margin_seconds},
+      {{"untimed_calls", "Calls without GPU time", "count"}, metric::untimed_calls}};
 };
 
 /// A metric's value, which is never negative. A double would round a week's bytes, so integers stay

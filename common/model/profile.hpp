@@ -12,6 +12,8 @@
 #include "model/arithmetic.hpp"
 #include "model/call_tree.hpp"
 #include "model/device_use.hpp"
+#include "model/energy.hpp"
+#include "model/gpu_counts.hpp"
 #include "model/hardware.hpp"
 #include "model/interruption.hpp"
 #include "model/metrics.hpp"
@@ -181,6 +183,9 @@ struct Measurements {
   Interruption interruption;
   TimingMethod timing = TimingMethod::unknown;
   DeviceUse devices;
+  GpuBursts gpu_bursts;
+  CountsByKernel gpu_counts;
+  Energy energy;
   Hardware hardware;
   RunInfo run;
   std::map<std::string, Timing> sections;
@@ -189,6 +194,7 @@ struct Measurements {
   Accounting accounting;
   CodeTable code;
 
+  bool has_gpu_estimates() const { return gpu_bursts.count > 0; }
   bool is_cut() const { return !focus.empty() || window.has_value(); }
 };
 

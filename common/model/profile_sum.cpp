@@ -72,7 +72,10 @@ void round_sums(JobProfile& job) {
     node.metrics.round();
     node.shapes.round();
   }
-  round(job.devices.busy_seconds);
+  for (auto& [label, counts] : job.gpu_counts) {
+    for (double& amount : counts.amounts) round(amount);
+  }
+  round(job.devices.busy_seconds, job.devices.busy_margin_seconds);
   if (job.devices.kernel_seconds) round(*job.devices.kernel_seconds);
   for (auto& [number, gpu] : job.devices.gpus) {
     round(gpu.busy_seconds);
@@ -230,6 +233,9 @@ void ProfileSum::add_measurements(const Measurements& part) {
   sum_.timing = is_first ? part.timing : less_trustworthy(sum_.timing, part.timing);
   sum_.seconds += part.seconds;
   sum_.devices += part.devices;
+  sum_.gpu_bursts += part.gpu_bursts;
+  add_by_key(sum_.gpu_counts, part.gpu_counts);
+  sum_.energy += part.energy;
   sum_.hardware += part.hardware;
   add_by_key(sum_.sections, part.sections);
   add_by_key(sum_.views, part.views);

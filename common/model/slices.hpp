@@ -17,9 +17,10 @@ enum class Sliced : std::uint8_t {
   bytes,
   gpu_seconds,
   gpu_idle_seconds,
-  // Only the root has these two.
+  // Only the root has these three.
   gpu_busy_seconds,
   gpu_kernel_seconds,
+  joules,  ///< In a job, a counter is in here once for each rank that read it.
 };
 
 /// From `from` seconds into the run, up to `to`.

@@ -1,8 +1,10 @@
 add_library(kp_record STATIC
   annotations.cpp
+  burst_ledger.cpp
   busy_time.cpp
   clock.cpp
   code_map.cpp
+  counter_ledger.cpp
   device_ledger.cpp
   host_ledger.cpp
   idle_ledger.cpp

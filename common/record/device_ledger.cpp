@@ -163,7 +163,7 @@ DeviceLedger::Image DeviceLedger::image(bool gpus_are_idle,
   }
   if (waiting > 0) {
     const Label& oldest = *call_by_span_id_.at(oldest_waiting).node->key.label;
-    image.missing = missing_records(waiting, oldest, gpus_are_idle);
+    image.notes.push_back(missing_records(waiting, oldest, gpus_are_idle));
   }
   image.use.busy_seconds = any_gpu_busy_.seconds();
   image.use.kernel_seconds = any_kernel_running_.seconds();

@@ -38,7 +38,9 @@ class DeviceLedger {
     Hardware hardware;  ///< Only the GPUs. The monitor knows them.
     Slices busy_slices;
     IdleLedger::Image idle;
-    std::optional<RepairNote> missing;  ///< Tells of the kernel calls that have no record yet.
+    std::vector<RepairNote> notes;  ///< On kernel calls that have no record, and on estimates.
+    GpuBursts bursts;               ///< Only in an estimate.
+    CountsByKernel counts;          ///< From the `CounterLedger`.
   };
 
   explicit DeviceLedger(Recorder& recorder) : recorder_(recorder) {}

@@ -38,6 +38,9 @@ constexpr std::size_t sampled_functions = 2000;
 constexpr std::size_t sampled_addresses = 16'384;
 /// Those that wait for the GPU's records.
 constexpr std::size_t host_stays = 65'536;
+/// Bursts of GPU counters that wait for records, and the records that one of them keeps.
+constexpr std::size_t open_counter_bursts = 32;
+constexpr std::size_t work_of_counter_burst = 65'536;
 
 constexpr std::string_view folded_label = "(other labels: over the limit)";
 constexpr std::string_view folded_regions_label = "(deeper regions: over the limit)";

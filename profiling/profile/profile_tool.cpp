@@ -9,6 +9,7 @@
 #include "formats/timer_text.hpp"
 #include "kp/output.hpp"
 #include "model/profile_sum.hpp"
+#include "sources/energy/energy_sources.hpp"
 #include "sources/mpi/interception.hpp"
 #include "sources/openmp/thread_timing.hpp"
 #include "tool-support/builtin_tool.hpp"
@@ -40,7 +41,13 @@ class MergedProfile : public RankSum {
     sum_.add(from_profile_json<JobProfile>(message).value());
   }
   std::string message() override { return to_profile_json(finish()); }
-  bool report() override { return save_(finish()); }
+  bool report() override {
+    JobProfile job = finish();
+    for (auto& [name, source] : job.energy.sources) {
+      if (source.counters.size() > JobProfile::most_listed) source.counters.clear();
+    }
+    return save_(job);
+  }
 
  private:
   JobProfile finish() {
@@ -53,7 +60,10 @@ class MergedProfile : public RankSum {
   Save save_;
 };
 
-class ProfileTool : public MergingReporter, public DeviceTimed, public CallInterceptor {
+class ProfileTool : public MergingReporter,
+                    public DeviceTimed,
+                    public CallInterceptor,
+                    public EnergyMeasuring {
  public:
   Topics topics() const override { return topic::spans | topic::memory; }
   Topics fenced() const override { return topic::kernels | topic::regions | topic::copies; }
@@ -62,6 +72,8 @@ class ProfileTool : public MergingReporter, public DeviceTimed, public CallInter
   void intercept(Intercepted calls) override {
     calls == Intercepted::mpi_calls ? redirect_mpi_calls() : redirect_parallel_regions();
   }
+
+  EnergySources open_energy_sources() override { return energy_sources_of_this_process(); }
 
   Saving saving() const override { return Saving::snapshots; }
   void save(const Profile& profile) override {

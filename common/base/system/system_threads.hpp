@@ -6,6 +6,8 @@
 #include <chrono>
 #include <csignal>
 
+#include "kp/api.hpp"
+
 #ifdef __APPLE__
 #include <dispatch/dispatch.h>
 #else
@@ -36,7 +38,7 @@ class Semaphore {
 
 /// Starts a detached thread named `kp`, which may run on any core that the job has. Throws if it
 /// cannot.
-pthread_t start_own_thread(void* (*run)(void*), void* argument);
+KP_API pthread_t start_own_thread(void* (*run)(void*), void* argument);
 
 /// glibc's own flag, by which it decides to lock its heap. Costs one load. False before glibc 2.32.
 bool has_ever_had_threads();

@@ -13,7 +13,7 @@ using Saving = Reporter::Saving;
 
 RunSaver::RunSaver(Dispatcher& dispatcher)
     : dispatcher_(dispatcher),
-      watcher_({[this] { every_second(); },
+      watcher_({[this] { dispatcher_.energy().read(); }, [this] { every_second(); },
                 [this](int signal, bool is_fatal) { save_for_signal(signal, is_fatal); },
                 [this] { dispatcher_.life_cycle().finish_on_this_thread(); },
                 [this] { dispatcher_.devices().stop(); }}) {}
@@ -55,6 +55,7 @@ void RunSaver::take_first_work() {
 
 void RunSaver::every_second() {
   if (!dispatcher_.is_running()) return;
+  dispatcher_.energy().read();
   dispatcher_.devices().collect();
   dispatcher_.accountant().collect_samples();
   flush_logs();

@@ -59,6 +59,7 @@ void Watcher::run() {
   const CallbackScope scope;
   set_background_work(true);
   ++watcher_threads;
+  contain_failure(std::cref(tasks_.as_thread_starts));
   for (auto next_second = SteadyClock::now() + std::chrono::seconds(1);
        state_ != State::stopping;) {
     wake_up_.wait_for(next_second - SteadyClock::now());

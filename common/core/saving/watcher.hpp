@@ -22,6 +22,7 @@ class Watcher {
   static constexpr std::chrono::seconds deadline{10};
 
   struct Tasks {
+    std::function<void()> as_thread_starts;
     std::function<void()> every_second;
     std::function<void(int signal, bool is_fatal)> save;
     std::function<void()> finish;

@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include "kokkos/names.hpp"
+#include "record/burst_ledger.hpp"
 #include "record/snapshot/memory_snapshot.hpp"
 
 namespace kp {
@@ -26,7 +27,7 @@ class ProfileBuilder {
     MemoryProfileBuilder memory(snapshot_.memory,
                                 [&](const Node& node) { return place_within(node); });
     Profile profile;
-    if (with_device_times_) profile.devices = add(snapshot_.devices);
+    if (with_device_times_) add(snapshot_.devices, profile);
     profile.seconds = static_cast<double>(snapshot_.end.ns) * 1e-9;
     add_accounts();
     profile.process_peak_kb = snapshot_.process_peak_kb;
@@ -37,8 +38,8 @@ class ProfileBuilder {
     profile.sections = snapshot_.annotations.sections;
     profile.dual_views = snapshot_.annotations.dual_views;
     profile.repairs = snapshot_.repairs;
-    if (with_device_times_ && snapshot_.devices.missing)
-      profile.repairs.push_back(*snapshot_.devices.missing);
+    if (const auto& notes = snapshot_.devices.notes; with_device_times_)
+      profile.repairs.insert(profile.repairs.end(), notes.begin(), notes.end());
     if (selectors_before_ > 0)
       profile.repairs.push_back(
           {"selected-kernels", 1, "a filter or sampler chose which kernels were counted"});
@@ -52,15 +53,22 @@ class ProfileBuilder {
     return key.traits.selectors_passed >= selectors_before_;
   }
 
+  bool has_estimates() const { return snapshot_.devices.bursts.count > 0; }
+
   void add_accounts() {
     const AccountsImage& accounts = snapshot_.accounts;
     for (const auto& [node, slices] : accounts.slices) {
       if (!is_shown(node->key)) continue;
-      // The host can be a thousand launches ahead, so a call counts when the GPU has run it.
       Slices of_host = slices;
-      if (with_device_times_ && is_kernel(node->key.traits.kind) &&
-          snapshot_.devices.of_kokkos.count(node) > 0)
-        of_host.erase(Sliced::calls);
+      const auto on_gpu = snapshot_.devices.of_kokkos.find(node);
+      if (with_device_times_ && on_gpu != snapshot_.devices.of_kokkos.end()) {
+        if (has_estimates()) {
+          of_host += gpu_slices_of_calls(slices, on_gpu->second.slices);
+        } else if (is_kernel(node->key.traits.kind)) {
+          // The host can be a thousand launches ahead, so a call counts when the GPU has run it.
+          of_host.erase(Sliced::calls);
+        }
+      }
       tree_[place(*node)].slices += of_host;
     }
     const PlaceNode place_node = [&](const Node& node) { return place(node); };
@@ -155,15 +163,15 @@ class ProfileBuilder {
   static void add_gpu_work(const DeviceLedger::NodeTime& time, CallNode& target) {
     target.metrics.add(metric::gpu_seconds, time.timing.seconds);
     target.metrics += time.metrics;
-    target.slices += time.slices;
     target.shapes += time.shapes;
   }
 
-  const DeviceUse& add(const DeviceLedger::Image& devices) {
+  void add(const DeviceLedger::Image& devices, Profile& profile) {
     for (const auto& [node, time] : devices.of_kokkos) {
       if (!is_shown(node->key)) continue;
       CallNode& target = tree_[place(*node)];
       add_gpu_work(time, target);
+      if (!has_estimates()) target.slices += time.slices;
       if (target.kind == Kind::copy) continue;
       // The host has counted the calls, with those that launched nothing.
       target.timing += {0, 0, time.timing.squared_seconds, time.timing.durations};
@@ -177,8 +185,11 @@ class ProfileBuilder {
       CallNode& target = tree_[tree_.child(parent, Kind::external, name->text)];
       target.timing += {timing.calls, 0, timing.squared_seconds, timing.durations};
       add_gpu_work(time, target);
+      target.slices += time.slices;
     }
-    return devices.use;
+    profile.devices = devices.use;
+    profile.gpu_bursts = devices.bursts;
+    profile.gpu_counts = devices.counts;
   }
 
   /// The profile's node for `node`, or for its children if it has none of its own.

@@ -1,11 +1,12 @@
 #include "sources/cuda/gpu_limits.hpp"
 
 #include <cuda.h>
-#include <dlfcn.h>
 
 #include <algorithm>
 #include <array>
 #include <utility>
+
+#include "sources/cuda/loaded_driver.hpp"
 
 namespace kp {
 namespace {
@@ -16,27 +17,13 @@ constexpr std::uint64_t rounded_up(std::uint64_t amount, std::uint64_t unit) {
   return (amount + unit - 1) / unit * unit;
 }
 
-struct Driver {
-  void* library = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
-
-  template <class Function, class... Arguments>
-  bool call(const char* name, Arguments... arguments) const {
-    void* function = library != nullptr ? dlsym(library, name) : nullptr;
-    if (function == nullptr) dlerror();  // The application must not find our error there.
-    return function != nullptr &&
-           reinterpret_cast<Function*>(function)(arguments...) == CUDA_SUCCESS;
-  }
-
-  /// 0 if the driver does not know it.
-  std::uint32_t attribute(CUdevice device, CUdevice_attribute which) const {
-    int value = 0;
-    call<decltype(cuDeviceGetAttribute)>("cuDeviceGetAttribute", &value, which, device);
+CudaGpu describe(const LoadedDriver& driver, CUdevice device) {
+  constexpr int mps_enabled = 133;  // The headers have it from CUDA 12.3 on.
+  const auto attribute = [&](int which) {
+    int value = 0;  // It stays so if the driver does not know the attribute.
+    driver.call<int(int*, int, CUdevice)>("cuDeviceGetAttribute", &value, which, device);
     return static_cast<std::uint32_t>(value);
-  }
-};
-
-CudaGpu describe(const Driver& driver, CUdevice device) {
-  const auto attribute = [&](CUdevice_attribute which) { return driver.attribute(device, which); };
+  };
   std::array<char, 256> name{};
   driver.call<decltype(cuDeviceGetName)>("cuDeviceGetName", name.data(), int{name.size() - 1},
                                          device);
@@ -57,7 +44,8 @@ CudaGpu describe(const Driver& driver, CUdevice device) {
            transfers_per_second * attribute(CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH) / 8},
           major,
           minor,
-          attribute(CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK)};
+          attribute(CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK),
+          attribute(mps_enabled) != 0};
 }
 
 }  // namespace
@@ -96,14 +84,10 @@ void CudaGpu::add_occupancy(LaunchShape& shape, std::uint32_t configured_shared_
 }
 
 std::map<std::uint32_t, CudaGpu> cuda_gpus() {
-  const Driver driver;
+  const LoadedDriver driver;
   std::map<std::uint32_t, CudaGpu> gpus;
-  int count = 0;
-  driver.call<decltype(cuDeviceGetCount)>("cuDeviceGetCount", &count);
-  for (int number = 0; number < count; ++number) {
-    if (CUdevice device = 0; driver.call<decltype(cuDeviceGet)>("cuDeviceGet", &device, number))
-      gpus.emplace(number, describe(driver, device));
-  }
+  for (const CUdevice device : driver.devices())
+    gpus.emplace(gpus.size(), describe(driver, device));
   return gpus;
 }
 

@@ -15,6 +15,7 @@ struct CudaGpu {
   int major = 0;  ///< Of the compute capability, like the next.
   int minor = 0;
   std::uint32_t reserved_shared_bytes = 0;  ///< The driver's own, in each block.
+  bool is_under_mps = false;                ///< Other processes' kernels may run beside ours.
 
   /// Fills in how many blocks of that shape fit a multiprocessor, whose shared memory the driver
   /// has set to `configured_shared_bytes`. This is what Nsight Compute calls theoretical occupancy.

@@ -43,6 +43,7 @@ Profile selected_part(const Selection& selection, Measurements& all, std::size_t
   cut.metrics = std::move(all.metrics);
   cut.complete = all.complete;
   cut.timing = all.timing;
+  cut.gpu_bursts = all.gpu_bursts;
   cut.devices = std::move(all.devices);
   cut.hardware = std::move(all.hardware);
   cut.run = std::move(all.run);

@@ -21,7 +21,7 @@ struct AdviceCase {
   constexpr std::string_view id() const { return name.substr(0, name.find('/')); }
 };
 
-constexpr std::array<AdviceCase, 21> advice_cases{{
+constexpr std::array<AdviceCase, 22> advice_cases{{
     {"repeated-allocation/large", Where::anywhere},
     {"repeated-allocation/small", Where::anywhere},
     {"needless-initialization", Where::host},
@@ -33,6 +33,7 @@ constexpr std::array<AdviceCase, 21> advice_cases{{
     {"low-parallelism", Where::gpu},
     {"poor-tile/for", Where::gpu},
     {"poor-tile/reduce", Where::gpu},
+    {"far-from-limit", Where::gpu},
     {"pageable-copy", Where::gpu},
     {"gpu-idle/fences", Where::gpu},
     {"gpu-idle/host", Where::gpu},

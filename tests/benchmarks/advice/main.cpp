@@ -93,6 +93,7 @@ class Benchmark {
                             {"OMP_PROC_BIND", "spread"},
                             {"OMPI_ALLOW_RUN_AS_ROOT", "1"},
                             {"OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1"}};
+    if (each.name == "far-from-limit") environment["KOKKOS_TOOLS_COUNTERS"] = "on";
     if (each.name == "oversubscribed") {
       // The look-alike's first thread is bound to one core, which is not all that it has.
       if (variant != Variant::look_alike) environment["OMP_PROC_BIND"] = "false";

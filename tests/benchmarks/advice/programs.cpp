@@ -192,6 +192,29 @@ void low_parallelism(Variant variant) {
   }
 }
 
+void far_from_limit(Variant variant) {
+  constexpr int size = 1 << 22;
+  const Kokkos::View<double*> x("x", size);
+  const Kokkos::View<double> total("total");
+  for (int step = 0; step < 300; ++step) {
+    if (variant == Variant::mistake) {
+      Kokkos::parallel_for(
+          "sum", size, KOKKOS_LAMBDA(int i) { Kokkos::atomic_add(&total(), x(i) + 1); });
+    } else if (variant == Variant::mended) {
+      Kokkos::parallel_reduce(
+          "sum", size, KOKKOS_LAMBDA(int i, double& sum) { sum += x(i) + 1; }, total);
+    } else {
+      // As slow for its few bytes, but for good reason.
+      Kokkos::parallel_for(
+          "series", size, KOKKOS_LAMBDA(int i) {
+            double value = x(i);
+            for (int term = 0; term < 20'000; ++term) value = value / 2 + 1;
+            x(i) = value;
+          });
+    }
+  }
+}
+
 Square square_for(Variant variant) {
   return variant == Variant::mended ? Square({0, 0}, {side, side}, {64, 4})
                                     : Square({0, 0}, {side, side});
@@ -358,6 +381,7 @@ void run_program(const std::string& name, Variant variant) {
       {"low-parallelism", low_parallelism},
       {"poor-tile/for", poor_tile_for},
       {"poor-tile/reduce", poor_tile_reduce},
+      {"far-from-limit", far_from_limit},
       {"pageable-copy", pageable_copy},
       {"gpu-idle/fences", starving_fences},
       {"gpu-idle/host", serial_chemistry},

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <algorithm>
+#include <random>
+
+namespace kp {
+
+/// When a light run times its GPU. Each attachment of CUPTI stalls the program for some
+/// milliseconds, and leaks a megabyte. So the gaps grow with the run, and a week has some fifty
+/// bursts. They are random, so that the bursts cannot lock onto the program's period.
+class BurstSchedule {
+ public:
+  static constexpr double default_gap_seconds = 1.5;
+
+  explicit BurstSchedule(double first_gap_seconds = default_gap_seconds, unsigned seed = 1)
+      : first_gap_(first_gap_seconds), random_(seed) {}
+
+  /// The first burst is the longest at first, so that it sees the kernels of the start-up.
+  double first_burst_seconds() const { return 10 * burst_seconds_at(0); }
+  double burst_seconds_at(double now) const { return mean_gap_at(now) / gap_over_burst; }
+  double draw_gap_at(double now) {
+    return mean_gap_at(now) * std::uniform_real_distribution<double>(0.5, 1.5)(random_);
+  }
+
+ private:
+  static constexpr double gap_over_run = 0.3;
+  static constexpr double gap_over_burst = 75;
+
+  double mean_gap_at(double now) const { return std::max(first_gap_, gap_over_run * now); }
+
+  double first_gap_;
+  std::mt19937 random_;
+};
+
+}  // namespace kp

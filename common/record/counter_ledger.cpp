@@ -1,0 +1,91 @@
+#include "record/counter_ledger.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "record/clock.hpp"
+#include "record/limits.hpp"
+
+namespace kp {
+
+void CounterLedger::begin_burst(std::uint32_t gpu, std::uint64_t now_ns) {
+  if (open_.size() == limits::open_counter_bursts) {
+    open_.front().add_to(closed_);
+    open_.pop_front();
+  }
+  open_.push_back({gpu, now_ns});
+}
+
+void CounterLedger::end_burst(std::vector<CounterSample> samples) {
+  if (open_.empty() || open_.back().end_ns != UINT64_MAX) return;
+  Burst& burst = open_.back();
+  if (samples.empty() || burst.work.size() == limits::work_of_counter_burst)
+    return open_.pop_back();
+  burst.begin_ns = samples.front().begin_ns;
+  burst.end_ns = samples.back().end_ns;
+  burst.weight =
+      ratio(seconds_of(burst.end_ns) - seconds_of(std::exchange(sampled_until_ns_, burst.end_ns)),
+            seconds_of(burst.end_ns - burst.begin_ns));
+  burst.samples = std::move(samples);
+  const auto is_later = [&](const Work& work) { return work.begin_ns >= burst.end_ns; };
+  burst.work.erase(std::remove_if(burst.work.begin(), burst.work.end(), is_later),
+                   burst.work.end());
+  burst.work.shrink_to_fit();
+}
+
+void CounterLedger::add_record(const DeviceRecord& record, const Label* kernel) {
+  const bool is_long_kernel =
+      record.is_kernel && record.end_ns - record.begin_ns >= GpuCounts::shortest_kernel_ns;
+  for (auto burst = open_.rbegin(); burst != open_.rend() && burst->end_ns > record.begin_ns;
+       ++burst) {
+    if (record.gpu == burst->gpu && record.end_ns > burst->begin_ns &&
+        burst->work.size() < limits::work_of_counter_burst)
+      burst->work.push_back({record.begin_ns, record.end_ns, kernel, is_long_kernel});
+  }
+}
+
+void CounterLedger::Burst::add_to(CountsByKernel& kernels) const {
+  // Another process's work also lengthens the records, and leaves its data in the caches.
+  const bool is_shared =
+      std::any_of(samples.begin(), samples.end(),
+                  [](const CounterSample& sample) { return sample.has_context_switch; });
+  std::map<const Label*, GpuCounts> of_burst;
+  std::vector<const Work*> running;
+  for (const CounterSample& sample : samples) {
+    running.clear();
+    for (const Work& item : work) {
+      if (item.begin_ns < sample.end_ns && item.end_ns > sample.begin_ns) running.push_back(&item);
+    }
+    for (const Work* item : running) {
+      if (item->kernel == nullptr) continue;
+      const std::uint64_t from = std::max(item->begin_ns, sample.begin_ns);
+      const std::uint64_t to = std::min(item->end_ns, sample.end_ns);
+      const bool fills_sample = from == sample.begin_ns && to == sample.end_ns;
+      const bool is_overlapped =
+          std::any_of(running.begin(), running.end(), [&](const Work* other) {
+            return other != item && other->begin_ns < to && other->end_ns > from;
+          });
+      // A kernel that is running by its record, on a GPU that runs nothing, has been preempted.
+      const bool is_preempted = fills_sample && sample.counts[Count::active_seconds] == 0;
+      const Count use = !item->is_long_kernel       ? Count::too_short_seconds
+                        : is_shared || is_preempted ? Count::shared_seconds
+                        : is_overlapped             ? Count::overlapped_seconds
+                                                    : Count::usable_seconds;
+      GpuCounts& counts = of_burst[item->kernel];
+      counts[use] += weight * seconds_of(to - from);
+      if (use != Count::usable_seconds || !fills_sample) continue;
+      counts.add(sample.counts, weight);
+      counts[Count::samples] += 1;
+      counts[Count::bursts] = 1;
+    }
+  }
+  for (const auto& [kernel, counts] : of_burst) kernels[kernel->text] += counts;
+}
+
+CountsByKernel CounterLedger::image() const {
+  CountsByKernel kernels = closed_;
+  for (const Burst& burst : open_) burst.add_to(kernels);
+  return kernels;
+}
+
+}  // namespace kp
