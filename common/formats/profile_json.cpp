@@ -284,7 +284,10 @@ void write_merged_keys(ProfileWriter& writer, const JobProfile& job) {
   writer.array("merged_sections", job.section_rows, job_row_item);
   if (has_budget) writer.array("merged_leaves", job.leaf_rows, job_row_item);
   writer.array("merged_leaks", job.leaks, [](const auto& leak) {
-    return view_bytes_item({leak.first, leak.second.allocations, leak.second.bytes});
+    const auto& [view, space] = leak.first;
+    JsonValue item = view_bytes_item({view, leak.second.allocations, leak.second.bytes});
+    if (!space.empty()) item["space"] = space;
+    return item;
   });
 }
 

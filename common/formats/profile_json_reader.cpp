@@ -356,8 +356,11 @@ JobProfile read_job(const Json& document) {
     job.seconds_outside_mpi = read_spread(merged.at("outside_mpi"));
     job.leaf_rows = list_at(document, "merged_leaves", read_job_row<Kind::function>);
   }
-  for (const Json& item : array_at(document, "merged_leaks"))
-    job.leaks[text_at(item, "name")] += {count_at(item, "allocations"), count_at(item, "bytes")};
+  for (const Json& item : array_at(document, "merged_leaks")) {
+    const std::string space = item.contains("space") ? text_at(item, "space") : "";
+    job.leaks[{text_at(item, "name"), space}] +=
+        {count_at(item, "allocations"), count_at(item, "bytes")};
+  }
   for (const Json& item : array_at(document, "memory"))
     job.memory.push_back({rank_at(item, "rank"), read_space(item)});
   for (const Json& item : array_at(document, "repairs"))

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 #include "model/arithmetic.hpp"
@@ -120,7 +121,8 @@ struct JobProfile : Measurements {
   std::vector<JobRow> section_rows;
   std::vector<JobRow> leaf_rows;  ///< MPI calls and sampled functions.
   std::vector<MemoryRow> memory;
-  std::map<std::string, Leak> leaks;  ///< By View.
+  /// By View and memory space. The space is empty in an older merged profile.
+  std::map<std::pair<std::string, std::string>, Leak> leaks;
   std::vector<RepairRow> repairs;
   std::map<TimingMethod, SomeRanks> ranks_by_timing;  ///< Without the timer files.
   std::optional<int> process_peak_rank;  ///< Not in timer files, or older merged profiles.

@@ -155,7 +155,7 @@ void ProfileSum::add(const Profile& process, const std::string& source) {
   for (const MemorySpace& space : process.memory) {
     add_space(space, rank);
     for (const ViewBytes& leak : space.leaked)
-      sum_.leaks[leak.name] += {leak.allocations, leak.bytes};
+      sum_.leaks[{leak.name, space.name}] += {leak.allocations, leak.bytes};
   }
   for (const RepairNote& note : process.repairs) add_repair(note, {1, rank});
   sum_.ranks_by_timing[process.timing] += {1, rank};

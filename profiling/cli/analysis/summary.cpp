@@ -113,6 +113,32 @@ void add_fences(Summary& summary, const std::vector<MetricValues>& within,
   summary.fences = longest_first(rows);
 }
 
+/// An older merged profile adds up a View's leaks over the spaces, and lists them by space only for
+/// each space's highest rank. So a leak is taken to be in the one space that lists it, if any.
+std::map<std::string_view, std::string_view> only_leaking_spaces(const JobProfile& job) {
+  std::map<std::string_view, std::string_view> spaces;
+  for (const MemoryRow& row : job.memory) {
+    for (const ViewBytes& view : row.space.leaked) {
+      const auto [entry, is_new] = spaces.try_emplace(view.name, row.space.name);
+      if (!is_new) entry->second = {};
+    }
+  }
+  return spaces;
+}
+
+void add_leaks(Summary& summary) {
+  auto likely_spaces = only_leaking_spaces(summary);
+  std::map<std::pair<std::string_view, std::string_view>, Leak> sums;
+  for (const auto& [place, leak] : summary.leaks) {
+    const auto& [view, space] = place;
+    summary.view_rows[view].leaked += leak;
+    sums[{view, space.empty() ? likely_spaces[view] : std::string_view(space)}] += leak;
+  }
+  for (const auto& [place, leak] : sums)
+    summary.leak_rows.push_back({std::string(place.first), std::string(place.second), leak});
+  sort_largest_first(summary.leak_rows, [](const LeakRow& row) { return row.leaked.bytes; });
+}
+
 CallTree with_report_names(const CallTree& tree, const SiteNames& names) {
   CallTreeBuilder shown;
   std::vector<std::size_t> places(tree.size());
@@ -163,7 +189,7 @@ Summary::Summary(JobProfile job) : JobProfile(std::move(job)) {
 
   sort_largest_first(memory, [](const MemoryRow& row) { return row.space.peak_bytes; });
   if (process_peak_kb == 0) process_peak_rank.reset();
-  for (const auto& [name, leak] : leaks) view_rows[name].leaked = leak;
+  add_leaks(*this);
   for (const auto& [name, use] : views) view_rows[name].use = use;
 }
 

@@ -61,6 +61,13 @@ struct ViewRow {
   Leak leaked{};
 };
 
+/// What was never freed of one View in one memory space, on all ranks.
+struct LeakRow {
+  std::string view;
+  std::string space;  ///< Empty if an older merged profile does not show it.
+  Leak leaked;
+};
+
 struct LiveView {
   std::string space;
   ViewBytes view;
@@ -92,6 +99,7 @@ struct Summary : JobProfile {
   std::map<std::string, Waits> reduction_waits;            ///< By kernel.
   std::map<std::pair<std::string, Kind>, Waits> launches;  ///< Of the kernels that a GPU timed.
   std::map<std::string, ViewRow> view_rows;
+  std::vector<LeakRow> leak_rows;
   MetricValues metric_totals;
   double own_seconds = 0;  ///< An estimate of kp's part of `seconds`.
 

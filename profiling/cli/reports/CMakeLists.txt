@@ -4,6 +4,7 @@ add_library(kp_reports STATIC
   accounts_json.cpp
   diff_text.cpp
   exports.cpp
+  findings_json.cpp
   report_accounts.cpp
   report_findings.cpp
   report_hardware.cpp

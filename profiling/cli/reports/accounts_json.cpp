@@ -48,6 +48,19 @@ JsonValue longest_rows_json(const Summary& summary, std::size_t slices) {
   });
 }
 
+/// Many small launches or functions can together be the main cause of a GPU's idle time, though
+/// none of them stands out. These sums have no names.
+std::vector<IdleRow> idle_by_region(const std::vector<IdleRow>& rows) {
+  std::map<std::pair<BudgetRow, std::string>, double> sums;
+  for (const IdleRow& row : rows) sums[{row.activity, row.region}] += row.seconds;
+  std::vector<IdleRow> joined;
+  joined.reserve(sums.size());
+  for (const auto& [place, seconds] : sums)
+    joined.push_back({place.first, "", place.second, seconds});
+  sort_largest_first(joined, [](const IdleRow& row) { return row.seconds; });
+  return joined;
+}
+
 }  // namespace
 
 JsonValue budget_json(const Summary& summary) {
@@ -74,7 +87,8 @@ JsonValue gpu_budget_json(const Summary& summary) {
   return {{"kernels", mean(gpu.kernel_seconds)},
           {"copies", mean(gpu.copy_seconds)},
           {"idle", mean(gpu.idle_seconds)},
-          {"idle_by", array_of(gpu.idle_by, idle_item)}};
+          {"idle_by", array_of(gpu.idle_by, idle_item)},
+          {"idle_by_region", array_of(idle_by_region(gpu.idle_by), idle_item)}};
 }
 
 JsonValue over_time_json(const Summary& summary) {

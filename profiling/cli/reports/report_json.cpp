@@ -5,6 +5,7 @@
 #include "base/text/escape.hpp"
 #include "cli/analysis/short_names.hpp"
 #include "cli/reports/accounts_json.hpp"
+#include "cli/reports/findings_json.hpp"
 #include "formats/hardware_json.hpp"
 #include "kokkos/metadata.hpp"
 #include "kokkos/names.hpp"
@@ -135,6 +136,7 @@ Json tree(const Summary& summary, NameList& names) {
               {"name_index", names.add(node.label)},
               {"calls", node.timing.calls},
               {"seconds", node.timing.seconds}};
+    if (summary.is_device_timed()) item["host_seconds"] = summary.tree[index].timing.seconds;
     if (node.bytes() > 0) item["bytes"] = node.bytes();
     return with_metrics(std::move(item), within[index++], summary);
   });
@@ -145,15 +147,25 @@ Json totals(const Summary& summary, const Totals& all) {
     first += second;
     return {{"calls", first.calls}, {"seconds", first.seconds}};
   };
+  const auto moved = [&](const Timing& timing, std::uint64_t bytes) {
+    Json item = sum(timing, {});
+    item["bytes"] = bytes;
+    return item;
+  };
   return {{"launches", all.launches},
           {"copies", sum(all.copies, all.fills)},
           {"fences", sum(all.application_fences, all.kokkos_fences)},
+          {"deep_copies", moved(all.copies, all.copied_bytes)},
+          {"fills", moved(all.fills, all.filled_bytes)},
+          {"application_fences", sum(all.application_fences, {})},
+          {"kokkos_fences", sum(all.kokkos_fences, {})},
           {"leaked_bytes", summary.is_cut() ? Json() : Json(all.leaked_bytes)},
           {"leaked_allocations", summary.is_cut() ? Json() : Json(all.leaked_allocations)}};
 }
 
 Json copy(const CopyRow& row) {
-  return {{"from", row.from},
+  return {{"name", row.name()},
+          {"from", row.from},
           {"to", row.to},
           {"from_space", row.from_space},
           {"to_space", row.to_space},
@@ -192,7 +204,24 @@ Json interrupted_rank(const InterruptedRank& rank) {
   return item;
 }
 
-Json space(const MemoryRow& row) {
+Json leak(const LeakRow& row) {
+  return {{"name", row.view},
+          {"space", row.space},
+          {"bytes", row.leaked.bytes},
+          {"allocations", row.leaked.allocations}};
+}
+
+Json leak_total(const Leak& sum) {
+  return {{"bytes", sum.bytes}, {"allocations", sum.allocations}};
+}
+
+Json space(const MemoryRow& row, const Summary& summary) {
+  Leak on_this_rank;
+  for (const ViewBytes& view : row.space.leaked) on_this_rank += {view.allocations, view.bytes};
+  Leak on_all_ranks;
+  for (const LeakRow& view : summary.leak_rows) {
+    if (view.space == row.space.name) on_all_ranks += view.leaked;
+  }
   return {{"space", row.space.name},
           {"rank", row.rank},
           {"peak_bytes", row.space.peak_bytes},
@@ -200,6 +229,8 @@ Json space(const MemoryRow& row) {
           {"peak_regions", row.space.peak_regions},
           {"at_peak", array_of(row.space.at_peak, view_bytes)},
           {"leaked", array_of(row.space.leaked, view_bytes)},
+          {"leaked_on_rank", leak_total(on_this_rank)},
+          {"leaked_on_all_ranks", leak_total(on_all_ranks)},
           {"timeline", timeline_json(row.space)}};
 }
 
@@ -226,11 +257,29 @@ Json file(const RankRow& row) {
           {"kernel_seconds", row.kernel_seconds}};
 }
 
-Json finding(const Finding& row) {
-  return {{"id", row.id},           {"subject", row.subject},
-          {"advice", row.advice()}, {"evidence", row.evidence},
-          {"seconds", row.seconds}, {"upper_bound", row.is_upper_bound},
-          {"bytes", row.bytes},     {"sites", sites_json(row.sites)}};
+/// A GPU's times are sums over only the ranks that used it, which need not be all.
+Json gpus(const DeviceUse& devices) {
+  Json items = gpu_items(devices);
+  auto item = items.begin();
+  for (const auto& [number, gpu] : devices.gpus) {
+    const auto ranks = static_cast<double>(gpu.ranks);
+    (*item)["mean_busy_seconds"] = ratio(gpu.busy_seconds, ranks);
+    auto stream_item = (*item++)["streams"].begin();
+    for (const auto& [id, stream] : gpu.streams)
+      (*stream_item++)["mean_seconds"] = ratio(stream.seconds, ranks);
+  }
+  return items;
+}
+
+/// For each row of the budget that was measured, if the files show how the ranks differ in it.
+Json budget_spreads(const Summary& summary) {
+  Json item = Json::object();
+  if (!summary.detailed || !summary.has_budget_spreads || !summary.has_spreads()) return item;
+  for (const BudgetRow row : budget_rows) {
+    if (summary.is_measured(row))
+      item[std::string(budget_key(row))] = spread(summary.budget.of(row));
+  }
+  return item;
 }
 
 /// Kokkos 3.4 puts a mangled name into the metadata.
@@ -268,6 +317,7 @@ Json document(const Summary& summary, const std::vector<Finding>& findings) {
       {"own_seconds", summary.detailed ? Json(summary.per_rank(summary.own_seconds)) : Json()},
       {"rank_seconds", spread(summary.run_seconds, summary.has_run_spread())},
       {"budget", budget_json(summary)},
+      {"budget_spreads", budget_spreads(summary)},
       {"gpu_budget", gpu_budget_json(summary)},
       {"in_kernels", spread(summary.kernel_seconds, summary.has_spreads())},
       {"outside_kernels", summary.has_time_outside_kernels()
@@ -276,7 +326,7 @@ Json document(const Summary& summary, const std::vector<Finding>& findings) {
       {"launch_seconds", all.launch_seconds},
       {"totals", with_metrics(totals(summary, all), summary.metric_totals, summary)},
       {"metrics", array_of(summary.metrics.custom_rows(), metric_item)},
-      {"gpus", gpu_items(summary.devices)},
+      {"gpus", gpus(summary.devices)},
       {"kernels", spans(summary, summary.kernels)},
       {"regions", spans(summary, summary.regions)},
       {"sections", spans(summary, summary.section_rows)},
@@ -286,12 +336,13 @@ Json document(const Summary& summary, const std::vector<Finding>& findings) {
       {"fences", rows_with_metrics(summary, summary.fences, fence)},
       {"process_peak_bytes", summary.process_peak_bytes()},
       {"process_peak_rank", peak_rank ? Json(*peak_rank) : Json()},
-      {"memory", array_of(summary.memory, space)},
+      {"memory", array_of(summary.memory, [&](const auto& row) { return space(row, summary); })},
+      {"leaks", array_of(summary.leak_rows, leak)},
       {"views",
        array_of(summary.view_rows, [&](const auto& entry) { return view(entry, summary); })},
       {"dual_views", array_of(summary.dual_views, dual_view_item)},
       {"files", array_of(summary.ranks, file)},
-      {"findings", array_of(findings, finding)},
+      {"findings", findings_json(summary, findings)},
       {"over_time", over_time_json(summary)},
       {"tree", std::move(nodes)},
       {"names", names.to_json()}};
