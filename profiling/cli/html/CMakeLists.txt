@@ -30,13 +30,18 @@ endfunction()
 
 kp_read_joined(page page/page.html)
 kp_read_joined(style page/theme.css page/layout.css page/tables.css page/charts.css
-  page/budget.css)
+  page/budget.css page/print.css)
 # The modules become one, without their imports, so no two may declare the same name. A module
 # comes after those that it imports.
 kp_read_joined(script
   page/data.js
   page/units.js
   page/dom.js
+  page/view_state.js
+  page/printing.js
+  page/search.js
+  page/tabs.js
+  page/pager.js
   page/chart.js
   page/histogram.js
   page/table.js
@@ -51,11 +56,14 @@ kp_read_joined(script
   page/selected_window.js
   page/over_time.js
   page/flame_layout.js
+  page/flame_caption.js
+  page/flame_search.js
   page/flame_graph.js
-  page/findings.js
   page/launch_shapes.js
+  page/streams.js
   page/tables.js
   page/memory.js
+  page/findings.js
   page/ranks.js
   page/main.js)
 string(REGEX REPLACE "\nimport {[^}]*} from \"[^\"]*\";" "" script "${script}")

@@ -1,34 +1,31 @@
 // Where the run's time went on the host and on the GPU, and what the host did while the GPU idled.
 import { activities, budgetBar, hostRows } from "./budget_bar.js";
 import { nameColumn, numberColumn, shareColumn } from "./columns.js";
-import { gpuBudget, hasRanks, report, searchableName, shareOfRun, whole } from "./data.js";
-import { element, nameLabel, tabs } from "./dom.js";
+import {
+  copyNamed,
+  gpuBudget,
+  hasRanks,
+  report,
+  searchableName,
+  shareOfRun,
+  whole,
+} from "./data.js";
+import { element, nameLabel } from "./dom.js";
 import { tableTab } from "./table.js";
-import { secondsText } from "./units.js";
+import { tabs } from "./tabs.js";
+import { secondsText, shareText } from "./units.js";
 
 /** @typedef {import("./data.js").Idle} Idle */
 
 const idleRowsPerPage = 5;
 
-/**
- * Many small launches or functions can together be the main cause, though none of them stands out.
- * @param {Idle[]} rows
- */
-function idleByRegion(rows) {
-  /** @type {Map<string, Idle>} */
-  const sums = new Map();
-  for (const row of rows) {
-    const key = `${row.activity} ${row.region}`;
-    sums.set(key, { ...row, seconds: row.seconds + (sums.get(key)?.seconds ?? 0) });
-  }
-  return [...sums.values()];
-}
-
 /** @param {string} title @param {Idle[]} rows @param {boolean} withNames */
 const idleTab = (title, rows, withNames) =>
   tableTab(title, {
+    key: withNames ? "budget.names" : "budget.regions",
     noun: "idle times",
     rows,
+    copyOf: (row) => (row.activity === "copies" ? copyNamed(row.name) : undefined),
     pageSize: idleRowsPerPage,
     columns: [
       { title: "Host's activity", value: (row) => activities[row.activity].title },
@@ -44,18 +41,20 @@ const idleTab = (title, rows, withNames) =>
   });
 
 /** @param {import("./data.js").GpuBudget} budget */
-function gpuBudgetContent({ kernels, copies, idle, idle_by }) {
-  const bar = budgetBar("On the GPU", [
+function gpuBudgetContent({ kernels, copies, idle, idle_by, idle_by_region }) {
+  const rows = [
     { title: "Kernels", color: "kernel", seconds: kernels },
     { title: "Copies", color: "copy", seconds: copies },
     { title: "Idle", color: "neutral", seconds: idle },
-  ]);
+  ];
+  const busy = report.in_kernels.mean;
+  const bar = budgetBar("On the GPU", rows, `busy for ${secondsText(busy)}, ${shareText(busy)}`);
   if (idle_by.length === 0) return [bar];
   return [
     bar,
     element("h3", {}, "What the host did while the GPU was idle"),
-    tabs([
-      ...idleTab("By region", idleByRegion(idle_by), false),
+    tabs("budget", [
+      ...idleTab("By region", idle_by_region, false),
       ...idleTab("By name", idle_by, true),
     ]),
   ];

@@ -35,8 +35,8 @@ export const hostRows = (secondsOf) =>
     .map((activity) => ({ ...activities[activity], seconds: secondsOf(activity) ?? 0 }))
     .filter((row) => row.seconds > 0);
 
-/** @param {string} title @param {BudgetRow[]} rows */
-export function budgetBar(title, rows) {
+/** @param {string} title @param {BudgetRow[]} rows @param {string} [note] */
+export function budgetBar(title, rows, note) {
   const total = sumOf(rows, (row) => row.seconds);
   const shown = rows.filter((row) => row.seconds > 0);
   const segments = shown.map(({ color, seconds }) => {
@@ -56,7 +56,7 @@ export function budgetBar(title, rows) {
   return element(
     "div",
     { class: "budget", role: "group", "aria-label": title },
-    element("h3", {}, title),
+    element("h3", {}, title, note && element("small", {}, ` ${note}`)),
     element("div", { class: "segments" }, ...segments),
     element("ul", { class: "legend" }, ...entries),
   );

@@ -15,6 +15,8 @@ import { cssPercent, element, svgElement } from "./dom.js";
  * @property {{color: string, bars: Bar[]}[]} layers Back to front.
  * @property {(Extent & {text: string})[]} stops What the cursor can rest on, from left to right.
  * @property {number} firstStop
+ * @property {boolean} [hasSteps] A stop's text is of the instant at which it starts, so the cursor's
+ *   line stands there and not in the middle.
  * @property {Select} [select] Told what a drag, or Shift with an arrow key, selects. The plot marks
  *   the selection that an ancestor's style gives it, so several charts can share one.
  */
@@ -82,10 +84,11 @@ function selectByDrag(plot, select) {
 }
 
 /** @param {Chart} options */
-export function chart({ title, xTicks, yTicks, layers, stops, firstStop, select }) {
+export function chart({ title, xTicks, yTicks, layers, stops, firstStop, hasSteps, select }) {
   const drawing = svgElement("svg", { viewBox: "0 0 1 1", preserveAspectRatio: "none" });
   drawing.append(...layers.map(barsPath));
   const cursor = element("div", { class: "cursor" });
+  cursor.style.setProperty("--line-at", hasSteps ? "0" : "50%");
   const readout = element("figcaption", { class: "readout" });
   const plot = element(
     "div",

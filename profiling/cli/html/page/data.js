@@ -13,27 +13,34 @@
  *   thread_efficiency?: number, launch_shapes?: LaunchShape[],
  *   histogram: {buckets: number[], calls: number[]}}} Span
  *   The times of single calls are null if the histogram is empty.
- * @typedef {Timed & {parent: number, kind: string, name_index: number, bytes?: number}} CallNode
- * @typedef {Timed & Measured & Placed & {from: string, to: string, from_space: string,
+ * @typedef {Timed & {parent: number, kind: string, name_index: number, bytes?: number,
+ *   host_seconds?: number}} CallNode
+ * @typedef {Timed & Measured & Placed & {name: string, from: string, to: string, from_space: string,
  *   to_space: string, fill: boolean, bytes: number, gpu_seconds: number, empty_calls: number,
  *   onto_itself_calls: number, pageable_bytes: number}} Copy
  * @typedef {Timed & Measured & Placed & {name: string, origin: string, idle_calls: number}} Fence
- * @typedef {Measured & {stream: number, operations: number, seconds: number}} Stream
+ * @typedef {Measured & {stream: number, operations: number, mean_seconds: number}} Stream
+ * @typedef {{gpu: number, ranks: number, mean_busy_seconds: number, streams: Stream[]}} Gpu
+ *   The means are over the ranks that used the GPU.
  * @typedef {{name: string, allocations: number, bytes: number}} ViewBytes
+ * @typedef {{allocations: number, bytes: number}} LeakTotal
+ * @typedef {ViewBytes & {space: string}} Leak The space is empty if the profile does not say.
  * @typedef {ViewBytes & Measured & Placed & {initialization_seconds: number,
  *   destruction_seconds: number, leaked_allocations: number, leaked_bytes: number}} View
  * @typedef {Measured & {name: string, syncs_to_device: number, syncs_to_host: number,
  *   modifications: number}} DualView
  * @typedef {{space: string, rank: number, peak_bytes: number, peak_seconds: number,
- *   peak_regions: string[], at_peak: ViewBytes[], timeline: [number, number][]}} Memory
+ *   peak_regions: string[], at_peak: ViewBytes[], timeline: [number, number][],
+ *   leaked_on_rank: LeakTotal, leaked_on_all_ranks: LeakTotal}} Memory
  * @typedef {{rank: number, path: string, seconds: number, kernel_seconds: number}} Rank
  * @typedef {Placed & {id: string, subject: string, advice: string, evidence: string,
- *   seconds: number, upper_bound: boolean}} Finding
+ *   seconds: number, upper_bound: boolean, row?: {list: string, index: number}}} Finding
  * @typedef {{launches: number, seconds: number, grid: number[], block: number[], registers: number,
  *   shared_bytes: number, local_bytes: number, tile_points: number, resident_blocks: number,
  *   occupancy: number, limited_by: string, waves: number}} LaunchShape
  * @typedef {{name: string, architecture: string, multiprocessors: number, memory_bytes: number,
- *   memory_bytes_per_second: number}} GpuModel
+ *   memory_bytes_per_second: number, threads: number, blocks: number, registers: number,
+ *   shared_bytes: number}} GpuModel The last four are the limits of one multiprocessor.
  */
 
 /**
@@ -41,7 +48,8 @@
  * @typedef {"kernels" | "copies" | "fences" | "mpi" | "host" | "blocked"} Activity
  * @typedef {Record<Activity, number | null>} Budget
  * @typedef {{activity: Activity, name: string, region: string, seconds: number}} Idle
- * @typedef {{kernels: number, copies: number, idle: number, idle_by: Idle[]}} GpuBudget
+ * @typedef {{kernels: number, copies: number, idle: number, idle_by: Idle[],
+ *   idle_by_region: Idle[]}} GpuBudget
  * @typedef {{name: string, kind: string, calls: number[], seconds: number[]}} SlicedRow
  * @typedef {{slice_seconds: number, budget: Record<Activity, number[] | null>,
  *   gpu_busy: number[] | null, rows: SlicedRow[]}} OverTime
@@ -64,15 +72,17 @@
  * @property {number | null} own_seconds The mean rank's.
  * @property {Spread} rank_seconds
  * @property {Budget | null} budget
+ * @property {Partial<Record<Activity, Spread>>} budget_spreads
  * @property {GpuBudget | null} gpu_budget
  * @property {OverTime | null} over_time
  * @property {Spread} in_kernels
  * @property {Spread | null} outside_kernels
  * @property {number} launch_seconds
  * @property {Measured & {launches: number, copies: Timed, fences: Timed, leaked_bytes: number,
- *   leaked_allocations: number}} totals
+ *   leaked_allocations: number, deep_copies: Timed & {bytes: number}, fills: Timed & {bytes: number},
+ *   application_fences: Timed, kokkos_fences: Timed}} totals
  * @property {Metric[]} metrics
- * @property {{gpu: number, streams: Stream[]}[]} gpus
+ * @property {Gpu[]} gpus
  * @property {Span[]} kernels
  * @property {Span[]} regions
  * @property {Span[]} sections
@@ -83,6 +93,7 @@
  * @property {number} process_peak_bytes 0 if unknown.
  * @property {number | null} process_peak_rank
  * @property {Memory[]} memory
+ * @property {Leak[]} leaks
  * @property {View[]} views
  * @property {DualView[]} dual_views
  * @property {Rank[]} files Not all, in a large merged profile.
@@ -134,6 +145,14 @@ export const shortName = (name) => shortNames.get(name) ?? name;
  */
 export const searchableName = (name) =>
   shortName(name) === name ? name : `${shortName(name)}\n${name}`;
+
+const copiesByName = new Map(report.copies.map((copy) => [copy.name, copy]));
+
+/** @param {string} name As the tree has it. */
+export const copyNamed = (name) => copiesByName.get(name);
+
+/** Views that are live in a run that has not ended may yet be freed. */
+export const unfreedTitle = report.complete ? "Never freed" : "Not yet freed";
 
 /**
  * The page shows no sum of times over ranks, which a reader would take for elapsed time.

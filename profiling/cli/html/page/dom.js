@@ -3,7 +3,8 @@ import { shortName } from "./data.js";
 
 /**
  * @typedef {Node | string | false | undefined} Content The last two stand for nothing.
- * @typedef {{id: string, title: string, note?: string, content: Content[]}} Part One of the page.
+ * @typedef {{id: string, title: string, note?: string, hint?: string, content: Content[]}} Part
+ *   A section of the page. Its `note` says what it shows, and its `hint` how to use it on a screen.
  */
 
 /** @param {Element} parent @param {Content[]} contents */
@@ -59,22 +60,6 @@ export function shortenedLabel(short, name) {
 /** @param {string} name */
 export const nameLabel = (name) => shortenedLabel(shortName(name), name);
 
-/**
- * `search` gets a test for texts that hold every word typed, or nothing once the box is empty.
- * @param {string} purpose
- * @param {(matches?: (text: string) => boolean) => void} search
- */
-export function searchBox(purpose, search) {
-  const box = element("input", { type: "search", placeholder: purpose, "aria-label": purpose });
-  box.addEventListener("input", () => {
-    const words = box.value.toLowerCase().split(/\s+/).filter(Boolean);
-    /** @param {string} text */
-    const matches = (text) => words.every((word) => text.toLowerCase().includes(word));
-    search(words.length > 0 ? matches : undefined);
-  });
-  return box;
-}
-
 /** @param {[string, string][]} entries A class that sets `--color`, and its meaning. */
 export function legend(entries) {
   const items = entries.map(([color, meaning]) => element("li", { class: color }, meaning));
@@ -88,39 +73,4 @@ export function definitions(className, entries) {
     return element("div", {}, element("dt", {}, term), ...descriptions);
   });
   return element("dl", { class: className }, ...groups);
-}
-
-/**
- * Each panel is made when it is first chosen, and then keeps its state.
- * @param {{title: string, badge: string, make: () => Node}[]} choices At least one.
- */
-export function tabs(choices) {
-  /** @type {Node[]} */
-  const panels = [];
-  const panel = element("div", { role: "tabpanel" });
-  const buttons = choices.map(({ title, badge }, index) => {
-    const tab = button("tab", `${title} `, () => choose(index));
-    tab.append(element("small", {}, badge));
-    tab.setAttribute("role", "tab");
-    tab.addEventListener("keydown", (event) => {
-      const step = { ArrowLeft: choices.length - 1, ArrowRight: 1 }[event.key];
-      if (step === undefined || event.altKey) return;
-      event.preventDefault();
-      const next = (index + step) % choices.length;
-      choose(next);
-      buttons[next].focus();
-    });
-    return tab;
-  });
-  /** @param {number} chosen */
-  function choose(chosen) {
-    buttons.forEach((tab, index) => {
-      tab.setAttribute("aria-selected", String(index === chosen));
-      tab.tabIndex = index === chosen ? 0 : -1;
-    });
-    panel.setAttribute("aria-label", choices[chosen].title);
-    fill(panel, (panels[chosen] ??= choices[chosen].make()));
-  }
-  choose(0);
-  return element("div", {}, element("div", { role: "tablist" }, ...buttons), panel);
 }

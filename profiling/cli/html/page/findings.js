@@ -1,10 +1,14 @@
 // The findings, costliest first. Those with the same remedy share a card, which gives it once.
-import { hasRanks, report } from "./data.js";
-import { element, fill, nameLabel } from "./dom.js";
+import { hasRanks, report, shortName } from "./data.js";
+import { button, element, fill, nameLabel } from "./dom.js";
+import { changesToShowLeak } from "./memory.js";
 import { overTimeLink } from "./over_time.js";
+import { pager } from "./pager.js";
+import { redrawForPrint } from "./printing.js";
 import { briefSites } from "./sites.js";
-import { pager } from "./table.js";
+import { changesToShowListed, spacesText } from "./tables.js";
 import { secondsText, shareText } from "./units.js";
+import { changeView, scrollToStep, ViewState } from "./view_state.js";
 
 /** @typedef {import("./data.js").Finding} Finding */
 
@@ -34,14 +38,48 @@ const findingTitles = new Map([
 /** @param {Finding} finding */
 const remedyOf = ({ advice, evidence }) => advice.slice(evidence.length + 1);
 
+/** The subject, which leads to its row if it has one. @param {Finding} finding */
+function subjectLink({ subject, row }) {
+  if (!row) return nameLabel(subject);
+  const link = button("name subject", shortName(subject), () => {
+    if (row.list === "leaks") changeView("memory", changesToShowLeak(report.leaks[row.index]));
+    else changeView("tables", changesToShowListed(row.list, row.index));
+    const line = scrollToStep();
+    if (!(line instanceof HTMLElement)) return;
+    line.tabIndex = -1;
+    line.focus({ preventScroll: true });
+  });
+  link.title = "Show its row";
+  return link;
+}
+
+/** @type {Map<string, string[]>} By View. */
+const leakingSpaces = new Map();
+for (const { name, space } of report.leaks) {
+  if (space) leakingSpaces.set(name, [...(leakingSpaces.get(name) ?? []), space]);
+}
+
+/**
+ * A View's name does not say which of its copies is meant, or where its memory leaked.
+ * @param {Finding} finding
+ */
+function spacesOf({ id, subject, row }) {
+  if (row?.list === "copies") return spacesText(report.copies[row.index]);
+  const spaces = id === "leak" && leakingSpaces.get(subject);
+  return spaces && `in ${spaces.join(" and ")}`;
+}
+
 /** @param {Finding} finding */
-function findingLine({ id, subject, evidence, seconds, upper_bound, sites }) {
+function findingLine(finding) {
+  const { id, subject, evidence, seconds, upper_bound, sites } = finding;
+  const spaces = spacesOf(finding);
   const saves = `Saves ${upper_bound ? "at most" : "about"}`;
   const cost = `${saves} ${secondsText(seconds)}${hasRanks ? " per rank" : ""}, ${shareText(seconds)}`;
   return element(
     "li",
     {},
-    nameLabel(subject),
+    subjectLink(finding),
+    spaces && element("small", {}, spaces),
     element("span", { class: "note" }, evidence),
     seconds > 0 && element("span", { class: "cost" }, cost),
     id === "slowdown" && overTimeLink(subject),
@@ -49,15 +87,18 @@ function findingLine({ id, subject, evidence, seconds, upper_bound, sites }) {
   );
 }
 
-/** @param {Finding[]} findings */
-function findingCard(findings) {
+/** @param {Finding[]} findings @param {number} index */
+function findingCard(findings, index) {
   const { id } = findings[0];
   const remedy = remedyOf(findings[0]);
   const list = element("ul");
-  const pages = pager(findingsPerCard, (from, to) => {
-    fill(list, ...findings.slice(from, to).map(findingLine));
-  });
-  pages.restart(findings.length);
+  const view = new ViewState(`findings.${index}`, draw);
+  const pages = pager(view, findingsPerCard);
+  function draw() {
+    fill(list, ...pages.pageOf(findings).map(findingLine));
+  }
+  redrawForPrint(view.key, draw);
+  draw();
   const title = element("h3", {}, findingTitles.get(id) ?? id);
   const advice = element("div", {}, title, element("p", {}, remedy), element("code", {}, id));
   return element("article", { class: "finding" }, advice, element("div", {}, list, pages.controls));
@@ -78,6 +119,7 @@ export function findingsPart() {
     id: "findings",
     title: "Findings",
     note: groups.size > 0 ? "What the application could do better, costliest first." : "",
+    hint: report.findings.some(({ row }) => row) ? "Click a name for its row." : "",
     content: groups.size > 0 ? [...groups.values()].map(findingCard) : [clean],
   };
 }

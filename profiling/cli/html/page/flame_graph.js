@@ -1,18 +1,12 @@
 // The call tree as a flame graph with its root on top, to zoom, search and walk by keyboard.
-import {
-  colorOfKind,
-  hasRanks,
-  isDeviceTimed,
-  perRank,
-  report,
-  searchableName,
-  shortName,
-  sumOf,
-  whole,
-} from "./data.js";
-import { button, cssPercent, element, fill, legend, searchBox } from "./dom.js";
-import { framesOfTree, layOutFlames, weightOfChildren } from "./flame_layout.js";
-import { bytesText, counted, countText, secondsText, shareText } from "./units.js";
+import { colorOfKind, hasRanks, isDeviceTimed, perRank, report } from "./data.js";
+import { button, cssPercent, element, fill, legend } from "./dom.js";
+import { frameFacts, frameSeconds, frameTitle } from "./flame_caption.js";
+import { frameAddress, frameAtAddress, framesOfTree, layOutFlames } from "./flame_layout.js";
+import { boxesOfMatches, matchingFrames, searchStatus } from "./flame_search.js";
+import { searchBox, showQuery } from "./search.js";
+import { secondsText } from "./units.js";
+import { ViewState } from "./view_state.js";
 
 /** @typedef {import("./flame_layout.js").Frame} Frame */
 /** @typedef {import("./flame_layout.js").Box} Box */
@@ -28,43 +22,6 @@ const frameColors = [
   ["blocked", "Blocked"],
 ];
 const leastLabelPixels = 36;
-
-/** @param {import("./data.js").CallNode} node */
-const nodeName = (node) => report.names[node.name_index].name;
-
-/** @param {Frame} frame */
-function frameTitle({ node, parent, children }, nameText = shortName) {
-  if (!node) return `${countText(children.length)} frames`;
-  if (parent) return nameText(nodeName(node));
-  return isDeviceTimed ? "All GPU work" : hasRanks ? "Mean rank" : `Whole ${whole}`;
-}
-
-/** @param {Frame} frame */
-const frameSeconds = (frame) =>
-  frame.node?.seconds ?? sumOf(frame.children, (child) => child.node?.seconds ?? 0);
-
-/** @param {Frame} frame */
-function frameFacts(frame) {
-  const { node, parent, children } = frame;
-  const seconds = frameSeconds(frame);
-  const inChildren = weightOfChildren(frame);
-  const everywhere = hasRanks ? " on all ranks" : "";
-  const facts = [secondsText(perRank(seconds)) + (hasRanks ? " per rank" : "")];
-  if (parent) facts.push(shareText(perRank(seconds)));
-  if (!node) return [...facts, "too narrow to draw one by one: zoom in"].join(" · ");
-  if (node.kind === "function") facts.push("estimated from samples");
-  else if (parent && node.kind !== "blocked") facts.push(counted(node.calls, "call") + everywhere);
-  if (node.bytes) facts.push(bytesText(node.bytes) + everywhere);
-  // Sums of floating-point numbers differ in their last digits.
-  if (inChildren > frame.weight * (1 + 1e-9)) {
-    facts.push(
-      `its children overlap and add up to ${secondsText(perRank(inChildren))}, so they are drawn narrower`,
-    );
-  } else if (children.length > 0) {
-    facts.push(`${secondsText(perRank(Math.max(0, seconds - inChildren)))} outside its children`);
-  }
-  return facts.join(" · ");
-}
 
 /**
  * The box that an arrow key leads to.
@@ -83,14 +40,13 @@ function neighbour(boxes, from, key) {
 }
 
 class FlameGraph {
+  view = new ViewState("flame-graph", () => this.followView());
   frames = framesOfTree();
   zoomed = this.frames[0];
   /** @type {Map<Box, HTMLElement>} */
   drawn = new Map();
-  /** @type {Set<Frame> | undefined} Those that the search found, with their ancestors. */
-  leadsToMatch;
-  /** @type {Set<Frame>} */
-  matching = new Set();
+  /** @type {Frame[] | undefined} Nothing without a search. */
+  matches;
   pixels = 0;
   rows = 0;
 
@@ -103,8 +59,14 @@ class FlameGraph {
     "The tree goes deeper: zoom into a frame of the last row.",
   );
   reset = button("action", "Reset zoom", () => this.zoom(this.frames[0]));
+  search = searchBox("Highlight frames", (search) =>
+    this.view.change({ search }, { isTyped: true }),
+  );
 
   constructor() {
+    this.search.addEventListener("keydown", (event) => {
+      if (event.key === "Enter" && !event.isComposing) this.goToMatch(event.shiftKey);
+    });
     this.graph.addEventListener("pointerleave", () => this.describe(this.zoomed));
     new ResizeObserver(() => {
       // Drawing changes the height, which must not happen while sizes are being reported.
@@ -116,57 +78,93 @@ class FlameGraph {
     const visible = this.frames.filter((frame) => frame.parent && frame.weight > 0);
     const kinds = new Set(visible.map(({ node }) => node && colorOfKind(node.kind)));
     const colors = legend(frameColors.filter(([color]) => kinds.has(color)));
-    const search = searchBox("Highlight frames", (matches) => this.search(matches));
-    const toolbar = element("div", { class: "toolbar" }, search, this.status, colors, this.reset);
-    this.draw();
+    const toolbar = element(
+      "div",
+      { class: "toolbar" },
+      this.search,
+      this.status,
+      colors,
+      this.reset,
+    );
+    this.followView();
     return [toolbar, this.graph, this.cutOff, this.caption];
+  }
+
+  followView() {
+    const query = this.view.text("search");
+    showQuery(this.search, query);
+    this.matches = matchingFrames(this.frames, query);
+    this.zoomed = frameAtAddress(this.frames, this.view.indices("zoom", this.frames.length));
+    this.draw();
   }
 
   /** @param {Frame} frame */
   zoom(frame) {
-    this.zoomed = frame;
-    this.draw(true);
+    this.view.change({ zoom: frameAddress(frame) || "" });
   }
 
-  /** @param {((text: string) => boolean) | undefined} matches */
-  search(matches) {
-    const found = this.frames.filter(
-      ({ node, parent }) => node && parent && matches?.(searchableName(nodeName(node))),
-    );
-    this.matching = new Set(found);
-    this.leadsToMatch = matches && new Set(found);
-    // A set's iteration also visits what is added meanwhile.
-    for (const { parent } of this.leadsToMatch ?? []) if (parent) this.leadsToMatch?.add(parent);
-    this.status.textContent = matches ? `${counted(found.length, "frame")} found` : "";
-    this.draw();
+  /**
+   * Only a zoom can show every match, since one may be a sliver or have no width at all.
+   * @param {boolean} isBackwards
+   */
+  goToMatch(isBackwards) {
+    const { matches } = this;
+    if (!matches) return;
+    const current = matches.indexOf(this.zoomed);
+    const next = isBackwards ? Math.max(0, current) - 1 : (current + 1) % matches.length;
+    const match = matches.at(next);
+    if (match) this.zoom(match);
   }
 
-  /** @param {Frame} frame */
-  isDimmed(frame) {
-    if (!this.leadsToMatch) return false;
-    if (frame.node) return !this.matching.has(frame);
-    return !frame.children.some((child) => this.leadsToMatch?.has(child));
+  /** @param {Box[]} boxes */
+  markMatches(boxes) {
+    this.status.textContent = "";
+    if (!this.matches) return;
+    const { matching, holding } = boxesOfMatches(boxes, this.matches);
+    for (const [box, made] of this.drawn) {
+      made.classList.toggle("match", matching.has(box));
+      made.classList.toggle("holds-match", holding.has(box));
+      made.classList.toggle("dimmed", !matching.has(box) && !holding.has(box));
+    }
+    this.status.textContent = searchStatus(this.matches, this.zoomed, matching.size);
+  }
+
+  /** Scrolls the graph, and not the page. @param {HTMLElement} frame */
+  scrollTo(frame) {
+    const { clientHeight, scrollTop } = this.graph;
+    const top = frame.offsetTop - scrollTop;
+    const isInView = top >= 0 && top + 2 * frame.offsetHeight <= clientHeight;
+    if (!isInView) this.graph.scrollTop = frame.offsetTop - clientHeight / 3;
   }
 
   /** @param {Frame} frame */
   describe(frame) {
-    const name = element("div", { class: "name" }, frameTitle(frame, (fullName) => fullName));
+    const name = element(
+      "div",
+      { class: "name" },
+      frameTitle(frame, (fullName) => fullName),
+    );
     fill(this.caption, name, element("div", { class: "note" }, frameFacts(frame)));
   }
 
-  draw(takesFocus = this.graph.contains(document.activeElement)) {
+  draw() {
+    const hadFocus = this.graph.contains(document.activeElement);
     this.pixels = this.graph.clientWidth;
     const { boxes, zoomedRow, isCutOff } = layOutFlames(this.zoomed, this.pixels || innerWidth);
     this.drawn = new Map(boxes.map((box) => [box, this.buttonFor(box, box.row < zoomedRow)]));
     fill(this.graph, ...this.drawn.values());
+    this.markMatches(boxes);
+    const drawnRows = boxes.reduce((rows, box) => Math.max(rows, box.row + 1), 0);
+    this.graph.style.setProperty("--drawn-rows", String(drawnRows));
     // The graph never shrinks, so that a zoom does not pull the page from under the pointer.
-    this.rows = boxes.reduce((rows, box) => Math.max(rows, box.row + 1), this.rows);
+    this.rows = Math.max(this.rows, drawnRows);
     this.graph.style.setProperty("--rows", String(this.rows));
     this.cutOff.hidden = !isCutOff;
     this.reset.setAttribute("aria-disabled", String(zoomedRow === 0));
     const entry = this.drawn.get(boxes[zoomedRow]);
     entry?.setAttribute("tabindex", "0");
-    if (takesFocus) entry?.focus({ preventScroll: true });
+    if (hadFocus) entry?.focus({ preventScroll: true });
+    if (entry) this.scrollTo(entry);
     this.describe(this.zoomed);
   }
 
@@ -180,10 +178,10 @@ class FlameGraph {
     if (box.width * this.pixels >= leastLabelPixels) {
       fill(made, element("span", {}, frameTitle(frame)), element("small", {}, time));
     }
-    made.classList.toggle("dimmed", isAncestor || this.isDimmed(frame));
+    made.classList.toggle("dimmed", isAncestor);
     made.setAttribute("aria-label", `${frameTitle(frame)}, ${time}`);
     made.tabIndex = -1;
-    made.style.left = cssPercent(box.left);
+    made.style.setProperty("--left", cssPercent(box.left));
     made.style.width = cssPercent(box.width);
     made.style.setProperty("--row", String(box.row));
     made.addEventListener("pointermove", () => this.describe(frame));
@@ -209,6 +207,7 @@ export const flameGraphPart = () =>
   report.tree.length > 1 && {
     id: "flame-graph",
     title: "Flame graph",
-    note: `Width is ${isDeviceTimed ? "GPU time" : "time"}${hasRanks ? " on the mean rank" : ""}. Click a frame to zoom, or use the arrow keys, Enter and Esc.`,
+    note: `Width is ${isDeviceTimed ? "GPU time" : "time"}${hasRanks ? " on the mean rank" : ""}.`,
+    hint: "Click a frame to zoom, or use the arrow keys, Enter and Esc.",
     content: new FlameGraph().content(),
   };

@@ -5,7 +5,8 @@ import { ratio, report, sumOf } from "./data.js";
  * A node of the call tree or, without `node`, a group of siblings too narrow to draw one by one.
  * @typedef {object} Frame
  * @property {import("./data.js").CallNode} [node]
- * @property {Frame} [parent]
+ * @property {number} index The node's in the tree. A group has that of its first member.
+ * @property {Frame} [parent] Never a group.
  * @property {Frame[]} children Heaviest first.
  * @property {number} weight Its seconds or, if it has none itself, those of its children.
  */
@@ -21,12 +22,21 @@ import { ratio, report, sumOf } from "./data.js";
 const leastFramePixels = 6;
 const groupPixels = 90;
 const mostRows = 16;
-const mostAncestors = 4;
+/** However long the path to the zoomed frame is, this many rows are left for it and its children. */
+const leastRowsFromZoom = 12;
+
+/** @param {import("./data.js").CallNode} node */
+export const nodeName = (node) => report.names[node.name_index].name;
 
 /** A frame for each node of the call tree, the root first. */
 export function framesOfTree() {
   /** @type {Frame[]} */
-  const frames = report.tree.map((node) => ({ node, children: [], weight: node.seconds }));
+  const frames = report.tree.map((node, index) => ({
+    node,
+    index,
+    children: [],
+    weight: node.seconds,
+  }));
   for (let index = 1; index < frames.length; ++index) {
     const parent = frames[report.tree[index].parent];
     frames[index].parent = parent;
@@ -41,6 +51,25 @@ export function framesOfTree() {
 
 /** @param {Frame} frame */
 export const weightOfChildren = (frame) => sumOf(frame.children, (child) => child.weight);
+
+/** A frame in the address: its node, or a group's first and last. @param {Frame} frame */
+export const frameAddress = ({ node, index, children }) =>
+  node ? index : `${index}_${children[children.length - 1].index}`;
+
+/**
+ * The reverse of `frameAddress`.
+ * @param {Frame[]} frames @param {number[]} indices @returns {Frame}
+ */
+export function frameAtAddress(frames, [first = 0, last = first]) {
+  const { parent } = frames[first];
+  const siblings = parent?.children ?? [];
+  const children = siblings.slice(
+    siblings.indexOf(frames[first]),
+    siblings.indexOf(frames[last]) + 1,
+  );
+  if (children.length < 2) return frames[first];
+  return { index: first, parent, children, weight: sumOf(children, (child) => child.weight) };
+}
 
 /**
  * The children of `parent`, the narrow ones in groups. A zoom into a group then spreads them out.
@@ -57,7 +86,7 @@ function groupedChildren(parent, pixelsPerSecond) {
       continue;
     }
     if (!group || group.weight * pixelsPerSecond >= groupPixels) {
-      group = { parent, children: [], weight: 0 };
+      group = { index: child.index, parent: child.parent, children: [], weight: 0 };
       shown.push(group);
     }
     group.children.push(child);
@@ -69,14 +98,15 @@ function groupedChildren(parent, pixelsPerSecond) {
 }
 
 /**
- * The boxes when `zoomed` fills the width, each row's from left to right. Above it are the root
- * and its nearest ancestors.
+ * The boxes when `zoomed` fills the width, each row's from left to right. Above it are all its
+ * ancestors.
  * @param {Frame} zoomed @param {number} pixels
  */
 export function layOutFlames(zoomed, pixels) {
   const ancestors = [];
   for (let frame = zoomed.parent; frame; frame = frame.parent) ancestors.push(frame);
-  ancestors.reverse().splice(1, Math.max(0, ancestors.length - mostAncestors));
+  ancestors.reverse();
+  const rows = Math.max(mostRows, ancestors.length + leastRowsFromZoom);
   /** @type {Box[]} */
   const boxes = ancestors.map((frame, row) => ({ frame, row, left: 0, width: 1 }));
   let isCutOff = false;
@@ -87,7 +117,7 @@ export function layOutFlames(zoomed, pixels) {
     const { frame, row, width } = box;
     const isOpen = frame === zoomed || (frame.node && width * pixels >= leastFramePixels);
     if (!isOpen || frame.children.length === 0) return;
-    if (row + 1 === mostRows) {
+    if (row + 1 === rows) {
       isCutOff = true;
       return;
     }

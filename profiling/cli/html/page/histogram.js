@@ -1,6 +1,7 @@
 // How long the single calls of a kernel, region or section took, on a logarithmic axis.
 import { chart, roundTicks } from "./chart.js";
-import { highest, sumOf } from "./data.js";
+import { highest, isDeviceTimed, sumOf } from "./data.js";
+import { element } from "./dom.js";
 import { counted, countText, percentText, secondsText } from "./units.js";
 
 const bucketsPerDoubling = 16;
@@ -34,8 +35,22 @@ function logarithmicTicks(from, to) {
   return ticks;
 }
 
+/**
+ * A GPU times only the launches that give it work, so the bars can hold fewer calls than the row.
+ * @param {import("./data.js").Span} row
+ */
+function missingCallsNote({ kind, calls, histogram: timed }) {
+  const missing = calls - sumOf(timed.calls, Number);
+  const isGpuKernel = isDeviceTimed && ["for", "reduce", "scan"].includes(kind);
+  const reason = isGpuKernel
+    ? "gave the GPU no work, as with an empty range"
+    : "were not timed one by one";
+  const text = `The bars leave out ${countText(missing)} of the ${counted(calls, "call")}, which ${reason}.`;
+  return missing > 0 && element("p", { class: "note" }, text);
+}
+
 /** @param {import("./data.js").Span} row */
-export function histogram({ histogram: { buckets, calls }, min, max }) {
+function histogramChart({ histogram: { buckets, calls }, min, max }) {
   const last = buckets[buckets.length - 1];
   const span = last - buckets[0] + 1;
   const bucketsPerBin = Math.ceil(span / mostBins);
@@ -47,12 +62,17 @@ export function histogram({ histogram: { buckets, calls }, min, max }) {
 
   /** @param {number} bin */
   const binStart = (bin) => bucketStart(first + bin * bucketsPerBin);
+  /**
+   * A call's bucket is only right to within 4%, so a bin can lie beyond the exact extremes.
+   * @param {number} bin
+   */
+  const edgeBefore = (bin) => Math.min(max, Math.max(min, binStart(bin)));
   const total = sumOf(calls, Number);
   const tallest = highest(bins, Number);
   const bars = bins.flatMap((count, bin) => {
     if (count === 0) return [];
-    const shortest = secondsText(bin === binOf(buckets[0]) ? min : binStart(bin));
-    const longest = secondsText(bin === binOf(last) ? max : binStart(bin + 1));
+    const shortest = secondsText(bin === binOf(buckets[0]) ? min : edgeBefore(bin));
+    const longest = secondsText(bin === binOf(last) ? max : edgeBefore(bin + 1));
     const range = shortest === longest ? shortest : `${shortest} to ${longest}`;
     return {
       from: (bin + 0.06) / bins.length,
@@ -70,3 +90,6 @@ export function histogram({ histogram: { buckets, calls }, min, max }) {
     firstStop: bars.findIndex((bar) => bar.height === 1),
   });
 }
+
+/** @param {import("./data.js").Span} row */
+export const histogram = (row) => element("div", {}, histogramChart(row), missingCallsNote(row));

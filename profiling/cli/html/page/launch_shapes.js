@@ -1,7 +1,15 @@
 // How a GPU kernel was launched, and how much of the GPU such a launch can fill.
 import { perRank } from "./data.js";
 import { definitions, element } from "./dom.js";
-import { bytesText, counted, countText, percentText, secondsText } from "./units.js";
+import {
+  bytesText,
+  counted,
+  countText,
+  fixedText,
+  percentText,
+  secondsText,
+  shareText,
+} from "./units.js";
 
 /** @typedef {import("./data.js").LaunchShape} LaunchShape */
 
@@ -26,7 +34,7 @@ function shapeFacts(shape) {
     facts.push(
       ["Occupancy", percentText(shape.occupancy)],
       ["Limited by", shape.limited_by],
-      ["Waves", shape.waves.toFixed(2)],
+      ["Waves", fixedText(shape.waves, 2)],
     );
   }
   return definitions("facts", facts);
@@ -36,7 +44,8 @@ function shapeFacts(shape) {
 export function launchShapes(shapes) {
   const parts = shapes.slice(0, shapesShown).flatMap((shape) => {
     const launches = counted(shape.launches, "launch", "launches");
-    const note = `${launches} on the GPU, taking ${secondsText(perRank(shape.seconds))}`;
+    const seconds = perRank(shape.seconds);
+    const note = `${launches} on the GPU, taking ${secondsText(seconds)}, ${shareText(seconds)}`;
     return [element("p", { class: "note" }, note), shapeFacts(shape)];
   });
   return parts.length > 0 && element("div", { class: "launches" }, ...parts);

@@ -6,16 +6,21 @@ import { windowContent } from "./selected_window.js";
 import { callGroups, sumWithin, TimeAxis } from "./slices.js";
 import { budgetWithin, callChart, periodText, shareChart } from "./time_charts.js";
 import { secondsText } from "./units.js";
+import { ViewState } from "./view_state.js";
 
 /** @typedef {import("./data.js").SlicedRow} SlicedRow */
 /** @typedef {import("./slices.js").SliceRange} SliceRange */
 
 class RunOverTime {
+  selection = new ViewState("over-time.selection", () => this.show(this.rangeInAddress()));
+  chosenRow = new ViewState("over-time.chart", () => this.drawRow());
+  /** @type {SliceRange | undefined} During a drag, this is ahead of the address. */
+  range;
   charts = element("div", { class: "time-charts" });
   rowChoice = element("select", { id: "row-over-time" });
   rowChart = element("div");
   status = element("strong", { role: "status" });
-  clear = button("action", "Clear selection", () => this.show(undefined));
+  clear = button("action", "Clear selection", () => this.select(undefined));
   figures = element("div");
 
   /** @param {import("./data.js").OverTime} overTime */
@@ -27,6 +32,22 @@ class RunOverTime {
       axis: this.axis,
       select: (extent) => this.show(extent && this.axis.rangeOf(extent)),
     };
+    // A whole drag is one step for Back, so the address follows only at its end.
+    for (const type of ["lostpointercapture", "keyup"])
+      this.charts.addEventListener(type, () => this.select(this.range));
+  }
+
+  /** @param {SliceRange | undefined} range */
+  select(range) {
+    const slices = range ? `${range.first}_${range.end}` : "";
+    if (slices !== this.selection.text("slices")) this.selection.change({ slices });
+    else if (range !== this.range) this.show(range);
+  }
+
+  /** @returns {SliceRange | undefined} */
+  rangeInAddress() {
+    const [first, end] = this.selection.indices("slices", this.axis.all.end + 1);
+    return first >= this.axis.all.first && first < end ? { first, end } : undefined;
   }
 
   /** A finding does not give its subject's kind. @param {string} name @param {string} [kind] */
@@ -39,26 +60,31 @@ class RunOverTime {
     const { rows } = this.overTime;
     const slowdown = report.findings.find((finding) => finding.id === "slowdown");
     const slowing = slowdown && this.rowNamed(slowdown.subject);
-    const repeated = rows.find((row) => row.kind !== "mpi" && callGroups(row, this.axis).length > 2);
+    const repeated = rows.find(
+      (row) => row.kind !== "mpi" && callGroups(row, this.axis).length > 2,
+    );
     return slowing ?? repeated ?? rows[0];
   }
 
-  /** @param {SlicedRow} row */
-  drawRow(row) {
-    this.rowChoice.selectedIndex = this.overTime.rows.indexOf(row);
+  drawRow() {
+    const { rows } = this.overTime;
+    const row = rows[this.chosenRow.index("row", rows.length) ?? -1] ?? this.firstRow();
+    if (!row) return;
+    this.rowChoice.selectedIndex = rows.indexOf(row);
     const drawn = callChart(row, colorOfKind(row.kind), this.timeline);
     fill(this.rowChart, drawn || element("p", { class: "note" }, "None of its calls has ended."));
   }
 
   /** Takes the reader to the row's chart from elsewhere on the page. @param {SlicedRow} row */
   leadTo(row) {
-    this.drawRow(row);
+    this.chosenRow.change({ row: this.overTime.rows.indexOf(row) });
     this.rowChoice.focus({ preventScroll: true });
     this.rowChart.scrollIntoView({ block: "center" });
   }
 
   /** @param {SliceRange | undefined} range */
   show(range) {
+    this.range = range;
     this.charts.classList.toggle("has-selection", Boolean(range));
     this.clear.setAttribute("aria-disabled", String(!range));
     this.status.textContent = range ? `Selected: ${periodText(this.axis, range)}` : "No selection";
@@ -91,10 +117,14 @@ class RunOverTime {
   rowContent() {
     const { rows } = this.overTime;
     if (rows.length === 0) return [];
-    const options = rows.map((row) => element("option", {}, `${shortName(row.name)} (${row.kind})`));
+    const options = rows.map((row) =>
+      element("option", {}, `${shortName(row.name)} (${row.kind})`),
+    );
     fill(this.rowChoice, ...options);
-    this.rowChoice.addEventListener("change", () => this.drawRow(rows[this.rowChoice.selectedIndex]));
-    this.drawRow(this.firstRow());
+    this.rowChoice.addEventListener("change", () => {
+      this.chosenRow.change({ row: this.rowChoice.selectedIndex });
+    });
+    this.drawRow();
     const label = element("label", { for: this.rowChoice.id }, "Mean call of");
     const toolbar = element("div", { class: "toolbar" }, element("h3", {}, label), this.rowChoice);
     return [toolbar, this.rowChart];
@@ -103,7 +133,7 @@ class RunOverTime {
   /** The selection's figures come last, so that the charts hold still during a drag. */
   content() {
     fill(this.charts, ...this.hostContent(), ...this.gpuContent(), ...this.rowContent());
-    this.show(undefined);
+    this.show(this.rangeInAddress());
     const toolbar = element("div", { class: "toolbar" }, this.status, this.clear);
     return [this.charts, element("div", { class: "selected-window" }, toolbar, this.figures)];
   }
@@ -127,9 +157,8 @@ export function overTimePart() {
   return {
     id: "over-time",
     title: "Over time",
-    note:
-      `The ${whole} in ${slices}${hasRanks ? ", on the mean rank" : ""}. ` +
-      "Drag across a chart to select a window, or use Shift and the arrow keys.",
+    note: `The ${whole} in ${slices}${hasRanks ? ", on the mean rank" : ""}.`,
+    hint: "Drag across a chart to select a window, or use Shift and the arrow keys.",
     content: runOverTime.content(),
   };
 }

@@ -1,9 +1,11 @@
 // How evenly the ranks shared the work.
+import { activities } from "./budget_bar.js";
 import { chart, roundTicks } from "./chart.js";
 import { nameColumn, numberColumn } from "./columns.js";
 import { hasSpreads, highest, partNames, ratio, report, whole, wholeTime } from "./data.js";
-import { definitions, legend, tabs } from "./dom.js";
+import { definitions, legend } from "./dom.js";
 import { tableTab } from "./table.js";
+import { tabs } from "./tabs.js";
 import { secondsText } from "./units.js";
 
 /** @typedef {import("./data.js").Rank} Rank */
@@ -52,10 +54,21 @@ function rankChart() {
   });
 }
 
-/** @param {string} title @param {import("./data.js").Span[]} rows */
-const imbalanceTab = (title, rows) =>
-  tableTab(`By ${title.toLowerCase()}`, {
-    noun: `${title.toLowerCase()}s`,
+const activityRows = Object.entries(report.budget_spreads)
+  .filter(([, spread]) => spread.max > 0)
+  .map(([activity, rank_seconds]) => ({
+    name: activities[/** @type {import("./data.js").Activity} */ (activity)].title,
+    rank_seconds,
+  }));
+
+/**
+ * @param {string} title @param {string} noun
+ * @param {{name: string, rank_seconds: import("./data.js").Spread}[]} rows
+ */
+const imbalanceTab = (title, noun, rows) =>
+  tableTab(`By ${title.startsWith("MPI") ? title : title.toLowerCase()}`, {
+    key: `ranks.${noun}`,
+    noun,
     rows,
     pageSize: ranksPerPage,
     columns: [
@@ -79,6 +92,7 @@ function rankTab() {
   /** @param {Rank} row */
   const outside = (row) => Math.max(0, row.seconds - row.kernel_seconds);
   return tableTab("By rank", {
+    key: "ranks.ranks",
     noun: "ranks",
     rows: report.files,
     sortedBy: inKernels,
@@ -118,7 +132,13 @@ export function ranksPart() {
         ["kernel", partNames[0]],
         ["neutral", `Whole ${whole}`],
       ]),
-      tabs([...imbalanceTab("Kernel", kernels), ...imbalanceTab("Region", regions), ...rankTab()]),
+      tabs("ranks", [
+        ...imbalanceTab("Kernel", "kernels", kernels),
+        ...imbalanceTab("Region", "regions", regions),
+        ...imbalanceTab("MPI call", "MPI calls", report.mpi_calls),
+        ...imbalanceTab("Activity", "activities", activityRows),
+        ...rankTab(),
+      ]),
     ],
   };
 }

@@ -1,6 +1,7 @@
 // What was run and how it was measured.
 import { hasRanks, report, timing } from "./data.js";
 import { definitions, element } from "./dom.js";
+import { isPrinting, redrawForPrint } from "./printing.js";
 import { bytesText, counted, secondsText, shareText } from "./units.js";
 
 const timingMeanings = {
@@ -21,13 +22,40 @@ export const shellQuoted = (argument) =>
 
 function hardwareFacts() {
   const { threads, cores, gpus } = report.hardware;
-  const facts = gpus.map((gpu) => {
+  const facts = gpus.flatMap((gpu) => {
     const multiprocessors = counted(gpu.multiprocessors, "multiprocessor");
     const memory = `${bytesText(gpu.memory_bytes)} at up to ${bytesText(gpu.memory_bytes_per_second)}/s`;
-    return ["GPU", `${gpu.name} (${gpu.architecture}), ${multiprocessors}, ${memory}`];
+    const limits = [
+      counted(gpu.threads, "thread"),
+      counted(gpu.blocks, "block"),
+      counted(gpu.registers, "register"),
+    ];
+    return [
+      ["GPU", `${gpu.name} (${gpu.architecture}), ${multiprocessors}, ${memory}`],
+      [
+        "A multiprocessor holds",
+        `${limits.join(", ")} and ${bytesText(gpu.shared_bytes)} of shared memory`,
+      ],
+    ];
   });
   const team = threads > 0 ? `${counted(threads, "thread")} on ` : "";
   return cores > 0 ? [["Host", team + counted(cores, "core")], ...facts] : facts;
+}
+
+/** Folded on the screen, and open on paper. @param {string[][]} metadata */
+function metadataList(metadata) {
+  const summary = element(
+    "summary",
+    {},
+    `Metadata (${counted(metadata.length, "entry", "entries")})`,
+  );
+  const list = element("details", {}, summary, definitions("pairs", metadata));
+  let wasOpen = false;
+  redrawForPrint("run.metadata", () => {
+    if (isPrinting) wasOpen = list.open;
+    list.open = isPrinting || wasOpen;
+  });
+  return list;
 }
 
 /** @returns {import("./dom.js").Part} */
@@ -46,16 +74,13 @@ export function runPart() {
   facts.push(...hardwareFacts());
   const own = report.own_seconds;
   if (own) facts.push(["kp's own time, estimated", `${secondsText(own)}, ${shareText(own)}`]);
-  const entries = counted(metadata.length, "entry", "entries");
-  const summary = element("summary", {}, `Metadata (${entries})`);
   return {
     id: "run",
     title: "Run",
     note:
-      hasRanks && command.length > 0 ? "The command and metadata are those of the lowest rank." : "",
-    content: [
-      definitions("pairs", facts),
-      metadata.length > 0 && element("details", {}, summary, definitions("pairs", metadata)),
-    ],
+      hasRanks && command.length > 0
+        ? "The command and metadata are those of the lowest rank."
+        : "",
+    content: [definitions("pairs", facts), metadata.length > 0 && metadataList(metadata)],
   };
 }

@@ -42,6 +42,7 @@ function perCallColumn(title, timedOf) {
 /** @param {RowInWindow[]} rows @param {number} seconds @param {(row: SlicedRow) => void} choose */
 const windowTable = (rows, seconds, choose) =>
   table({
+    key: "over-time.rows",
     noun: "rows in the selection",
     rows,
     pageSize: windowRowsPerPage,

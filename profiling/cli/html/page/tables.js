@@ -8,36 +8,71 @@ import {
   timeColumn,
   totalColumn,
 } from "./columns.js";
-import { hasSpreads, ratio, report, searchableName, shortName } from "./data.js";
-import { definitions, element, nameLabel, tabs } from "./dom.js";
+import {
+  hasRanks,
+  hasSpreads,
+  isDeviceTimed,
+  perRank,
+  ratio,
+  report,
+  searchableName,
+  shortName,
+  unfreedTitle,
+} from "./data.js";
+import { definitions, element, nameLabel } from "./dom.js";
 import { histogram } from "./histogram.js";
 import { launchShapes } from "./launch_shapes.js";
 import { overTimeLink } from "./over_time.js";
 import { fullSites } from "./sites.js";
-import { tableTab } from "./table.js";
-import { bytesText, countText, percentText, secondsText } from "./units.js";
+import { streamTab } from "./streams.js";
+import { changesToShowRow, tableTab } from "./table.js";
+import { tabs } from "./tabs.js";
+import { bytesText, counted, countText, percentText, secondsText, shareText } from "./units.js";
 
+/** @typedef {import("./data.js").Copy} Copy */
 /** @typedef {import("./data.js").Span} Span */
 
-/** The id under which the streams past the limit are counted together. */
-const otherStreams = 2 ** 32 - 1;
+/** The tab of each list of the report. */
+const tabTitles = new Map([
+  ["kernels", "Kernels"],
+  ["regions", "Regions"],
+  ["sections", "Sections"],
+  ["mpi_calls", "MPI calls"],
+  ["host_functions", "Host functions"],
+  ["copies", "Copies"],
+  ["fences", "Fences"],
+  ["views", "Views"],
+  ["dual_views", "DualViews"],
+]);
 
-const streams = report.gpus.flatMap((gpu) =>
-  gpu.streams.map((row) => {
-    const stream = row.stream === otherStreams ? "other streams" : `stream ${row.stream}`;
-    return { ...row, name: `GPU ${gpu.gpu}, ${stream}` };
-  }),
-);
+/** @param {string} list @param {number} index */
+export const changesToShowListed = (list, index) => ({
+  "tables.tab": tabTitles.get(list) ?? "",
+  ...changesToShowRow(`tables.${list}`, index),
+});
 
 /**
  * The tab of a table that ends in a column for each metric that its rows have.
  * @template {import("./data.js").Measured} Row
- * @param {string} title @param {Row[]} rows @param {import("./table.js").Table<Row>["columns"]} columns
- * @param {(row: Row) => Node} [details]
+ * @param {string} list @param {Row[]} rows @param {import("./table.js").Table<Row>["columns"]} columns
+ * @param {Partial<import("./table.js").Table<Row>>} [more]
  */
-function rowsTab(title, rows, columns, details) {
+function rowsTab(list, rows, columns, more) {
+  const title = tabTitles.get(list) ?? list;
   const noun = /Views$|^MPI/.test(title) ? title : title.toLowerCase();
-  return tableTab(title, { noun, rows, details, columns: [...columns, ...metricColumns(rows)] });
+  const all = [...columns, ...metricColumns(rows)];
+  return tableTab(title, { key: `tables.${list}`, noun, rows, columns: all, ...more });
+}
+
+/** @param {[string, import("./data.js").Timed & {bytes?: number}][]} totals Each with its title. */
+function totalFacts(totals) {
+  const facts = totals.flatMap(([title, { calls, seconds, bytes }]) => {
+    const time = `${secondsText(perRank(seconds))}${hasRanks ? " per rank" : ""}`;
+    const counts = counted(calls, "call") + (bytes ? ` · ${bytesText(bytes)}` : "");
+    const text = `${time} · ${shareText(perRank(seconds))} · ${counts}${hasRanks ? " on all ranks" : ""}`;
+    return calls > 0 ? [[title, text]] : [];
+  });
+  return definitions("facts", facts);
 }
 
 /** A name that opens details cannot also be a button that expands it. @param {string} name */
@@ -49,20 +84,22 @@ const fullName = (name) => element("div", { class: "name full" }, name);
 /**
  * The tab of a table whose rows open to their source lines, if any row has some.
  * @template {import("./data.js").Measured & import("./data.js").Placed} Row
- * @param {string} title @param {Row[]} rows @param {(row: Row) => string} nameOf The first column's.
- * @param {[import("./table.js").Column<Row>, ...import("./table.js").Column<Row>[]]} columns
+ * @param {string} list @param {Row[]} rows @param {(row: Row) => string} nameOf The first column's.
+ * @param {[import("./table.js").Column<Row>, ...(import("./table.js").Column<Row> | false)[]]} columns
+ * @param {Partial<import("./table.js").Table<Row>>} [more]
  */
-function placedTab(title, rows, nameOf, columns) {
-  if (rows.every((row) => row.sites.length === 0)) return rowsTab(title, rows, columns);
+function placedTab(list, rows, nameOf, columns, more) {
+  if (rows.every((row) => row.sites.length === 0)) return rowsTab(list, rows, columns, more);
   const [first, ...others] = columns;
   /** @param {Row} row */
   function details(row) {
-    const sites = fullSites(row.sites) || element("p", { class: "note" }, "No source line is known.");
+    const sites =
+      fullSites(row.sites) || element("p", { class: "note" }, "No source line is known.");
     return element("div", {}, fullName(nameOf(row)), sites);
   }
   /** @param {Row} row */
   const show = (row) => openerLabel(nameOf(row));
-  return rowsTab(title, rows, [{ ...first, show }, ...others], details);
+  return rowsTab(list, rows, [{ ...first, show }, ...others], { ...more, details });
 }
 
 /** @param {Span} span */
@@ -100,8 +137,9 @@ function spanDetails(span) {
   );
 }
 
-/** @param {string} title @param {Span[]} rows */
-function spanTab(title, rows) {
+/** @param {"kernels" | "regions" | "sections" | "mpi_calls"} list @param {string} title Of one row. */
+function spanTab(list, title) {
+  const rows = report[list];
   const hasPercentiles = rows.some(hasDurations);
   /** @param {string} heading @param {"p50" | "p99"} key @returns {import("./table.js").Column<Span>} */
   const percentile = (heading, key) => ({
@@ -119,12 +157,12 @@ function spanTab(title, rows) {
     numberColumn("Mean call", (row) => ratio(row.seconds, row.calls), secondsText),
     hasPercentiles && percentile("Median", "p50"),
     hasPercentiles && percentile("p99", "p99"),
-    rows === report.kernels && { title: "Kind", value: (row) => row.kind },
+    list === "kernels" && { title: "Kind", value: (row) => row.kind },
   ];
-  return rowsTab(`${title}s`, rows, columns, spanDetails);
+  return rowsTab(list, rows, columns, { details: spanDetails });
 }
 
-/** @type {import("./table.js").Column<import("./data.js").Copy>[]} */
+/** @type {import("./table.js").Column<Copy>[]} */
 const gpuCopyColumns = [
   timeColumn("On GPU", (row) => row.gpu_seconds),
   numberColumn(
@@ -135,19 +173,21 @@ const gpuCopyColumns = [
   { title: "Host side", value: (row) => (row.pageable_bytes > 0 ? "pageable" : "") },
 ];
 
-const hasGpuTimes = streams.length > 0 || report.copies.some((row) => row.gpu_seconds > 0);
+const hasGpuTimes = report.gpus.length > 0 || report.copies.some((row) => row.gpu_seconds > 0);
 
-const copyTab = placedTab("Copies", report.copies, (row) => row.to, [
+/** @param {Copy} copy */
+export const spacesText = ({ fill, from_space, to_space }) =>
+  fill ? to_space : `${from_space} → ${to_space}`;
+
+/** @type {[import("./table.js").Column<Copy>, ...import("./table.js").Column<Copy>[]]} */
+const copyColumns = [
   { title: "To", value: (row) => searchableName(row.to), show: (row) => nameLabel(row.to) },
   {
     title: "From",
     value: (row) => (row.fill ? "(fill)" : searchableName(row.from)),
     show: (row) => (row.fill ? "(fill)" : nameLabel(row.from)),
   },
-  {
-    title: "Spaces",
-    value: (row) => (row.fill ? row.to_space : `${row.from_space} → ${row.to_space}`),
-  },
+  { title: "Spaces", value: spacesText },
   ...runTimeColumns,
   callsColumn,
   totalColumn("Bytes", (row) => row.bytes, bytesText),
@@ -158,36 +198,64 @@ const copyTab = placedTab("Copies", report.copies, (row) => row.to, [
     countText,
     "Calls that were empty or onto their source",
   ),
-]);
+];
 
-const fenceTab = placedTab("Fences", report.fences, (row) => row.name, [
-  nameColumn("Fence"),
-  { title: "Origin", value: (row) => row.origin, hint: "All but the application's are Kokkos's own" },
-  ...runTimeColumns,
-  callsColumn,
-  totalColumn("Idle", (row) => row.idle_calls, countText, "Calls with no kernel or copy to wait for"),
-]);
+const copyTab = placedTab("copies", report.copies, (row) => row.to, copyColumns, {
+  copyOf: (row) => row,
+  lead: totalFacts([
+    ["Deep copies", report.totals.deep_copies],
+    ["Fills", report.totals.fills],
+  ]),
+});
 
-const hostFunctionTab = rowsTab("Host functions", report.host_functions, [
+const fenceTab = placedTab(
+  "fences",
+  report.fences,
+  (row) => row.name,
+  [
+    nameColumn("Fence"),
+    {
+      title: "Origin",
+      value: (row) => row.origin,
+      hint: "All but the application's are Kokkos's own",
+    },
+    ...runTimeColumns,
+    callsColumn,
+    totalColumn(
+      "Idle",
+      (row) => row.idle_calls,
+      countText,
+      "Calls with no kernel or copy to wait for",
+    ),
+  ],
+  {
+    lead: totalFacts([
+      ["Application's fences", report.totals.application_fences],
+      ["Kokkos's own fences", report.totals.kokkos_fences],
+    ]),
+  },
+);
+
+const hostFunctionTab = rowsTab("host_functions", report.host_functions, [
   nameColumn("Function, by sampling"),
   ...runTimeColumns,
 ]);
 
-const streamTab = rowsTab("Streams", streams, [
-  nameColumn("Stream"),
-  ...runTimeColumns,
-  totalColumn("Operations", (row) => row.operations),
-]);
-
-const viewTab = placedTab("Views", report.views, (row) => row.name, [
+const viewTab = placedTab("views", report.views, (row) => row.name, [
   nameColumn("View"),
   totalColumn("Allocated", (row) => row.bytes, bytesText, "Summed over the allocations"),
   totalColumn("Allocations", (row) => row.allocations),
+  report.leaks.length > 0 &&
+    totalColumn(
+      unfreedTitle,
+      (row) => row.leaked_bytes,
+      (bytes) => (bytes > 0 ? bytesText(bytes) : ""),
+    ),
   timeColumn("Initializing", (row) => row.initialization_seconds),
   timeColumn("Destroying", (row) => row.destruction_seconds),
 ]);
 
-const dualViewTab = rowsTab("DualViews", report.dual_views, [
+const dualViewTab = rowsTab("dual_views", report.dual_views, [
   nameColumn("DualView"),
   totalColumn("Syncs to device", (row) => row.syncs_to_device),
   totalColumn("Syncs to host", (row) => row.syncs_to_host),
@@ -197,17 +265,20 @@ const dualViewTab = rowsTab("DualViews", report.dual_views, [
 /** @returns {import("./dom.js").Part | false} */
 export function tablesPart() {
   const choices = [
-    ...spanTab("Kernel", report.kernels),
-    ...spanTab("Region", report.regions),
-    ...spanTab("Section", report.sections),
-    ...spanTab("MPI call", report.mpi_calls),
+    ...spanTab("kernels", "Kernel"),
+    ...spanTab("regions", "Region"),
+    ...spanTab("sections", "Section"),
+    ...spanTab("mpi_calls", "MPI call"),
     ...[hostFunctionTab, copyTab, fenceTab, streamTab, viewTab, dualViewTab].flat(),
   ];
   if (choices.length === 0) return false;
   return {
     id: "tables",
     title: "Tables",
-    note: "Click a heading to sort, and a name with an arrow for its details.",
-    content: [tabs(choices)],
+    note: isDeviceTimed
+      ? "Time is on the GPU for its kernels, and on the host for regions, copies and fences."
+      : "",
+    hint: "Click a heading to sort, and a name with an arrow for its details.",
+    content: [tabs("tables", choices)],
   };
 }

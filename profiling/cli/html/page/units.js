@@ -1,13 +1,25 @@
 // Quantities in the same words as base/text/units.hpp, so that the page agrees with the terminal.
 import { shareOfRun, whole } from "./data.js";
 
+/**
+ * `toFixed` rounds an exact tie such as 1.125 up, but C++ rounds it to the even digit.
+ * @param {number} value @param {number} decimals
+ */
+export function fixedText(value, decimals) {
+  const moreDigits = 30;
+  const exact = value.toFixed(decimals + moreDigits);
+  const kept = exact.slice(0, -moreDigits).replace(/\.$/, "");
+  const roundsDown = /^50*$/.test(exact.slice(-moreDigits)) && /[02468]$/.test(kept);
+  return roundsDown ? kept : value.toFixed(decimals);
+}
+
 /** @param {number} value @param {number} step @param {string[]} units */
 function inBestUnit(value, step, units) {
   let unit = 0;
   for (; value >= 999.5 && unit + 1 < units.length; ++unit) value /= step;
   let decimals = value >= 9.995 ? 1 : 2;
   if (unit === 0 || value >= 99.95) decimals = 0;
-  return `${value.toFixed(decimals)} ${units[unit]}`;
+  return `${fixedText(value, decimals)} ${units[unit]}`;
 }
 
 /** @param {number} seconds */
@@ -31,7 +43,7 @@ export const counted = (count, noun, plural = `${noun}s`) =>
 
 /** @param {number} share */
 export const percentText = (share) =>
-  share > 0 && share < 0.0005 ? "<0.1%" : `${(share * 100).toFixed(1)}%`;
+  share > 0 && share < 0.0005 ? "<0.1%" : `${fixedText(share * 100, share < 9.9995 ? 1 : 0)}%`;
 
 /** @param {number} seconds The mean rank's. */
 export const shareText = (seconds) => `${percentText(shareOfRun(seconds))} of the ${whole}`;

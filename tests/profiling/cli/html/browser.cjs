@@ -49,7 +49,10 @@ function pageTest(title, sample, use, editReport = undefined) {
     fs.writeFileSync(file, editReport ? withEditedReport(String(html), editReport) : html);
     const page = await browser.newPage({ viewport: { width: 1200, height: 900 }, hasTouch: true });
     const surprises = [];
-    page.on("request", (request) => request.url() !== url && surprises.push(request.url()));
+    page.on(
+      "request",
+      (request) => request.url().split("#")[0] !== url && surprises.push(request.url()),
+    );
     page.on("console", (message) => surprises.push(message.text()));
     page.on("pageerror", (error) => surprises.push(error.stack));
     page.on("dialog", (dialog) => surprises.push("a dialog") && dialog.dismiss());
@@ -71,6 +74,20 @@ async function nextFrames(page) {
     for (let frame = 0; frame < 3; ++frame) await new Promise(requestAnimationFrame);
   });
 }
+
+/** What the browser tells the page before it prints. */
+const startPrinting = (page) => page.evaluate(() => dispatchEvent(new Event("beforeprint")));
+
+/** Whether the reader sees its top without scrolling. */
+const isInWindow = (locator) =>
+  locator.evaluate((shown) => {
+    const { left, top } = shown.getBoundingClientRect();
+    return shown.contains(document.elementFromPoint(left + 5, top + 5));
+  });
+
+/** What `kp report --all --full-names` prints for the sample. */
+const terminalTextOf = (sample) =>
+  execFileSync(process.env.KP_SAMPLE_PAGE, [sample, "--text"], { encoding: "utf8" });
 
 /** For each element that matches, the texts of its children with ` | ` between them. */
 const linesOf = (scope, selector) =>
@@ -101,11 +118,14 @@ module.exports = {
   barsOf,
   chooseTab,
   click,
+  isInWindow,
   linesOf,
   nextFrames,
   pageTest,
+  startPrinting,
   suite,
   tableOf,
+  terminalTextOf,
   textOf,
   textsOf,
 };

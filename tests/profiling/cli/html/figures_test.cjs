@@ -37,7 +37,7 @@ suite("one rank", () => {
     ]);
     deepEqual(await linesOf(page, ".finding li"), [
       "wait | 3 fences of about 100 ms each followed another with no Kokkos kernel or copy between. | Saves at most 300 ms, 3.0% of the run",
-      "y | 2.00 MiB in 1 allocation was never freed.",
+      "y | in Cuda | 2.00 MiB in 1 allocation was never freed.",
     ]);
     match(await textOf(page, ".finding >> nth=0"), /keep this Kokkos::fence if/);
     equal(await textOf(page, "#run code"), "bin/heat --title 'two words'");
@@ -61,9 +61,9 @@ suite("one rank", () => {
       ],
       fences: ["wait | application | 300 ms | 3.0% | 3 | 3"],
       Views: [
-        "x | 9.00 MiB | 3 | 30.0 ms | 2.00 ms",
-        `${shortName} | 0 B | 1 | 0 s | 0 s`,
-        "y | 0 B | 0 | 0 s | 0 s",
+        "x | 9.00 MiB | 3 |  | 30.0 ms | 2.00 ms",
+        `${shortName} | 0 B | 1 |  | 0 s | 0 s`,
+        "y | 0 B | 0 | 2.00 MiB | 0 s | 0 s",
       ],
       DualViews: ["field | 7 | 5 | 12"],
     };
@@ -99,11 +99,19 @@ suite("one rank", () => {
   pageTest("says how a kernel used the GPU and the threads", "launch-facts", async (page) => {
     await click(page.locator("#tables"), "force");
     const facts = await textOf(page, "#tables .details");
-    for (const fact of [/Block\W*16 × 2/, /Occupancy\W*50.0%/, /Limited by\W*blocks/, /Waves\W*2.50/])
+    for (const fact of [
+      /Block\W*16 × 2/,
+      /Occupancy\W*50.0%/,
+      /Limited by\W*blocks/,
+      /Waves\W*2.50/,
+    ])
       match(facts, fact);
     await click(page.locator("#tables"), "relax");
     match(await textOf(page, "#tables"), /Threads busy\W*75.0%/);
-    match(await textOf(page, "#run"), /8 threads on 16 cores[^]*Model X \(9.0\), 132 multiprocessors/);
+    match(
+      await textOf(page, "#run"),
+      /8 threads on 16 cores[^]*Model X \(9.0\), 132 multiprocessors/,
+    );
   });
 
   pageTest("draws a histogram of the calls", "every-part", async (page) => {
@@ -146,7 +154,15 @@ suite("one rank", () => {
     equal((await ticksOf(memory, "bottom")).at(-1), "8 MiB @95");
     equal((await ticksOf(memory, "left"))[2], "4 s @40");
     equal(await textOf(memory, ".readout"), "8.00 MiB at 5.00 s");
-    const { width } = await memory.locator(".plot").boundingBox();
+    const { x, width } = await memory.locator(".plot").boundingBox();
+    const marker = await memory
+      .locator(".cursor")
+      .evaluate(
+        (cursor) =>
+          cursor.getBoundingClientRect().left +
+          parseFloat(getComputedStyle(cursor, "::after").left),
+      );
+    equal(Math.round(((marker - x) / width) * 100), 50);
     await memory.locator(".plot").hover({ position: { x: width * 0.3, y: 20 } });
     equal(await textOf(memory, ".readout"), "3.00 MiB at 1.00 s");
     deepEqual((await tableOf(memory, "Views at the peak")).slice(1), [
@@ -156,6 +172,7 @@ suite("one rank", () => {
     deepEqual((await tableOf(memory, "unfreed Views")).slice(1), ["y | 2.00 MiB | 1"]);
     await chooseTab(memory, "Host");
     equal(await textOf(memory, ".peak"), "Peak of 512 B (512 bytes) at 2.00 s");
+    deepEqual(await tableOf(memory, "unfreed Views"), []);
   });
 
   pageTest(
@@ -168,7 +185,7 @@ suite("one rank", () => {
       );
       equal(await textOf(page, ".figures dt >> nth=0"), "Run time so far");
       equal((await linesOf(page, ".budget li"))[0], "Launches | 25.0% | 500 ms");
-      match(await textOf(page, "#memory h3"), /^Not yet freed 1.00 MiB/);
+      match(await textOf(page, "#memory h3"), /^Not yet freed in Cuda 1.00 MiB/);
     },
   );
 });

@@ -1,5 +1,5 @@
-const { deepEqual, equal, match } = require("node:assert/strict");
-const { click, linesOf, pageTest, suite, textOf, textsOf } = require("./browser.cjs");
+const { deepEqual, equal, match, ok } = require("node:assert/strict");
+const { click, isInWindow, linesOf, pageTest, suite, textOf, textsOf } = require("./browser.cjs");
 
 /** Each frame as `name row: from-to`, in percent of the graph as the browser drew it. */
 const framesOf = (page) =>
@@ -8,7 +8,7 @@ const framesOf = (page) =>
     const percent = (x) => Math.round(((x - whole.left) / whole.width) * 100);
     return [...graph.children].map((frame) => {
       const { left, right, top, height } = frame.getBoundingClientRect();
-      const row = Math.round((top - whole.top) / (height + 2));
+      const row = Math.round((top - whole.top + graph.scrollTop) / (height + 2));
       return `${frame.ariaLabel.replace(/, [^,]*$/, "")} ${row}: ${percent(left)}-${percent(right)}`;
     });
   });
@@ -46,6 +46,7 @@ suite("the flame graph", () => {
   pageTest("works by keyboard, and highlights what is searched", "every-part", async (page) => {
     await page.getByLabel("Highlight frames").fill("DOT");
     deepEqual(await textsOf(page, ".frame:not(.dimmed) span"), ["dot"]);
+    deepEqual(await textsOf(page, ".frame.match span"), ["dot"]);
     for (const key of ["Tab", "Tab", "ArrowDown", "ArrowDown", "ArrowRight"])
       await page.keyboard.press(key);
     equal(await captionOf(page), "dot | 2.00 s · 20.0% of the run · 1,000 calls");
@@ -74,20 +75,69 @@ suite("the flame graph", () => {
     },
   );
 
-  pageTest("reaches the bottom of a deep tree", "threads-and-depth", async (page) => {
-    const note = page.getByText("The tree goes deeper");
-    equal((await framesOf(page)).at(-1), "level 15 15: 50-90");
-    equal(await note.isVisible(), true);
-    await frameNamed(page, "level 15").click();
-    equal((await framesOf(page)).at(-1), "level 25 14: 0-100");
-    equal(await note.isVisible(), false);
-  });
+  pageTest(
+    "reaches the bottom of a deep tree, and keeps the whole path",
+    "threads-and-depth",
+    async (page) => {
+      const note = page.getByText("The tree goes deeper");
+      equal((await framesOf(page)).at(-1), "level 15 15: 50-90");
+      equal(await note.isVisible(), true);
+      await frameNamed(page, "level 15").click();
+      const levels = Array.from({ length: 25 }, (_, row) => `level ${row + 1} ${row + 1}: 0-100`);
+      deepEqual(await framesOf(page), ["Whole run 0: 0-100", ...levels]);
+      equal(await note.isVisible(), false);
+
+      await click(page, "Reset zoom");
+      await page.getByLabel("Highlight frames").fill("level 24");
+      deepEqual(await textsOf(page, ".holds-match span"), ["level 15"]);
+      await page.keyboard.press("Enter");
+      await page.locator(".flames").scrollIntoViewIfNeeded();
+      ok(await isInWindow(page.locator(".frame.match")));
+    },
+  );
+
+  pageTest(
+    "shows matches that are slivers, zoomed away or off the GPU",
+    "two-gpus",
+    async (page) => {
+      const search = page.getByLabel("Highlight frames");
+      const status = () => textOf(page, "#flame-graph [role=status]");
+      const marks = page.locator(".match, .holds-match");
+      await search.fill("iota");
+      equal(await status(), "2 frames found, 1 inside the dashed frames. Enter goes to each.");
+      equal(await marks.count(), 2);
+      for (const mark of await marks.all()) ok((await mark.boundingBox()).width >= 10);
+      const paths = [];
+      for (const key of ["Enter", "Enter", "Enter", "Shift+Enter"]) {
+        await search.press(key);
+        paths.push(
+          `${await status()}: ${(await textsOf(page, ".frame span")).slice(1).join(" > ")}`,
+        );
+      }
+      const [first, second] = ["1 of 2 frames found: iota", "2 of 2 frames found: sort > iota"];
+      deepEqual(paths, [first, second, first, second]);
+      deepEqual(await textsOf(page, ".holds-match span"), ["All GPU work"]);
+
+      await search.fill("last element");
+      deepEqual(await textsOf(page, ".holds-match span"), ["sort"]);
+      await search.press("Enter");
+      equal((await framesOf(page)).at(-1), "last element 2: 0-100");
+      match(
+        await captionOf(page),
+        /^last element \| no time on the GPU · 200 ms per rank on the host/,
+      );
+    },
+  );
 
   pageTest("reaches one of 10,000 kernels", "many-kernels", async (page) => {
     await page.getByLabel("Highlight frames").fill("kernel 1234");
-    equal(await textOf(page, "#flame-graph [role=status]"), "1 frame found");
+    match(await textOf(page, "#flame-graph [role=status]"), /^1 frame found/);
     const lit = page.locator(".frame:not(.dimmed)").last();
-    for (let zoom = 0; zoom < 4; ++zoom) await lit.click();
+    await lit.click();
+    const group = await captionOf(page);
+    await page.reload();
+    equal(await captionOf(page), group);
+    for (let zoom = 0; zoom < 3; ++zoom) await lit.click();
     equal(await captionOf(page), "kernel 1234 | 11.2 ms · <0.1% of the run · 1 call");
   });
 });

@@ -1,11 +1,14 @@
-// kp_sample_page <name>: prints the page of a made-up run, whose times are exact.
+// kp_sample_page <name> [--text]: prints the page of a made-up run, whose times are exact. With
+// --text, it prints what `kp report --all --full-names` would.
 #include <iostream>
 #include <map>
 
 #include "cli/analysis/summary_builder.hpp"
 #include "cli/reports/reports.hpp"
 #include "formats/dat.hpp"
+#include "formats/profile_json.hpp"
 #include "kokkos/copy_route.hpp"
+#include "model/profile_sum.hpp"
 
 namespace kp::test {
 namespace {
@@ -170,6 +173,91 @@ void add_idle_gpu(SummaryBuilder& builder) {
   builder.add(profile, "node-1.kp.json");
 }
 
+CallNode& add_gpu_kernel(Profile& profile, std::size_t parent, const std::string& label,
+                         const Timing& on_gpu) {
+  constexpr double launch_seconds = 0.001;
+  CallNode& node = profile.tree[add(profile, parent, Kind::parallel_for, label, on_gpu)];
+  node.timing.seconds = launch_seconds;
+  node.metrics.add(metric::launch_seconds, launch_seconds);
+  node.metrics.add(metric::gpu_seconds, on_gpu.seconds);
+  return node;
+}
+
+/// Its calls took from 983 us to 1.2 ms, though by its buckets the shortest took less and the
+/// longest more. Two more calls gave the GPU no work.
+Timing calls_beyond_their_buckets() {
+  Timing timing{5, 0.0033};
+  timing.durations.include(983e-6, 1200e-6);
+  for (const double seconds : {950e-6, 1100e-6, 1260e-6})
+    timing.durations.add({Durations::bucket_of(seconds), 1});
+  return timing;
+}
+
+void add_gpu_copies(Profile& profile) {
+  const auto copy = [&](const CopyRoute& route, const Timing& timing, std::uint64_t bytes) {
+    add_copy(profile, route, timing, bytes);
+    profile.tree.back().metrics.add(metric::gpu_seconds, 0.01);
+  };
+  copy({"Cuda", "Host", "x", "x_mirror"}, calls_of(2, 0.1), 8 * mib);
+  copy({"Host", "Cuda", "cuda_y", "host_y"}, calls_of(2, 0.05), 4 * mib);
+  copy({"Cuda", "CudaHostPinned", "z", "mesh->z"}, calls_of(2, 0.02), 2 * mib);
+  // Three rows are named `count`, and only the shortest two have so many calls as to be findings.
+  copy({"Cuda", "Cuda", "count", "counts"}, calls_of(1, 0.5), mib);
+  copy({"Cuda", "Host", "count", "Scalar"}, calls_of(9000, 4e-5), 36'000);
+  copy({"Host", "Cuda", "count", "count"}, calls_of(9000, 3e-5), 36'000);
+}
+
+/// Each rank has a GPU of its own. Rank 0 has the higher peaks, and only rank 1 leaks on the host.
+Profile rank_on_own_gpu(int rank) {
+  Profile profile = run_of(10, rank);
+  const double force_seconds = rank == 0 ? 2 : 3;
+  profile.timing = TimingMethod::device;
+  profile.accounting.with_blocked = 1;
+  profile.hardware.gpus["Model X"] = {"9.0", 132, 2048, 32, 65536, mib / 8, 80 * mib, 3000 * mib};
+  profile.devices.busy_seconds = force_seconds + 0.125;
+  profile.devices.kernel_seconds = force_seconds;
+  profile.devices.gpus[static_cast<std::uint32_t>(rank)] = {
+      1, force_seconds + 0.125, {{7, {40, force_seconds}}, {13, {9, 0.517}}}};
+
+  CallNode& force = add_gpu_kernel(profile, 0, "force", calls_of(40, force_seconds / 40));
+  force.shapes.add(
+      {{{10'560, 1, 1}, {16, 2, 1}, 20, 0, 0, 32, 132, 32, 0.5, OccupancyLimit::blocks},
+       40,
+       force_seconds,
+       40 * 10'560});
+  add_site(profile, force.sites, {"advance", "/src/force.cpp", 12});
+  const std::size_t sort = add(profile, 0, Kind::region, "sort", calls_of(1, 3.3));
+  add_gpu_kernel(profile, sort, "bin", calls_of(1, 0.06));
+  add_gpu_kernel(profile, sort, "iota", calls_of(1, 1e-6));
+  add(profile, sort, Kind::fence, "last element", calls_of(1, 0.2));
+  add_gpu_kernel(profile, 0, "iota", calls_of(1, 0.02));
+  add_gpu_kernel(profile, 0, "pack", calls_beyond_their_buckets());
+  add(profile, 0, Kind::mpi, "MPI_Wait", calls_of(4, rank == 0 ? 0.5 : 0.25));
+  profile.tree.back().metrics.add(metric::gpu_idle_seconds, 1.0);
+  add_gpu_copies(profile);
+
+  const std::uint64_t peak = rank == 0 ? 18 * mib : 9 * mib;
+  profile.memory.push_back({"Cuda", peak, 1, {}, {{"x", 1, peak}}, {{"x", 1, 9 * mib}}, {}});
+  profile.memory.push_back({"Host", peak / 16, 2, {}, {{"x_mirror", 1, peak / 16}}, {}, {}});
+  if (rank == 1) profile.memory[1].leaked = {{"x", 1, 16}, {"tag", 1, 8}};
+  profile.views["x"] = {2, 0, peak};
+  return profile;
+}
+
+void add_two_gpus(SummaryBuilder& builder) {
+  for (const int rank : {0, 1})
+    builder.add(rank_on_own_gpu(rank), "node-" + std::to_string(rank) + ".kp.json");
+}
+
+/// The same ranks, through the file of a merged profile. An older one gives no leak's space.
+void add_merged_gpus(SummaryBuilder& builder, bool is_older) {
+  ProfileSum sum;
+  for (const int rank : {0, 1}) sum.add(rank_on_own_gpu(rank), "node");
+  JobProfile job = std::move(sum).finish();
+  if (is_older) job.leaks = {{{"x", ""}, {2, 18 * mib}}, {{"tag", ""}, {1, 8}}};
+  builder.add(from_profile_json<JobProfile>(to_profile_json(job)).value(), "job.kp.json");
+}
+
 void add_launch_facts(SummaryBuilder& builder) {
   Profile profile = run_of(10);
   profile.hardware = {8, 16, {{"Model X", {"9.0", 132, 2048, 32, 65536, 0, 80 * mib, 3000 * mib}}}};
@@ -260,6 +348,9 @@ const std::map<std::string, void (*)(SummaryBuilder&)> samples{
        add_drift(builder);
      }},
     {"launch-facts", add_launch_facts},
+    {"two-gpus", add_two_gpus},
+    {"merged-gpus", [](SummaryBuilder& builder) { add_merged_gpus(builder, false); }},
+    {"older-merged-gpus", [](SummaryBuilder& builder) { add_merged_gpus(builder, true); }},
     {"idle-gpu", add_idle_gpu},
     {"threads-and-depth", add_threads_and_depth},
     {"unfinished-launches", add_unfinished_launches},
@@ -273,7 +364,14 @@ const std::map<std::string, void (*)(SummaryBuilder&)> samples{
 
 int main(int count, char** arguments) {
   kp::SummaryBuilder builder;
-  kp::test::samples.at(count == 2 ? arguments[1] : "")(builder);
+  kp::test::samples.at(count > 1 ? arguments[1] : "")(builder);
   const kp::Summary summary = std::move(builder).finish();
-  std::cout << kp::to_html(summary, kp::find_findings(summary));
+  const std::vector<kp::Finding> findings = kp::find_findings(summary);
+  const bool wants_text = count > 2 && std::string_view(arguments[2]) == "--text";
+  kp::ReportView everything;
+  everything.all = true;
+  kp::TextStyle full_names;
+  full_names.full_names = true;
+  std::cout << (wants_text ? kp::to_report_text(summary, findings, everything, full_names)
+                           : kp::to_html(summary, findings));
 }
