@@ -85,10 +85,8 @@ suite("the address", () => {
     await page.reload();
     deepEqual(await viewOf(page), usual);
   });
-});
 
-suite("a finding's subject", () => {
-  pageTest("leads to its own row, among others of that name", "two-gpus", async (page) => {
+  pageTest("leads from a finding to its row, among namesakes", "two-gpus", async (page) => {
     await chooseTab(page, "Copies");
     await page.getByLabel("Search copies").fill("mirror");
     match(await markedRowAfter(page, "18,000 fills"), /^count \| \(fill\) \| Cuda \| 360 ms/);
@@ -103,7 +101,7 @@ suite("a finding's subject", () => {
   });
 
   pageTest(
-    "turns to the row's page, and opens it",
+    "turns to the page of a finding's row, and opens that row",
     "every-part",
     async (page) => {
       match(await markedRowAfter(page, /^wait/), /^wait \| application/);

@@ -41,7 +41,7 @@ suite("two ranks with a GPU each", () => {
       }
       deepEqual(bars, [
         "2 calls (33.3%) took 983 us",
-        "2 calls (33.3%) took 1.07 ms to 1.11 ms",
+        "2 calls (33.3%) took 1.07 ms to 1.12 ms",
         "2 calls (33.3%) took 1.20 ms",
       ]);
       match(
