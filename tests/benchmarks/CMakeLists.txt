@@ -5,6 +5,7 @@ target_link_libraries(kp_reading PRIVATE kp_test_support kp_formats)
 
 if(TARGET Kokkos::kokkos)
   add_subdirectory(advice)
+  add_subdirectory(gate)
 
   add_executable(kp_tile_tuning tile_tuning.cpp)
   kp_use_kokkos(kp_tile_tuning)

@@ -3,17 +3,23 @@ kp_single_threaded()
 add_library(kp_analysis STATIC
   accounts.cpp
   comparison.cpp
+  comparison_warnings.cpp
   costs.cpp
   hardware_text.cpp
   interruption_warning.cpp
   launch_changes.cpp
+  repeats.cpp
   run_check.cpp
+  run_quantities.cpp
+  scaling.cpp
+  scaling_run.cpp
   select.cpp
   short_names.cpp
   sites.cpp
   summary.cpp
   summary_builder.cpp
   thin_wrappers.cpp
+  time_noise.cpp
   window.cpp
   findings/findings.cpp
   findings/host_code.cpp

@@ -1,4 +1,4 @@
-// What changed between two runs.
+// What changed between two runs, or two sets of repeats.
 #pragma once
 
 #include <optional>
@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cli/analysis/launch_changes.hpp"
+#include "cli/analysis/repeats.hpp"
 #include "cli/analysis/short_names.hpp"
 #include "cli/analysis/summary.hpp"
 
@@ -21,12 +22,18 @@ struct Gates {
   bool any() const { return time || memory || counts || process_memory; }
 };
 
+/// A kernel with less of the run is too slight for a gate.
+constexpr double least_gated_share = 0.02;
+
 enum class Unit : std::uint8_t { seconds, bytes, count, other };
 Unit unit_of(const Metric& metric);
 
 enum class Verdict : std::uint8_t { same, more, less, added, gone };
 
-/// One quantity in both runs.
+/// The table of the diff in which an overall quantity stands.
+enum class Topic : std::uint8_t { run, balance, memory, counts };
+
+/// One quantity on both sides. With repeats, a side's value is the lowest.
 struct Change {
   std::string name;
   Unit unit = Unit::count;
@@ -37,6 +44,13 @@ struct Change {
   Kind kind = Kind::single;  ///< Of the kernel, region, copy or fence, if the quantity is one's.
   double calls_before = 0;   ///< The average rank's, like the next. Only with a span's time.
   double calls_after = 0;
+  std::string id{};  ///< Only an overall quantity has this, and a `topic`.
+  Topic topic = Topic::run;
+  std::vector<double> repeats_before{};  ///< Each repeat's value, in rising order.
+  std::vector<double> repeats_after{};
+  std::optional<std::pair<double, double>> fastest_calls{};  ///< Old and new, where they tell.
+  bool is_by_fastest_call = false;  ///< The verdict rests on those, since the totals scatter.
+  bool is_undecided = false;        ///< It passes, but the noise may hide a slowdown.
 };
 
 /// A custom metric in the whole run, and then in each row that has it, by largest difference.
@@ -46,21 +60,22 @@ struct MetricChanges {
 };
 
 struct Comparison {
-  Change run;                   ///< The longest rank's time.
-  std::vector<Change> spans;    ///< The largest difference first.
-  std::vector<Change> memory;   ///< The highest rank's peaks, and the average rank's leaks.
-  std::vector<Change> traffic;  ///< The average rank's.
-  std::vector<MetricChanges> metrics;
+  std::vector<Change> overall;         ///< Those of `run_quantities` that all runs have.
+  std::vector<Change> spans;           ///< The largest difference first.
+  std::vector<MetricChanges> metrics;  ///< Of each side's fastest run, like the next.
+  std::vector<LaunchChange> launches;  ///< The longest kernels first.
+  KernelNames kernel_names;
+  std::size_t old_repeats = 1;
+  std::size_t new_repeats = 1;
   bool is_gated = false;
   /// Why the two may not be comparable, and then the warnings of each.
-  std::vector<std::string> warnings;
-  KernelNames kernel_names;
-  std::vector<LaunchChange> launches;  ///< The longest kernels first.
+  std::vector<std::string> warnings{};
+  std::vector<std::string> notes{};  ///< What the times rest on, and what they cannot tell.
 
   std::vector<Change> failures() const;
 };
 
 /// Throws if a gate would pass unchecked: a side does not record what it needs, or is not whole.
-Comparison compare(const Summary& before, const Summary& after, const Gates& gates);
+Comparison compare(const Repeats& before, const Repeats& after, const Gates& gates);
 
 }  // namespace kp

@@ -8,6 +8,7 @@ add_executable(kp
   read_summary.cpp
   resolve_command.cpp
   run_command.cpp
+  run_conclusion.cpp
   run_folder.cpp)
 target_link_libraries(kp
   PRIVATE kp_reports kp_symbols kp_input_files kp_core kp_build_id CLI11::CLI11 Threads::Threads ${CMAKE_DL_LIBS})

@@ -27,12 +27,29 @@ namespace {
 /// The signals with which people and schedulers stop a job (the first four), or warn it.
 constexpr std::array passed_signals{SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGUSR1,
                                     SIGUSR2, SIGALRM, SIGABRT, SIGXCPU, SIGURG};
+constexpr std::size_t requests_to_stop = 4;
 
 sigset_t passed_signal_set() {
   sigset_t signals;
   sigemptyset(&signals);
   for (const int signal : passed_signals) sigaddset(&signals, signal);
   return signals;
+}
+
+/// The signals that were ignored when kp started, as under nohup. Running a child changes how kp
+/// handles some, and the next child must not inherit that.
+const sigset_t& signals_ignored_at_start() {
+  static const sigset_t ignored = [] {
+    sigset_t signals;
+    sigemptyset(&signals);
+    for (int signal = 1; signal < NSIG; ++signal) {
+      struct sigaction action {};
+      if (sigaction(signal, nullptr, &action) == 0 && action.sa_handler == SIG_IGN)
+        sigaddset(&signals, signal);
+    }
+    return signals;
+  }();
+  return ignored;
 }
 
 using Time = std::chrono::steady_clock::time_point;
@@ -50,6 +67,7 @@ struct Request {
 
 std::atomic<pid_t> running_child{0};
 std::atomic<int> request_pipe{-1};
+std::array<std::atomic<bool>, NSIG> was_received{};
 /// In the helper, for each signal: until when a request counts as a copy of a signal that the
 /// helper got too, and is dropped.
 std::array<std::atomic<Time::rep>, NSIG> is_echo_until{};
@@ -57,6 +75,7 @@ std::array<std::atomic<Time::rep>, NSIG> is_echo_until{};
 void ask_helper(int signal, siginfo_t* sent, void* /*context*/) {
   const pid_t child = running_child;
   if (child == 0 || sent->si_pid == child) return;
+  was_received[static_cast<std::size_t>(signal)] = true;
   const int saved_errno = errno;
   const Request request{std::chrono::steady_clock::now(), signal};
   // If the helper is gone, the child had better get the signal twice than not at all.
@@ -137,7 +156,6 @@ class SignalRelay {
       kill(helper_, SIGKILL);
       waitpid(helper_, nullptr, 0);
     }
-    constexpr std::size_t requests_to_stop = 4;
     for (std::size_t index = 0; index < requests_to_stop; ++index) {
       sigaction(passed_signals[index], &previous_[index], nullptr);
     }
@@ -175,20 +193,32 @@ Ending wait_for(pid_t child) {
   return {128 + end.si_status, end.si_status};
 }
 
+int received_stop_request() {
+  for (std::size_t index = 0; index < requests_to_stop; ++index) {
+    const int signal = passed_signals[index];
+    if (was_received[static_cast<std::size_t>(signal)] &&
+        sigismember(&signals_ignored_at_start(), signal) == 0)
+      return signal;
+  }
+  return 0;
+}
+
 }  // namespace
 
 Ending run_child(const std::vector<std::string>& command) {
   // The child inherits our mask and our ignored signals as we got them, which nohup relies on.
+  const sigset_t ignored = signals_ignored_at_start();
   const sigset_t passed = passed_signal_set();
   sigset_t mask;
   sigprocmask(SIG_BLOCK, &passed, &mask);
-  const auto on_child = std::signal(SIGCHLD, SIG_DFL);
+  std::signal(SIGCHLD, SIG_DFL);
   std::array<int, 2> failure{};
   const pid_t child = pipe(failure.data()) == 0 ? fork() : -1;
   if (child < 0) throw std::system_error(errno, std::generic_category(), "cannot start a process");
   if (child == 0) {
     for (const int descriptor : failure) fcntl(descriptor, F_SETFD, FD_CLOEXEC);
-    std::signal(SIGCHLD, on_child);
+    for (int signal = 1; signal < NSIG; ++signal)
+      std::signal(signal, sigismember(&ignored, signal) == 1 ? SIG_IGN : SIG_DFL);
     sigprocmask(SIG_SETMASK, &mask, nullptr);
     exec_command(command, failure[1]);
   }
@@ -201,6 +231,7 @@ Ending run_child(const std::vector<std::string>& command) {
     ending = wait_for(child);
   }
   waitpid(child, nullptr, 0);
+  ending.stop_request = received_stop_request();
 
   int cause = 0;
   ending.started = read(failure[0], &cause, sizeof cause) <= 0;

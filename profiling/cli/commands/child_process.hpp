@@ -10,6 +10,8 @@ struct Ending {
   int status = 0;
   int signal = 0;  ///< The one that killed it, if not 0.
   bool started = true;
+  /// HUP, INT, QUIT or TERM, if kp got one meanwhile. A program may catch it and exit with 0.
+  int stop_request = 0;
 };
 
 /// Runs `command` with our stdin, stdout and stderr, and passes on the signals that it does not get

@@ -21,6 +21,8 @@ struct RunOptions {
   bool counters = false;
   bool light = false;
   std::optional<std::string> stall_seconds;
+  std::optional<int> repeats;
+  std::vector<std::string> tags;
   std::vector<IgnoredFindings> ignored;
   std::vector<std::string> command;
 };
@@ -41,9 +43,24 @@ struct DiffOptions {
   std::string after;
   bool all = false;
   bool full_names = false;
+  bool json = false;
+  bool markdown = false;
   Gates gates;
   Selection selection;
 };
+
+struct ScaleOptions {
+  std::vector<std::string> runs;
+  ScalingQuestion question;
+  bool all = false;
+  bool full_names = false;
+  bool json = false;
+  bool csv = false;
+  std::optional<std::string> html;
+  Selection selection;
+};
+
+constexpr const char* export_format_names = "folded, speedscope, pprof, hatchet or csv";
 
 struct ExportOptions {
   std::vector<std::string> paths;
@@ -55,6 +72,7 @@ struct ExportOptions {
 int run_command(const RunOptions& options);
 int report_command(ReportOptions options);
 int diff_command(const DiffOptions& options);
+int scale_command(const ScaleOptions& options);
 int export_command(const ExportOptions& options);
 int resolve_command(const std::vector<std::string>& paths);
 int tools_command();
@@ -65,6 +83,9 @@ std::filesystem::path library_of_tool(const std::string& tool);
 
 /// Each process counts as one rank, however many of `paths` lead to it.
 Summary read_summary(const std::vector<std::string>& paths, const Selection& selection = {});
+
+/// `path` is a folder of repeats, or else one run.
+Repeats read_repeats(const std::string& path, const Selection& selection);
 
 /// Prints the terminal's report of `summary`, which was read from `options.paths`.
 void show_report(const Summary& summary, const ReportOptions& options);

@@ -1,4 +1,5 @@
 #include <CLI/CLI.hpp>
+#include <climits>
 #include <iostream>
 
 #include "base/text/strings.hpp"
@@ -79,6 +80,18 @@ CLI::App* add_run(CLI::App& app, RunOptions& options) {
   add_text(*run, "--stall", options.stall_seconds,
            "After this long without progress, say where each thread stands")
       ->type_name("SECONDS");
+  const auto read_repeats = [&options](const std::string& text) {
+    const long long repeats = parse_integer(text).value_or(0);
+    if (repeats < 1 || repeats > INT_MAX - 1)
+      throw CLI::ValidationError("--repeat", '"' + text + "\" is not a number of runs, such as 5");
+    options.repeats = static_cast<int>(repeats);
+  };
+  run->add_option_function<std::string>("--repeat", read_repeats,
+                                        "Run it N times, for kp diff and kp scale")
+      ->type_name("N");
+  run->add_option("--tag", options.tags, "Describe the run, for kp scale; may be repeated")
+      ->allow_extra_args(false)
+      ->type_name("KEY=VALUE");
   add_ignore(*run, options.ignored);
   run->prefix_command();
   run->footer("The program follows --, as in: kp run -- mpirun -np 4 ./app input");
@@ -105,10 +118,15 @@ CLI::App* add_report(CLI::App& app, ReportOptions& options) {
 
 CLI::App* add_diff(CLI::App& app, DiffOptions& options) {
   CLI::App* diff = app.add_subcommand("diff", "Show what changed between two runs");
-  diff->add_option("old", options.before, "A file or a folder")->required()->type_name("PATH");
+  diff->add_option("old", options.before, "A file, a run's folder, or a folder of repeats")
+      ->required()
+      ->type_name("PATH");
   diff->add_option("new", options.after, "Another")->required()->type_name("PATH");
   diff->add_flag("--all", options.all, "Show every row");
   diff->add_flag("--full-names", options.full_names, "Shorten no name");
+  CLI::Option* json = diff->add_flag("--json", options.json, "Print every row as JSON");
+  diff->add_flag("--markdown", options.markdown, "Print Markdown, as for a pull request")
+      ->excludes(json);
   add_selection(*diff, options.selection);
   add_gate(*diff, "--fail-above", options.gates.time,
            "Exit 1 if the run, or a kernel that matters, is slower by more");
@@ -121,10 +139,33 @@ CLI::App* add_diff(CLI::App& app, DiffOptions& options) {
   return diff;
 }
 
+CLI::App* add_scale(CLI::App& app, ScaleOptions& options) {
+  CLI::App* scale = app.add_subcommand("scale", "Show how runs scale with ranks, threads or a tag");
+  scale
+      ->add_option("runs", options.runs,
+                   "Each is a profile, a run's folder, or a folder of repeats")
+      ->required()
+      ->type_name("RUN");
+  scale->add_flag("--weak", options.question.is_weak, "The problem grows with the resources");
+  add_text(*scale, "--by", options.question.resource,
+           "What counts as the resources: ranks, threads or a tag (default: ranks x threads)")
+      ->type_name("KEY");
+  scale->add_flag("--all", options.all, "Show every kernel");
+  scale->add_flag("--full-names", options.full_names, "Shorten no name");
+  CLI::Option* json = scale->add_flag("--json", options.json, "Print every row as JSON");
+  CLI::Option* csv = scale->add_flag("--csv", options.csv, "Print every row as tidy CSV");
+  csv->excludes(json);
+  add_text(*scale, "--html", options.html, "Write a page with plots")
+      ->type_name("OUT")
+      ->excludes(json, csv);
+  add_selection(*scale, options.selection);
+  return scale;
+}
+
 CLI::App* add_export(CLI::App& app, ExportOptions& options) {
   CLI::App* command = app.add_subcommand("export", "Convert a run for another program");
   command->add_option("paths", options.paths, paths_help)->required()->type_name("PATH");
-  command->add_option("-f,--format", options.format, "folded, speedscope or csv")->required();
+  command->add_option("-f,--format", options.format, export_format_names)->required();
   command->add_option("-o,--output", options.output, "Write this file, not stdout")
       ->type_name("FILE");
   add_selection(*command, options.selection);
@@ -138,10 +179,12 @@ int dispatch(int argc, char** argv) {
   RunOptions run_options;
   ReportOptions report_options;
   DiffOptions diff_options;
+  ScaleOptions scale_options;
   ExportOptions export_options;
   const CLI::App* run = add_run(app, run_options);
   const CLI::App* report = add_report(app, report_options);
   const CLI::App* diff = add_diff(app, diff_options);
+  const CLI::App* scale = add_scale(app, scale_options);
   const CLI::App* convert = add_export(app, export_options);
   std::vector<std::string> to_resolve;
   CLI::App* resolve = app.add_subcommand("resolve", "Store source lines in profiles");
@@ -168,6 +211,7 @@ int dispatch(int argc, char** argv) {
   }
   if (report->parsed()) return report_command(report_options);
   if (diff->parsed()) return diff_command(diff_options);
+  if (scale->parsed()) return scale_command(scale_options);
   if (convert->parsed()) return export_command(export_options);
   if (resolve->parsed()) return resolve_command(to_resolve);
   if (tools->parsed()) return tools_command();

@@ -1,5 +1,7 @@
-// The commands that read runs: report, diff and export.
+// The commands that read runs: report, diff, scale and export.
 #include "cli/commands/commands.hpp"
+
+#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -29,8 +31,8 @@ std::string option_text(const char* name, const std::optional<Instant>& instant)
 }
 
 /// For outputs that a person may not read.
-void tell_warnings(const Summary& summary) {
-  for (const std::string& warning : summary.warnings) tell("warning: " + warning);
+void tell_warnings(const std::vector<std::string>& warnings) {
+  for (const std::string& warning : warnings) tell("warning: " + warning);
 }
 
 /// A forgotten file name makes the first input the output, and that may be a week's work.
@@ -42,6 +44,11 @@ void save(const std::string& path, const std::string& contents) {
   file << contents;
   file.close();
   if (!file) throw std::system_error(errno, std::generic_category(), "cannot write " + path);
+}
+
+void save_page(const std::string& path, const std::string& page) {
+  save(path, page);
+  show("Open " + printable(path) + " in a browser. It needs no network.\n");
 }
 
 /// Removes those that the user has silenced, and returns how many they were.
@@ -88,12 +95,11 @@ int report_command(ReportOptions options) {
   if (options.match) options.view.match = name_pattern(*options.match);
   const Summary summary = read_summary(options.paths, options.selection);
   if (options.json) {
-    tell_warnings(summary);
+    tell_warnings(summary.warnings);
     show(to_report_json(summary, wanted_findings(summary, options)));
   } else if (options.html) {
-    tell_warnings(summary);
-    save(*options.html, to_html(summary, wanted_findings(summary, options)));
-    show("Open " + printable(*options.html) + " in a browser. It needs no network.\n");
+    tell_warnings(summary.warnings);
+    save_page(*options.html, to_html(summary, wanted_findings(summary, options)));
   } else {
     show_report(summary, options);
   }
@@ -101,23 +107,53 @@ int report_command(ReportOptions options) {
 }
 
 int diff_command(const DiffOptions& options) {
-  const Summary before = read_summary({options.before}, options.selection);
+  const Repeats before = read_repeats(options.before, options.selection);
   const Comparison comparison =
-      compare(before, read_summary({options.after}, options.selection), options.gates);
-  show(to_diff_text(comparison, options.all, stdout_style(options.full_names)));
+      compare(before, read_repeats(options.after, options.selection), options.gates);
+  if (options.json) {
+    tell_warnings(comparison.warnings);
+    show(to_diff_json(comparison));
+  } else if (options.markdown) {
+    show(to_diff_markdown(comparison, options.all, options.full_names));
+  } else {
+    show(to_diff_text(comparison, options.all, stdout_style(options.full_names)));
+  }
   return comparison.failures().empty() ? 0 : gate_status;
+}
+
+int scale_command(const ScaleOptions& options) {
+  std::vector<ScalingRun> runs;
+  runs.reserve(options.runs.size());
+  for (const std::string& path : options.runs)
+    runs.emplace_back(path, read_repeats(path, options.selection));
+  const Scaling scaling = scaling_of(std::move(runs), options.question);
+  if (options.json || options.csv || options.html) tell_warnings(scaling.warnings);
+  if (options.json) {
+    show(to_scale_json(scaling));
+  } else if (options.csv) {
+    show(to_scale_csv(scaling));
+  } else if (options.html) {
+    save_page(*options.html, to_scale_html(scaling));
+  } else {
+    show(to_scale_text(scaling, options.all, stdout_style(options.full_names)));
+  }
+  return 0;
 }
 
 int export_command(const ExportOptions& options) {
   const std::map<std::string, std::string (*)(const Summary&)> formats{
-      {"folded", to_folded}, {"speedscope", to_speedscope}, {"csv", to_csv}};
+      {"folded", to_folded},
+      {"speedscope", to_speedscope},
+      {"pprof", to_pprof},
+      {"hatchet", to_hatchet},
+      {"csv", to_csv}};
   const auto format = formats.find(options.format);
-  if (format == formats.end()) {
-    throw std::runtime_error("--format: \"" + options.format +
-                             "\" is not folded, speedscope or csv");
-  }
+  if (format == formats.end())
+    throw std::runtime_error("--format: \"" + options.format + "\" is not " + export_format_names);
+  if (options.format == "pprof" && options.output.empty() && isatty(STDOUT_FILENO) == 1)
+    throw std::runtime_error("pprof's format is binary, so name a file for it with -o FILE");
   const Summary summary = read_summary(options.paths, options.selection);
-  tell_warnings(summary);
+  tell_warnings(summary.warnings);
   if (options.output.empty()) {
     show(format->second(summary));
   } else {

@@ -14,6 +14,7 @@
 #include "cli/analysis/summary_builder.hpp"
 #include "cli/commands/console.hpp"
 #include "cli/input/input_files.hpp"
+#include "cli/input/repeat_folders.hpp"
 #include "cli/symbols/resolve.hpp"
 
 namespace kp::cli {
@@ -113,6 +114,33 @@ Summary read_summary(const std::vector<std::string>& paths, const Selection& sel
                              "\" (kp report --all --full-names lists them)");
   }
   return summary;
+}
+
+Repeats read_repeats(const std::string& path, const Selection& selection) {
+  const InputPaths folders = repeat_folders_in(path);
+  if (folders.empty()) return Repeats(read_summary({path}, selection));
+  std::vector<Summary> runs;
+  std::vector<LeftOutRepeat> left_out;
+  for (const std::filesystem::path& folder : folders) {
+    if (std::filesystem::exists(folder / failed_repeat_mark)) {
+      left_out.push_back({folder.filename(), "failed or was interrupted"});
+    } else if (input_files_in(folder).empty() && !std::filesystem::exists(folder / "part-1")) {
+      left_out.push_back({folder.filename(), "left no profile"});
+    } else if (Summary run = read_summary({folder}, selection); run.why_not_whole()) {
+      left_out.push_back({folder.filename(), std::string(*run.why_not_whole())});
+    } else {
+      runs.push_back(std::move(run));
+    }
+  }
+  if (runs.empty()) {
+    throw std::runtime_error(path + ": no repeat is a whole run: " + left_out.front().name + ' ' +
+                             left_out.front().reason);
+  }
+  try {
+    return {std::move(runs), std::move(left_out)};
+  } catch (const std::runtime_error& error) {
+    throw std::runtime_error(path + ": " + error.what());
+  }
 }
 
 }  // namespace kp::cli

@@ -1,31 +1,23 @@
+#include <unistd.h>
+
 #include <algorithm>
 #include <cstdlib>
-#include <cstring>
+#include <fstream>
+#include <set>
 
-#include "base/output_files.hpp"
 #include "base/run_mark.hpp"
 #include "base/setting_table.hpp"
+#include "base/tags.hpp"
+#include "base/text/format.hpp"
 #include "base/text/strings.hpp"
-#include "cli/commands/child_process.hpp"
+#include "base/text/units.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/commands/console.hpp"
-#include "cli/commands/kokkos_probe.hpp"
-#include "cli/commands/run_folder.hpp"
-#include "cli/input/input_files.hpp"
-#include "cli/symbols/resolve.hpp"
-#include "cli/symbols/stored_lines.hpp"
+#include "cli/commands/run_conclusion.hpp"
+#include "cli/input/repeat_folders.hpp"
 
 namespace kp::cli {
 namespace {
-
-struct ToolList {
-  std::string entries;
-  bool has_profile = false;
-  std::filesystem::path first;
-
-  /// Only kp's own tools leave a mark when they are loaded. Costly: it reads the library.
-  bool starts_with_ours() const { return is_kp_tool(first); }
-};
 
 ToolList tool_list(std::vector<std::string> tools) {
   if (tools.empty()) tools.emplace_back("profile");
@@ -82,75 +74,6 @@ void set_variables(const ToolList& tools, const RunFolder& folder,
   setenv(run_mark_variable, std::filesystem::absolute(folder.marks_folder()).c_str(), 1);
 }
 
-void tell_never_loaded() {
-  tell("Kokkos never loaded the tools, so nothing was recorded. The likely causes:");
-  for (const char* cause :
-       {"the program does not use Kokkos, or ended before Kokkos::initialize",
-        "its Kokkos was built with Kokkos_ENABLE_LIBDL=OFF, or it is linked with -static",
-        "a script or --kokkos-tools-libs names other tools",
-        "the library could not be opened there (Kokkos then prints why)",
-        "a launcher or container dropped the environment: start kp inside it, as in",
-        "  mpirun -np 4 kp run -- ./app"}) {
-    tell((*cause == ' ' ? "    " : "  - ") + std::string(cause));
-  }
-}
-
-void tell_parts(const std::vector<std::filesystem::path>& parts) {
-  tell("the command made " + std::to_string(parts.size()) + " runs, so each has its own folder:");
-  for (const std::filesystem::path& part : parts) {
-    tell((input_files_in(part).empty() ? "  ls " : "  kp report ") + shell_word(part));
-  }
-}
-
-/// The job holds its nodes until kp ends, so a run stores lines in no more profiles than this.
-constexpr std::size_t most_profiles_rewritten = 64;
-
-std::vector<std::filesystem::path> profiles_in(const std::filesystem::path& folder) {
-  std::vector<std::filesystem::path> files = input_files_in(folder);
-  const auto is_timer_file = [](const std::filesystem::path& file) {
-    return !ends_with(file.native(), profile_extension);
-  };
-  files.erase(std::remove_if(files.begin(), files.end(), is_timer_file), files.end());
-  return files;
-}
-
-/// A failure costs only the lines, which the report can still find while the program is there.
-bool try_storing_lines(const std::filesystem::path& file,
-                       const std::function<void(Measurements&)>& add_lines) {
-  try {
-    store_lines(file, add_lines);
-    return true;
-  } catch (const std::runtime_error& error) {
-    tell(error.what());
-    return false;
-  }
-}
-
-/// The program may be rebuilt before anyone looks at these runs again.
-void store_lines_of_runs(const std::vector<std::filesystem::path>& folders) {
-  LineResolver resolver;
-  const auto resolve = [&](Measurements& profile) { resolver.resolve(profile); };
-  std::size_t rewritten = 0;
-  for (const std::filesystem::path& folder : folders) {
-    std::size_t in_folder = 0;
-    for (const std::filesystem::path& file : profiles_in(folder)) {
-      if (++in_folder > 1 && rewritten >= most_profiles_rewritten) break;
-      if (!try_storing_lines(file, resolve)) return;
-      ++rewritten;
-    }
-  }
-}
-
-/// A report joins the lines of all its files. So in a large job, one file can hold them for the
-/// rest.
-void store_lines_of_other_ranks(const std::filesystem::path& folder, const SourceLines& lines) {
-  const std::vector<std::filesystem::path> files = profiles_in(folder);
-  if (files.size() <= most_profiles_rewritten) return;
-  try_storing_lines(files.front(), [&](Measurements& profile) {
-    profile.code.lines.insert(lines.begin(), lines.end());
-  });
-}
-
 void set_for_profile(const std::string& flag, const Setting& setting, const std::string& value,
                      const ToolList& tools) {
   if (!tools.has_profile) throw std::runtime_error(flag + " needs the profile: add --tool profile");
@@ -164,49 +87,116 @@ void set_stall(const std::string& seconds, const ToolList& tools) {
   set_for_profile("--stall", setting::stall_seconds, seconds, tools);
 }
 
-/// Prints the report, or says why there is none.
-void conclude(const ToolList& tools, const RunFolder& folder, const Ending& ending,
-              const RunOptions& options) {
-  const std::vector<RunMark> marks = run_marks_in(folder.marks_folder());
-  const bool has_inputs = !input_files_in(folder.path()).empty();
-  // On a full disk, the core can leave neither a profile nor its mark.
-  const bool lacks_output = marks.empty() || (tools.has_profile && !has_inputs);
-  const std::error_code write_error = lacks_output ? folder.try_writing() : std::error_code();
-  const bool has_files = folder.close();
-  if (!ending.started) return;
-  if (ending.signal != 0) tell(std::string("the program was killed: ") + strsignal(ending.signal));
-  if (has_files) {
-    const std::vector<std::filesystem::path> parts = folder.split_runs(marks);
-    store_lines_of_runs(parts.empty() ? std::vector{folder.path()} : parts);
-    if (!parts.empty()) return tell_parts(parts);
-    if (has_inputs) {
-      const Summary summary = read_summary({folder.path()});
-      store_lines_of_other_ranks(folder.path(), summary.code.lines);
-      show("\n");
-      ReportOptions report{{folder.path()}};
-      report.ignored = options.ignored;
-      return show_report(summary, report);
-    }
+/// Of two tags with one key the profile keeps the later, so these follow any that are set already.
+void set_tags(const std::vector<std::string>& tags, const ToolList& tools) {
+  std::string all = variable(setting::tags.variable);
+  std::set<std::string_view> keys;
+  for (const std::string& text : tags) {
+    const std::optional<Tag> tag = parse_tag(text);
+    if (!tag || text.find(tag_separator) != std::string::npos)
+      throw std::runtime_error(
+          formatted("--tag: \"{}\" is not KEY=VALUE without a semicolon, such as size=256", text));
+    if (!keys.insert(tag->key).second)
+      throw std::runtime_error(formatted("--tag: \"{}\" is given twice", tag->key));
+    all += all.empty() ? text : tag_separator + text;
   }
-  if (write_error) {
-    return tell("there is no report, since files cannot be written to " +
-                shell_word(folder.path()) + ": " + write_error.message() +
-                " (-o DIR picks another folder)");
-  }
-  if (!tools.starts_with_ours()) {
-    tell("the first tool is not one of kp's, so kp cannot tell whether Kokkos loaded it");
-  } else if (marks.empty()) {
-    return tell_never_loaded();
-  } else if (tools.has_profile) {
-    return tell(
-        "the tools were loaded, but left no profile. Unless a message above says why, the program "
-        "ended before the first snapshot, "
-        "in a way that kp does not catch, such as SIGKILL, SIGHUP or MPI_Abort. Lower "
-        "KOKKOS_TOOLS_SNAPSHOT_SECONDS to have one sooner.");
-  }
-  tell(has_files ? "for the tools' files: ls " + shell_word(folder.path())
-                 : "for a report of where the time went, run again with --tool profile");
+  set_for_profile("--tag", setting::tags, all, tools);
 }
+
+void show_run(const Summary& summary, const std::filesystem::path& folder,
+              const RunOptions& options) {
+  show("\n");
+  ReportOptions report{{folder}};
+  report.ignored = options.ignored;
+  show_report(summary, report);
+}
+
+/// An error of kp's from here on is only told: the exit status is the program's all the same.
+template <class Work>
+void tell_any_error(Work work) {
+  try {
+    work();
+  } catch (const std::exception& error) {
+    tell(error.what());
+  }
+}
+
+/// Runs the command several times, each in a subfolder, and stops at the first that fails.
+class Repeater {
+ public:
+  Repeater(const RunOptions& options, const ToolList& tools, const RunFolder& all)
+      : options_(options), tools_(tools), all_(all) {}
+
+  Ending run(int repeats) {
+    // In `kp run --repeat 5 -- ./app <input`, each repeat must read the file from the same place.
+    const off_t start_of_input = lseek(STDIN_FILENO, 0, SEEK_CUR);
+    for (int number = 1; number <= repeats; ++number) {
+      tell(formatted("repeat {} of {}", number, repeats));
+      if (start_of_input >= 0) lseek(STDIN_FILENO, start_of_input, SEEK_SET);
+      if (const std::optional<Ending> failure = run_one(number)) {
+        tell(formatted("repeat {} of {} {}, so kp stops", number, repeats, cause_of(*failure)));
+        all_.close();
+        return *failure;
+      }
+    }
+    all_.close();
+    if (fastest_) tell_any_error([&] { show_fastest(); });
+    return {};
+  }
+
+ private:
+  static std::string cause_of(const Ending& failure) {
+    if (failure.stop_request != 0) return "was interrupted";
+    return failure.status != 0 ? "failed" : "left no profile";
+  }
+
+  /// Returns how kp is to end, if no more repeats should follow.
+  std::optional<Ending> run_one(int number) {
+    const RunFolder folder(all_.path() / repeat_name(number), Launch::of_this_process());
+    set_variables(tools_, folder, options_.command);
+    Ending ending = run_child(options_.command);
+    const bool has_failed = ending.status != 0 || ending.stop_request != 0;
+    tell_any_error([&] {
+      std::optional<Summary> summary = conclude(tools_, folder, ending, resolver_);
+      if (summary && has_failed) show_run(*summary, folder.path(), options_);
+      if (summary && !summary->why_not_whole()) keep(std::move(*summary), folder.path());
+    });
+    std::error_code ignored;
+    const bool is_empty = std::filesystem::is_empty(folder.path(), ignored);
+    if (!has_failed && !(is_empty && tools_.has_profile)) return std::nullopt;
+    if (is_empty && number == 1) {
+      std::filesystem::remove(folder.path(), ignored);
+    } else {
+      std::ofstream(folder.path() / failed_repeat_mark).close();
+    }
+    if (ending.status == 0 && ending.stop_request != 0) {
+      ending.signal = ending.stop_request;
+      ending.status = 128 + ending.signal;
+    }
+    return ending;
+  }
+
+  void keep(Summary summary, const std::filesystem::path& folder) {
+    times_.push_back(seconds_text(summary.run_seconds.max));
+    if (fastest_ && fastest_->run_seconds.max <= summary.run_seconds.max) return;
+    fastest_ = std::move(summary);
+    fastest_folder_ = folder;
+  }
+
+  void show_fastest() const {
+    tell("the repeats took " + joined(times_, ", ") + ". This report is of the fastest.");
+    show_run(*fastest_, fastest_folder_, options_);
+    show("To compare all the repeats: kp diff OLD " + printable(shell_word(all_.path())) + '\n');
+  }
+
+  const RunOptions& options_;
+  const ToolList& tools_;
+  const RunFolder& all_;
+  LineResolver resolver_;
+  std::vector<std::string> times_;
+  std::optional<Summary> fastest_;
+  std::filesystem::path fastest_folder_;
+};
 
 }  // namespace
 
@@ -220,7 +210,13 @@ int run_command(const RunOptions& options) {
   if (options.stall_seconds) set_stall(*options.stall_seconds, tools);
   if (options.counters) set_for_profile("--counters", setting::gpu_counters, "on", tools);
   if (options.light) set_for_profile("--light", setting::gpu_light, "on", tools);
+  if (!options.tags.empty()) set_tags(options.tags, tools);
   const Launch launch = Launch::of_this_process();
+  if (options.repeats && !launch.is_alone()) {
+    throw std::runtime_error(
+        "--repeat cannot run inside a launcher, since a rank can start MPI only once. Put kp "
+        "first, as in: kp run --repeat 5 -- mpirun -np 4 ./app");
+  }
   const std::string wanted =
       options.folder.empty() ? variable(setting::output_dir.variable) : options.folder;
   std::optional<RunFolder> folder;
@@ -233,15 +229,17 @@ int run_command(const RunOptions& options) {
     return end_like(run_child(options.command));
   }
   if (launch.rank == 0) announce_run(tools, *folder, wanted, launch);
-  set_variables(tools, *folder, options.command);
   if (options.merge) setenv(setting::merge.variable, "1", 1);
+  if (options.repeats) return end_like(Repeater(options, tools, *folder).run(*options.repeats));
 
+  set_variables(tools, *folder, options.command);
   const Ending ending = run_child(options.command);
-  try {
-    if (folder->leave()) conclude(tools, *folder, ending, options);
-  } catch (const std::exception& error) {
-    tell(error.what());  // The exit status is the program's all the same.
-  }
+  tell_any_error([&] {
+    if (!folder->leave()) return;
+    LineResolver resolver;
+    if (const auto summary = conclude(tools, *folder, ending, resolver))
+      show_run(*summary, folder->path(), options);
+  });
   return end_like(ending);
 }
 

@@ -10,6 +10,7 @@
 
 #include "base/rank.hpp"
 #include "base/text/strings.hpp"
+#include "cli/input/repeat_folders.hpp"
 #include "kp/output.hpp"
 
 namespace kp::cli {
@@ -37,7 +38,7 @@ bool may_be_output(const fs::path& name) {
   const std::string stem = name.stem();
   const bool is_numbered_json =
       name.extension() == ".json" && stem.back() >= '0' && stem.back() <= '9';
-  return name == "part-1" || is_numbered_json ||
+  return name == "part-1" || is_repeat_name(name) || is_numbered_json ||
          std::any_of(endings.begin(), endings.end(),
                      [&](const char* ending) { return ends_with(name.native(), ending); });
 }

@@ -140,7 +140,7 @@ std::vector<std::string> preferred_files(const fs::path& path, Prefer prefer) {
 
 /// `kp run` gives each of several runs a folder of its own.
 std::string hint_at_subfolders(const fs::path& folder) {
-  for (const char* name : {"part-1", "kp-run-1"}) {
+  for (const char* name : {"part-1", "repeat-1", "kp-run-1"}) {
     if (fs::is_directory(folder / name))
       return "; name one run's folder, such as " + (folder / name).string();
   }

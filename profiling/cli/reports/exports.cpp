@@ -1,26 +1,20 @@
 // The formats of `kp export`.
 #include <algorithm>
+#include <cmath>
 #include <functional>
 #include <iomanip>
 #include <map>
+#include <protozero/pbf_builder.hpp>
 #include <sstream>
 
 #include "base/text/escape.hpp"
-#include "base/text/strings.hpp"
 #include "base/text/units.hpp"
+#include "cli/reports/csv_text.hpp"
+#include "cli/reports/json_text.hpp"
 #include "cli/reports/reports.hpp"
 
 namespace kp {
 namespace {
-
-/// A spreadsheet runs a cell that starts like a formula, even in quotes, but not after a `'`.
-std::string csv_text(std::string_view label) {
-  std::string text = printable(label);
-  if (trimmed(text).find_first_of("=+-@") == 0) text.insert(0, 1, '\'');
-  std::ostringstream cell;
-  cell << std::quoted(text, '"', '"');
-  return cell.str();
-}
 
 void end_row(std::ostream& csv, const std::vector<MetricRow>& metrics, const MetricValues& values) {
   for (const MetricRow& metric : metrics) {
@@ -79,6 +73,77 @@ std::string folded_frame(std::string_view name) {
   if (before_number != std::string::npos && frame[before_number] == ' ') frame[before_number] = '_';
   return frame;
 }
+
+/// The fields of pprof's profile.proto that kp writes.
+namespace pprof {
+using Field = protozero::pbf_tag_type;
+enum class Profile : Field { sample_type = 1, sample, mapping, location, function, string_table };
+enum class ValueType : Field { type = 1, unit };
+enum class Sample : Field { location_id = 1, value };
+enum class Mapping : Field { id = 1, filename = 5, has_functions = 7 };
+enum class Location : Field { id = 1, mapping_id, line = 4 };
+enum class Line : Field { function_id = 1 };
+enum class Function : Field { id = 1, name };
+
+class Writer {
+ public:
+  Writer(std::string& bytes, std::string_view program) : profile_(bytes) {
+    add_string("");  // The format demands it.
+    const std::int64_t time = add_string("time");
+    const std::int64_t nanoseconds = add_string("nanoseconds");
+    const std::int64_t filename = add_string(program);
+    {
+      protozero::pbf_builder<ValueType> type(profile_, Profile::sample_type);
+      type.add_int64(ValueType::type, time);
+      type.add_int64(ValueType::unit, nanoseconds);
+    }
+    // Without a mapping that has its functions, pprof looks for a binary to symbolize.
+    protozero::pbf_builder<Mapping> mapping(profile_, Profile::mapping);
+    mapping.add_uint64(Mapping::id, mapping_id);
+    mapping.add_int64(Mapping::filename, filename);
+    mapping.add_bool(Mapping::has_functions, true);
+  }
+
+  void add_sample(const Stack& stack, double seconds) {
+    std::vector<std::uint64_t> locations;
+    for (const std::string_view name : stack) locations.push_back(location_of(name));
+    constexpr double most_nanoseconds = 9e18;
+    protozero::pbf_builder<Sample> sample(profile_, Profile::sample);
+    sample.add_packed_uint64(Sample::location_id, locations.rbegin(), locations.rend());
+    sample.add_int64(Sample::value, std::llround(std::min(seconds * 1e9, most_nanoseconds)));
+  }
+
+ private:
+  static constexpr std::uint64_t mapping_id = 1;
+
+  std::int64_t add_string(std::string_view text) {
+    profile_.add_string(Profile::string_table, printable(text));
+    return strings_++;
+  }
+
+  /// Each name has one function and one location, of the same id.
+  std::uint64_t location_of(std::string_view name) {
+    const auto [entry, is_new] = ids_.try_emplace(std::string(name), ids_.size() + 1);
+    const std::uint64_t id = entry->second;
+    if (!is_new) return id;
+    const std::int64_t name_index = add_string(name);
+    {
+      protozero::pbf_builder<Function> function(profile_, Profile::function);
+      function.add_uint64(Function::id, id);
+      function.add_int64(Function::name, name_index);
+    }
+    protozero::pbf_builder<Location> location(profile_, Profile::location);
+    location.add_uint64(Location::id, id);
+    location.add_uint64(Location::mapping_id, mapping_id);
+    protozero::pbf_builder<Line>(location, Location::line).add_uint64(Line::function_id, id);
+    return id;
+  }
+
+  protozero::pbf_builder<Profile> profile_;
+  std::int64_t strings_ = 0;
+  std::map<std::string, std::uint64_t> ids_;
+};
+}  // namespace pprof
 
 }  // namespace
 
@@ -160,6 +225,42 @@ std::string to_speedscope(const Summary& summary) {
          frames + R"(]},"profiles":[{"type":"sampled","name":)" + json_string(name) +
          R"(,"unit":"microseconds","startValue":0,"endValue":)" + std::to_string(total) +
          R"(,"samples":[)" + samples + R"(],"weights":[)" + weights + "]}]}\n";
+}
+
+std::string to_pprof(const Summary& summary) {
+  std::string bytes;
+  pprof::Writer writer(bytes, summary.run.command.empty() ? "kp" : summary.run.command.front());
+  for_each_stack(summary,
+                 [&](const Stack& stack, double seconds) { writer.add_sample(stack, seconds); });
+  return bytes;
+}
+
+std::string to_hatchet(const Summary& summary) {
+  const CallTree tree = summary.flame_tree();
+  const auto children = children_of(tree);
+  std::vector<JsonValue> items(tree.size());
+  std::vector<double> inclusive(tree.size());
+  for (std::size_t index = tree.size(); index-- > 0;) {  // Children come after their parent.
+    const CallNode& node = tree[index];
+    auto child_items = JsonValue::array();
+    double nested = 0;
+    for (const std::size_t child : children[index]) {
+      nested += inclusive[child];
+      child_items.push_back(std::move(items[child]));
+    }
+    // Hatchet sums the exclusive times anew after a filter, so the inclusive ones must agree.
+    inclusive[index] = std::max(nested, summary.per_rank(node.timing.seconds));
+    JsonValue& item = items[index];
+    item["frame"] = {{"name", index == 0 ? '(' + summary.whole() + ')' : printable(node.label)},
+                     {"type", kind_name(node.kind)}};
+    item["metrics"] = {{"time", to_nanoseconds(inclusive[index] - nested)},
+                       {"time (inc)", to_nanoseconds(inclusive[index])},
+                       {"calls", summary.per_rank(node.timing.calls)}};
+    item["children"] = std::move(child_items);
+  }
+  auto roots = JsonValue::array();
+  roots.push_back(std::move(items[0]));
+  return json_text(roots, JsonLayout::one_line);
 }
 
 }  // namespace kp

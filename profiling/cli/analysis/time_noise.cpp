@@ -1,0 +1,158 @@
+#include "cli/analysis/time_noise.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "cli/analysis/repeats.hpp"
+
+namespace kp {
+namespace {
+
+/// The variance of a sum of calls like these.
+double variance_of_total(const Durations& durations) {
+  double calls = 0;
+  double sum = 0;
+  double squares = 0;
+  for (const Durations::Bucket& bucket : durations.buckets()) {
+    const auto weight = static_cast<double>(bucket.calls);
+    const double seconds = Durations::seconds_of(bucket.index);
+    calls += weight;
+    sum += weight * seconds;
+    squares += weight * seconds * seconds;
+  }
+  return std::max(0.0, squares - sum * ratio(sum, calls));
+}
+
+struct Extremes {
+  double least;
+  double most;
+};
+
+Extremes extremes_of(const TimeSamples& samples, double (*value_of)(const TimeSample&)) {
+  Extremes extremes{value_of(samples.front()), value_of(samples.front())};
+  for (const TimeSample& sample : samples)
+    extremes = {std::min(extremes.least, value_of(sample)),
+                std::max(extremes.most, value_of(sample))};
+  return extremes;
+}
+
+double total_of(const TimeSample& sample) { return sample.seconds; }
+double wait_share_of(const TimeSample& sample) { return sample.core_wait_share; }
+/// A profile has only the whole run's waits for a core, so each row is charged its share of them.
+double total_on_core(const TimeSample& sample) {
+  return sample.seconds * (1 - sample.core_wait_share);
+}
+double calls_of(const TimeSample& sample) {
+  return static_cast<double>(sample.row->timing.calls) /
+         static_cast<double>(sample.row->rank_seconds.ranks);
+}
+double fastest_call_of(const TimeSample& sample) { return sample.row->timing.durations.shortest(); }
+double median_call_of(const TimeSample& sample) {
+  return sample.row->timing.durations.percentile(0.5);
+}
+
+bool exceeds(double slow, double fast, LeastGrowth least) {
+  constexpr double rounding = 1e-9;  // Growth by exactly the gate passes.
+  return slow > fast * (1 + least.share + rounding) && slow > fast + least.seconds;
+}
+
+/// A virtual machine's neighbours can slow every call for seconds, and no wait shows that. It is
+/// the likely cause if all of `slow` ran just as the slowest repeat of `fast` did.
+bool looks_like_slow_spell(const TimeSamples& slow, const TimeSamples& fast) {
+  constexpr double one_bucket = 1.05;  // Of the histogram.
+  const Extremes typical = extremes_of(slow, median_call_of);
+  const Extremes known = extremes_of(fast, median_call_of);
+  return typical.most <= known.most * one_bucket && typical.least >= known.most / one_bucket;
+}
+
+/// The scheduler interrupts every call that is longer than its time slice.
+bool are_all_calls_interrupted(const TimeSamples& samples) {
+  constexpr double short_time_slice = 2e-3;
+  return extremes_of(samples, fastest_call_of).least > short_time_slice;
+}
+
+}  // namespace
+
+bool is_one_stall(const JobRow& before, const JobRow& after) {
+  constexpr double least_change_of_median = 0.05;
+  constexpr double least_change_of_long_calls = 0.1;
+  constexpr double least_standard_errors = 3;
+  const auto per_rank = [](const JobRow& row, auto sum) {
+    return static_cast<double>(sum) / static_cast<double>(row.rank_seconds.ranks);
+  };
+  const Durations& old_calls = before.timing.durations;
+  const Durations& new_calls = after.timing.durations;
+  const double calls = per_rank(after, after.timing.calls);
+  if (per_rank(before, before.timing.calls) != calls || old_calls.empty() || new_calls.empty())
+    return false;
+  const double difference = after.rank_seconds.mean() - before.rank_seconds.mean();
+  const auto growth_at = [&](double fraction) {
+    const double old_call = old_calls.percentile(fraction);
+    const double new_call = new_calls.percentile(fraction);
+    return (difference > 0 ? ratio(new_call, old_call) : ratio(old_call, new_call)) - 1;
+  };
+  // Where one label has calls of many sizes, the few large ones can be nearly all of its time.
+  const double second_longest = 1 - 1.5 / calls;
+  if (growth_at(0.5) > least_change_of_median ||
+      growth_at(second_longest) > least_change_of_long_calls)
+    return false;
+  const double error = std::hypot(per_rank(before, std::sqrt(variance_of_total(old_calls))),
+                                  per_rank(after, std::sqrt(variance_of_total(new_calls))));
+  return std::abs(difference) < least_standard_errors * error;
+}
+
+bool has_longer_total(const TimeSamples& slow, const TimeSamples& fast, LeastGrowth least) {
+  // A thread that takes turns with others also finds its caches cold.
+  constexpr double slowdown_per_wait_share = 0.25;
+  const double least_on_core =
+      extremes_of(slow, total_on_core).least /
+      (1 + slowdown_per_wait_share * extremes_of(slow, wait_share_of).least);
+  const Extremes usual = extremes_of(fast, total_on_core);
+  return exceeds(extremes_of(slow, total_of).least, extremes_of(fast, total_of).least, least) &&
+         exceeds(least_on_core - (usual.most - usual.least), usual.most, least);
+}
+
+std::optional<std::pair<double, double>> fastest_calls(const TimeSamples& before,
+                                                       const TimeSamples& after) {
+  constexpr double least_calls = 20;
+  constexpr double least_share_of_mean_call = 0.1;  // Or it may be a call with nothing to do.
+  for (const TimeSamples* side : {&before, &after}) {
+    for (const TimeSample& sample : *side) {
+      if (sample.row == nullptr || sample.row->timing.durations.empty() ||
+          calls_of(sample) != calls_of(before.front()) || calls_of(sample) < least_calls)
+        return std::nullopt;
+    }
+    if (extremes_of(*side, fastest_call_of).least * calls_of(before.front()) <
+        least_share_of_mean_call * extremes_of(*side, total_on_core).least)
+      return std::nullopt;
+  }
+  return std::pair{extremes_of(before, fastest_call_of).least,
+                   extremes_of(after, fastest_call_of).least};
+}
+
+bool has_longer_calls(const TimeSamples& slow, const TimeSamples& fast, LeastGrowth least) {
+  const auto fastest = fastest_calls(slow, fast);
+  if (!fastest) return false;
+  auto [slow_call, fast_call] = *fastest;
+  if (are_all_calls_interrupted(slow)) slow_call *= 1 - extremes_of(slow, wait_share_of).least;
+  const double calls = calls_of(slow.front());
+  // Work may only have moved between calls, which totals with little scatter would show.
+  const bool totals_allow_it =
+      exceeds(extremes_of(slow, total_of).most, extremes_of(fast, total_on_core).least, least);
+  return exceeds(slow_call * calls, fast_call * calls, least) && totals_allow_it &&
+         !looks_like_slow_spell(slow, fast);
+}
+
+bool may_hide_growth(const TimeSamples& before, const TimeSamples& after, LeastGrowth least) {
+  const bool was_busy = std::max(extremes_of(before, wait_share_of).least,
+                                 extremes_of(after, wait_share_of).least) >= busy_machine_share;
+  const bool totals_may_have_grown =
+      was_busy ||
+      exceeds(extremes_of(after, total_of).least, extremes_of(before, total_of).least, least);
+  const auto fastest = fastest_calls(before, after);
+  if (!was_busy || !fastest || are_all_calls_interrupted(before)) return totals_may_have_grown;
+  const double calls = calls_of(before.front());
+  return exceeds(fastest->second * calls, fastest->first * calls, least);
+}
+
+}  // namespace kp
