@@ -1,7 +1,7 @@
 add_library(kp_fuzz_targets STATIC format_targets.cpp output_checks.cpp patterns_target.cpp
   ${PROJECT_SOURCE_DIR}/profiling/kernel-filter/patterns.cpp)
 target_link_libraries(kp_fuzz_targets
-  PUBLIC kp_test_support kp_reports kp_tuning_cache nlohmann_json::nlohmann_json)
+  PUBLIC kp_test_support kp_reports kp_tuning_cache nlohmann_json::nlohmann_json PRIVATE protozero::protozero)
 
 # Without the option it cannot be linked, and is here only for the linter.
 add_executable(kp_fuzzer EXCLUDE_FROM_ALL libfuzzer.cpp)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <protozero/pbf_reader.hpp>
 #include <stdexcept>
 
 #include "base/text/escape.hpp"
@@ -84,6 +85,56 @@ void check_html(std::string_view page, std::string_view names) {
   check_finite(data, names);
 }
 
+void check_pprof(const std::string& bytes) {
+  constexpr protozero::pbf_tag_type string_table = 6;
+  for (protozero::pbf_reader profile(bytes); profile.next(string_table);)
+    check_printable(profile.get_string());
+}
+
+/// Each line of a table has as many cells as the one before.
+void check_markdown(std::string_view text, std::string_view names) {
+  check_text(text, names);
+  const auto cells_in = [](std::string_view line) {
+    std::size_t cells = 0;
+    for (std::size_t at = 1; at < line.size(); ++at)
+      cells += line[at] == '|' && line[at - 1] != '\\' ? 1U : 0U;
+    return cells;
+  };
+  std::string_view last;
+  for (const std::string_view line : split(text, '\n')) {
+    const bool continues_table =
+        starts_with(last, "|") && line.data() == last.data() + last.size() + 1;
+    require(!continues_table || cells_in(line) == cells_in(last), "a row has every cell", line);
+    last = line;
+  }
+}
+
+void check_diffs(const Repeats& before, const Repeats& after, const TextStyle& style,
+                 std::string_view names) {
+  const Comparison comparison = compare(before, after, {});
+  const bool all = names.size() % 2 == 0;
+  check_text(to_diff_text(comparison, all, style), names);
+  check_markdown(to_diff_markdown(comparison, all, style.full_names), names);
+  const std::string json = to_diff_json(comparison);
+  check_json(json);
+  check_text(json, names);
+}
+
+/// Against itself, as if on twice the resources.
+void check_scaling(const Repeats& run, const TextStyle& style, std::string_view names) {
+  std::vector<ScalingRun> runs{{"one", run}, {"two", run}};
+  runs[0].parameters["nodes"] = "1";
+  runs[1].parameters["nodes"] = "2";
+  const Scaling scaling = scaling_of(std::move(runs), {names.size() % 2 == 0, "nodes"});
+  check_text(to_scale_text(scaling, names.size() % 3 == 0, style), names);
+  check_json(to_scale_json(scaling));
+  check_csv(to_scale_csv(scaling), names);
+  const std::string page = to_scale_html(scaling);
+  check_text(page, names);
+  require(std::count(page.begin(), page.end(), '<') == std::count(page.begin(), page.end(), '>'),
+          "no label adds markup", page);
+}
+
 }  // namespace
 
 void require(bool holds, std::string_view what, std::string_view evidence) {
@@ -130,13 +181,23 @@ void check_reports(const Summary& summary, const Summary& baseline, std::string_
   check_csv(to_csv(summary), names);
   check_folded(to_folded(summary));
   check_json(to_speedscope(summary));
+  check_json(to_hatchet(summary));
+  check_pprof(to_pprof(summary));
 
-  check_text(to_diff_text(compare(baseline, summary, {}), names.size() % 2 == 0, style), names);
+  const Repeats once(summary);
+  const Repeats twice({summary, summary}, {});
+  if (names.size() % 7 < 4) {
+    check_diffs(Repeats(baseline), once, style, names);
+  } else {
+    check_diffs({{baseline, baseline}, {}}, twice, style, names);
+  }
   if (summary.why_not_whole()) return;
+  if (summary.detailed) check_scaling(once, style, names);
   const Gates strictest =
       summary.detailed ? Gates{0.0, summary.is_cut() ? std::nullopt : std::optional(0.0), 0.0, {}}
                        : Gates{0.0, {}, {}, {}};
-  require(compare(summary, summary, strictest).failures().empty(), "a run equals itself");
+  for (const Repeats* run : {&once, &twice})
+    require(compare(*run, *run, strictest).failures().empty(), "a run equals itself");
 }
 
 }  // namespace kp::fuzz

@@ -16,8 +16,8 @@ void check_printable(std::string_view text);
 /// All that the timer, kp_reader and kp_json_writer write.
 void check_timer_outputs(const KernelTable& table);
 
-/// All that kp report, kp export and kp diff write. `names` holds all text of their input, since a
-/// label may well be `nan`.
+/// All that kp report, kp export, kp diff and kp scale write. `names` holds all text of their
+/// input, since a label may well be `nan`.
 void check_reports(const Summary& summary, const Summary& baseline, std::string_view names);
 
 /// For `check_reports`.

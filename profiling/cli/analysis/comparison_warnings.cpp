@@ -123,8 +123,8 @@ std::vector<std::string> comparison_notes(const Comparison& comparison, const Re
   std::vector<std::string> notes;
   const std::size_t fewest = std::min(comparison.old_repeats, comparison.new_repeats);
   if (comparison.old_repeats + comparison.new_repeats > 2) {
-    notes.push_back(formatted("Each time is the fastest of {} old or {} new.",
-                              counted(comparison.old_repeats, "repeat"), comparison.new_repeats));
+    notes.push_back(formatted("Each time is the lowest of its repeats: {} old and {} new.",
+                              comparison.old_repeats, comparison.new_repeats));
   }
   if (fewest == 1) {
     notes.emplace_back(

@@ -144,15 +144,17 @@ bool has_longer_calls(const TimeSamples& slow, const TimeSamples& fast, LeastGro
 }
 
 bool may_hide_growth(const TimeSamples& before, const TimeSamples& after, LeastGrowth least) {
+  const auto has_grown = [&](double (*value_of)(const TimeSample&)) {
+    return exceeds(extremes_of(after, value_of).least, extremes_of(before, value_of).least, least);
+  };
   const bool was_busy = std::max(extremes_of(before, wait_share_of).least,
                                  extremes_of(after, wait_share_of).least) >= busy_machine_share;
-  const bool totals_may_have_grown =
-      was_busy ||
-      exceeds(extremes_of(after, total_of).least, extremes_of(before, total_of).least, least);
+  if (!was_busy) return has_grown(total_of);
   const auto fastest = fastest_calls(before, after);
-  if (!was_busy || !fastest || are_all_calls_interrupted(before)) return totals_may_have_grown;
+  if (!fastest || are_all_calls_interrupted(before)) return true;
   const double calls = calls_of(before.front());
-  return exceeds(fastest->second * calls, fastest->first * calls, least);
+  return exceeds(fastest->second * calls, fastest->first * calls, least) ||
+         has_grown(total_on_core);
 }
 
 }  // namespace kp

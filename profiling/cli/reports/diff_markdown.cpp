@@ -29,13 +29,21 @@ std::string markdown_cell(std::string_view text) {
   return cell;
 }
 
-/// Our own words stay prose. A text that may hold any markup, from a label in it, becomes code.
+bool may_start_markup(std::string_view text, std::size_t at) {
+  const auto is_alphanumeric = [&](std::size_t place) {
+    return place < text.size() && text[place] != '_' && is_word_byte(text[place]);
+  };
+  if (text[at] == '_') return at == 0 || !is_alphanumeric(at - 1) || !is_alphanumeric(at + 1);
+  if (text[at] == ':') return text.substr(at, 2) != ": ";  // As in an address, or an emoji.
+  return !is_alphanumeric(at) && !contains(" .,;'\"()%/+-=", text.substr(at, 1));
+}
+
+/// Our own words stay prose. A text that may hold markup, from a label in it, becomes code.
 std::string markdown_prose(std::string_view text) {
-  const bool is_harmless = std::all_of(text.begin(), text.end(), [](char byte) {
-    return (is_word_byte(byte) && byte != '_') || contains(" .,:;'\"()%/+-=", {&byte, 1});
-  });
-  return is_harmless && !contains(text, "://") && !contains(text, "www.") ? std::string(text)
-                                                                          : markdown_code(text);
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (may_start_markup(text, at) || text.substr(at, 4) == "www.") return markdown_code(text);
+  }
+  return std::string(text);
 }
 
 std::string markdown_table(const DiffTable& table, const KernelNames* names) {
@@ -56,9 +64,11 @@ std::string markdown_table(const DiffTable& table, const KernelNames* names) {
   if (!table.rows.empty()) {
     text = line(markdown_prose(table.head.name), table.head) +
            line("---", {"", std::vector<std::string>(table.head.cells.size(), "--:")});
-    for (const TableRow& row : table.rows)
+    for (const TableRow& row : table.rows) {
+      const std::string& name = names != nullptr ? names->of(row.name) : row.name;
       text +=
-          line(row.indent + markdown_code(names != nullptr ? names->of(row.name) : row.name), row);
+          line(row.indent + (table.lists_labels ? markdown_code(name) : markdown_prose(name)), row);
+    }
     text += '\n';
   }
   return table.footer.empty() ? text : text + table.footer + "\n\n";

@@ -55,7 +55,9 @@ DiffTable topic_table(const Comparison& comparison, Topic topic, const char* tit
     if (change.topic == topic && (with_noise || change.verdict != Verdict::same))
       rows.push_back(change_row(change));
   }
-  return change_table(title, std::move(rows));
+  DiffTable table = change_table(title, std::move(rows));
+  table.lists_labels = topic == Topic::balance;
+  return table;
 }
 
 std::vector<TableRow> span_rows(const Comparison& comparison, Verdict verdict) {

@@ -11,7 +11,8 @@ namespace kp {
 struct DiffTable {
   TableRow head;
   std::vector<TableRow> rows;
-  std::string footer{};  ///< What the rows leave out. A table with no rows may have only this.
+  std::string footer{};      ///< What the rows leave out. A table with no rows may have only this.
+  bool lists_labels = true;  ///< Else the rows have names of ours.
 };
 
 /// Unless `all`, only the largest changes of each sort, and no span that is within noise.

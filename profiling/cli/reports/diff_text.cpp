@@ -8,11 +8,15 @@ std::string to_diff_text(const Comparison& comparison, bool all, const TextStyle
   for (const std::string& warning : comparison.warnings) {
     page.paragraph("Warning: ", warning, Ink::yellow);
   }
-  for (const auto& [head, rows, footer] : diff_tables(comparison, all)) {
-    page.table(head, rows);
-    if (footer.empty()) continue;
-    if (rows.empty()) page.gap();
-    page.paragraph(rows.empty() ? "" : "  ", footer, rows.empty() ? Ink::plain : Ink::faint);
+  for (const DiffTable& table : diff_tables(comparison, all)) {
+    page.table(table.head, table.rows);
+    if (table.footer.empty()) continue;
+    if (table.rows.empty()) {
+      page.gap();
+      page.paragraph("", table.footer);
+    } else {
+      page.paragraph("  ", table.footer, Ink::faint);
+    }
   }
   page.gap();
   for (const std::string& note : comparison.notes) page.paragraph("Note: ", note);

@@ -42,7 +42,7 @@ li span { color: canvastext; }
 .table { overflow-x: auto; margin: 1.5rem 0; }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums; }
 th, td { padding: .2rem .7rem; border-bottom: 1px solid var(--line); text-align: right; white-space: nowrap; }
-tr > :first-child { text-align: left; white-space: normal; min-width: 14rem; padding-left: 0; }
+tr :first-child { text-align: left; white-space: normal; min-width: 14rem; padding-left: 0; }
 .limit { background: #d9303022; }
 </style>
 )";

@@ -39,6 +39,9 @@ using Counts = std::map<std::string, int>;
 
 void count(const fs::path& trial, const fs::path& repeat, Counts& counts) {
   const Json same = gated_diff(trial / "old" / repeat, trial / "same" / repeat);
+  for (const std::string note : same["notes"])
+    counts["identical sides, of which one was busy"] +=
+        starts_with(note, "The machine was busy") ? 1 : 0;
   counts["false alarms"] += same["passed"] == true ? 0 : 1;
   const Json slower = gated_diff(trial / "same" / repeat, trial / "slower" / repeat);
   for (const Json& span : slower["spans"]) {

@@ -30,6 +30,42 @@ TEST(Export, SpeedscopeDrawsTheTree) {
   EXPECT_EQ((microseconds[Lines{"solve", "axpy"}]), 4e6);
 }
 
+TEST(Export, PprofHasTheStacksOfFolded) {
+  if (*KP_PROTOC == '\0') GTEST_SKIP() << "needs protoc";
+  const Sandbox folder;
+  save_two_ranks(folder);
+  EXPECT_EQ(run_kp(folder, {"export", "-f", "pprof", "-o", "out.pb", "run"}).status, 0);
+  const Outcome decoded =
+      folder.run({"sh", "-c", R"("$0" --proto_path="$1" --decode=Profile pprof.proto <out.pb)",
+                  KP_PROTOC, source_path("tests/profiling/cli/commands")});
+  EXPECT_EQ(decoded.err, "");
+  Lines strings;
+  for (const std::string& line : lines_with(decoded.out, "string_table: "))
+    strings.push_back(replaced(line, R"(^string_table: "|"$)", ""));
+  ASSERT_THAT(strings,
+              ElementsAre("", "time", "nanoseconds", "/bin/app", "x (Cuda) <- x_mirror (Host)",
+                          "solve", "axpy", "dot", "wait", "(outside kernels and regions)"));
+  // Function 3 is axpy, and a stack starts at its innermost frame.
+  EXPECT_THAT(replaced(decoded.out, R"(\s+)", " "),
+              AllOf(HasSubstr("sample_type { type: 1 unit: 2 }"),
+                    HasSubstr("function { id: 2 name: 5 } function { id: 3 name: 6 }"),
+                    HasSubstr("location { id: 3 mapping_id: 1 line { function_id: 3 } }"),
+                    HasSubstr("sample { location_id: 3 location_id: 2 value: 4000000000 }"),
+                    HasSubstr("sample { location_id: 2 value: 3250000000 }")));
+}
+
+TEST(Export, HatchetHasTheAverageRanksTree) {
+  const Sandbox folder;
+  save_two_ranks(folder);
+  const json root = json::parse(run_kp(folder, {"export", "-f", "hatchet", "run"}).out).at(0);
+  EXPECT_EQ(root["metrics"], json({{"time", 2.5}, {"time (inc)", 11}, {"calls", 1}}));
+  const json& solve = root["children"].at(1);
+  EXPECT_EQ(solve["frame"], json({{"name", "solve"}, {"type", "region"}}));
+  EXPECT_EQ(solve["metrics"], json({{"time", 3.25}, {"time (inc)", 8}, {"calls", 1}}));
+  EXPECT_EQ(solve["children"].at(0)["metrics"],
+            json({{"time", 4}, {"time (inc)", 4}, {"calls", 4}}));
+}
+
 TEST(Export, CsvHasEveryRow) {
   const Sandbox folder;
   save_two_ranks(folder);
