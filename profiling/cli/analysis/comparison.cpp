@@ -110,7 +110,7 @@ Change judged_by_repeats(Change change, const TimeSamples& before, const TimeSam
   } else if (has_longer_total(before, after, of_total)) {
     change.verdict = Verdict::less;
   } else if (const bool is_slower = has_longer_calls(after, before, of_call);
-             is_slower || has_longer_calls(before, after, of_call)) {
+             is_slower || has_shorter_calls(after, before, of_call)) {
     change.verdict = is_slower ? Verdict::more : Verdict::less;
     change.is_by_fastest_call = true;
   }

@@ -25,7 +25,7 @@ void add_balance_quantities(RunQuantities& list, const Summary& after) {
       const std::optional<Spread> seconds = spread_in(run);
       // The balance of a slight part is mostly noise.
       if (!seconds || seconds->max <= least_gated_share * run.run_seconds.max) return std::nullopt;
-      return ratio(seconds->max, seconds->mean());
+      return std::round(percent(seconds->max, seconds->mean())) / 100;
     };
     constexpr double least_change = 0.1;
     list.push_back({id, name, Topic::balance, Unit::other, imbalance, std::nullopt,

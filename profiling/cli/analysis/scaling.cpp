@@ -78,14 +78,17 @@ double resources_of(const ScalingRun& run, const Keys& keys) {
 
 /// A tag may grow with the resources, as a weak study's size does. It starts a series of its own
 /// only if it tells apart two runs with the same resources.
-Keys series_keys(const Runs& runs) {
+Keys series_keys(const Runs& runs, const Keys& resource_keys) {
   std::map<double, Runs> by_resources;
   for (const ScalingRun& run : runs) by_resources[run.resources].push_back(run);
   std::set<std::string> keys;
   for (const auto& [resources, alike] : by_resources) {
     if (by_resources.size() == 1) break;  // Then the tags are all there is to compare.
     for (const std::string& key : varying_keys(alike)) {
-      if (is_tag(key)) keys.insert(key);
+      // Ranks grow with any resource but the threads.
+      const bool is_resource = std::count(resource_keys.begin(), resource_keys.end(), key) > 0 ||
+                               (key == "ranks" && resource_keys != Keys{"threads"});
+      if (!is_resource) keys.insert(key);
     }
   }
   return {keys.begin(), keys.end()};
@@ -175,13 +178,9 @@ std::optional<std::size_t> worst_row(const ScalingSeries& series, ScalingPart pa
   return worst;
 }
 
-std::string loss_text(const ScalingRow& row, std::size_t run, const KernelNames& names) {
-  const ScalingCell& cell = row.cells[run];
-  return formatted(
-      "{}\"{}\", with {}{}", row.part == ScalingPart::kernel ? "the kernel " : "",
-      row.part == ScalingPart::kernel ? names.of(row.name) : row.name,
-      seconds_text(*cell.lost_seconds),
-      cell.efficiency ? " at " + rounded_text(100 * *cell.efficiency) + "% efficiency" : "");
+std::string loss_text(const ScalingCell& cell) {
+  return seconds_text(*cell.lost_seconds) +
+         (cell.efficiency ? ", at " + rounded_text(100 * *cell.efficiency) + "% efficiency" : "");
 }
 
 /// The rows of a budget do not overlap, so the blame goes to one of them first, and from there to a
@@ -210,18 +209,25 @@ void find_limit(ScalingSeries& series, const KernelNames& names) {
       "perfect scaling.",
       rounded_text(100 * least_good_efficiency), series.runs[run].label,
       rounded_text(100 * *poor->efficiency), seconds_text(*poor->lost_seconds));
-  if (!in_budget) return;
-  const ScalingRow& row = series.rows[*in_budget];
-  series.verdict += " On the average rank, the largest loss is " + loss_text(row, run, names) + '.';
   const auto kernel = worst_row(series, ScalingPart::kernel, run);
-  const double imbalance = series.runs[run].imbalance_seconds;
-  if (row.id == "kernels" && kernel) {
-    series.limit->row = *kernel;
-    series.verdict += " There it is " + loss_text(series.rows[*kernel], run, names) + '.';
-  } else if (row.id == "mpi" && imbalance > *row.cells[run].lost_seconds / 2) {
-    series.verdict += " The ranks are out of balance: outside MPI, the slowest takes " +
-                      seconds_text(imbalance) + " longer than the mean.";
+  if (in_budget) {
+    const ScalingRow& row = series.rows[*in_budget];
+    series.verdict += formatted(" On the average rank, \"{}\" loses the most: {}.", row.name,
+                                loss_text(row.cells[run]));
+    const double imbalance = series.runs[run].imbalance_seconds;
+    if (row.id == "mpi" && imbalance > *row.cells[run].lost_seconds / 2) {
+      series.verdict += " The ranks are out of balance: outside MPI, the slowest takes " +
+                        seconds_text(imbalance) + " longer than the mean.";
+    }
+    if (row.id != "kernels") return;
+    series.limit->row = kernel.value_or(*in_budget);
+  } else if (on_gpu) {
+    series.verdict += " Without the GPU's budget in every run, kp cannot say where all that went.";
   }
+  if (!kernel) return;
+  const ScalingRow& row = series.rows[*kernel];
+  series.verdict += formatted(" Of the kernels, \"{}\" loses the most: {}.", names.of(row.name),
+                              loss_text(row.cells[run]));
 }
 
 void add_warnings(const ScalingSeries& series, const Keys& resources, Scaling& scaling) {
@@ -267,7 +273,7 @@ Scaling scaling_of(std::vector<ScalingRun> runs, const ScalingQuestion& question
   for (ScalingRun& run : runs) run.resources = study::resources_of(run, resources);
   Scaling scaling{question.is_weak, joined(resources, " x "), {}, {}, study::names_of(runs)};
 
-  const study::Keys series_keys = study::series_keys(runs);
+  const study::Keys series_keys = study::series_keys(runs, resources);
   for (ScalingRun& run : runs) {
     const std::string name = study::pairs_text(run, series_keys);
     auto series = std::find_if(scaling.series.begin(), scaling.series.end(),

@@ -66,13 +66,13 @@ struct ScalingRow {
 /// Where the run's efficiency first falls below `least_good_efficiency`, and why.
 struct ScalingLimit {
   std::size_t run;
-  std::size_t row;  ///< The kernel or row of a budget that loses the most time there.
+  std::size_t row;  ///< The kernel or row of a budget that loses the most; 0 if unknown.
 };
 constexpr double least_good_efficiency = 0.8;
 
 /// Runs that are compared with each other.
 struct ScalingSeries {
-  std::string name;              ///< The tags that set it apart, or empty.
+  std::string name;              ///< The parameters that set it apart, or empty.
   std::vector<ScalingRun> runs;  ///< The fewest resources first.
   std::vector<ScalingRow> rows;  ///< The run, the budgets, and the kernels by their longest time.
   std::optional<ScalingLimit> limit{};

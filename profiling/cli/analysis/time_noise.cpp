@@ -143,14 +143,20 @@ bool has_longer_calls(const TimeSamples& slow, const TimeSamples& fast, LeastGro
          !looks_like_slow_spell(slow, fast);
 }
 
+bool has_shorter_calls(const TimeSamples& after, const TimeSamples& before, LeastGrowth least) {
+  return has_longer_calls(before, after, least) &&
+         extremes_of(after, median_call_of).most < extremes_of(before, median_call_of).most;
+}
+
 bool may_hide_growth(const TimeSamples& before, const TimeSamples& after, LeastGrowth least) {
   const auto has_grown = [&](double (*value_of)(const TimeSample&)) {
     return exceeds(extremes_of(after, value_of).least, extremes_of(before, value_of).least, least);
   };
   const bool was_busy = std::max(extremes_of(before, wait_share_of).least,
                                  extremes_of(after, wait_share_of).least) >= busy_machine_share;
-  if (!was_busy) return has_grown(total_of);
   const auto fastest = fastest_calls(before, after);
+  if (has_longer_calls(before, after, least)) return true;  // See `has_shorter_calls`.
+  if (!was_busy) return has_grown(total_of);
   if (!fastest || are_all_calls_interrupted(before)) return true;
   const double calls = calls_of(before.front());
   return exceeds(fastest->second * calls, fastest->first * calls, least) ||

@@ -38,7 +38,11 @@ std::optional<std::pair<double, double>> fastest_calls(const TimeSamples& before
 /// Whether the fastest call of `slow` is longer, by more than the machine explains.
 bool has_longer_calls(const TimeSamples& slow, const TimeSamples& fast, LeastGrowth least);
 
-/// Whether the machine may have hidden such growth from the two tests above.
+/// The reverse, but stricter. A slow spell throughout `before` would pass for a gain, and hide a
+/// loss.
+bool has_shorter_calls(const TimeSamples& after, const TimeSamples& before, LeastGrowth least);
+
+/// Whether the machine may have hidden such growth from these tests.
 bool may_hide_growth(const TimeSamples& before, const TimeSamples& after, LeastGrowth least);
 
 }  // namespace kp

@@ -68,6 +68,13 @@ TEST(DiffRepeats, ASlowSpellThatTheOldSideKnewIsUndecided) {
   EXPECT_THAT(run.out, HasSubstr(R"(rule out a slowdown of "Run time", "force".)"));
 }
 
+TEST(DiffRepeats, ASlowSpellThroughoutTheOldSideIsNoGain) {
+  const Outcome run = gate_on(std::vector(2, stalled_run(1.6e-3, 0)),
+                              {stalled_run(1.2e-3, 0), stalled_run(1.9e-3, 0)});
+  EXPECT_THAT(run.out,
+              AllOf(Not(HasSubstr("Faster")), HasSubstr(R"(rule out a slowdown of "force".)")));
+}
+
 TEST(DiffRepeats, WorkThatMovesBetweenCallsIsNoChange) {
   MadeRun uneven(0.1);
   uneven.add("force", 0.5e-3, 50);
@@ -108,7 +115,7 @@ TEST(DiffRepeats, ARepeatThatStoppedEarlyIsNotTheFastest) {
 
 TEST(DiffRepeats, RunsThatDifferAreNoRepeats) {
   MadeRun threaded(1);
-  threaded.hardware.threads = 4;
+  threaded.hardware = {4, 4, {}};
   EXPECT_THAT(gate_on({MadeRun(1)}, {MadeRun(1), threaded}).err,
               HasSubstr("differ in their threads"));
   EXPECT_THAT(gate_on({stalled_run(3e-3, 0)}, {stalled_run(3e-3, 0), run_with_spike(0.03)}).out,

@@ -44,7 +44,7 @@ TEST(Scale, StrongScalingNamesWhatStopsFirst) {
           HasSubstr("kernel force 1.00x 100% 2.00x 100% 4.00x 100% kernel sort 1.00x 100% 1.00x "
                     "50% 1.00x 25%"),
           HasSubstr("first falls below 80% at threads=4, to 71%: that run takes 1.88 s longer"),
-          HasSubstr("the kernel \"sort\", with 1.50 s at 25% efficiency.")));
+          HasSubstr("Of the kernels, \"sort\" loses the most: 1.50 s, at 25% efficiency.")));
   EXPECT_THAT(run_kp(folder, words_of("scale t1 t2")).out, HasSubstr("stays at 80% or more"));
 }
 
@@ -79,6 +79,24 @@ TEST(Scale, BlamesMpiAndTheBalanceOfRanks) {
   EXPECT_EQ(limit["efficiency"], json::parse("[null, null]"));
   EXPECT_THAT(series["verdict"].get<std::string>(),
               HasSubstr("the slowest takes 2.00 s longer than the mean"));
+}
+
+TEST(Scale, OnAGpuTheFencesAreNotToBlameForAKernel) {
+  const Sandbox folder;
+  for (const int gpus : {1, 2}) {
+    MadeRun made(10);
+    made.timing = TimingMethod::device;
+    made.run.metadata["tag:gpus"] = std::to_string(gpus);
+    MetricValues& metrics = made.tree[made.add("force", 0.5)].metrics;
+    metrics.add(metric::launch_seconds, 0.5);
+    metrics.add(metric::gpu_seconds, 9.0);
+    made.add("wait", 9, 1, 0, Kind::fence);
+    made.devices = {9, {{0, {1, 9, {}}}}, 9};
+    made.save(folder, std::to_string(gpus));
+  }
+  EXPECT_THAT(flowing_text(run_kp(folder, words_of("scale --by gpus 1 2"))),
+              AllOf(HasSubstr(R"("GPU in kernels" loses the most: 4.50 s)"),
+                    HasSubstr(R"("force" loses the most: 4.50 s)")));
 }
 
 TEST(Scale, TagsMakeSeriesResourcesOrPlainSpeedUps) {
