@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "cli/analysis/repeats.hpp"
 
@@ -56,13 +57,36 @@ bool exceeds(double slow, double fast, LeastGrowth least) {
   return slow > fast * (1 + least.share + rounding) && slow > fast + least.seconds;
 }
 
-/// A virtual machine's neighbours can slow every call for seconds, and no wait shows that. It is
-/// the likely cause if all of `slow` ran just as the slowest repeat of `fast` did.
+/// The calls of all repeats, as a share of them for each bucket of the histogram.
+std::map<int, double> share_by_bucket(const TimeSamples& samples) {
+  std::map<int, double> shares;
+  for (const TimeSample& sample : samples) {
+    const Timing& timing = sample.row->timing;
+    const double all_calls =
+        static_cast<double>(timing.calls) * static_cast<double>(samples.size());
+    for (const Durations::Bucket bucket : timing.durations.buckets())
+      shares[int{bucket.index}] += static_cast<double>(bucket.calls) / all_calls;
+  }
+  return shares;
+}
+
+/// A virtual machine's neighbours can slow every call for seconds, and no wait shows that. Then the
+/// calls of `slow` take times that were common in `fast` too, whereas slower code takes new ones.
 bool looks_like_slow_spell(const TimeSamples& slow, const TimeSamples& fast) {
-  constexpr double one_bucket = 1.05;  // Of the histogram.
-  const Extremes typical = extremes_of(slow, median_call_of);
-  const Extremes known = extremes_of(fast, median_call_of);
-  return typical.most <= known.most * one_bucket && typical.least >= known.most / one_bucket;
+  constexpr double least_stall_factor = 2.5;  // Longer calls were interrupted, and tell nothing.
+  constexpr double least_explained_share = 0.8;
+  const int last =
+      Durations::bucket_of(least_stall_factor * extremes_of(slow, fastest_call_of).least);
+  std::map<int, double> known = share_by_bucket(fast);
+  double all = 0;
+  double explained = 0;
+  for (const auto& [bucket, share] : share_by_bucket(slow)) {
+    if (bucket > last) break;
+    all += share;
+    // The spell may have covered only a part of `fast`, and the clock rate drifts by a bucket.
+    explained += std::min(share, known[bucket - 1] + 2 * known[bucket] + known[bucket + 1]);
+  }
+  return explained >= least_explained_share * all;
 }
 
 /// The scheduler interrupts every call that is longer than its time slice.
@@ -103,7 +127,7 @@ bool is_one_stall(const JobRow& before, const JobRow& after) {
 
 bool has_longer_total(const TimeSamples& slow, const TimeSamples& fast, LeastGrowth least) {
   // A thread that takes turns with others also finds its caches cold.
-  constexpr double slowdown_per_wait_share = 0.25;
+  constexpr double slowdown_per_wait_share = 0.5;
   const double least_on_core =
       extremes_of(slow, total_on_core).least /
       (1 + slowdown_per_wait_share * extremes_of(slow, wait_share_of).least);
@@ -155,12 +179,13 @@ bool may_hide_growth(const TimeSamples& before, const TimeSamples& after, LeastG
   const bool was_busy = std::max(extremes_of(before, wait_share_of).least,
                                  extremes_of(after, wait_share_of).least) >= busy_machine_share;
   const auto fastest = fastest_calls(before, after);
-  if (has_longer_calls(before, after, least)) return true;  // See `has_shorter_calls`.
-  if (!was_busy) return has_grown(total_of);
-  if (!fastest || are_all_calls_interrupted(before)) return true;
+  if (!fastest) return was_busy || has_grown(total_of);
+  // A fastest call that moved either way, and was not believed, shows a slow spell on one side.
   const double calls = calls_of(before.front());
-  return exceeds(fastest->second * calls, fastest->first * calls, least) ||
-         has_grown(total_on_core);
+  const auto [shorter, longer] = std::minmax(fastest->first, fastest->second);
+  if (exceeds(longer * calls, shorter * calls, least)) return true;
+  if (!was_busy) return has_grown(total_of);
+  return are_all_calls_interrupted(before) || has_grown(total_on_core);
 }
 
 }  // namespace kp
