@@ -3,13 +3,15 @@
 #include <string>
 #include <string_view>
 
+#include "kp/api.hpp"
+
 namespace kp {
 
 /// Inside a `catch`: what the exception says.
 std::string current_cause();
 
 /// Inside a `catch`: warns of the exception, as `<context>: <cause>`.
-void report_failure(std::string_view context) noexcept;
+KP_API void report_failure(std::string_view context) noexcept;
 
 /// Runs `work`. An exception costs a message, and never reaches the application.
 template <class Work>

@@ -221,9 +221,7 @@ void DeviceDispatcher::finished(std::vector<DeviceRecord>& records) noexcept {
     records_so_far_ += records.size();
     for (DeviceRecord& record : records) {
       const SpanKey key = ledger_->add_record(record);
-      const bool is_of_kernel =
-          key.traits.kind == Kind::external ? record.is_kernel : is_kernel(key.traits.kind);
-      counters_.add_record(record, is_of_kernel ? key.label : nullptr);
+      counters_.add_record(record, key);
       const DeviceSpan span{key.traits.kind, key.label->text, key.label->id, record.gpu,
                             record.stream,   record.begin_ns, record.end_ns};
       for (LoadedTool* listener : listeners_) {

@@ -22,7 +22,7 @@ JsonValue energy_json(const Energy& energy, bool with_counters) {
 }
 
 JsonValue gpu_counts_item(const CountsByKernel::value_type& kernel) {
-  JsonValue item{{"name", kernel.first}};
+  JsonValue item{{"name", kernel.first.first}, {"kind", kind_name(kernel.first.second)}};
   for (std::size_t index = 0; index < count_names.size(); ++index) {
     if (const double amount = to_nanoseconds(kernel.second.amounts[index]); amount > 0)
       item[std::string(count_names[index])] = amount;
@@ -49,7 +49,7 @@ CountsByKernel read_gpu_counts(const Json& document) {
   CountsByKernel kernels;
   if (!document.contains("gpu_counters")) return kernels;
   for (const Json& item : array_at(document, "gpu_counters")) {
-    GpuCounts& counts = kernels[text_at(item, "name")];
+    GpuCounts& counts = kernels[{text_at(item, "name"), kind_at(item, Kind::external)}];
     for (std::size_t index = 0; index < count_names.size(); ++index) {
       if (const Json* amount = item.find(count_names[index]))
         counts.amounts[index] += to_nanoseconds(number_in(*amount, "gpu_counters"));

@@ -8,7 +8,9 @@
 #include <string_view>
 #include <vector>
 
+#include "base/text/escape.hpp"
 #include "formats/format_error.hpp"
+#include "kp/kind.hpp"
 
 namespace kp::json_input {
 
@@ -158,6 +160,23 @@ inline std::string text_at(const Json& object, const char* key) {
 inline std::string optional_text_at(const Json& object, const char* key) {
   const Json* value = object.find(key);
   return value == nullptr ? "" : value->string();
+}
+
+inline std::string in_quotes(const std::string& text) {
+  return '"' + printable(text.substr(0, 100)) + '"';
+}
+
+/// The value, from 0 to `last`, whose name is `text`.
+template <class Enum, class Name>
+Enum enum_named(const std::string& text, Enum last, Name name) {
+  for (int value = 0; value <= static_cast<int>(last); ++value) {
+    if (name(static_cast<Enum>(value)) == text) return static_cast<Enum>(value);
+  }
+  throw FormatError(in_quotes(text) + " is not a word that a profile has");
+}
+
+inline Kind kind_at(const Json& item, Kind last) {
+  return enum_named(text_at(item, "kind"), last, kind_name);
 }
 
 inline const Json& array_at(const Json& object, const char* key) {

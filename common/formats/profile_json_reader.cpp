@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include "base/text/escape.hpp"
 #include "formats/code_json.hpp"
 #include "formats/counters_json.hpp"
 #include "formats/hardware_json.hpp"
@@ -16,19 +15,6 @@ namespace {
 
 /// Well over what a run records. Code that walks a tree may recurse this deep.
 constexpr std::size_t deepest_tree = 2000;
-
-std::string in_quotes(const std::string& text) {
-  return '"' + printable(text.substr(0, 100)) + '"';
-}
-
-/// The value, from 0 to `last`, whose name is `text`.
-template <class Enum, class Name>
-Enum enum_named(const std::string& text, Enum last, Name name) {
-  for (int value = 0; value <= static_cast<int>(last); ++value) {
-    if (name(static_cast<Enum>(value)) == text) return static_cast<Enum>(value);
-  }
-  throw FormatError(in_quotes(text) + " is not a word that a profile has");
-}
 
 template <class Read>
 auto list_at(const Json& object, const char* key, Read read) {
@@ -117,10 +103,6 @@ Slices read_slices(const Json& item, int level) {
     }
   }
   return {level, std::move(all)};
-}
-
-Kind kind_at(const Json& item, Kind last) {
-  return enum_named(text_at(item, "kind"), last, kind_name);
 }
 
 CallNode read_node(const Json& item, const Measurements& profile, Kind last_kind) {

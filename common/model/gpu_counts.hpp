@@ -8,6 +8,8 @@
 #include <string>
 #include <string_view>
 
+#include "kp/kind.hpp"
+
 namespace kp {
 
 /// What the counters say of some period of a GPU. A unit's `_seconds` are how long that unit would
@@ -62,7 +64,7 @@ struct GpuCounts {
   }
 };
 
-/// By a kernel's label.
-using CountsByKernel = std::map<std::string, GpuCounts>;
+/// By a kernel's label and kind.
+using CountsByKernel = std::map<std::pair<std::string, Kind>, GpuCounts>;
 
 }  // namespace kp

@@ -33,14 +33,18 @@ void CounterLedger::end_burst(std::vector<CounterSample> samples) {
   burst.work.shrink_to_fit();
 }
 
-void CounterLedger::add_record(const DeviceRecord& record, const Label* kernel) {
+void CounterLedger::add_record(const DeviceRecord& record, const SpanKey& launched_by) {
+  if (open_.empty()) return;
+  const Kind kind = launched_by.traits.kind;
+  const bool is_of_kernel = kind == Kind::external ? record.is_kernel : is_kernel(kind);
+  const Label* kernel = is_of_kernel ? launched_by.label : nullptr;
   const bool is_long_kernel =
       record.is_kernel && record.end_ns - record.begin_ns >= GpuCounts::shortest_kernel_ns;
   for (auto burst = open_.rbegin(); burst != open_.rend() && burst->end_ns > record.begin_ns;
        ++burst) {
     if (record.gpu == burst->gpu && record.end_ns > burst->begin_ns &&
         burst->work.size() < limits::work_of_counter_burst)
-      burst->work.push_back({record.begin_ns, record.end_ns, kernel, is_long_kernel});
+      burst->work.push_back({record.begin_ns, record.end_ns, kernel, kind, is_long_kernel});
   }
 }
 
@@ -49,7 +53,7 @@ void CounterLedger::Burst::add_to(CountsByKernel& kernels) const {
   const bool is_shared =
       std::any_of(samples.begin(), samples.end(),
                   [](const CounterSample& sample) { return sample.has_context_switch; });
-  std::map<const Label*, GpuCounts> of_burst;
+  std::map<std::pair<const Label*, Kind>, GpuCounts> of_burst;
   std::vector<const Work*> running;
   for (const CounterSample& sample : samples) {
     running.clear();
@@ -71,7 +75,7 @@ void CounterLedger::Burst::add_to(CountsByKernel& kernels) const {
                         : is_shared || is_preempted ? Count::shared_seconds
                         : is_overlapped             ? Count::overlapped_seconds
                                                     : Count::usable_seconds;
-      GpuCounts& counts = of_burst[item->kernel];
+      GpuCounts& counts = of_burst[{item->kernel, item->kind}];
       counts[use] += weight * seconds_of(to - from);
       if (use != Count::usable_seconds || !fills_sample) continue;
       counts.add(sample.counts, weight);
@@ -79,7 +83,8 @@ void CounterLedger::Burst::add_to(CountsByKernel& kernels) const {
       counts[Count::bursts] = 1;
     }
   }
-  for (const auto& [kernel, counts] : of_burst) kernels[kernel->text] += counts;
+  for (const auto& [kernel, counts] : of_burst)
+    kernels[{kernel.first->text, kernel.second}] += counts;
 }
 
 CountsByKernel CounterLedger::image() const {

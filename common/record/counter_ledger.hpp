@@ -5,7 +5,7 @@
 
 #include "model/gpu_counts.hpp"
 #include "record/device_record.hpp"
-#include "record/labels.hpp"
+#include "record/node_tree.hpp"
 
 namespace kp {
 
@@ -25,8 +25,7 @@ class CounterLedger {
   void begin_burst(std::uint32_t gpu, std::uint64_t now_ns);
   /// The samples are in order of time. There are none if the burst has failed.
   void end_burst(std::vector<CounterSample> samples);
-  /// `kernel` is null for work that only gets in a kernel's way, such as a copy.
-  void add_record(const DeviceRecord& record, const Label* kernel);
+  void add_record(const DeviceRecord& record, const SpanKey& launched_by);
 
   CountsByKernel image() const;
 
@@ -34,7 +33,8 @@ class CounterLedger {
   struct Work {
     std::uint64_t begin_ns = 0;
     std::uint64_t end_ns = 0;
-    const Label* kernel = nullptr;
+    const Label* kernel = nullptr;  ///< Null for work that only gets in the way, such as a copy.
+    Kind kind = Kind::external;
     bool is_long_kernel = false;
   };
 

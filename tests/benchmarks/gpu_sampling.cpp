@@ -81,7 +81,8 @@ void check_counters(const std::string& steps) {
       {"large triad", {"Triad<.*26>", 24.0 * (1 << 26)}},
       {"medium triad", {"Triad<.*24>", 24.0 * (1 << 24)}},
       {"strided copy", {"StridedCopy", 72.0 * (1 << 23)}}};
-  for (const auto& [label, counts] : profile.gpu_counts) {
+  for (const auto& [key, counts] : profile.gpu_counts) {
+    const std::string& label = key.first;
     const KernelSum kernel = gpu_kernels(profile).at(label);
     const double seconds = kernel.seconds / kernel.calls;
     const auto rate = [&, all = counts](Count count) {

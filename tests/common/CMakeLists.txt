@@ -4,6 +4,7 @@ kp_add_test(kp_common_tests
   kokkos/kokkos_labels_test.cpp
   model/call_tree_views_test.cpp
   model/merge_test.cpp
+  record/burst_ledger_test.cpp
   record/busy_time_test.cpp
   record/idle_ledger_test.cpp
   record/clock_test.cpp

@@ -25,6 +25,14 @@ std::string seconds_text(double seconds) {
                       : in_best_unit(seconds * 1e9, 1000, std::array{"ns", "us", "ms", "s"});
 }
 
+std::string joules_text(double joules) {
+  return in_best_unit(joules * 1e3, 1000, std::array{"mJ", "J", "kJ", "MJ", "GJ", "TJ"});
+}
+
+std::string watts_text(double watts) {
+  return in_best_unit(watts * 1e3, 1000, std::array{"mW", "W", "kW", "MW"});
+}
+
 std::string bytes_text(double bytes) {
   return in_best_unit(bytes, 1024, std::array{"B", "KiB", "MiB", "GiB", "TiB", "PiB"});
 }

@@ -15,6 +15,10 @@ inline std::string bytes_text(std::uint64_t bytes) {
   return bytes_text(static_cast<double>(bytes));
 }
 
+/// Such as `12.3 kJ` and `350 W`.
+std::string joules_text(double joules);
+std::string watts_text(double watts);
+
 /// Exact, such as `1,184`.
 std::string count_text(std::uint64_t count);
 

@@ -5,8 +5,10 @@ add_library(kp_analysis STATIC
   comparison.cpp
   comparison_warnings.cpp
   costs.cpp
+  energy_use.cpp
   hardware_text.cpp
   interruption_warning.cpp
+  kernel_limits.cpp
   launch_changes.cpp
   repeats.cpp
   run_check.cpp

@@ -97,18 +97,19 @@ void select(const Selection& selection, JobProfile& job) {
 std::vector<std::string> selection_notes(const Measurements& cut) {
   std::vector<std::string> notes;
   if (cut.window) {
-    notes.push_back("This covers only the time from " + seconds_text(cut.window->from) + " to " +
-                    seconds_text(cut.window->to) + ", in whole slices of " +
-                    seconds_text(Slices::seconds_at_level(cut.tree[0].slices.level())) +
-                    ". Memory, Views, sections, percentiles, custom metrics and facts on launches "
-                    "and threads cannot be cut to "
-                    "it, and are left out.");
+    notes.push_back(
+        "This covers only the time from " + seconds_text(cut.window->from) + " to " +
+        seconds_text(cut.window->to) + ", in whole slices of " +
+        seconds_text(Slices::seconds_at_level(cut.tree[0].slices.level())) +
+        ". Memory, Views, sections, energy, percentiles, custom metrics and facts on launches, "
+        "limits and threads cannot be cut to "
+        "it, and are left out.");
   }
   if (!cut.focus.empty()) {
-    notes.push_back(
-        "This covers only the region \"" + cut.focus +
-        "\", and in it only the work of the threads that entered it. Memory, Views, sections and "
-        "a GPU's busy time cannot be cut to it, and are left out.");
+    notes.push_back("This covers only the region \"" + cut.focus +
+                    "\", and in it only the work of the threads that entered it. Memory, Views, "
+                    "sections, energy and "
+                    "a GPU's counters and busy time cannot be cut to it, and are left out.");
   }
   return notes;
 }

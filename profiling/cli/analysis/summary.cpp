@@ -190,6 +190,8 @@ Summary::Summary(JobProfile job) : JobProfile(std::move(job)) {
   sort_largest_first(memory, [](const MemoryRow& row) { return row.space.peak_bytes; });
   if (process_peak_kb == 0) process_peak_rank.reset();
   add_leaks(*this);
+  for (const auto& [kernel, counts] : std::exchange(gpu_counts, {}))
+    gpu_counts[{display_name(kernel.first), kernel.second}] += counts;
   for (const auto& [name, use] : views) view_rows[name].use = use;
 }
 
@@ -230,6 +232,12 @@ std::map<std::pair<std::string, Kind>, MetricValues> Summary::metrics_by_row() c
   for (const CopyRow& row : copies) values[{row.name(), Kind::copy}] += row.metrics;
   for (const FenceRow& row : fences) values[{row.name, Kind::fence}] += row.metrics;
   return values;
+}
+
+std::optional<KernelLimits> Summary::limits_of(const JobRow& kernel) const {
+  const auto counts = gpu_counts.find({kernel.label, kernel.kind});
+  if (counts == gpu_counts.end()) return std::nullopt;
+  return KernelLimits(counts->second, kernel.metrics.number(metric::gpu_seconds));
 }
 
 std::optional<double> thread_efficiency(const JobRow& kernel) {

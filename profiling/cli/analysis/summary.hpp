@@ -9,6 +9,7 @@
 
 #include "cli/analysis/accounts.hpp"
 #include "cli/analysis/costs.hpp"
+#include "cli/analysis/kernel_limits.hpp"
 #include "kokkos/kokkos_labels.hpp"
 #include "model/arithmetic.hpp"
 #include "model/job_profile.hpp"
@@ -85,8 +86,8 @@ struct InterruptedRank {
 
 /// A job's profile, arranged for `kp report`. Its `span_rows` are split into `kernels` and
 /// `regions`, its spreads are `over` all ranks, and its `tree` is labelled by `report_name` and has
-/// no marks of waste. Lists have the longest time or highest peak first. A row's metrics include
-/// those of all that is nested in the row.
+/// no marks of waste. Its `gpu_counts` are by display name. Lists have the longest time or highest
+/// peak first. A row's metrics include those of all that is nested in the row.
 struct Summary : JobProfile {
   Summary() = default;
   /// `SummaryBuilder` adds what only the single files show, such as missing ranks.
@@ -158,6 +159,9 @@ struct Summary : JobProfile {
   double per_rank(Number sum) const {
     return static_cast<double>(sum) / static_cast<double>(rank_count());
   }
+
+  /// Nothing if no burst of the GPU's counters has seen the kernel.
+  std::optional<KernelLimits> limits_of(const JobRow& kernel) const;
 
   /// The tree that a flame graph draws. On the host a GPU kernel is only its launch, so its
   /// `seconds` are the GPU's if that timed every rank, and else `work_seconds`.

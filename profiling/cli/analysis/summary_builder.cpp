@@ -91,6 +91,10 @@ std::vector<std::string> warnings_of(const Summary& summary, const RunCheck& fil
                        seconds_text(summary.per_rank(others)) +
                        " in kernels and regions, which only the other tables have.");
   }
+  if (summary.energy.ranks > 0 && summary.energy.ranks < summary.rank_count()) {
+    warnings.push_back("Only " + std::to_string(summary.energy.ranks) + " of " + all +
+                       " ranks could read energy counters, so the energy may be too low.");
+  }
   if (summary.is_slowed_by_kp()) {
     warnings.push_back("About " + rounded_text(percent(summary.own_seconds, summary.seconds)) +
                        "% of this " + summary.whole() +

@@ -37,6 +37,12 @@ void cut_node(CallNode& node, Period window) {
   metrics.add(metric::gpu_idle_seconds, part_of(node.gpu_idle_seconds(), Sliced::gpu_idle_seconds));
   metrics.add(metric::other_threads_seconds,
               part_of(node.other_threads_seconds(), Sliced::seconds));
+  // A part of the run has fewer bursts, so its margin is wider for its time.
+  metrics.add(metric::gpu_margin_seconds, node.metrics.number(metric::gpu_margin_seconds) *
+                                              std::sqrt(part_of(1, Sliced::gpu_seconds)));
+  metrics.add(
+      metric::untimed_calls,
+      count_of(std::get<std::uint64_t>(node.metrics[metric::untimed_calls]), Sliced::calls));
   const bool has_calls = node.timing.calls > 0;
   node.metrics = std::move(metrics);
   node.shapes = {};
@@ -97,6 +103,7 @@ void cut_to_window(Measurements& profile, std::size_t ranks, double run_seconds,
   DeviceUse& devices = profile.devices;
   devices.gpus.clear();
   devices.busy_seconds *= share_of(Sliced::gpu_busy_seconds);
+  devices.busy_margin_seconds *= std::sqrt(share_of(Sliced::gpu_busy_seconds));
   if (devices.kernel_seconds) *devices.kernel_seconds *= share_of(Sliced::gpu_kernel_seconds);
 }
 

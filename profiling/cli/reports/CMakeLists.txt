@@ -8,7 +8,9 @@ add_library(kp_reports STATIC
   diff_text.cpp
   exports.cpp
   findings_json.cpp
+  hardware_use_json.cpp
   report_accounts.cpp
+  report_energy.cpp
   report_findings.cpp
   report_hardware.cpp
   report_json.cpp

@@ -69,18 +69,26 @@ void ReportParts::budget() {
 }
 
 void ReportParts::gpu_budget() {
+  TableRow head = time_head(estimated("Time on the GPU"));
+  head.cells.emplace_back(error_heading);
   if (!summary_.has_gpu_busy_time()) {
-    return page_.table(time_head("Time on the GPU"),
-                       {time_row("In kernels", summary_.kernel_seconds)});
+    TableRow row = time_row("In kernels", summary_.kernel_seconds);
+    row.cells.push_back(error_text(summary_.metric_totals));
+    return page_.table(head, {row});
   }
-  std::vector<TableRow> rows{time_row("GPU busy", summary_.kernel_seconds)};
+  const auto with_error = [&](const std::string& name, const Spread& seconds) {
+    TableRow row = time_row(name, seconds);
+    row.cells.push_back(busy_error_text(seconds.sum));
+    return row;
+  };
+  std::vector<TableRow> rows{with_error("GPU busy", summary_.kernel_seconds)};
   const auto add_part = [&](const std::string& name, double seconds) {
     if (seconds > 0) rows.emplace_back(mean_row(name, seconds)).indent = "  ";
   };
   const GpuBudget gpu = summary_.gpu_budget.value_or(GpuBudget{});
   add_part("In kernels", gpu.kernel_seconds);
   add_part("In copies", gpu.copy_seconds);
-  rows.push_back(time_row("GPU idle", summary_.seconds_outside_kernels));
+  rows.push_back(with_error("GPU idle", summary_.seconds_outside_kernels));
   std::size_t shown = 0;
   for (const IdleRow& idle : view_.all ? gpu.idle_by : without_details(gpu.idle_by)) {
     if (!view_.all && (shown++ == std::min(limits_.idle_rows, PartLimits{}.idle_rows) ||
@@ -88,7 +96,7 @@ void ReportParts::gpu_budget() {
       break;
     add_part(idle_title(idle, page_.kernel_name(idle.name)), idle.seconds);
   }
-  page_.table(time_head("Time on the GPU"), rows);
+  page_.table(head, rows);
 }
 
 void ReportParts::host_functions(std::size_t limit) {

@@ -1,9 +1,17 @@
 // The parts of a report that say how kernels used the GPU and the host's threads.
+#include "base/text/format.hpp"
 #include "base/text/units.hpp"
 #include "cli/analysis/hardware_text.hpp"
 #include "cli/reports/report_parts.hpp"
 
 namespace kp {
+namespace {
+
+std::string headroom_text(double factor) {
+  return factor == 0 || factor >= 100 ? ">100x" : formatted("{:.1f}x", factor);
+}
+
+}  // namespace
 
 void ReportParts::gpu_limits() {
   for (const auto& [name, gpu] : summary_.hardware.gpus) {
@@ -36,10 +44,44 @@ void ReportParts::launch_shapes() {
            {texts.occupancy, texts.limit, texts.registers, texts.shared, texts.local}});
     }
   }
-  page_.table({"GPU launches", {"of " + summary_.whole(), "grid", "block", "waves", "tile"}},
-              launches);
+  page_.table(
+      {estimated("GPU launches"), {"of " + summary_.whole(), "grid", "block", "waves", "tile"}},
+      launches);
   page_.table({"GPU occupancy", {"occupancy", "limited by", "registers", "shared", "local"}},
               resources);
+}
+
+void ReportParts::kernel_limits() {
+  std::vector<TableRow> limits_rows;
+  std::vector<TableRow> unit_rows;
+  std::size_t sampled = 0;
+  const auto share = [](double value) { return rounded_text(100 * value) + '%'; };
+  for (const JobRow& kernel : summary_.kernels) {
+    const std::optional<KernelLimits> limits = summary_.limits_of(kernel);
+    sampled += limits ? 1 : 0;
+    if (!limits || !view_.accepts(kernel.label) || limits_rows.size() == limits_.kernel_limits)
+      continue;
+    limits_rows.push_back({kernel.label, {std::string(verdict_text(limits->verdict))}});
+    if (!limits->has_figures()) continue;
+    std::vector<std::string>& cells = limits_rows.back().cells;
+    cells.insert(cells.end(),
+                 {headroom_text(limits->headroom()), share(limits->memory_share()),
+                  share(limits->compute_share), bytes_text(limits->bytes_per_second) + "/s",
+                  std::string(limits->busiest_unit())});
+    const auto calls = static_cast<double>(kernel.timing.calls);
+    unit_rows.push_back(
+        {kernel.label,
+         {bytes_text(ratio(limits->read_bytes, calls)),
+          bytes_text(ratio(limits->written_bytes, calls)), share(limits->bandwidth_share),
+          share(limits->l2_share), share(limits->l1_share), share(limits->fp64_share),
+          share(limits->active_share)}});
+  }
+  page_.table({titled("GPU limits", limits_rows.size(), sampled),
+               {"bound by", "headroom", "memory", "compute", "bandwidth", "busiest"}},
+              limits_rows);
+  if (view_.fits_one_screen()) return;
+  page_.table({"GPU units", {"call reads", "writes", "bandwidth", "L2", "L1", "FP64", "SMs busy"}},
+              unit_rows);
 }
 
 void ReportParts::thread_efficiencies() {

@@ -6,6 +6,7 @@
 #include "cli/analysis/short_names.hpp"
 #include "cli/reports/accounts_json.hpp"
 #include "cli/reports/findings_json.hpp"
+#include "cli/reports/hardware_use_json.hpp"
 #include "formats/hardware_json.hpp"
 #include "kokkos/metadata.hpp"
 #include "kokkos/names.hpp"
@@ -81,6 +82,7 @@ Json spread(const Spread& seconds, bool is_known = true) {
 }
 
 Json with_metrics(Json item, const MetricValues& values, const Summary& summary) {
+  add_gpu_margin(item, values);
   for (const MetricRow& metric : summary.metrics.rows()) {
     if (!metric.is_built_in() && to_double(values[metric.key]) > 0)
       item["metrics"][metric.id] = amount_json(values[metric.key]);
@@ -121,6 +123,8 @@ Json spans(const Summary& summary, const std::vector<JobRow>& rows) {
               {"histogram", histogram(durations)}};
     if (const std::optional<double> efficiency = thread_efficiency(row))
       item["thread_efficiency"] = *efficiency;
+    if (const std::optional<KernelLimits> limits = summary.limits_of(row))
+      item["limits"] = limits_json(*limits);
     if (!row.shapes.all().empty())
       item["launch_shapes"] = array_of(row.shapes.longest_first(), launch_group);
     return item;
@@ -294,7 +298,7 @@ Json document(const Summary& summary, const std::vector<Finding>& findings) {
   NameList names(summary);
   for (const Finding& row : findings) names.add(row.subject);
   Json nodes = tree(summary, names);
-  return {
+  Json whole{
       {"version", version},
       {"focus", summary.focus},
       {"window",
@@ -346,6 +350,8 @@ Json document(const Summary& summary, const std::vector<Finding>& findings) {
       {"over_time", over_time_json(summary)},
       {"tree", std::move(nodes)},
       {"names", names.to_json()}};
+  add_hardware_use(whole, summary);
+  return whole;
 }
 
 void make_strings_printable(Json& value) {

@@ -18,6 +18,7 @@ constexpr std::size_t fewest_rows = 5;
 
 std::string_view timing_text(const Summary& summary) {
   if (summary.mixes_timing()) return "timed in different ways";
+  if (summary.has_gpu_estimates()) return "timed by the GPU in bursts";
   constexpr std::array<std::string_view, 5> texts{"timed on the host", "timed between fences",
                                                   "timed by the GPU", "launch times only",
                                                   "timing method unknown"};
@@ -56,6 +57,7 @@ void ReportParts::heading() {
   if (has_ranks()) {
     page_.paragraph("", "Times are per rank. Calls and copied bytes are sums.", Ink::faint);
   }
+  if (!view_.all) energy_line();
   for (const std::string& warning : summary_.warnings) {
     page_.paragraph("Warning: ", warning, Ink::yellow, limits_.prose_lines);
   }
@@ -110,6 +112,8 @@ void ReportParts::spans(const std::string& title, const std::vector<JobRow>& spa
       break;
     if (!view_.accepts(span.label)) continue;
     TableRow& row = rows.emplace_back(time_row(span.label, span.rank_seconds));
+    // A region's time is the host's, and so exact.
+    row.cells.push_back(span.kind == Kind::region ? "" : error_text(span.metrics));
     const Durations& durations = span.timing.durations;
     row.cells.push_back(count_text(span.timing.calls));
     // One screen has no room for both the ranks and the percentiles.
@@ -121,7 +125,7 @@ void ReportParts::spans(const std::string& title, const std::vector<JobRow>& spa
       row.cells.emplace_back(kind_name(span.kind));
   }
   TableRow head = time_head(titled(title, rows.size(), spans.size()));
-  head.cells.insert(head.cells.end(), {"calls", "median", "p99", "kind"});
+  head.cells.insert(head.cells.end(), {error_heading, "calls", "median", "p99", "kind"});
   page_.table(head, rows);
 }
 
@@ -161,11 +165,13 @@ void ReportParts::copies() {
     rows.push_back(tally_row(copy.name(), copy.all, {bytes_text(copy.bytes)}));
     if (copy.gpu_seconds() == 0) continue;
     rows.back().cells.push_back(seconds_text(summary_.per_rank(copy.gpu_seconds())));
+    rows.back().cells.push_back(error_text(copy.metrics));
     rows.back().cells.push_back(bytes_text(static_cast<double>(copy.bytes) / copy.gpu_seconds()) +
                                 "/s");
     if (copy.metrics.number(metric::pageable_bytes) > 0) rows.back().cells.emplace_back("pageable");
   }
-  page_.table(tally_head("Copies", {"bytes", "on GPU", "bandwidth", "host side"}), rows);
+  page_.table(tally_head("Copies", {"bytes", "on GPU", error_heading, "bandwidth", "host side"}),
+              rows);
 }
 
 void ReportParts::fences() {
@@ -217,7 +223,11 @@ void ReportParts::streams() {
                       "  "});
     }
   }
-  page_.table({"GPUs", {"of run", "busy", "operations"}}, rows);
+  for (TableRow& row : rows) {
+    row.cells.resize(3);
+    row.cells.push_back(busy_error_text(summary_.devices.busy_seconds));
+  }
+  page_.table({estimated("GPUs"), {"of run", "busy", "operations", error_heading}}, rows);
 }
 
 void ReportParts::ranks() {
@@ -229,10 +239,10 @@ void ReportParts::ranks() {
                     {std::to_string(rank.rank), seconds_text(rank.seconds),
                      seconds_text(rank.kernel_seconds)}});
   }
-  page_.table(
-      {"Ranks",
-       {"rank", summary_.whole(), summary_.has_gpu_busy_time() ? "GPU busy" : "in kernels"}},
-      rows);
+  page_.table({"Ranks",
+               {"rank", summary_.whole(),
+                estimated(summary_.has_gpu_busy_time() ? "GPU busy" : "in kernels")}},
+              rows);
 }
 
 std::string ReportParts::titled(const std::string& title, std::size_t shown,
@@ -244,6 +254,18 @@ std::string ReportParts::titled(const std::string& title, std::size_t shown,
 
 std::string ReportParts::share_of_run(double seconds) const {
   return percent_text(percent(seconds, summary_.run_seconds.mean()));
+}
+
+std::string ReportParts::error_text(double margin, double seconds) const {
+  if (!summary_.has_gpu_estimates() || seconds <= 0) return "";
+  return "+/-" + rounded_text(std::ceil(percent(margin, seconds))) + '%';
+}
+
+std::string ReportParts::error_text(const MetricValues& values) const {
+  const std::string error =
+      error_text(values.number(metric::gpu_margin_seconds), values.number(metric::gpu_seconds));
+  if (values.number(metric::untimed_calls) == 0) return error;
+  return error.empty() ? "not timed" : error + ", some not timed";
 }
 
 TableRow ReportParts::time_head(const std::string& title) const {

@@ -20,10 +20,11 @@ struct PartLimits {
   std::size_t prose_lines = 4;  ///< For each warning, and each piece of advice.
   std::size_t traffic_tables = 1;
   std::size_t idle_rows = 5;
+  std::size_t kernel_limits = 5;
 };
 
-constexpr PartLimits no_limits{no_limit, no_limit, no_limit, no_limit,
-                               no_limit, no_limit, no_limit};
+constexpr PartLimits no_limits{no_limit, no_limit, no_limit, no_limit, no_limit,
+                               no_limit, no_limit, no_limit, no_limit, no_limit};
 
 /// Such as `solver.cpp:12 in solve`.
 std::string place_text(const SourceLine& place, bool with_folders);
@@ -43,6 +44,9 @@ class ReportParts {
   void host_functions(std::size_t limit);
   void source_lines();
   void launch_shapes();
+  void kernel_limits();
+  void energy_line();
+  void energy();
   void thread_efficiencies();
   void memory();
   void traffic();
@@ -68,6 +72,17 @@ class ReportParts {
 
   std::string metric_text(const MetricRow& metric, const MetricValues& values) const;
   const char* how_merged(const Metric& metric) const;
+
+  /// For the column `error_heading`. Both are empty unless GPU times are estimates.
+  std::string error_text(double margin, double seconds) const;
+  std::string error_text(const MetricValues& values) const;
+  std::string busy_error_text(double seconds) const {
+    return error_text(summary_.devices.busy_margin_seconds, seconds);
+  }
+  static constexpr const char* error_heading = "error";
+  std::string estimated(const std::string& title) const {
+    return summary_.has_gpu_estimates() ? title + ", estimated" : title;
+  }
 
   TableRow time_head(const std::string& title) const;
   TableRow time_row(const std::string& name, const Spread& seconds) const;

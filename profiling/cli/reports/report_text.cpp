@@ -16,14 +16,19 @@ constexpr std::size_t screen_lines = 40;
 bool tighten(PartLimits& limits, bool has_budget) {
   // The budget has the time in copies and fences already.
   if (has_budget && std::exchange(limits.traffic_tables, 0) > 0) return true;
-  constexpr std::array<std::pair<std::size_t PartLimits::*, std::size_t>, 22> floors{
-      {{&PartLimits::kernels, 8},        {&PartLimits::regions, 3},   {&PartLimits::findings, 3},
-       {&PartLimits::views, 2},          {&PartLimits::idle_rows, 4}, {&PartLimits::kernels, 6},
-       {&PartLimits::findings, 2},       {&PartLimits::regions, 0},   {&PartLimits::views, 1},
-       {&PartLimits::spaces, 2},         {&PartLimits::findings, 1},  {&PartLimits::kernels, 3},
-       {&PartLimits::metrics, 1},        {&PartLimits::views, 0},     {&PartLimits::prose_lines, 2},
-       {&PartLimits::traffic_tables, 0}, {&PartLimits::idle_rows, 2}, {&PartLimits::metrics, 0},
-       {&PartLimits::prose_lines, 1},    {&PartLimits::spaces, 1},    {&PartLimits::idle_rows, 0},
+  constexpr std::array<std::pair<std::size_t PartLimits::*, std::size_t>, 25> floors{
+      {{&PartLimits::kernels, 8},       {&PartLimits::regions, 3},
+       {&PartLimits::findings, 3},      {&PartLimits::views, 2},
+       {&PartLimits::idle_rows, 4},     {&PartLimits::kernels, 6},
+       {&PartLimits::kernel_limits, 4}, {&PartLimits::findings, 2},
+       {&PartLimits::regions, 0},       {&PartLimits::views, 1},
+       {&PartLimits::spaces, 2},        {&PartLimits::findings, 1},
+       {&PartLimits::kernels, 3},       {&PartLimits::kernel_limits, 3},
+       {&PartLimits::metrics, 1},       {&PartLimits::views, 0},
+       {&PartLimits::prose_lines, 2},   {&PartLimits::traffic_tables, 0},
+       {&PartLimits::idle_rows, 2},     {&PartLimits::metrics, 0},
+       {&PartLimits::prose_lines, 1},   {&PartLimits::spaces, 1},
+       {&PartLimits::idle_rows, 0},     {&PartLimits::kernel_limits, 1},
        {&PartLimits::findings, 0}}};
   for (const auto& [limit, floor] : floors) {
     if (limits.*limit <= floor) continue;
@@ -73,6 +78,7 @@ void add_tables(ReportParts& parts, const Summary& summary, const ReportView& vi
                 const PartLimits& limits) {
   const bool is_long = !view.fits_one_screen();
   add_longest_rows(parts, summary, limits.kernels);
+  parts.kernel_limits();
   if (is_long) parts.launch_shapes();
   if (is_long) parts.thread_efficiencies();
   parts.spans("Regions", summary.regions, limits.regions);
@@ -86,6 +92,7 @@ void add_tables(ReportParts& parts, const Summary& summary, const ReportView& vi
   if (is_long) parts.source_lines();
   if (!view.match) parts.metric_totals();
   if (is_long) parts.metric_rows();
+  if (is_long && !view.match) parts.energy();
   if (is_long && !view.match) parts.streams();
   if (is_long && !view.match) parts.ranks();
 }

@@ -65,15 +65,15 @@ void ReportParts::call_tree() {
       if (!shown[index]) continue;
       const CallNode& node = tree[index];
       const double on_host = node.timing.seconds;
-      rows.push_back(
-          {node.label,
-           {percent_text(percent(weights[index], tree[0].timing.seconds)),
-            on_gpu(index) > 0 ? seconds_text(summary_.per_rank(on_gpu(index))) : "",
-            seconds_text(summary_.per_rank(on_host)), seconds_text(summary_.per_rank(own[index])),
-            explains_own_time(node.kind) ? "" : count_text(node.timing.calls),
-            std::string(kind_name(node.kind))},
-           node.kind == Kind::region ? Ink::cyan : Ink::plain,
-           indent_for(depth)});
+      rows.push_back({node.label,
+                      {percent_text(percent(weights[index], tree[0].timing.seconds)),
+                       on_gpu(index) > 0 ? seconds_text(summary_.per_rank(on_gpu(index))) : "",
+                       error_text(within[index]), seconds_text(summary_.per_rank(on_host)),
+                       seconds_text(summary_.per_rank(own[index])),
+                       explains_own_time(node.kind) ? "" : count_text(node.timing.calls),
+                       std::string(kind_name(node.kind))},
+                      node.kind == Kind::region ? Ink::cyan : Ink::plain,
+                      indent_for(depth)});
       for (const MetricRow& metric : metrics)
         rows.back().cells.push_back(metric_text(metric, within[index]));
       add_children(index, depth + 1);
@@ -82,8 +82,8 @@ void ReportParts::call_tree() {
   add_children(0, 0);
   const bool has_gpu_times = on_gpu(0) > 0;
   TableRow head{"Call tree",
-                {"of " + summary_.whole(), "on GPU", has_gpu_times ? "on host" : time_heading(),
-                 "own", "calls", "kind"}};
+                {"of " + summary_.whole(), "on GPU", error_heading,
+                 has_gpu_times ? "on host" : time_heading(), "own", "calls", "kind"}};
   for (const MetricRow& metric : metrics) head.cells.push_back(metric_title(metric));
   page_.table(head, rows);
   if (has_gpu_times && !rows.empty()) {

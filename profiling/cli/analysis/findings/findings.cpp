@@ -78,6 +78,11 @@ std::vector<Finding> find_findings(const Summary& summary) {
     }
   }
   check_labels(adviser);
+  for (Finding& finding : adviser.findings) {
+    if (summary.has_gpu_estimates() && finding.seconds > 0)
+      finding.remedy +=
+          " GPU times are estimates here, so confirm the gain in a run without --light.";
+  }
   sort_largest_first(adviser.findings,
                      [](const Finding& row) { return std::pair(row.seconds, row.bytes); });
   return std::move(adviser.findings);

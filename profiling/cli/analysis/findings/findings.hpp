@@ -10,7 +10,8 @@
 
 namespace kp {
 
-constexpr std::array<std::string_view, 18> finding_ids{"blocking-reduction",
+constexpr std::array<std::string_view, 19> finding_ids{"blocking-reduction",
+                                                       "far-from-limit",
                                                        "gpu-idle",
                                                        "host-code",
                                                        "idle-fence",

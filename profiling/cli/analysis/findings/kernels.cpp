@@ -1,5 +1,5 @@
-// The findings on how a kernel is launched: `tiny-kernels`, `low-parallelism`, `poor-tile` and
-// `unlabelled-kernels`.
+// The findings on single kernels: `tiny-kernels`, `low-parallelism`, `poor-tile`, `far-from-limit`
+// and `unlabelled-kernels`.
 #include "base/text/units.hpp"
 #include "cli/analysis/findings/adviser.hpp"
 #include "kokkos/metadata.hpp"
@@ -89,7 +89,17 @@ struct ShapeLoss {
   const LaunchGroup* worst = nullptr;
 };
 
-/// Of the average rank. A faster kernel gains no more than the host spends waiting for the GPU.
+/// A faster kernel gains no more than the host spends waiting for the GPU.
+double gain_of_faster_kernel(double seconds, const Summary& summary) {
+  // A GPU that is mostly busy holds the host up, also where that looks like host code.
+  if (summary.kernel_seconds.sum >= summary.seconds / 2) return seconds;
+  double host_only = 0;
+  for (const BudgetRow row : {BudgetRow::mpi, BudgetRow::host, BudgetRow::blocked})
+    host_only += summary.budget.of(row).mean();
+  return std::min(seconds, summary.run_seconds.mean() - host_only);
+}
+
+/// Of the average rank.
 template <class Share>
 ShapeLoss loss_of(const JobRow& kernel, const Summary& summary, Share share_lost) {
   ShapeLoss loss;
@@ -100,12 +110,7 @@ ShapeLoss loss_of(const JobRow& kernel, const Summary& summary, Share share_lost
     loss.seconds += summary.per_rank(seconds);
     if (seconds > worst_seconds) std::tie(worst_seconds, loss.worst) = std::pair(seconds, &group);
   }
-  double host_only = 0;
-  for (const BudgetRow row : {BudgetRow::mpi, BudgetRow::host, BudgetRow::blocked})
-    host_only += summary.budget.of(row).mean();
-  // A GPU that is mostly busy holds the host up, also where that looks like host code.
-  if (summary.kernel_seconds.sum < summary.seconds / 2)
-    loss.seconds = std::min(loss.seconds, summary.run_seconds.mean() - host_only);
+  loss.seconds = gain_of_faster_kernel(loss.seconds, summary);
   return loss;
 }
 
@@ -128,9 +133,9 @@ bool check_tile(Adviser& adviser, const JobRow& kernel) {
   return true;
 }
 
-void check_parallelism(Adviser& adviser, const JobRow& kernel) {
+bool check_parallelism(Adviser& adviser, const JobRow& kernel) {
   const auto [seconds, worst] = loss_of(kernel, adviser.summary, share_lost_to_few_threads);
-  if (worst == nullptr || !adviser.matters(seconds)) return;
+  if (worst == nullptr || !adviser.matters(seconds)) return false;
   adviser.add("low-parallelism", kernel.label, kernel.sites,
               "A launch has " + rounded_text(worst->mean_blocks()) + " blocks of " +
                   rounded_text(worst->shape.block_threads()) + " threads, for " +
@@ -138,6 +143,34 @@ void check_parallelism(Adviser& adviser, const JobRow& kernel) {
               "Make its inner loop parallel too, with a flat range, an MDRangePolicy or a "
               "TeamPolicy, or give each GPU more work.",
               {seconds, true});
+  return true;
+}
+
+void check_limits(Adviser& adviser, const JobRow& kernel) {
+  constexpr double far_share = 0.3;
+  constexpr double reachable_share = 0.8;
+  constexpr double least_share_of_run = 0.05;
+  const Summary& summary = adviser.summary;
+  const std::optional<KernelLimits> limits = summary.limits_of(kernel);
+  if (!limits || !limits->has_figures() || limits->highest_share() >= far_share) return;
+  const double seconds =
+      gain_of_faster_kernel(summary.per_rank(kernel.metrics.number(metric::gpu_seconds)) *
+                                (1 - limits->highest_share() / reachable_share),
+                            summary);
+  if (!adviser.matters(seconds, least_share_of_run)) return;
+  const auto text = [](double share) { return rounded_text(100 * share) + '%'; };
+  const bool has_idle_multiprocessors = limits->active_share < 0.5;
+  adviser.add(
+      "far-from-limit", kernel.label, kernel.sites,
+      "It uses " + text(limits->memory_share()) + " of the memory system's peak and " +
+          text(limits->compute_share) + " of the arithmetic's, with " + text(limits->active_share) +
+          " of the multiprocessors at work",
+      has_idle_multiprocessors
+          ? "A few blocks run long after the others: split the longest iterations, with a "
+            "TeamPolicy for example."
+          : "Its threads mostly wait. Look for atomics on few addresses, which a reduction "
+            "or a ScatterView avoids, for barriers, and for loads that depend on each other.",
+      {seconds, true});
 }
 
 }  // namespace
@@ -149,7 +182,9 @@ void check_kernels(Adviser& adviser) {
     if (!is_applications(kernel)) continue;
     if (!adviser.is_oversubscribed() || kernel.metrics.number(metric::launch_seconds) > 0)
       check_tiny_kernel(adviser, kernel);
-    if (!check_tile(adviser, kernel) && !overlap) check_parallelism(adviser, kernel);
+    // These two name a cause, and so say more than the counters.
+    if (check_tile(adviser, kernel) || (!overlap && check_parallelism(adviser, kernel))) continue;
+    check_limits(adviser, kernel);
   }
 }
 

@@ -110,8 +110,10 @@ std::vector<Finding> find_slowdowns(const Summary& summary) {
   std::map<std::string, Finding> by_name;
   for (std::size_t index = tree.size() - 1; index > 0; --index) {
     const CallNode& node = tree[index];
-    const bool may_matter =
-        (is_kernel(node.kind) || node.kind == Kind::region) && node.work_seconds() >= least;
+    // A few bursts that happen to rise would pass for a trend.
+    const bool is_estimate = summary.has_gpu_estimates() && node.launch_seconds() > 0;
+    const bool may_matter = (is_kernel(node.kind) || node.kind == Kind::region) && !is_estimate &&
+                            node.work_seconds() >= least;
     const std::optional<Growth> growth =
         may_matter ? growth_of(stages_of(node, mpi_within[index], summary)) : std::nullopt;
     if (growth && growth->seconds >= least &&

@@ -53,6 +53,19 @@ struct GpuRun : MockRun {
   }
 };
 
+/// With the profile. The process has the driver before Kokkos starts, as a real one does.
+inline Outcome run_with_driver(const Sandbox& folder, Environment environment,
+                               const Application& application) {
+  environment.emplace("KOKKOS_TOOLS_LIBS", tool("profile"));
+  return folder.fork(GpuRun::with_stand_in(std::move(environment)), [&] {
+    dlopen(test_tool("stand_in_driver").c_str(), RTLD_NOW);
+    MockKokkos kokkos(MockOptions::gpu());
+    kokkos.initialize();
+    application(kokkos);
+    kokkos.finalize();
+  });
+}
+
 /// A tree's nodes by a path such as `step/axpy`.
 inline std::map<std::string, CallNode> by_path(const CallTree& tree) {
   std::vector<std::string> paths(tree.size());

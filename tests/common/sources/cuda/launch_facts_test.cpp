@@ -23,20 +23,11 @@ GpuWork shaped(std::int32_t blocks, std::int32_t threads, std::uint16_t register
   return work;
 }
 
-/// The process has the driver before Kokkos starts, as a real one does.
 struct RunWithDriver {
   explicit RunWithDriver(const Application& application, const Sandbox& folder,
                          const std::string& name = "run") {
     const Outcome outcome =
-        folder.fork(GpuRun::with_stand_in({{"KOKKOS_TOOLS_LIBS", tool("profile")},
-                                           {"KOKKOS_TOOLS_OUTPUT_DIR", name}}),
-                    [&] {
-                      dlopen(test_tool("stand_in_driver").c_str(), RTLD_NOW);
-                      MockKokkos kokkos(MockOptions::gpu());
-                      kokkos.initialize();
-                      application(kokkos);
-                      kokkos.finalize();
-                    });
+        run_with_driver(folder, {{"KOKKOS_TOOLS_OUTPUT_DIR", name}}, application);
     EXPECT_EQ(outcome.status, 0) << outcome.err;
     report = json_report(folder, name);
     for (const json& kernel : report.at("kernels"))

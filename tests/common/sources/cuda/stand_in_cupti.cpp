@@ -28,14 +28,15 @@ constexpr std::array driver_functions{"",
                                       "cuMemcpyPeerAsync",
                                       "cuLaunchHostFunc",
                                       "cuCtxSynchronize",
-                                      "cuMemAlloc_v2"};
+                                      "cuMemAlloc_v2",
+                                      "cuStreamQuery"};
 /// Longer than any of the headers', as those of a later release are.
 constexpr std::size_t record_bytes = 320;
 
 struct State {
   CUpti_CallbackFunc subscriber = nullptr;
   void* subscriber_data = nullptr;
-  std::set<CUpti_CallbackId> callbacks;
+  std::array<std::atomic<bool>, driver_functions.size()> callbacks{};
   bool tells_of_errors = false;
   std::set<CUpti_ActivityKind> kinds;
   std::uint64_t origin_ns = 0;
@@ -43,6 +44,8 @@ struct State {
   CUpti_BuffersCallbackCompleteFunc complete = nullptr;
   std::atomic<std::uint32_t> next_id{1};
   std::atomic<std::uint64_t> dropped{0};
+  std::atomic<bool> is_working{false};
+  int detachments = 0;
 
   std::mutex buffer_mutex;
   std::uint8_t* buffer = nullptr;
@@ -52,8 +55,11 @@ struct State {
 } state;
 
 CUptiResult result_of(std::string_view function, CUptiResult failure) {
-  const char* failing = std::getenv("STAND_IN_FAILS");
-  return failing != nullptr && function == failing ? failure : CUPTI_SUCCESS;
+  return kp::test::is_made_to_fail(function) ? failure : CUPTI_SUCCESS;
+}
+
+void disable_callbacks() {
+  for (std::atomic<bool>& is_enabled : state.callbacks) is_enabled = false;
 }
 
 void hand_over() {
@@ -128,8 +134,12 @@ std::uint32_t call_with(const char* function, const char* symbol, void* argument
   data.functionParams = &parameters;
   data.correlationData = &subscribers_word;
   data.correlationId = state.next_id++;
-  for (const CUpti_CallbackId id : state.callbacks) {
-    if (std::strcmp(driver_functions.at(id), function) != 0) continue;
+  CUresult result = CUDA_SUCCESS;
+  data.functionReturnValue = &result;
+  if (std::strcmp(function, "cuStreamQuery") != 0)
+    state.is_working = std::strcmp(function, "cuCtxSynchronize") != 0;
+  for (CUpti_CallbackId id = 0; id < driver_functions.size(); ++id) {
+    if (!state.callbacks.at(id) || std::strcmp(driver_functions.at(id), function) != 0) continue;
     for (const auto site : {CUPTI_API_ENTER, CUPTI_API_EXIT}) {
       data.callbackSite = site;
       state.subscriber(state.subscriber_data, CUPTI_CB_DOMAIN_DRIVER_API, id, &data);
@@ -147,7 +157,7 @@ void fail(const char* message) {
                      &data);
   }
   cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
-  state.callbacks.clear();
+  disable_callbacks();
   state.kinds.clear();
 }
 #else
@@ -169,7 +179,9 @@ const kp::test::StandInGpu stand_in_gpu{
     [](std::uint64_t records) { state.dropped += records; },
     [](std::uint32_t id) { state.next_id = id; },
     [] { return state.subscriber != nullptr || !state.kinds.empty(); },
-    fail};
+    fail,
+    [] { return state.detachments; },
+    [] { return state.origin_ns; }};
 
 CUptiResult cuptiGetVersion(std::uint32_t* version) {
   const char* chosen = std::getenv("STAND_IN_VERSION");
@@ -192,8 +204,21 @@ CUptiResult cuptiSubscribe(CUpti_SubscriberHandle* /*handle*/, CUpti_CallbackFun
 }
 
 CUptiResult cuptiUnsubscribe(CUpti_SubscriberHandle /*handle*/) {
-  state.callbacks.clear();
+  disable_callbacks();
   state.subscriber = nullptr;
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiFinalize() {
+  if (state.is_working || state.buffer != nullptr) std::abort();
+  ++state.detachments;
+  state.next_id = 1;
+  state.kinds.clear();
+  return cuptiUnsubscribe(nullptr);
+}
+
+CUptiResult cuptiGetDeviceId(CUcontext /*context*/, std::uint32_t* gpu) {
+  *gpu = 0;
   return CUPTI_SUCCESS;
 }
 
@@ -206,7 +231,7 @@ CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain /*domain*/, std::uint32_t 
 
 CUptiResult cuptiEnableCallback(std::uint32_t enable, CUpti_SubscriberHandle /*handle*/,
                                 CUpti_CallbackDomain domain, CUpti_CallbackId id) {
-  if (enable != 0 && domain == CUPTI_CB_DOMAIN_DRIVER_API) state.callbacks.insert(id);
+  if (domain == CUPTI_CB_DOMAIN_DRIVER_API) state.callbacks.at(id) = enable != 0;
   if (enable != 0 && domain != CUPTI_CB_DOMAIN_DRIVER_API) state.tells_of_errors = true;
   return result_of(__func__, CUPTI_ERROR_NOT_INITIALIZED);
 }

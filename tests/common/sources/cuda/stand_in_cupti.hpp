@@ -3,8 +3,17 @@
 
 #include <array>
 #include <cstdint>
+#include <cstdlib>
+#include <map>
+#include <string>
+#include <vector>
 
 namespace kp::test {
+
+inline bool is_made_to_fail(std::string_view function) {
+  const char* failing = std::getenv("STAND_IN_FAILS");
+  return failing != nullptr && function == failing;
+}
 
 struct GpuWork {
   enum class Type : std::uint8_t { kernel, copy_to_gpu, peer_copy, memset, other };
@@ -38,6 +47,24 @@ struct StandInGpu {
   bool (*is_attached)();
   /// A fatal error, after which CUPTI has shut down. Null if the headers know of none.
   void (*fail)(const char* message);
+  /// Calls of `cuptiFinalize`, which aborts if work was queued since the last `cuCtxSynchronize`.
+  int (*detachments)();
+  /// In nanoseconds on the tool's clock, what `GpuWork::begin_us` counts from.
+  std::uint64_t (*origin_ns)();
+};
+
+/// Some samples in a row, of 20 us each.
+struct CounterStretch {
+  int samples = 0;
+  /// Of each sample, by a part of the metric's name. The others are 0.
+  std::map<std::string, double> values{};
+};
+
+struct StandInCounters {
+  /// Waits until the tool starts a burst, which then lasts until `end_burst`.
+  void (*await_burst)();
+  /// The first sample begins at that time on the tool's clock.
+  void (*end_burst)(std::uint64_t begin_ns, const std::vector<CounterStretch>& stretches);
 };
 
 }  // namespace kp::test

@@ -1,4 +1,5 @@
-// As much of libcuda.so.1 as describes one GPU, with the figures that an H200 gives.
+// As much of libcuda.so.1 as describes two GPUs, with the figures that an H200 gives. The process
+// uses only the first.
 #include <cuda.h>
 
 #include <cstdio>
@@ -8,7 +9,7 @@
 extern "C" {
 
 CUresult cuDeviceGetCount(int* count) {
-  *count = 1;
+  *count = 2;
   return CUDA_SUCCESS;
 }
 
@@ -19,6 +20,16 @@ CUresult cuDeviceGet(CUdevice* device, int number) {
 
 CUresult cuDeviceGetName(char* name, int bytes, CUdevice /*device*/) {
   std::snprintf(name, static_cast<std::size_t>(bytes), "Stand-in H200");
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDevicePrimaryCtxGetState(CUdevice device, unsigned* /*flags*/, int* is_active) {
+  *is_active = device == 0 ? 1 : 0;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetPCIBusId(char* address, int bytes, CUdevice device) {
+  std::snprintf(address, static_cast<std::size_t>(bytes), "0000:0%d:00.0", device);
   return CUDA_SUCCESS;
 }
 

@@ -1,0 +1,99 @@
+// How right the estimates from bursts are, on made-up runs.
+#include "record/burst_ledger.hpp"
+
+#include <gtest/gtest.h>
+
+#include <functional>
+#include <random>
+
+#include "core/burst_schedule.hpp"
+
+namespace kp::test {
+namespace {
+
+struct Estimate {
+  double seconds = 0;
+  double margin = 0;
+  double truth = 0;
+  std::uint64_t bursts = 0;
+};
+
+/// A run of steps of a millisecond, each with one call whose GPU time depends on when it runs.
+Estimate estimate_of_run(unsigned seed, const std::function<double(double)>& seconds_at) {
+  constexpr std::uint64_t steps = 60'000;
+  Node node;
+  node.key.traits.kind = Kind::parallel_for;
+  BurstSchedule schedule(BurstSchedule::default_gap_seconds, seed);
+  BurstLedger ledger;
+  ledger.begin_burst(0, {});
+  bool is_attached = true;
+  double due = schedule.first_burst_seconds();
+  Timing seen;
+  double truth = 0;
+  for (std::uint64_t step = 1; step <= steps; ++step) {
+    const double now = static_cast<double>(step) * 1e-3;
+    const double seconds = seconds_at(now);
+    truth += seconds;
+    if (is_attached) seen += {1, seconds};
+    if (now < due && (step < steps || !is_attached)) continue;
+    if (is_attached) {
+      DeviceLedger::Image gpu;
+      gpu.of_kokkos[&node].timing = std::exchange(seen, {});
+      ledger.end_burst(now, {{&node, step}}, gpu);
+    } else if (step < steps) {
+      ledger.begin_burst(now, {{&node, step}});
+    }
+    due = now + (is_attached ? schedule.draw_gap_at(now) : schedule.burst_seconds_at(now));
+    is_attached = !is_attached;
+  }
+  const DeviceLedger::Image image = std::move(ledger).estimate(60, {{&node, steps}});
+  const DeviceLedger::NodeTime& time = image.of_kokkos.at(&node);
+  return {time.timing.seconds, time.metrics.number(metric::gpu_margin_seconds), truth,
+          image.bursts.count};
+}
+
+struct Trials {
+  explicit Trials(const std::function<double(double)>& seconds_at) {
+    for (unsigned seed = 1; seed <= count; ++seed) {
+      const Estimate estimate = estimate_of_run(seed, seconds_at);
+      covered += std::abs(estimate.seconds - estimate.truth) <= estimate.margin ? 1 : 0;
+      mean_ratio += estimate.seconds / estimate.truth / count;
+      mean_margin += estimate.margin / estimate.truth / count;
+    }
+  }
+
+  static constexpr unsigned count = 100;
+  int covered = 0;
+  double mean_ratio = 0;
+  double mean_margin = 0;
+};
+
+TEST(BurstEstimates, OfNoisyCallsAreCloseAndWithinTheirMargin) {
+  std::mt19937 random(1);  // NOLINT(*-msc32-c, *-msc51-cpp, *-random-generator-seed): repeatable
+  std::uniform_real_distribution<double> noise(0.5e-4, 1.5e-4);
+  const Trials trials([&](double /*now*/) { return noise(random); });
+  EXPECT_GE(trials.covered, 88);
+  EXPECT_LT(trials.mean_margin, 0.04);
+}
+
+TEST(BurstEstimates, FollowAKernelThatGetsSlower) {
+  const Trials trials([](double now) { return 1e-4 * (1 + now / 30); });
+  EXPECT_NEAR(trials.mean_ratio, 1, 0.03);
+  EXPECT_GE(trials.covered, 95);
+}
+
+TEST(BurstEstimates, DoNotLockOntoAPeriodAsLongAsTheirGap) {
+  const Trials trials([](double now) { return std::fmod(now, 1.5) < 0.75 ? 1e-4 : 3e-4; });
+  EXPECT_NEAR(trials.mean_ratio, 1, 0.05);
+  EXPECT_GE(trials.covered, 88);
+}
+
+TEST(BurstEstimates, AWeekHasFewBursts) {
+  BurstSchedule schedule;
+  int bursts = 0;
+  for (double now = 0; now < 7 * 86'400; ++bursts) now += schedule.draw_gap_at(now);
+  EXPECT_LT(bursts, 60);
+}
+
+}  // namespace
+}  // namespace kp::test

@@ -1,0 +1,69 @@
+// The energy of a job, of its slices and of its regions.
+#include "model/profile_sum.hpp"
+#include "profiling/cli/commands/runs.hpp"
+
+namespace kp::test {
+namespace {
+
+/// Of 64 s: 16 s of `set-up` at 100 W, and then `solve` at 300 W, half of which is in the short
+/// calls of `halo`. Two ranks share each GPU.
+MadeRun metered_rank(int rank) {
+  MadeRun made(64, rank, 4);
+  made.accounting.with_slices = 1;
+  made.energy = {1, {{"nvml", {16'000, {{"GPU-" + std::to_string(rank % 2), 16'000}}}}}};
+  const std::size_t solve = made.add("solve", 48, 1, 0, Kind::region);
+  made.tree[solve].slices.add(Sliced::seconds, 48, {16, 64});
+  const std::size_t halo = made.add("halo", 0.1, 240, solve, Kind::region);
+  made.tree[halo].slices.add(Sliced::seconds, 24, {16, 64});
+  const std::size_t set_up = made.add("set-up", 16, 1, 0, Kind::region);
+  made.tree[set_up].slices.add(Sliced::seconds, 16, {0, 16});
+  Slices& run = made.tree[0].slices;
+  run.add(Sliced::seconds, 64, {0, 64});
+  run.add(Sliced::joules, 1600, {0, 16});
+  run.add(Sliced::joules, 14'400, {16, 64});
+  level_slices(made.tree);
+  return made;
+}
+
+TEST(EnergyReport, CountsASharedDeviceOnceHoweverTheRanksWereMerged) {
+  const Sandbox folder;
+  for (int rank = 0; rank < 4; ++rank) metered_rank(rank).save(folder, "files");
+  for (const int first : {0, 2}) {
+    ProfileSum half;
+    for (const int rank : {first, first + 1}) half.add(metered_rank(rank), "node");
+    folder.write("halves/" + std::to_string(first) + ".kp.json",
+                 to_profile_json(std::move(half).finish()));
+  }
+  for (const char* run : {"files", "halves"}) {
+    const json energy = json_report(folder, run).at("energy");
+    EXPECT_EQ(energy.at("joules"), 32'000) << run;
+    EXPECT_EQ(energy.at("watts"), 500);
+    EXPECT_NEAR(energy.at("watts_by_slice").front().get<double>(), 200, 0.1);
+    EXPECT_NEAR(energy.at("watts_by_slice").back().get<double>(), 600, 0.1);
+  }
+  EXPECT_EQ(row_with(run_kp(folder, {"report", "files"}).out, "Energy"),
+            "Energy: 32.0 kJ at a mean of 500 W, for GPUs");
+}
+
+TEST(EnergyReport, NamesOnlyTheRegionsThatAreLongEnough) {
+  const Sandbox folder;
+  metered_rank(0).save(folder, "run");
+  const std::string text = run_kp(folder, {"report", "--all", "run"}).out;
+  const std::string table = text.substr(text.find("\nEnergy"));
+  EXPECT_EQ(row_with(table, "set-up"), "set-up 10.0% 1.60 kJ 100 W");
+  EXPECT_EQ(row_with(table, "solve"), "solve 90.0% 14.4 kJ 300 W");
+  EXPECT_THAT(table, Not(HasSubstr("halo")));
+  EXPECT_FALSE(json::parse(run_kp(folder, {"report", "--json", "--to", "16", "run"}).out)
+                   .contains("energy"));
+}
+
+TEST(EnergyReport, WarnsIfSomeRanksCouldReadNoCounter) {
+  const Sandbox folder;
+  metered_rank(0).save(folder, "run");
+  MadeRun(64, 1, 2).save(folder, "run");
+  EXPECT_THAT(json_report(folder, "run").at("warnings").dump(),
+              HasSubstr("Only 1 of 2 ranks could read energy counters"));
+}
+
+}  // namespace
+}  // namespace kp::test
