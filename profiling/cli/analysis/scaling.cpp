@@ -201,17 +201,24 @@ void find_limit(ScalingSeries& series, const KernelNames& names) {
   const bool on_gpu =
       std::any_of(series.runs.begin(), series.runs.end(),
                   [](const ScalingRun& each) { return each.timing == TimingMethod::device; });
-  const auto in_budget =
-      worst_row(series, on_gpu ? ScalingPart::gpu_budget : ScalingPart::budget, run);
-  series.limit = {run, in_budget.value_or(0)};
+  series.limit = {run, 0};
   series.verdict = formatted(
       "The efficiency first falls below {}% at {}, to {}%: that run takes {} longer than with "
       "perfect scaling.",
       rounded_text(100 * least_good_efficiency), series.runs[run].label,
       rounded_text(100 * *poor->efficiency), seconds_text(*poor->lost_seconds));
+  // The budgets are the average rank's, so they lack what the longest rank adds to that.
+  const double overhang = series.runs[run].overhang_seconds;
+  if (overhang > *poor->lost_seconds / 2) {
+    series.verdict += " The ranks are out of balance: the longest runs " + seconds_text(overhang) +
+                      " longer than the mean.";
+    return;
+  }
   const auto kernel = worst_row(series, ScalingPart::kernel, run);
-  if (in_budget) {
+  if (const auto in_budget =
+          worst_row(series, on_gpu ? ScalingPart::gpu_budget : ScalingPart::budget, run)) {
     const ScalingRow& row = series.rows[*in_budget];
+    series.limit->row = *in_budget;
     series.verdict += formatted(" On the average rank, \"{}\" loses the most: {}.", row.name,
                                 loss_text(row.cells[run]));
     const double imbalance = series.runs[run].imbalance_seconds;

@@ -37,6 +37,7 @@ struct ScalingRun {
   std::size_t repeats = 1;
   double slowest_repeat_seconds = 0;
   std::vector<ScalingTime> times;
+  double overhang_seconds = 0;   ///< The longest rank's time, less the mean.
   double imbalance_seconds = 0;  ///< The slowest rank's time outside MPI, less the mean.
   TimingMethod timing = TimingMethod::unknown;
   std::vector<JobRow> kernel_labels;  ///< Only what `KernelNames` needs.
@@ -66,7 +67,7 @@ struct ScalingRow {
 /// Where the run's efficiency first falls below `least_good_efficiency`, and why.
 struct ScalingLimit {
   std::size_t run;
-  std::size_t row;  ///< The kernel or row of a budget that loses the most; 0 if unknown.
+  std::size_t row;  ///< The kernel or row of a budget that loses the most, or else 0.
 };
 constexpr double least_good_efficiency = 0.8;
 

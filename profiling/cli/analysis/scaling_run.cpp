@@ -53,6 +53,7 @@ ScalingRun::ScalingRun(std::string source, const Repeats& repeated)
     parameters.try_emplace("threads", std::to_string(run.hardware.threads));
   for (const Summary& repeat : repeated.runs())
     slowest_repeat_seconds = std::max(slowest_repeat_seconds, repeat.run_seconds.max);
+  overhang_seconds = run.run_seconds.max - run.run_seconds.mean();
   if (run.has_spreads() && run.has_budget_spreads)
     imbalance_seconds = run.seconds_outside_mpi.max - run.seconds_outside_mpi.mean();
   for (const JobRow& kernel : run.kernels) {

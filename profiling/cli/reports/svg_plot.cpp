@@ -29,7 +29,7 @@ std::vector<double> grid_values(const Plot& plot) {
       most = std::max(most, value.value_or(0));
     }
   }
-  if (most == 0) most = 1;
+  if (most < 1e-9) most = 1;  // Nothing to show, and too little to step through.
   std::vector<double> grid;
   if (plot.is_logarithmic) {
     const double first = std::floor(std::log2(least));

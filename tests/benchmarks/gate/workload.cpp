@@ -31,7 +31,7 @@ void smooth(const Field& from, const Field& to, int sweeps) {
 double gather(const Field& u, int count) {
   double sum = 0;
   Kokkos::parallel_reduce(
-      "gather", count,
+      "gather", static_cast<std::size_t>(count),
       KOKKOS_LAMBDA(int i, double& part) {
         part += std::sqrt(1 + u(static_cast<unsigned>(i) * 2654435761U % points));
       },

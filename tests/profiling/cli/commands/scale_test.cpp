@@ -72,7 +72,12 @@ TEST(Scale, BlamesMpiAndTheBalanceOfRanks) {
     made.add("force", 2 + 4 * rank);
     made.add("MPI_Barrier", 4 - 4 * rank, 1, 0, Kind::mpi);
     made.save(folder, "two");
+    MadeRun apart(2 + 4 * rank, rank, 2);
+    apart.add("force", apart.seconds);
+    apart.save(folder, "apart");
   }
+  EXPECT_THAT(flowing_text(run_kp(folder, {"scale", "one", "apart"})),
+              HasSubstr("the longest runs 2.00 s longer than the mean"));
   const json series = study_of(folder, "one two")["series"].at(0);
   const json& limit = series["rows"].at(series["limit"]["row"].get<std::size_t>());
   EXPECT_EQ(limit["name"], "mpi");
