@@ -29,11 +29,14 @@ DeviceLedger::NodeTime scaled_to(RatioEstimate::Total seconds, DeviceLedger::Nod
   return time;
 }
 
-std::vector<RepairNote> notes_on(const GpuBursts& bursts, std::uint64_t untimed_calls) {
+std::vector<RepairNote> notes_on(const GpuBursts& bursts, const DeviceUse& use,
+                                 std::uint64_t untimed_calls) {
   std::vector<RepairNote> notes{
       {"gpu-estimates", bursts.count,
-       formatted("GPU times are estimates: the GPU was timed in {} {}, for {} in all", bursts.count,
-                 bursts.count == 1 ? "burst" : "bursts", seconds_text(bursts.seconds))}};
+       formatted("GPU times are estimates: the GPU was timed in {} {}, for {} in all, which gives "
+                 "its busy time to within {:.0f}%",
+                 bursts.count, bursts.count == 1 ? "burst" : "bursts", seconds_text(bursts.seconds),
+                 std::ceil(percent(use.busy_margin_seconds, use.busy_seconds)))}};
   if (untimed_calls == 0) return notes;
   notes.push_back({"untimed-kernels", untimed_calls,
                    formatted("kernels that no burst has timed have no GPU time, and count as idle "
@@ -178,7 +181,7 @@ DeviceLedger::Image BurstLedger::estimate(double now, const Calls& calls) && {
   use.busy_margin_seconds = use.busy_seconds * ratio(work.margin, work.value);
   image.busy_slices.scale_to(Sliced::gpu_busy_seconds, use.busy_seconds);
   image.busy_slices.scale_to(Sliced::gpu_kernel_seconds, use.kernel_seconds.value_or(0));
-  image.notes = notes_on(bursts_, untimed_calls);
+  image.notes = notes_on(bursts_, use, untimed_calls);
   return image;
 }
 

@@ -48,6 +48,12 @@ std::vector<JobRow> host_function_rows(const std::vector<JobRow>& rows, double h
   return functions;
 }
 
+const char* budget_title(BudgetRow row, bool is_device_timed) {
+  constexpr ByBudgetRow<const char*> titles{
+      {"In kernels", "In copies", "In fences", "In MPI", "In host code", "Blocked"}};
+  return row == BudgetRow::kernels && is_device_timed ? "In launches" : titles.of(row);
+}
+
 void fit_leaves_into_parents(CallTree& tree) {
   std::vector<double> room = own_seconds_of(tree, tree[0].timing.seconds);
   // Blocked time is measured and the functions are estimated, so it has the first claim.

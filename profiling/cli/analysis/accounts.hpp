@@ -33,6 +33,9 @@ struct GpuBudget {
 std::vector<JobRow> host_function_rows(const std::vector<JobRow>& rows, double host_seconds,
                                        const Accounting& accounting, const SiteNames& names);
 
+/// Such as `In MPI`. On the host, a kernel that the GPU times is only its launch.
+const char* budget_title(BudgetRow row, bool is_device_timed);
+
 /// So that no node's functions and blocked time exceed its own time.
 void fit_leaves_into_parents(CallTree& tree);
 

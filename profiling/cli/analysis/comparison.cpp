@@ -221,9 +221,26 @@ class Comparer {
     const double noise = std::max(least_span_change_seconds, least_span_change_share * run_seconds);
     change = has_repeats() ? judged_by_repeats(change, before, after, noise, gate)
                            : judged_by_one_run(change, *old_row, *new_row, noise, gate);
+    if (change.kind != Kind::region &&
+        (fastest(0).has_gpu_estimates() || fastest(1).has_gpu_estimates()))
+      allow_for_estimates(change, *old_row, *new_row);
     if (!is_kernel(change.kind) || change.after < least_gated_share * new_run_seconds)
       change.fails = change.is_undecided = false;
     return change;
+  }
+
+  /// A kernel with calls that no burst has timed may have taken any time.
+  void allow_for_estimates(Change& change, const JobRow& before, const JobRow& after) const {
+    change.margins = {fastest(0).per_rank(before.metrics.number(metric::gpu_margin_seconds)),
+                      fastest(1).per_rank(after.metrics.number(metric::gpu_margin_seconds))};
+    const bool lacks_calls = before.metrics.number(metric::untimed_calls) > 0 ||
+                             after.metrics.number(metric::untimed_calls) > 0;
+    if (!lacks_calls &&
+        difference_of(change) > std::hypot(change.margins->first, change.margins->second))
+      return;
+    change.is_undecided = change.is_undecided || change.verdict == Verdict::more || lacks_calls;
+    change.verdict = Verdict::same;
+    change.fails = change.is_by_fastest_call = false;
   }
 
   Change judged_by_one_run(Change change, const JobRow& before, const JobRow& after, double noise,

@@ -25,13 +25,13 @@ struct Gates {
 /// A kernel with less of the run is too slight for a gate.
 constexpr double least_gated_share = 0.02;
 
-enum class Unit : std::uint8_t { seconds, bytes, count, other };
+enum class Unit : std::uint8_t { seconds, bytes, count, other, joules, watts };
 Unit unit_of(const Metric& metric);
 
 enum class Verdict : std::uint8_t { same, more, less, added, gone };
 
 /// The table of the diff in which an overall quantity stands.
-enum class Topic : std::uint8_t { run, balance, memory, counts };
+enum class Topic : std::uint8_t { run, balance, memory, counts, energy };
 
 /// One quantity on both sides. With repeats, a side's value is the lowest.
 struct Change {
@@ -51,6 +51,8 @@ struct Change {
   std::optional<std::pair<double, double>> fastest_calls{};  ///< Old and new, where they tell.
   bool is_by_fastest_call = false;  ///< The verdict rests on those, since the totals scatter.
   bool is_undecided = false;        ///< It passes, but the noise may hide a slowdown.
+  /// Old and new, of a kernel's time if either is an estimate.
+  std::optional<std::pair<double, double>> margins{};
 };
 
 /// A custom metric in the whole run, and then in each row that has it, by largest difference.

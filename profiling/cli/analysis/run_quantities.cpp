@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "cli/analysis/energy_use.hpp"
 #include "kokkos/metadata.hpp"
 
 namespace kp {
@@ -104,6 +105,24 @@ void add_count_quantities(RunQuantities& list, const Summary& before, const Summ
       [](const Totals& all) { return all.kokkos_fences.calls; });
 }
 
+void add_energy_quantities(RunQuantities& list, const Summary& before, const Summary& after) {
+  for (const auto& entry : before.energy.sources) {
+    const std::string& source = entry.first;
+    if (after.energy.sources.count(source) == 0) continue;
+    const auto add = [&](const char* id, const std::string& name, Unit unit) {
+      const auto amount = [source, unit](const Summary& run) -> std::optional<double> {
+        const auto use = run.energy.sources.find(source);
+        if (use == run.energy.sources.end()) return std::nullopt;
+        return ratio(use->second.joules, unit == Unit::watts ? run.run_seconds.max : 1);
+      };
+      list.push_back({id, name + hardware_of_source(source), Topic::energy, unit, amount,
+                      std::nullopt, Noise::of_measurement});
+    };
+    add("joules", "Energy of ", Unit::joules);
+    add("watts", "Mean power of ", Unit::watts);
+  }
+}
+
 }  // namespace
 
 std::vector<RunQuantity> run_quantities(const Summary& before, const Summary& after,
@@ -113,6 +132,7 @@ std::vector<RunQuantity> run_quantities(const Summary& before, const Summary& af
   add_balance_quantities(list, after);
   add_memory_quantities(list, before, after, gates);
   add_count_quantities(list, before, after, gates);
+  add_energy_quantities(list, before, after);
   return list;
 }
 

@@ -8,14 +8,11 @@ namespace kp {
 namespace {
 
 std::vector<ScalingTime> scaling_times(const Summary& run) {
-  constexpr ByBudgetRow<const char*> titles{
-      {"In kernels", "In copies", "In fences", "In MPI", "In host code", "Blocked"}};
   std::vector<ScalingTime> times{
       {ScalingPart::run, "run", "Whole " + run.whole(), run.run_seconds.max}};
   for (const BudgetRow row : budget_rows) {
-    const bool is_launches = row == BudgetRow::kernels && run.is_device_timed();
     times.push_back({ScalingPart::budget, std::string(budget_key(row)),
-                     is_launches ? "In launches" : titles.of(row),
+                     budget_title(row, run.is_device_timed()),
                      run.per_rank(run.budget.of(row).sum)});
   }
   if (const std::optional<GpuBudget>& gpu = run.gpu_budget) {

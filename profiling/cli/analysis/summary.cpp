@@ -209,7 +209,8 @@ std::optional<std::string_view> Summary::why_not_whole() const {
   if (mixes_runs) return "mixes the files of different runs";
   if (lacks_ranks) return "lacks some of its ranks";
   for (const RepairRow& repair : repairs) {
-    if (repair.note.id == "device-timing-failed") return "lost its GPU timing in mid-run";
+    if (repair.note.id == "device-timing-failed" || repair.note.id == "bursts-ended")
+      return "lost its GPU timing in mid-run";
   }
   return std::nullopt;
 }

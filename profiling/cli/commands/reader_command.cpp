@@ -46,7 +46,10 @@ int run(ReaderOutput output, const std::string& program, int argc, char** argv) 
   }
 
   // Scripts expect the timer's own numbers where it left any.
-  const KernelTable sum = sum_of_input_files(find_input_files(paths, Prefer::timer_file));
+  const auto [sum, has_gpu_estimates] =
+      sum_of_input_files(find_input_files(paths, Prefer::timer_file));
+  if (has_gpu_estimates)
+    std::cerr << program << ": the GPU times are estimates; kp report gives their errors\n";
   const auto layout = fixed_width != 0 ? TimerLayout::reader_fixed_width : TimerLayout::reader;
   std::cout << (table ? to_timer_text(sum, layout, delimiter.empty() ? ' ' : delimiter.front())
                       : to_writer_json(sum));

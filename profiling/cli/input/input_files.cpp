@@ -165,7 +165,8 @@ Input read_json(InputFile& file) {
   return from_timer_json(text);
 }
 
-void add_file(const fs::path& path, KernelTableSum& sum, MergedProcesses& merged) {
+void add_file(const fs::path& path, KernelTableSum& sum, MergedProcesses& merged,
+              bool& has_gpu_estimates) {
   InputFile file(path);
   if (holds_dat(file)) {
     if (!merged.wrote(path)) add_dat(file.contents(), sum);
@@ -174,9 +175,11 @@ void add_file(const fs::path& path, KernelTableSum& sum, MergedProcesses& merged
   const auto input = read_json(file);
   if (const auto* profile = std::get_if<Profile>(&input)) {
     sum.add(flatten(*profile));
+    has_gpu_estimates = has_gpu_estimates || profile->has_gpu_estimates();
   } else if (const auto* job = std::get_if<JobProfile>(&input)) {
     merged.add(path, *job);
     sum.add(flatten(*job));
+    has_gpu_estimates = has_gpu_estimates || job->has_gpu_estimates();
   } else if (!merged.wrote(path)) {
     sum.add(std::get<KernelTable>(input));
   }
@@ -251,12 +254,13 @@ Input read_input_file(const fs::path& path) {
   });
 }
 
-KernelTable sum_of_input_files(const std::vector<fs::path>& paths) {
+InputSum sum_of_input_files(const std::vector<fs::path>& paths) {
   KernelTableSum sum;
   MergedProcesses merged;
+  bool has_gpu_estimates = false;
   for (const fs::path& path : paths)
-    with_path_in_errors(path, [&] { add_file(path, sum, merged); });
-  return sum.by_time();
+    with_path_in_errors(path, [&] { add_file(path, sum, merged, has_gpu_estimates); });
+  return {sum.by_time(), has_gpu_estimates};
 }
 
 }  // namespace kp

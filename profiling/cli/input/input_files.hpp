@@ -40,8 +40,13 @@ class MergedProcesses {
   std::set<std::filesystem::path> whole_folders_;
 };
 
+struct InputSum {
+  KernelTable table;
+  bool has_gpu_estimates = false;  ///< For which upstream's layouts have no mark.
+};
+
 /// With the longest time first. Leaves out the timer files of processes that a merged profile
 /// before them holds.
-KernelTable sum_of_input_files(const std::vector<std::filesystem::path>& paths);
+InputSum sum_of_input_files(const std::vector<std::filesystem::path>& paths);
 
 }  // namespace kp

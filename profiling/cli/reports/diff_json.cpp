@@ -36,8 +36,8 @@ JsonValue with_judgement(JsonValue head, const Change& change) {
 }
 
 JsonValue overall_item(const Change& change) {
-  constexpr std::array topics{"run", "balance", "memory", "counts"};
-  constexpr std::array units{"seconds", "bytes", "count", "other"};
+  constexpr std::array topics{"run", "balance", "memory", "counts", "energy"};
+  constexpr std::array units{"seconds", "bytes", "count", "other", "joules", "watts"};
   return with_judgement({{"id", change.id},
                          {"name", change.name},
                          {"topic", name_in(topics, change.topic)},
@@ -51,6 +51,7 @@ JsonValue span_item(const Change& span) {
   item["fastest_call"] = span.fastest_calls
                              ? sides(span, span.fastest_calls->first, span.fastest_calls->second)
                              : JsonValue();
+  if (span.margins) item["margin"] = sides(span, span.margins->first, span.margins->second);
   item["judged_by"] = span.is_by_fastest_call ? "fastest_call" : "total";
   return item;
 }

@@ -16,6 +16,12 @@ TableRow change_row(Change change) {
   TableRow row{change.name,
                {change.verdict == Verdict::added ? "-" : amount(change.before),
                 change.verdict == Verdict::gone ? "-" : amount(change.after), "", ""}};
+  if (change.margins && !change.is_by_fastest_call) {
+    if (change.margins->first > 0)
+      row.cells[0] += ' ' + error_text(change.margins->first, change.before);
+    if (change.margins->second > 0)
+      row.cells[1] += ' ' + error_text(change.margins->second, change.after);
+  }
   if (change.kind == Kind::region) row.indent = "region ";
   if (change.is_by_fastest_call) row.indent.insert(0, "fastest call of ");
   if (change.verdict == Verdict::same) {
@@ -99,6 +105,7 @@ std::vector<DiffTable> diff_tables(const Comparison& comparison, bool all) {
   tables.push_back(change_table("Launched differently", launches, all, {"what", "old", "new"}));
   tables.push_back(topic_table(comparison, Topic::memory, "Memory"));
   tables.push_back(topic_table(comparison, Topic::counts, "Counts per rank"));
+  tables.push_back(topic_table(comparison, Topic::energy, "Energy"));
 
   for (const auto& [metric, changes] : comparison.metrics) {
     std::vector<TableRow> rows = change_rows(changes);

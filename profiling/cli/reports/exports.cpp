@@ -151,8 +151,12 @@ std::string to_csv(const Summary& summary) {
   std::ostringstream csv;
   csv << std::setprecision(15)
       << "type,name,kind,calls,seconds,bytes,p50,p99,rank_min,rank_mean,rank_max,slowest_rank";
-  const std::vector<MetricRow> metrics = summary.metrics.custom_rows();
-  for (const MetricRow& metric : metrics) csv << ',' << csv_text("metrics." + metric.id);
+  std::vector<MetricRow> metrics = summary.metrics.custom_rows();
+  for (const MetricKey key : {metric::gpu_margin_seconds, metric::untimed_calls}) {
+    if (summary.has_gpu_estimates()) metrics.push_back(summary.metrics.rows()[key.number]);
+  }
+  for (const MetricRow& metric : metrics)
+    csv << ',' << csv_text((metric.is_built_in() ? "" : "metrics.") + metric.id);
   csv << '\n';
   for (const auto& [type, rows] : {std::pair{"kernel", &summary.kernels},
                                    {"region", &summary.regions},

@@ -8,12 +8,6 @@
 namespace kp {
 namespace {
 
-std::string row_title(BudgetRow row, bool is_device_timed) {
-  constexpr ByBudgetRow<const char*> titles{
-      {"In kernels", "In copies", "In fences", "In MPI", "In host code", "Blocked"}};
-  return row == BudgetRow::kernels && is_device_timed ? "In launches" : titles.of(row);
-}
-
 std::string idle_title(const IdleRow& idle, const std::string& name) {
   constexpr ByBudgetRow<const char*> titles{
       {"launching", "copying", "fencing", "in MPI", "code", "blocked"}};
@@ -55,7 +49,7 @@ void ReportParts::budget() {
   for (const BudgetRow row : budget_rows) {
     const Spread& seconds = summary_.budget.of(row);
     if (seconds.sum == 0 && row != BudgetRow::kernels) continue;
-    rows.push_back(time_row(row_title(row, on_gpu), seconds));
+    rows.push_back(time_row(budget_title(row, on_gpu), seconds));
     if (!summary_.has_budget_spreads) rows.back() = mean_row(rows.back().name, seconds.sum);
     if (on_gpu) continue;
     if (row != BudgetRow::kernels) {
@@ -73,7 +67,7 @@ void ReportParts::gpu_budget() {
   head.cells.emplace_back(error_heading);
   if (!summary_.has_gpu_busy_time()) {
     TableRow row = time_row("In kernels", summary_.kernel_seconds);
-    row.cells.push_back(error_text(summary_.metric_totals));
+    row.cells.push_back(gpu_error_text(summary_.metric_totals));
     return page_.table(head, {row});
   }
   const auto with_error = [&](const std::string& name, const Spread& seconds) {

@@ -113,7 +113,7 @@ void ReportParts::spans(const std::string& title, const std::vector<JobRow>& spa
     if (!view_.accepts(span.label)) continue;
     TableRow& row = rows.emplace_back(time_row(span.label, span.rank_seconds));
     // A region's time is the host's, and so exact.
-    row.cells.push_back(span.kind == Kind::region ? "" : error_text(span.metrics));
+    row.cells.push_back(span.kind == Kind::region ? "" : gpu_error_text(span.metrics));
     const Durations& durations = span.timing.durations;
     row.cells.push_back(count_text(span.timing.calls));
     // One screen has no room for both the ranks and the percentiles.
@@ -165,7 +165,7 @@ void ReportParts::copies() {
     rows.push_back(tally_row(copy.name(), copy.all, {bytes_text(copy.bytes)}));
     if (copy.gpu_seconds() == 0) continue;
     rows.back().cells.push_back(seconds_text(summary_.per_rank(copy.gpu_seconds())));
-    rows.back().cells.push_back(error_text(copy.metrics));
+    rows.back().cells.push_back(gpu_error_text(copy.metrics));
     rows.back().cells.push_back(bytes_text(static_cast<double>(copy.bytes) / copy.gpu_seconds()) +
                                 "/s");
     if (copy.metrics.number(metric::pageable_bytes) > 0) rows.back().cells.emplace_back("pageable");
@@ -256,12 +256,8 @@ std::string ReportParts::share_of_run(double seconds) const {
   return percent_text(percent(seconds, summary_.run_seconds.mean()));
 }
 
-std::string ReportParts::error_text(double margin, double seconds) const {
-  if (!summary_.has_gpu_estimates() || seconds <= 0) return "";
-  return "+/-" + rounded_text(std::ceil(percent(margin, seconds))) + '%';
-}
-
-std::string ReportParts::error_text(const MetricValues& values) const {
+std::string ReportParts::gpu_error_text(const MetricValues& values) const {
+  if (!summary_.has_gpu_estimates()) return "";
   const std::string error =
       error_text(values.number(metric::gpu_margin_seconds), values.number(metric::gpu_seconds));
   if (values.number(metric::untimed_calls) == 0) return error;

@@ -74,10 +74,10 @@ class ReportParts {
   const char* how_merged(const Metric& metric) const;
 
   /// For the column `error_heading`. Both are empty unless GPU times are estimates.
-  std::string error_text(double margin, double seconds) const;
-  std::string error_text(const MetricValues& values) const;
+  std::string gpu_error_text(const MetricValues& values) const;
   std::string busy_error_text(double seconds) const {
-    return error_text(summary_.devices.busy_margin_seconds, seconds);
+    return summary_.has_gpu_estimates() ? error_text(summary_.devices.busy_margin_seconds, seconds)
+                                        : "";
   }
   static constexpr const char* error_heading = "error";
   std::string estimated(const std::string& title) const {

@@ -68,7 +68,7 @@ void ReportParts::call_tree() {
       rows.push_back({node.label,
                       {percent_text(percent(weights[index], tree[0].timing.seconds)),
                        on_gpu(index) > 0 ? seconds_text(summary_.per_rank(on_gpu(index))) : "",
-                       error_text(within[index]), seconds_text(summary_.per_rank(on_host)),
+                       gpu_error_text(within[index]), seconds_text(summary_.per_rank(on_host)),
                        seconds_text(summary_.per_rank(own[index])),
                        explains_own_time(node.kind) ? "" : count_text(node.timing.calls),
                        std::string(kind_name(node.kind))},

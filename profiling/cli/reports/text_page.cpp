@@ -158,9 +158,15 @@ std::string percent_text(double percent) {
   return formatted("{:.{}f}%", percent, percent < 999.95 ? 1 : 0);
 }
 
+std::string error_text(double margin, double amount) {
+  return amount > 0 ? "+/-" + rounded_text(std::ceil(percent(margin, amount))) + '%' : "";
+}
+
 std::string amount_text(double amount, Unit unit) {
   if (unit == Unit::seconds) return seconds_text(amount);
   if (unit == Unit::bytes) return bytes_text(amount);
+  if (unit == Unit::joules) return joules_text(amount);
+  if (unit == Unit::watts) return watts_text(amount);
   if (unit == Unit::other && amount < 1000) return formatted("{:.4g}", amount);
   if (amount >= 1e17) return rounded_text(amount);  // Its tenths would overflow.
   // A mean over ranks need not be whole.

@@ -69,6 +69,9 @@ class TextPage {
 /// Such as `12.3%`.
 std::string percent_text(double percent);
 
+/// An estimate's margin, such as `+/-3%`. Empty if the amount is 0.
+std::string error_text(double margin, double amount);
+
 std::string amount_text(double amount, Unit unit);
 /// With the unit, if the amounts do not show it. Escaped and shortened, so fit for a table's head.
 std::string metric_title(const Metric& metric);

@@ -18,4 +18,4 @@ set_target_properties(kp_stand_in_nvml PROPERTIES CXX_VISIBILITY_PRESET default)
 kp_add_test(kp_device_tests
   ../energy/energy_test.cpp counters_test.cpp device_outputs_test.cpp device_times_test.cpp
   launch_facts_test.cpp light_test.cpp timing_choice_test.cpp)
-target_link_libraries(kp_device_tests PRIVATE nlohmann_json::nlohmann_json)
+target_link_libraries(kp_device_tests PRIVATE nlohmann_json::nlohmann_json kp_vendor::cupti)

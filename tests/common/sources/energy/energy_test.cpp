@@ -77,7 +77,7 @@ TEST(Energy, IsLeftOutInSilenceIfACounterStopsBeingReadable) {
   const Sandbox folder;
   const CounterFiles files{{"sys/cray/pm_counters/energy", {"7000 J\n", "busy\n"}}};
   EXPECT_EQ(metered_run(folder, files, {}, 2200).energy.ranks, 0);
-  EXPECT_THAT(run_kp(folder, {"report", "--all", "."}).out, Not(HasSubstr("Energy")));
+  EXPECT_THAT(run_kp(folder, {"report", "--all", "."}).out, Not(HasSubstr("\nEnergy")));
 }
 
 }  // namespace

@@ -57,6 +57,17 @@ TEST(EnergyReport, NamesOnlyTheRegionsThatAreLongEnough) {
                    .contains("energy"));
 }
 
+TEST(EnergyReport, IsInTheDiffForTheSourcesThatBothRunsHave) {
+  const Sandbox folder;
+  MadeRun made = metered_rank(0);
+  made.save(folder, "old");
+  made.energy = {1, {{"nvml", {12'000, {}}}, {"powercap", {9000, {}}}}};
+  made.save(folder, "new");
+  const std::string text = run_kp(folder, {"diff", "old", "new"}).out;
+  EXPECT_EQ(row_with(text, "Energy of"), "Energy of GPUs 16.0 kJ 12.0 kJ -4.00 kJ -25.0%");
+  EXPECT_THAT(text, Not(HasSubstr("processors")));
+}
+
 TEST(EnergyReport, WarnsIfSomeRanksCouldReadNoCounter) {
   const Sandbox folder;
   metered_rank(0).save(folder, "run");
