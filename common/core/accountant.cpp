@@ -152,7 +152,8 @@ void Accountant::checkpoint(ThreadState& thread, Ticks event, Event type) {
       end_slices(thread, event_seconds, seconds_per_tick);
     if (event_ns >= account.look_ns) stay = take_look(account, where, event_ns, now);
   }
-  if (has_sampler_moved) place_samples(account, where, period, type == Event::backtrace);
+  if (has_sampler_moved)
+    place_samples(account, where, period, type == Event::backtrace || type == Event::own_work);
   if (stay && account.is_starter) devices_->add_stay(*stay);
   interceptions_.update_if_due(now.ns);
 
@@ -165,8 +166,10 @@ void Accountant::checkpoint(ThreadState& thread, Ticks event, Event type) {
       static_cast<double>(later_ns - now.ns) > account.checkpoint_cost_ns ? 1.1 : 1 / 1.1;
   if (later_ns > now.ns + longest_undisturbed_ns) {
     const AccountChange change(account);
-    book_time_off_core(account, type == Event::none ? where : thread.spans.whereabouts(1),
-                       later_ns);
+    book_time_off_core(
+        account,
+        type == Event::none || type == Event::own_work ? where : thread.spans.whereabouts(1),
+        later_ns);
   }
   const double next = std::min(seconds_of(account.look_ns), account.slices.end_of_slice());
   account.deadline = static_cast<Ticks>(ratio(next, seconds_per_tick)) + 1;

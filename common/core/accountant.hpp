@@ -65,6 +65,15 @@ class Accountant {
     thread.account.callbacks_until_timed = CallbackTimer::period - 1;
   }
 
+  /// Runs `work`, which takes milliseconds in a vendor's library. Its samples must not pass for the
+  /// application's host code.
+  template <class Work>
+  void do_own_work(ThreadState* thread, Work work) {
+    if (thread != nullptr) checkpoint(*thread, clock_->now(), Event::none);
+    work();
+    if (thread != nullptr) checkpoint(*thread, clock_->now(), Event::own_work);
+  }
+
   // For any thread.
 
   /// Every second, for a thread that raises no event for long.
@@ -77,7 +86,7 @@ class Accountant {
  private:
   /// At a begin, the thread's innermost span has just opened, and after that its backtrace is
   /// taken. At an end, it is about to close.
-  enum class Event : std::uint8_t { none, begin, backtrace, end };
+  enum class Event : std::uint8_t { none, begin, backtrace, end, own_work };
 
   [[gnu::noinline]] void after_begin_slow(ThreadState& thread, Node& node);
   [[gnu::noinline]] std::int32_t take_backtrace(const void* subject, const ThreadState* thread);

@@ -69,7 +69,7 @@ void DeviceDispatcher::switch_burst(ThreadState& thread) {
   const std::lock_guard lock(monitor_mutex_);
   if (!is_light_ || has_stopped_ || has_failed_ || clock_.now_ns() < switch_due_ns_) return;
   try {
-    is_paused_ ? begin_burst() : end_burst(thread);
+    accountant_.do_own_work(&thread, [&] { is_paused_ ? begin_burst() : end_burst(thread); });
   } catch (...) {
     is_light_ = false;
     const std::string when = " from " + seconds_text(seconds_of(clock_.now_ns())) + " on";

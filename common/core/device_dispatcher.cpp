@@ -86,7 +86,8 @@ bool DeviceDispatcher::start_monitor(std::uint32_t device) {
   if (!recorder_.detailed) return true;
   const bool has_counters = read_switch(setting::gpu_counters).value_or(false);
   try {
-    if (has_counters) monitor_.get()->start_counters();
+    if (has_counters)
+      accountant_.do_own_work(threads_.known_thread(), [&] { monitor_.get()->start_counters(); });
   } catch (...) {
     counters_failed();
   }

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "core/accountant.hpp"
 #include "core/burst_schedule.hpp"
 #include "core/device_monitor.hpp"
 #include "core/fencer.hpp"
@@ -19,11 +20,12 @@ class DeviceDispatcher final : DeviceSink {
  public:
   /// Vendors' libraries start threads, so if kp `is_passive` no module is opened.
   DeviceDispatcher(ToolChain& chain, Recorder& recorder, ThreadRegistry& threads, Fencer& fencer,
-                   const Clock& clock, bool is_passive)
+                   Accountant& accountant, const Clock& clock, bool is_passive)
       : chain_(chain),
         recorder_(recorder),
         threads_(threads),
         fencer_(fencer),
+        accountant_(accountant),
         clock_(clock),
         is_passive_(is_passive) {}
 
@@ -103,6 +105,7 @@ class DeviceDispatcher final : DeviceSink {
   Recorder& recorder_;
   ThreadRegistry& threads_;
   Fencer& fencer_;
+  Accountant& accountant_;
   const Clock& clock_;
   const bool is_passive_;
   ReentrantMutex choice_mutex_;

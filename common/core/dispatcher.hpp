@@ -68,7 +68,8 @@ class Dispatcher {
   SpanDispatcher spans_;  ///< Starts the run's clock.
   MemoryDispatcher memory_{chain_, recorder_, accountant_, spans_.clock()};
   SectionDispatcher sections_{chain_, recorder_, spans_.clock(), life_cycle_};
-  DeviceDispatcher devices_{chain_, recorder_, threads_, fencer_, spans_.clock(), is_passive_};
+  DeviceDispatcher devices_{chain_,      recorder_,      threads_,   fencer_,
+                            accountant_, spans_.clock(), is_passive_};
   Reporting reporting_{*this};
 };
 

@@ -100,8 +100,4 @@ TimingMethod Fencer::timing_under(FenceRule rule, bool with_device_times) const 
   return gpu_still_times ? TimingMethod::device : TimingMethod::fenced;
 }
 
-bool Fencer::is_made_for_tools(std::string_view label) const {
-  return !owns_fences_ && is_fence_for_tools(label);
-}
-
 }  // namespace kp

@@ -9,6 +9,7 @@
 #include "core/threads.hpp"
 #include "core/tool_chain.hpp"
 #include "kokkos/back_ends.hpp"
+#include "kokkos/kokkos_labels.hpp"
 #include "kp/abi.hpp"
 
 namespace kp {
@@ -71,7 +72,9 @@ class Fencer {
 
   /// Whether this is a fence that Kokkos made for a tool outside our callbacks. That happens only
   /// if it never asked for our settings, and only then does a label count.
-  bool is_made_for_tools(std::string_view label) const;
+  bool is_made_for_tools(const char* label) const {
+    return !owns_fences_ && is_fence_for_tools(label);
+  }
 
  private:
   using Functions = std::vector<abi::FenceFunction>;

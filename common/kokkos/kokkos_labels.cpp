@@ -56,7 +56,6 @@ bool is_part_of_kernel(std::string_view inner, std::string_view outer) {
 bool is_step_of_operation(Kind kind, std::string_view label, Kind around,
                           std::string_view around_label) {
   if (around != Kind::copy && !is_kernel(around)) return false;
-  if (kind == Kind::fence) return !is_application_fence(label);
   const bool is_internal = is_kernel(kind) && starts_with(label, "Kokkos::Impl::");
   if (around != Kind::copy) return is_internal && has_kokkos_prefix(around_label);
   return is_internal || (is_kernel(kind) && copies_entry_by_entry(label));

@@ -23,7 +23,7 @@ bool is_kokkos_own(std::string_view label);
 /// zero a View. Counting both would count that time twice.
 bool is_part_of_kernel(std::string_view inner, std::string_view outer);
 
-/// Whether a span is one that Kokkos itself raises while the kernel or copy around it runs.
+/// Whether a span is a kernel that Kokkos itself launches while the kernel or copy around it runs.
 bool is_step_of_operation(Kind kind, std::string_view label, Kind around,
                           std::string_view around_label);
 

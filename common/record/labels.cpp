@@ -32,7 +32,11 @@ const Label& LabelCache::find(std::string_view text) {
   return label;
 }
 
-const Label& LabelCache::next_unexpected(std::string_view text) {
+const Label& LabelCache::next_unexpected(const char* text) {
+  // Each back end repeats a global fence's label. To expect that would spoil the next prediction.
+  if (previous_->successor != nullptr && previous_ != &start_ &&
+      std::strcmp(previous_->text, text) == 0)
+    return *previous_->label;
   const auto known = entries_.find(text);
   if (known == entries_.end()) return find(text);
   previous_->successor = &known->second;

@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "base/reentrant_mutex.hpp"
+#include "kokkos/kokkos_labels.hpp"
 #include "kp/events.hpp"
 #include "record/hash_map.hpp"
 #include "record/limits.hpp"
@@ -18,6 +19,15 @@ namespace kp {
 struct Label {
   std::string text;
   std::uint32_t id = Span::no_label_id;
+  /// One more than the `FenceOrigin`, or 0. Threads that set it at once set the same value.
+  mutable SingleWriterAtomic<std::uint8_t> known_origin{};
+
+  /// For a fence's label. Searching the text at each fence would cost more than recording it.
+  FenceOrigin origin_as_fence() const {
+    if (known_origin == 0)
+      known_origin = static_cast<std::uint8_t>(static_cast<int>(fence_origin(text)) + 1);
+    return static_cast<FenceOrigin>(known_origin - 1);
+  }
 };
 
 /// Interns labels by content, for all threads. Kokkos's pointers are temporaries.
@@ -68,7 +78,7 @@ class LabelCache {
     Entry* successor = nullptr;
   };
 
-  const Label& next_unexpected(std::string_view text);
+  const Label& next_unexpected(const char* text);
 
   LabelTable& table_;
   std::unordered_map<std::string_view, Entry> entries_;  ///< Entries must keep their addresses.

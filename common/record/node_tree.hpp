@@ -120,6 +120,8 @@ class NodeTree {
 
   /// Programs repeat their order of events, so the next span is likely to be this one.
   Node& predicted() const { return *previous_->successor; }
+  /// The second guess, for a loop inside a step. As a prediction it would fail twice in each step.
+  Node& previous() const { return *previous_; }
   void follow_prediction(Node& predicted) { previous_ = &predicted; }
 
   /// As `child`, but first tries the predicted node.

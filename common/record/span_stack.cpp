@@ -7,6 +7,19 @@
 #include "kokkos/kokkos_labels.hpp"
 
 namespace kp {
+namespace {
+
+/// Whether Kokkos itself raises the span while the kernel or copy `around` runs.
+bool is_raised_by(const OpenSpan& around, const SpanKey& span) {
+  const Kind outer = around.kind();
+  if (span.traits.kind != Kind::fence)
+    return is_step_of_operation(span.traits.kind, span.label->text, outer,
+                                around.label.get()->text);
+  return (outer == Kind::copy || is_kernel(outer)) &&
+         span.label->origin_as_fence() != FenceOrigin::application;
+}
+
+}  // namespace
 
 void SpanStack::open_in_operation(const Begin& begin, const Clock& clock) {
   const Kind kind = begin.key.traits.kind;
@@ -18,9 +31,8 @@ void SpanStack::open_in_operation(const Begin& begin, const Clock& clock) {
   std::size_t height = size();
   const OpenSpan& around = spans_[height - 1];
   // A copy with a mark of waste may yet move to another node, and would leave its children behind.
-  const bool nests_directly =
-      around.moved_on_at == 0 && around.traits.get().waste == Waste::none &&
-      is_step_of_operation(kind, begin.key.label->text, around.kind(), around.label.get()->text);
+  const bool nests_directly = around.moved_on_at == 0 && around.traits.get().waste == Waste::none &&
+                              is_raised_by(around, begin.key);
   Node& outer = container_at(height);
   open_below(nests_directly ? around.place() : outer, outer, begin, clock);
   if (nests_directly || kind == Kind::fence) return;

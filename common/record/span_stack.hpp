@@ -115,13 +115,17 @@ class SpanStack {
 
   /// The node for a launch that comes just as it did the last time, and else null.
   Node* node_for_fast_path(Kind kind, const char* label, std::uint32_t device) const {
-    Node& node = tree_.predicted();
-    if (node.fast_path_ticket != ticket_for(kind, device) || has_cross_thread_requests())
-      return nullptr;
-    const OpenSpan& around = *top_;
-    if (node.parent != around.node && (size() != regions_ || node.parent != &around.place()))
-      return nullptr;
-    return std::strcmp(node.key.label->text.c_str(), label) == 0 ? &node : nullptr;
+    if (has_cross_thread_requests()) return nullptr;
+    const std::uint64_t ticket = ticket_for(kind, device);
+    const auto fits = [&](const Node& node) {
+      const OpenSpan& around = *top_;
+      return node.fast_path_ticket == ticket &&
+             (node.parent == around.node ||
+              (size() == regions_ && node.parent == &around.place())) &&
+             std::strcmp(node.key.label->text.c_str(), label) == 0;
+    };
+    if (Node& predicted = tree_.predicted(); fits(predicted)) return &predicted;
+    return fits(tree_.previous()) ? &tree_.previous() : nullptr;
   }
 
   void open_fast(Node& node, std::uint64_t id, std::uint32_t device, const Clock& clock) {

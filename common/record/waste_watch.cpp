@@ -78,19 +78,13 @@ void WasteWatch::see_fence(SpanKey& key, std::uint32_t device, std::uint64_t spa
     return;
   }
 
-  const FenceOrigin origin = origin_of(label);
+  const FenceOrigin origin = label.origin_as_fence();
   if (origin == FenceOrigin::application && is_idle(device)) key.traits.waste = Waste::idle_fence;
   if (origin == FenceOrigin::reduction && last_kernel_ != nullptr) {
     FenceName{label.text, name_or_unnamed(last_kernel_->text)}.encode(encoded_name_);
     key.label = &labels_.find(encoded_name_);
   }
   last_fence_ = {&label, key, span_number, back_end};
-}
-
-FenceOrigin WasteWatch::origin_of(const Label& label) {
-  const auto [entry, is_new] = origins_.try_emplace(&label);
-  if (is_new) entry->second = fence_origin(label.text);
-  return entry->second;
 }
 
 bool WasteWatch::is_idle(std::uint32_t device) {

@@ -2,7 +2,6 @@
 
 #include <optional>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
 #include "kokkos/kokkos_labels.hpp"
@@ -53,7 +52,6 @@ class WasteWatch {
   };
 
   void see_kernel_beside_new_views(std::string_view label);
-  FenceOrigin origin_of(const Label& label);
   bool is_idle(std::uint32_t device);
 
   LabelCache& labels_;
@@ -62,7 +60,6 @@ class WasteWatch {
   std::vector<NewView> new_views_;
   LastFence last_fence_;
   std::optional<LastApplicationFence> last_application_fence_;
-  std::unordered_map<const Label*, FenceOrigin> origins_;
   std::string encoded_name_;
 };
 

@@ -5,7 +5,6 @@
 
 #include "base/system/blocked_signals.hpp"
 #include "base/system/system_threads.hpp"
-#include "sources/cuda/pm_sampling.hpp"
 
 namespace kp {
 namespace {
@@ -24,9 +23,9 @@ std::chrono::system_clock::time_point after(double seconds) {
 
 }  // namespace
 
-CounterSampler::CounterSampler(const Cupti& cupti, DeviceSink& sink,
-                               const std::map<std::uint32_t, CudaGpu>& gpus)
-    : cupti_(cupti), sink_(sink), gpus_(gpus) {
+CounterSampler::CounterSampler(std::unique_ptr<PmSampling> sampling, std::uint32_t gpu,
+                               DeviceSink& sink)
+    : sampling_(std::move(sampling)), gpu_(gpu), sink_(sink) {
   const BlockedSignals blocked(all_signals_but({SIGSEGV, SIGBUS, SIGFPE, SIGILL}));
   start_own_thread(
       [](void* self) -> void* {
@@ -34,12 +33,6 @@ CounterSampler::CounterSampler(const Cupti& cupti, DeviceSink& sink,
         return nullptr;
       },
       this);
-}
-
-void CounterSampler::sample(std::uint32_t gpu) {
-  const std::lock_guard lock(mutex_);
-  gpu_ = gpu;
-  changed_.notify_all();
 }
 
 void CounterSampler::stop() {
@@ -56,35 +49,27 @@ bool CounterSampler::wait_for(double seconds) {
 }
 
 void CounterSampler::run() noexcept {
-  std::unique_lock lock(mutex_);
-  changed_.wait(lock, [this] { return gpu_ || is_stopped_; });
-  const bool is_due = !is_stopped_;
-  const std::uint32_t gpu = gpu_.value_or(0);
-  lock.unlock();
   try {
-    if (is_due) take_bursts(gpu);
+    take_bursts();
   } catch (...) {
     sink_.counters_failed();
   }
-  lock.lock();
+  sampling_.reset();
+  const std::lock_guard lock(mutex_);
   has_ended_ = true;
   changed_.notify_all();
 }
 
-void CounterSampler::take_bursts(std::uint32_t gpu) {
-  const auto described = gpus_.find(gpu);
-  if (described == gpus_.end()) throw std::runtime_error("the driver does not describe the GPU");
-  const std::unique_ptr<PmSampling> sampling = PmSampling::open(cupti_, gpu, described->second);
+void CounterSampler::take_bursts() {
   const std::uint64_t first_ns = sink_.now_ns();
   // Random gaps keep the bursts from locking onto the program's period.
   std::mt19937_64 random(first_ns);
   std::uniform_real_distribution<double> spread(0.5, 1.5);
-  for (double gap = 0; wait_for(gap);) {
-    sink_.counting(gpu);
-    sampling->start();
-    wait_for(1e-9 * GpuCounts::sample_ns * PmSampling::samples_per_burst);
-    sink_.counted(sampling->stop());
-    gap = spread(random) * mean_gap_seconds(1e-9 * static_cast<double>(sink_.now_ns() - first_ns));
+  while (wait_for(spread(random) * mean_gap_seconds(seconds_of(sink_.now_ns() - first_ns)))) {
+    sink_.counting(gpu_);
+    sampling_->start();
+    wait_for(seconds_of(GpuCounts::sample_ns * PmSampling::samples_per_burst));
+    sink_.counted(sampling_->stop());
   }
 }
 

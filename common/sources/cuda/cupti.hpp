@@ -34,7 +34,6 @@ class Cupti {
   KP_CUPTI_FUNCTION(next_record, cuptiActivityGetNextRecord);
   KP_CUPTI_FUNCTION(dropped_records, cuptiActivityGetNumDroppedRecords);
   KP_CUPTI_FUNCTION(flush, cuptiActivityFlushAll);
-  KP_CUPTI_FUNCTION(gpu_of_context, cuptiGetDeviceId);
   KP_CUPTI_FUNCTION(finalize, cuptiFinalize);
 #undef KP_CUPTI_FUNCTION
 };

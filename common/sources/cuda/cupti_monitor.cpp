@@ -14,6 +14,7 @@
 #include "sources/cuda/cupti.hpp"
 #include "sources/cuda/cupti_records.hpp"
 #include "sources/cuda/driver_calls.hpp"
+#include "sources/cuda/loaded_driver.hpp"
 
 namespace kp {
 namespace {
@@ -56,8 +57,12 @@ class CuptiMonitor final : public DeviceMonitor {
 
   void start_counters() override {
     cupti_.require_cuda_12_6();
-    counters_ = new CounterSampler(cupti_, sink_, reader_.gpus());
-    awaits_first_kernel_ = true;
+    int device = -1;
+    LoadedDriver().call<int(int*)>("cuCtxGetDevice", &device);
+    const auto gpu = reader_.gpus().find(static_cast<std::uint32_t>(device));
+    if (gpu == reader_.gpus().end()) throw std::runtime_error("the driver names no current GPU");
+    counters_ =
+        new CounterSampler(PmSampling::open(cupti_, gpu->first, gpu->second), gpu->first, sink_);
   }
 
   /// Before CUDA 12.6, attaching again can crash a program that uses graphs.
@@ -130,17 +135,9 @@ class CuptiMonitor final : public DeviceMonitor {
       if (!is_entered) return sink_.allocated(sink_.now_ns() - begin_ns);
       begin_ns = sink_.now_ns();
     } else if (is_entered && queues_work(type)) {
-      if (type == DriverCall::launch_kernel) see_kernel(call);
+      if (type == DriverCall::launch_kernel) reader_.tiles().see_launch(call);
       sink_.launching(call.correlationId);
     }
-  }
-
-  void see_kernel(const CUpti_CallbackData& call) {
-    reader_.tiles().see_launch(call);
-    std::uint32_t gpu = 0;
-    if (awaits_first_kernel_ && cupti_.gpu_of_context(call.context, &gpu) == CUPTI_SUCCESS &&
-        awaits_first_kernel_.exchange(false))
-      counters_->sample(gpu);
   }
 
 #if CUPTI_API_VERSION >= 20  // CUDA 12.2
@@ -218,7 +215,6 @@ class CuptiMonitor final : public DeviceMonitor {
   bool knows_driver_calls_ = false;
   CUpti_SubscriberHandle subscriber_ = nullptr;
   CounterSampler* counters_ = nullptr;
-  std::atomic<bool> awaits_first_kernel_{false};
   std::atomic<bool> may_pause_{false};
   DetachGuard detach_guard_;
 };

@@ -16,7 +16,8 @@ class PmSampling {
   /// A decoded sample takes 90 kB, and a fifth of a millisecond.
   static constexpr std::uint32_t samples_per_burst = 256;
 
-  /// Takes half a second.
+  /// Takes half a second, and waits for the GPU while it holds up all launches. So it must come
+  /// before the first kernel.
   static std::unique_ptr<PmSampling> open(const Cupti& cupti, std::uint32_t gpu,
                                           const CudaGpu& described);
   virtual ~PmSampling() = default;

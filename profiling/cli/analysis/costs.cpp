@@ -6,13 +6,15 @@ namespace kp {
 namespace {
 
 double own_seconds_of_calls(const CallNode& node, const OwnCost& cost) {
-  const double per_record = node.gpu_seconds() > 0 ? OwnCost::gpu_record_seconds : 0;
+  const double per_record = node.gpu_seconds() > 0 ? cost.gpu_record_seconds : 0;
   return static_cast<double>(node.timing.calls) * (cost.per_call(node.kind) + per_record);
 }
 
 }  // namespace
 
 OwnCost::OwnCost(const Measurements& job) {
+  if (job.has_gpu_estimates())
+    gpu_record_seconds *= ratio(job.gpu_bursts.seconds, job.gpu_bursts.run_seconds);
   const CallbackCost& timed = job.accounting.callback_cost;
   if (timed.callbacks == 0 || timed.fences == 0) return;
   callback_seconds = timed.seconds / static_cast<double>(timed.callbacks);
@@ -55,7 +57,7 @@ std::vector<Waits> waits_of(const Measurements& job, const std::vector<MetricVal
     const auto calls = static_cast<double>(node.timing.calls);
     const bool is_launch = is_kernel(node.kind);
     const MetricValues& metrics = is_launch ? node.metrics : within[index];
-    const double records = node.gpu_seconds() > 0 ? calls * OwnCost::gpu_record_seconds : 0;
+    const double records = node.gpu_seconds() > 0 ? calls * cost.gpu_record_seconds : 0;
     const double host = node.timing.seconds - calls * cost.inside_call() - records -
                         (is_launch ? seconds_below[index] : own_below[index]);
     const double busy = metrics.number(metric::gpu_seconds);

@@ -17,7 +17,7 @@ struct OwnCost {
   /// The part of that which falls between the two readings of the clock.
   double inside_call() const { return callback_seconds / 2; }
   /// On the host, for each kernel, copy or memset of which the GPU keeps a record.
-  static constexpr double gpu_record_seconds = 1.7e-6;
+  double gpu_record_seconds = 1.7e-6;  ///< In a light run, only the bursts pay for it.
 
   double callback_seconds = 40e-9;
   double fence_seconds = 2 * callback_seconds;

@@ -59,6 +59,8 @@ void ReportParts::kernel_limits() {
   for (const JobRow& kernel : summary_.kernels) {
     const std::optional<KernelLimits> limits = summary_.limits_of(kernel);
     sampled += limits ? 1 : 0;
+    // One screen says only of the longest kernel why it has no figures.
+    if (limits && !limits->has_figures() && view_.fits_one_screen() && sampled > 1) continue;
     if (!limits || !view_.accepts(kernel.label) || limits_rows.size() == limits_.kernel_limits)
       continue;
     limits_rows.push_back({kernel.label, {std::string(verdict_text(limits->verdict))}});

@@ -28,7 +28,7 @@ bool tighten(PartLimits& limits, bool has_budget) {
        {&PartLimits::prose_lines, 2},   {&PartLimits::traffic_tables, 0},
        {&PartLimits::idle_rows, 2},     {&PartLimits::metrics, 0},
        {&PartLimits::prose_lines, 1},   {&PartLimits::spaces, 1},
-       {&PartLimits::idle_rows, 0},     {&PartLimits::kernel_limits, 1},
+       {&PartLimits::idle_rows, 0},     {&PartLimits::kernel_limits, 2},
        {&PartLimits::findings, 0}}};
   for (const auto& [limit, floor] : floors) {
     if (limits.*limit <= floor) continue;

@@ -1,7 +1,5 @@
 // Label of every test: threads
 // How close each kernel is to the GPU's limits, from the stand-in's counters.
-#include <filesystem>
-
 #include "common/sources/cuda/gpu_run.hpp"
 #include "profiling/cli/commands/runs.hpp"
 
@@ -115,10 +113,7 @@ TEST(GpuCounters, WithoutPermissionOneMessageSaysWhatToAskFor) {
   const Sandbox folder;
   const Outcome outcome = run_with_driver(
       folder, {{"KOKKOS_TOOLS_COUNTERS", "on"}, {"STAND_IN_FAILS", "cuptiProfilerInitialize"}},
-      [&](MockKokkos& kokkos) {
-        launch(kokkos, "k", lasting(200));
-        while (std::filesystem::file_size("/proc/self/fd/2") == 0) sleep_ms(1);
-      });
+      [&](MockKokkos& kokkos) { launch(kokkos, "k", lasting(200)); });
   EXPECT_THAT(lines_of(outcome.err),
               ElementsAre(AllOf(HasSubstr("administrator"),
                                 HasSubstr("NVreg_RestrictProfilingToAdminUsers=0"))));

@@ -217,11 +217,6 @@ CUptiResult cuptiFinalize() {
   return cuptiUnsubscribe(nullptr);
 }
 
-CUptiResult cuptiGetDeviceId(CUcontext /*context*/, std::uint32_t* gpu) {
-  *gpu = 0;
-  return CUPTI_SUCCESS;
-}
-
 CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain /*domain*/, std::uint32_t id,
                                  const char** name) {
   if (id == 0 || id >= driver_functions.size()) return CUPTI_ERROR_INVALID_PARAMETER;

@@ -23,6 +23,11 @@ CUresult cuDeviceGetName(char* name, int bytes, CUdevice /*device*/) {
   return CUDA_SUCCESS;
 }
 
+CUresult cuCtxGetDevice(CUdevice* device) {
+  *device = 0;
+  return CUDA_SUCCESS;
+}
+
 CUresult cuDevicePrimaryCtxGetState(CUdevice device, unsigned* /*flags*/, int* is_active) {
   *is_active = device == 0 ? 1 : 0;
   return CUDA_SUCCESS;

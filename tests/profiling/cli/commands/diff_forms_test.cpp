@@ -115,7 +115,7 @@ TEST(DiffForms, AnEstimateChangesOnlyBeyondItsMargin) {
   EXPECT_EQ(row_with(failed, "sure"), "sure 1.00 s +/-2% 1.50 s +/-2% +500 ms +50.0%");
   EXPECT_THAT(failed, Not(HasSubstr("  unsure")));
   const std::string csv = run_kp(folder, {"export", "-f", "csv", "old"}).out;
-  EXPECT_THAT(lines_of(csv).at(0), testing::EndsWith(",gpu_margin_seconds,untimed_calls"));
+  EXPECT_THAT(lines_of(csv).at(0), testing::EndsWith(R"(,"gpu_margin_seconds","untimed_calls")"));
   EXPECT_THAT(row_with(csv, "unsure"), testing::EndsWith(",0.5,"));
   EXPECT_THAT(folder.run({program("kp_reader"), "old"}).err, HasSubstr("estimates"));
 }
