@@ -50,6 +50,7 @@ void DeviceDispatcher::start_bursts(bool has_counters) {
   const std::lock_guard lock(ledger_mutex_);
   bursts_.begin_burst(0, calls_so_far());
   switch_due_ns_ = ns_of(now + schedule_.first_burst_seconds());
+  skips_host_fences_ = chain_.listeners(topic::fences, chain_.selectors().size()).empty();
   is_light_ = true;
 }
 

@@ -42,6 +42,12 @@ class DeviceDispatcher final : DeviceSink {
   /// For the profile: why the GPU's times are missing for all or part of the run. Takes no lock.
   void add_notes_to(std::vector<RepairNote>& notes) const;
 
+  /// Each back end raises a global fence in turn, and fences are most of what a light run costs.
+  /// With one thread, a host back end has nothing to wait for, and the GPU's part counts the call.
+  bool may_skip_fence(std::uint32_t device) const {
+    return skips_host_fences_ && is_global_fence(device) && is_host_device(device) &&
+           threads_.newest()->older == nullptr;
+  }
   /// As a fence begins, and after a fence or copy has ended. There, a burst may begin or end.
   void see_fence(ThreadState& thread, std::uint32_t device) {
     if (is_light_) see_fence_slow(thread, device);
@@ -123,6 +129,7 @@ class DeviceDispatcher final : DeviceSink {
   ReentrantMutex monitor_mutex_;
   BurstSchedule schedule_;
   std::atomic<bool> is_light_{false};
+  std::atomic<bool> skips_host_fences_{false};
   std::atomic<bool> is_switching_{false};
   std::atomic<bool> is_paused_{false};
   std::atomic<std::uint64_t> attached_since_ns_{0};

@@ -74,13 +74,9 @@ void dispatch(ToolDefinition& tool, Work work) noexcept {
 
 /// The fence filter: a fence event inside a callback of any tool is one that profiling caused.
 template <class Work>
-void dispatch_fence(ToolDefinition& tool, bool is_end, Work work) noexcept {
+void dispatch_fence(ToolDefinition& tool, Work work) noexcept {
   const CallbackScope scope;
-  if (scope.is_nested()) return;
-  dispatch_in(scope, tool, [&](Dispatcher& dispatcher, ThreadState& thread) {
-    dispatcher.accountant().time_own_cost(thread, is_end, [&] { work(dispatcher, thread); });
-    if (is_end) dispatcher.devices().after_wait(thread);
-  });
+  if (!scope.is_nested()) dispatch_in(scope, tool, work);
 }
 
 /// A call of MPI or OpenMP names no tool, so it goes to the dispatcher that had the thread's last
@@ -308,16 +304,23 @@ void EntryPoint::declare_metadata(const char* key, const char* value) const noex
 void EntryPoint::begin_fence(const char* label, std::uint32_t device,
                              std::uint64_t* id) const noexcept {
   *id = 0;
-  dispatch_fence(tool_, /*is_end=*/false, [&](Dispatcher& dispatcher, ThreadState& thread) {
-    dispatcher.devices().notice(device);
-    dispatcher.devices().see_fence(thread, device);
-    *id = dispatcher.spans().begin_fence(thread, text_or_empty(label), device);
+  dispatch_fence(tool_, [&](Dispatcher& dispatcher, ThreadState& thread) {
+    DeviceDispatcher& devices = dispatcher.devices();
+    if (devices.may_skip_fence(device)) return;
+    dispatcher.accountant().time_own_cost(thread, /*is_end=*/false, [&] {
+      devices.notice(device);
+      devices.see_fence(thread, device);
+      *id = dispatcher.spans().begin_fence(thread, text_or_empty(label), device);
+    });
   });
 }
 
 void EntryPoint::end_fence(std::uint64_t id) const noexcept {
-  dispatch_fence(tool_, /*is_end=*/true, [&](Dispatcher& dispatcher, ThreadState& thread) {
-    dispatcher.spans().end(thread, id);
+  if (id == 0) return;
+  dispatch_fence(tool_, [&](Dispatcher& dispatcher, ThreadState& thread) {
+    dispatcher.accountant().time_own_cost(thread, /*is_end=*/true,
+                                          [&] { dispatcher.spans().end(thread, id); });
+    dispatcher.devices().after_wait(thread);
   });
 }
 

@@ -62,6 +62,7 @@ TEST(LightTiming, CountsAllCallsAndEstimatesTheirTimeFromTheBursts) {
   EXPECT_EQ(profile.gpu_bursts.count, 6);
   EXPECT_EQ(nodes.at("axpy").timing.calls, steps);
   EXPECT_EQ(nodes.at("halo").timing.calls, 2 * steps);
+  EXPECT_EQ(nodes.at("wait").timing.calls, steps);
   const auto count = static_cast<double>(steps);
   EXPECT_NEAR(nodes.at("axpy").gpu_seconds(), count * 10e-6, 2e-9);
   EXPECT_NEAR(nodes.at("halo").gpu_seconds(), count * 4e-6, 2e-9);

@@ -68,6 +68,18 @@ TEST(EnergyReport, IsInTheDiffForTheSourcesThatBothRunsHave) {
   EXPECT_THAT(text, Not(HasSubstr("processors")));
 }
 
+TEST(EnergyReport, StoredSampleKeepsItsEnergyCountersAndEstimates) {
+  const json report =
+      json_report(Sandbox(), source_path("tests/data/formats/version-1-counters.kp.json"));
+  EXPECT_EQ(report.at("energy").at("regions"),
+            json::parse(R"([{"name": "solve", "joules": 1800, "watts": 300}])"));
+  const json& triad = report.at("kernels").at(1);
+  EXPECT_EQ(triad.at("limits").at("read_bytes"), 6e12);
+  EXPECT_EQ(triad.at("gpu_margin_seconds"), 0.06);
+  EXPECT_EQ(report.at("totals").at("untimed_calls"), 2);
+  EXPECT_EQ(report.at("findings").at(0).at("id"), "far-from-limit");
+}
+
 TEST(EnergyReport, WarnsIfSomeRanksCouldReadNoCounter) {
   const Sandbox folder;
   metered_rank(0).save(folder, "run");
