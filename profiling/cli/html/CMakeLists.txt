@@ -30,12 +30,13 @@ endfunction()
 
 kp_read_joined(page page/page.html)
 kp_read_joined(style page/theme.css page/layout.css page/tables.css page/charts.css
-  page/budget.css page/print.css)
+  page/budget.css page/limits.css page/print.css)
 # The modules become one, without their imports, so no two may declare the same name. A module
 # comes after those that it imports.
 kp_read_joined(script
   page/data.js
   page/units.js
+  page/estimates.js
   page/dom.js
   page/view_state.js
   page/printing.js
@@ -48,6 +49,7 @@ kp_read_joined(script
   page/columns.js
   page/sites.js
   page/run.js
+  page/energy.js
   page/headline.js
   page/budget_bar.js
   page/budget.js
@@ -62,6 +64,9 @@ kp_read_joined(script
   page/launch_shapes.js
   page/streams.js
   page/tables.js
+  page/point_labels.js
+  page/limits_plot.js
+  page/gpu_limits.js
   page/memory.js
   page/findings.js
   page/ranks.js

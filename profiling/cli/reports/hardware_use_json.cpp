@@ -44,7 +44,8 @@ JsonValue limits_json(const KernelLimits& limits) {
                {"fp64_share", limits.fp64_share},
                {"active_share", limits.active_share},
                {"busiest_unit", limits.busiest_unit()},
-               {"headroom", limits.headroom()}});
+               {"headroom", limits.headroom()},
+               {"binding_share", KernelLimits::binding_share}});
   return item;
 }
 

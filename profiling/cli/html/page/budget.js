@@ -11,6 +11,7 @@ import {
   whole,
 } from "./data.js";
 import { element, nameLabel } from "./dom.js";
+import { busyErrorText, estimated, withError } from "./estimates.js";
 import { tableTab } from "./table.js";
 import { tabs } from "./tabs.js";
 import { secondsText, shareText } from "./units.js";
@@ -35,7 +36,7 @@ const idleTab = (title, rows, withNames) =>
         value: (row) => searchableName(row.region),
         show: (row) => (row.region ? nameLabel(row.region) : "(outside all regions)"),
       },
-      numberColumn("GPU idle", (row) => row.seconds, secondsText),
+      numberColumn(estimated("GPU idle"), (row) => row.seconds, secondsText),
       shareColumn(`Share of ${whole}`, (row) => shareOfRun(row.seconds)),
     ],
   });
@@ -45,10 +46,11 @@ function gpuBudgetContent({ kernels, copies, idle, idle_by, idle_by_region }) {
   const rows = [
     { title: "Kernels", color: "kernel", seconds: kernels },
     { title: "Copies", color: "copy", seconds: copies },
-    { title: "Idle", color: "neutral", seconds: idle },
+    { title: "Idle", color: "neutral", seconds: idle, error: busyErrorText(idle) },
   ];
   const busy = report.in_kernels.mean;
-  const bar = budgetBar("On the GPU", rows, `busy for ${secondsText(busy)}, ${shareText(busy)}`);
+  const time = withError(secondsText(busy), busyErrorText(busy));
+  const bar = budgetBar(estimated("On the GPU"), rows, `busy for ${time}, ${shareText(busy)}`);
   if (idle_by.length === 0) return [bar];
   return [
     bar,

@@ -2,10 +2,11 @@
 // gives each instant to exactly one row, and is drawn as one bar.
 import { ratio, sumOf, timing } from "./data.js";
 import { cssPercent, element } from "./dom.js";
+import { withError } from "./estimates.js";
 import { percentText, secondsText } from "./units.js";
 
 /** @typedef {import("./data.js").Activity} Activity */
-/** @typedef {{title: string, color: string, seconds: number}} BudgetRow */
+/** @typedef {{title: string, color: string, seconds: number, error?: string}} BudgetRow */
 
 /** Where kernels run asynchronously, the host's time in them is only that of the launches. */
 const kernelActivity =
@@ -50,7 +51,7 @@ export function budgetBar(title, rows, note) {
       { class: row.color },
       element("span", {}, row.title),
       element("strong", {}, percentText(ratio(row.seconds, total))),
-      element("span", {}, secondsText(row.seconds)),
+      element("span", {}, withError(secondsText(row.seconds), row.error ?? "")),
     ),
   );
   return element(

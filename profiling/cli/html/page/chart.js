@@ -50,7 +50,7 @@ function barsPath({ color, bars }) {
 }
 
 /** @param {Tick} tick @param {"left" | "bottom"} side */
-function tickMark({ at, text }, side) {
+export function tickMark({ at, text }, side) {
   const round = text.replace(/\.0+ /, " ");
   const mark = element("div", { class: `tick from-${side}` }, element("span", {}, round));
   mark.style[side] = cssPercent(at);

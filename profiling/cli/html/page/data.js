@@ -4,17 +4,19 @@
 /**
  * @typedef {{min: number, mean: number, max: number, slowest: number}} Spread
  * @typedef {{id: string, title: string, unit: string, merge: "sum" | "max"}} Metric
- * @typedef {{metrics?: Record<string, number>}} Measured
+ * @typedef {{gpu_margin_seconds?: number, untimed_calls?: number}} Estimated Only in a light run.
+ * @typedef {Estimated & {metrics?: Record<string, number>}} Measured
  * @typedef {{calls: number, seconds: number}} Timed
  * @typedef {{file: string | null, line: number | null, function: string, share: number}} Site
  * @typedef {{sites: Site[]}} Placed
  * @typedef {Timed & Measured & Placed & {name: string, kind: string, rank_seconds: Spread,
  *   min: number, p50: number, p99: number, max: number,
  *   thread_efficiency?: number, launch_shapes?: LaunchShape[],
+ *   limits?: LimitFigures | {verdict: string},
  *   histogram: {buckets: number[], calls: number[]}}} Span
  *   The times of single calls are null if the histogram is empty.
- * @typedef {Timed & {parent: number, kind: string, name_index: number, bytes?: number,
- *   host_seconds?: number}} CallNode
+ * @typedef {Timed & Estimated & {parent: number, kind: string, name_index: number,
+ *   bytes?: number, host_seconds?: number}} CallNode
  * @typedef {Timed & Measured & Placed & {name: string, from: string, to: string, from_space: string,
  *   to_space: string, fill: boolean, bytes: number, gpu_seconds: number, empty_calls: number,
  *   onto_itself_calls: number, pageable_bytes: number}} Copy
@@ -41,6 +43,13 @@
  * @typedef {{name: string, architecture: string, multiprocessors: number, memory_bytes: number,
  *   memory_bytes_per_second: number, threads: number, blocks: number, registers: number,
  *   shared_bytes: number}} GpuModel The last four are the limits of one multiprocessor.
+ * @typedef {{verdict: string, read_bytes: number, written_bytes: number, bytes_per_second: number,
+ *   bandwidth_share: number, l2_share: number, l1_share: number, memory_share: number,
+ *   compute_share: number, fp64_share: number, active_share: number, busiest_unit: string,
+ *   headroom: number, binding_share: number}} LimitFigures
+ * @typedef {{joules: number, watts: number}} EnergyUse Of the whole job.
+ * @typedef {EnergyUse & {sources: (EnergyUse & {source: string, measures: string})[],
+ *   regions: (EnergyUse & {name: string})[], watts_by_slice: number[]}} Energy
  */
 
 /**
@@ -75,6 +84,8 @@
  * @property {Partial<Record<Activity, Spread>>} budget_spreads
  * @property {GpuBudget | null} gpu_budget
  * @property {OverTime | null} over_time
+ * @property {Energy} [energy]
+ * @property {{bursts: number, burst_seconds: number, busy_margin_seconds: number}} [gpu_estimates]
  * @property {Spread} in_kernels
  * @property {Spread | null} outside_kernels
  * @property {number} launch_seconds

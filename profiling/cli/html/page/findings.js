@@ -8,7 +8,7 @@ import { redrawForPrint } from "./printing.js";
 import { briefSites } from "./sites.js";
 import { changesToShowListed, spacesText } from "./tables.js";
 import { secondsText, shareText } from "./units.js";
-import { changeView, scrollToStep, ViewState } from "./view_state.js";
+import { goToRow, ViewState } from "./view_state.js";
 
 /** @typedef {import("./data.js").Finding} Finding */
 
@@ -27,6 +27,7 @@ const findingTitles = new Map([
   ["rank-imbalance", "Uneven ranks"],
   ["slowdown", "Calls that get slower"],
   ["low-parallelism", "Too little parallel work for the GPU"],
+  ["far-from-limit", "Kernels far from the GPU's limits"],
   ["poor-tile", "Tiles that are too small"],
   ["pageable-copy", "Copies through pageable memory"],
   ["gpu-idle", "The GPU waits for the host"],
@@ -42,12 +43,8 @@ const remedyOf = ({ advice, evidence }) => advice.slice(evidence.length + 1);
 function subjectLink({ subject, row }) {
   if (!row) return nameLabel(subject);
   const link = button("name subject", shortName(subject), () => {
-    if (row.list === "leaks") changeView("memory", changesToShowLeak(report.leaks[row.index]));
-    else changeView("tables", changesToShowListed(row.list, row.index));
-    const line = scrollToStep();
-    if (!(line instanceof HTMLElement)) return;
-    line.tabIndex = -1;
-    line.focus({ preventScroll: true });
+    if (row.list === "leaks") goToRow("memory", changesToShowLeak(report.leaks[row.index]));
+    else goToRow("tables", changesToShowListed(row.list, row.index));
   });
   link.title = "Show its row";
   return link;

@@ -1,5 +1,6 @@
 // What the flame graph says about a frame.
 import { hasRanks, isDeviceTimed, perRank, shortName, sumOf, whole } from "./data.js";
+import { gpuErrorText, hasEstimates, isUntimed } from "./estimates.js";
 import { nodeName, weightOfChildren } from "./flame_layout.js";
 import { bytesText, counted, countText, secondsText, shareText } from "./units.js";
 
@@ -16,6 +17,23 @@ export function frameTitle({ node, parent, children }, nameText = shortName) {
 export const frameSeconds = (frame) =>
   frame.node?.seconds ?? sumOf(frame.children, (child) => child.node?.seconds ?? 0);
 
+/** As short as it must be to fit into the frame. @param {Frame} frame */
+export function frameTimeText(frame) {
+  if (frame.node && isUntimed(frame.node)) return "not timed";
+  const seconds = perRank(frameSeconds(frame));
+  return (hasEstimates && isDeviceTimed && seconds > 0 ? "~" : "") + secondsText(seconds);
+}
+
+/** A group's error is that of its members together. @param {Frame} frame */
+function frameErrorText(frame) {
+  const members = frame.node ? [frame] : frame.children;
+  const estimate = {
+    gpu_margin_seconds: sumOf(members, ({ node }) => node?.gpu_margin_seconds ?? 0),
+    untimed_calls: sumOf(members, ({ node }) => node?.untimed_calls ?? 0),
+  };
+  return gpuErrorText(estimate, frameSeconds(frame));
+}
+
 /**
  * On a GPU run the width is the GPU's time, while the tables give a region's or a copy's time on
  * the host. The two can be far apart, so the caption has both and says which is which.
@@ -30,8 +48,10 @@ function timeFacts(frame) {
   const timeOn = (time, place) =>
     `${secondsText(time)}${each} on the ${place} (${shareText(time)})`;
   const onHost = perRank(frame.node?.host_seconds ?? 0);
+  const error = frameErrorText(frame);
   return [
-    seconds > 0 ? timeOn(seconds, "GPU") : "no time on the GPU",
+    seconds > 0 ? timeOn(seconds, "GPU") : `${error || "no time"} on the GPU`,
+    ...(seconds > 0 && error ? [`estimated, ${error}`] : []),
     ...(frame.parent && onHost > 0 ? [timeOn(onHost, "host")] : []),
   ];
 }

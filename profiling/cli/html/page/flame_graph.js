@@ -1,11 +1,11 @@
 // The call tree as a flame graph with its root on top, to zoom, search and walk by keyboard.
-import { colorOfKind, hasRanks, isDeviceTimed, perRank, report } from "./data.js";
+import { colorOfKind, hasRanks, isDeviceTimed, report } from "./data.js";
 import { button, cssPercent, element, fill, legend } from "./dom.js";
-import { frameFacts, frameSeconds, frameTitle } from "./flame_caption.js";
+import { estimated } from "./estimates.js";
+import { frameFacts, frameTimeText, frameTitle } from "./flame_caption.js";
 import { frameAddress, frameAtAddress, framesOfTree, layOutFlames } from "./flame_layout.js";
 import { boxesOfMatches, matchingFrames, searchStatus } from "./flame_search.js";
 import { searchBox, showQuery } from "./search.js";
-import { secondsText } from "./units.js";
 import { ViewState } from "./view_state.js";
 
 /** @typedef {import("./flame_layout.js").Frame} Frame */
@@ -171,7 +171,7 @@ class FlameGraph {
   /** @param {Box} box @param {boolean} isAncestor */
   buttonFor(box, isAncestor) {
     const { frame } = box;
-    const time = secondsText(perRank(frameSeconds(frame)));
+    const time = frameTimeText(frame);
     const color = frame.node && frame.parent ? colorOfKind(frame.node.kind) : "neutral";
     const made = button(`frame ${color}`, "", () => this.zoom(frame));
     made.classList.toggle("group", !frame.node);
@@ -207,7 +207,7 @@ export const flameGraphPart = () =>
   report.tree.length > 1 && {
     id: "flame-graph",
     title: "Flame graph",
-    note: `Width is ${isDeviceTimed ? "GPU time" : "time"}${hasRanks ? " on the mean rank" : ""}.`,
+    note: `${estimated(`Width is ${isDeviceTimed ? "GPU time" : "time"}${hasRanks ? " on the mean rank" : ""}`)}.`,
     hint: "Click a frame to zoom, or use the arrow keys, Enter and Esc.",
     content: new FlameGraph().content(),
   };

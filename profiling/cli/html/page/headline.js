@@ -12,6 +12,8 @@ import {
   wholeTime,
 } from "./data.js";
 import { definitions, element } from "./dom.js";
+import { energyFigure } from "./energy.js";
+import { busyErrorText, estimated, gpuErrorText, hasEstimates } from "./estimates.js";
 import { bytesText, counted, countText, percentText, secondsText, shareText } from "./units.js";
 
 export const programName = report.command[0]?.split("/").pop() || "Kokkos run";
@@ -23,6 +25,7 @@ function subtitle() {
     report.window && `${secondsText(report.window.from)} to ${secondsText(report.window.to)}`,
     report.default_device,
     version && `Kokkos ${version}`,
+    hasEstimates && "GPU times are estimates",
     !report.detailed && "from timer files",
   ];
   return facts.filter(Boolean).join(" · ");
@@ -30,7 +33,10 @@ function subtitle() {
 
 /** @param {string} title @param {import("./data.js").Spread} spread */
 function partOfRun(title, { mean }) {
-  return [title, secondsText(mean), `${hasRanks ? "mean rank\n" : ""}${shareText(mean)}`];
+  // Within a region, only the kernels' own time is known, and not the GPU's busy time.
+  const error = report.focus ? gpuErrorText(report.totals, mean * report.ranks) : busyErrorText(mean);
+  const notes = [error, hasRanks && "mean rank", shareText(mean)];
+  return [estimated(title), secondsText(mean), notes.filter(Boolean).join("\n")];
 }
 
 /** @param {string} title @param {import("./data.js").Timed} total */
@@ -42,7 +48,7 @@ function traffic(title, { calls, seconds }) {
 /** @param {string} title @param {number} sum Over the ranks. */
 function hostWait(title, sum) {
   const seconds = perRank(sum);
-  const ofBusy = `\n${percentText(ratio(seconds, report.in_kernels.mean))} of GPU busy`;
+  const ofBusy = `\n${percentText(ratio(seconds, report.in_kernels.mean))} of ${estimated("GPU busy")}`;
   return [title, secondsText(seconds), shareText(seconds) + (report.focus ? "" : ofBusy)];
 }
 
@@ -77,6 +83,7 @@ function figures() {
     const where = hasRanks ? `resident\nhighest rank${rank}` : "resident";
     entries.push(["Peak of the process", bytesText(report.process_peak_bytes), where]);
   }
+  if (report.energy) entries.push(energyFigure(report.energy));
   if (report.copies.length > 0) entries.push(traffic("Copies and fills", totals.copies));
   if (report.fences.length > 0) entries.push(traffic("Fences", totals.fences));
   for (const metric of report.metrics)

@@ -2,6 +2,7 @@
 import { chart, roundTicks } from "./chart.js";
 import { highest, isDeviceTimed, sumOf } from "./data.js";
 import { element } from "./dom.js";
+import { isEstimatedKernel } from "./estimates.js";
 import { counted, countText, percentText, secondsText } from "./units.js";
 
 const bucketsPerDoubling = 16;
@@ -50,6 +51,13 @@ function missingCallsNote({ kind, calls, histogram: timed }) {
 }
 
 /** @param {import("./data.js").Span} row */
+function burstCallsNote({ calls, histogram: timed }) {
+  const seen = `${countText(sumOf(timed.calls, Number))} of the ${counted(calls, "call")}`;
+  const text = `The bars, percentiles and extremes hold only the calls that bursts saw: ${seen}.`;
+  return element("p", { class: "note" }, text);
+}
+
+/** @param {import("./data.js").Span} row */
 function histogramChart({ histogram: { buckets, calls }, min, max }) {
   const last = buckets[buckets.length - 1];
   const span = last - buckets[0] + 1;
@@ -92,4 +100,10 @@ function histogramChart({ histogram: { buckets, calls }, min, max }) {
 }
 
 /** @param {import("./data.js").Span} row */
-export const histogram = (row) => element("div", {}, histogramChart(row), missingCallsNote(row));
+export const histogram = (row) =>
+  element(
+    "div",
+    {},
+    histogramChart(row),
+    isEstimatedKernel(row) ? burstCallsNote(row) : missingCallsNote(row),
+  );

@@ -1,6 +1,7 @@
 // How a GPU kernel was launched, and how much of the GPU such a launch can fill.
 import { perRank } from "./data.js";
 import { definitions, element } from "./dom.js";
+import { estimated } from "./estimates.js";
 import {
   bytesText,
   counted,
@@ -46,7 +47,7 @@ export function launchShapes(shapes) {
     const launches = counted(shape.launches, "launch", "launches");
     const seconds = perRank(shape.seconds);
     const note = `${launches} on the GPU, taking ${secondsText(seconds)}, ${shareText(seconds)}`;
-    return [element("p", { class: "note" }, note), shapeFacts(shape)];
+    return [element("p", { class: "note" }, estimated(note)), shapeFacts(shape)];
   });
   return parts.length > 0 && element("div", { class: "launches" }, ...parts);
 }

@@ -3,6 +3,7 @@ import { budgetPart } from "./budget.js";
 import { element } from "./dom.js";
 import { findingsPart } from "./findings.js";
 import { flameGraphPart } from "./flame_graph.js";
+import { gpuLimitsPart } from "./gpu_limits.js";
 import { headline, programName } from "./headline.js";
 import { memoryPart } from "./memory.js";
 import { overTimePart } from "./over_time.js";
@@ -40,6 +41,7 @@ const parts = [
   budgetPart,
   flameGraphPart,
   findingsPart,
+  gpuLimitsPart,
   overTimePart,
   tablesPart,
   memoryPart,

@@ -2,9 +2,11 @@
 // and lets the reader select a window of it.
 import { colorOfKind, hasRanks, report, shortName, whole } from "./data.js";
 import { button, cssPercent, element, fill, legend } from "./dom.js";
+import { measuredHardware } from "./energy.js";
+import { estimated, estimatedKernelOf, isUntimed } from "./estimates.js";
 import { windowContent } from "./selected_window.js";
 import { callGroups, sumWithin, TimeAxis } from "./slices.js";
-import { budgetWithin, callChart, periodText, shareChart } from "./time_charts.js";
+import { budgetWithin, callChart, periodText, powerChart, shareChart } from "./time_charts.js";
 import { secondsText } from "./units.js";
 import { ViewState } from "./view_state.js";
 
@@ -71,8 +73,11 @@ class RunOverTime {
     const row = rows[this.chosenRow.index("row", rows.length) ?? -1] ?? this.firstRow();
     if (!row) return;
     this.rowChoice.selectedIndex = rows.indexOf(row);
-    const drawn = callChart(row, colorOfKind(row.kind), this.timeline);
-    fill(this.rowChart, drawn || element("p", { class: "note" }, "None of its calls has ended."));
+    const kernel = estimatedKernelOf(row);
+    const isUnknown = kernel && isUntimed(kernel);
+    const drawn = !isUnknown && callChart(row, colorOfKind(row.kind), this.timeline);
+    const reason = isUnknown ? "Not timed: no burst saw it." : "None of its calls has ended.";
+    fill(this.rowChart, drawn || element("p", { class: "note" }, reason));
   }
 
   /** Takes the reader to the row's chart from elsewhere on the page. @param {SlicedRow} row */
@@ -111,7 +116,16 @@ class RunOverTime {
     const drawn = shareChart("GPU busy over time", this.timeline, (range) => [
       { title: "Busy", color: "kernel", seconds: sumWithin(busy, range) },
     ]);
-    return [element("h3", {}, "GPU busy"), drawn];
+    return [element("h3", {}, estimated("GPU busy")), drawn];
+  }
+
+  powerContent() {
+    const { energy } = report;
+    if (!energy?.watts_by_slice.length) return [];
+    return [
+      element("h3", {}, "Power ", element("small", {}, measuredHardware(energy))),
+      powerChart(energy.watts_by_slice, this.timeline),
+    ];
   }
 
   rowContent() {
@@ -132,7 +146,8 @@ class RunOverTime {
 
   /** The selection's figures come last, so that the charts hold still during a drag. */
   content() {
-    fill(this.charts, ...this.hostContent(), ...this.gpuContent(), ...this.rowContent());
+    const charts = [this.hostContent(), this.gpuContent(), this.powerContent(), this.rowContent()];
+    fill(this.charts, ...charts.flat());
     this.show(this.rangeInAddress());
     const toolbar = element("div", { class: "toolbar" }, this.status, this.clear);
     return [this.charts, element("div", { class: "selected-window" }, toolbar, this.figures)];

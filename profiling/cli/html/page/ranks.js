@@ -4,6 +4,7 @@ import { chart, roundTicks } from "./chart.js";
 import { nameColumn, numberColumn } from "./columns.js";
 import { hasSpreads, highest, partNames, ratio, report, whole, wholeTime } from "./data.js";
 import { definitions, legend } from "./dom.js";
+import { estimated, hasEstimates, isUntimed } from "./estimates.js";
 import { tableTab } from "./table.js";
 import { tabs } from "./tabs.js";
 import { secondsText } from "./units.js";
@@ -88,7 +89,7 @@ const imbalanceTab = (title, noun, rows) =>
 
 function rankTab() {
   /** @type {import("./table.js").Column<Rank>} */
-  const inKernels = numberColumn(partNames[0], (row) => row.kernel_seconds, secondsText);
+  const inKernels = numberColumn(estimated(partNames[0]), (row) => row.kernel_seconds, secondsText);
   /** @param {Rank} row */
   const outside = (row) => Math.max(0, row.seconds - row.kernel_seconds);
   return tableTab("By rank", {
@@ -102,7 +103,7 @@ function rankTab() {
       { title: "File", value: (row) => row.path },
       numberColumn(wholeTime, (row) => row.seconds, secondsText),
       inKernels,
-      report.outside_kernels !== null && numberColumn(partNames[1], outside, secondsText),
+      report.outside_kernels !== null && numberColumn(estimated(partNames[1]), outside, secondsText),
     ],
   });
 }
@@ -116,25 +117,26 @@ const spreadFact = (title, { min, mean, max, slowest }) => [
 /** @returns {import("./dom.js").Part | false} */
 export function ranksPart() {
   if (!hasSpreads) return false;
-  const { kernels, regions } = report;
+  const kernels = report.kernels.filter((kernel) => !isUntimed(kernel));
+  const caution = hasEstimates ? " GPU times are estimates, which differ by chance too." : "";
   return {
     id: "ranks",
     title: "Ranks",
-    note: "A rank with more time in kernels may keep the others waiting.",
+    note: `A rank with more time in kernels may keep the others waiting.${caution}`,
     content: [
       definitions("facts", [
         spreadFact(wholeTime, report.rank_seconds),
-        spreadFact(partNames[0], report.in_kernels),
-        ...(report.outside_kernels ? [spreadFact(partNames[1], report.outside_kernels)] : []),
+        spreadFact(estimated(partNames[0]), report.in_kernels),
+        ...(report.outside_kernels ? [spreadFact(estimated(partNames[1]), report.outside_kernels)] : []),
       ]),
       rankChart(),
       legend([
-        ["kernel", partNames[0]],
+        ["kernel", estimated(partNames[0])],
         ["neutral", `Whole ${whole}`],
       ]),
       tabs("ranks", [
         ...imbalanceTab("Kernel", "kernels", kernels),
-        ...imbalanceTab("Region", "regions", regions),
+        ...imbalanceTab("Region", "regions", report.regions),
         ...imbalanceTab("MPI call", "MPI calls", report.mpi_calls),
         ...imbalanceTab("Activity", "activities", activityRows),
         ...rankTab(),

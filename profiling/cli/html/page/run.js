@@ -20,6 +20,13 @@ const timingMeanings = {
 export const shellQuoted = (argument) =>
   /^[\w./:=,+%-]+$/.test(argument) ? argument : `'${argument.replaceAll("'", "'\\''")}'`;
 
+function burstsText() {
+  if (!report.gpu_estimates) return "";
+  const { bursts, burst_seconds } = report.gpu_estimates;
+  const length = `${counted(bursts, "burst")} of ${secondsText(burst_seconds)} in all`;
+  return `, in ${length}, so GPU times are estimates`;
+}
+
 function hardwareFacts() {
   const { threads, cores, gpus } = report.hardware;
   const facts = gpus.flatMap((gpu) => {
@@ -70,7 +77,7 @@ export function runPart() {
   if (command.length > 0)
     facts.push(["Command", element("code", {}, command.map(shellQuoted).join(" "))]);
   if (!hasRanks) facts.push(["File", report.files[0].path]);
-  facts.push(["How kernels were timed", timingMeanings[timing]]);
+  facts.push(["How kernels were timed", timingMeanings[timing] + burstsText()]);
   facts.push(...hardwareFacts());
   const own = report.own_seconds;
   if (own) facts.push(["kp's own time, estimated", `${secondsText(own)}, ${shareText(own)}`]);

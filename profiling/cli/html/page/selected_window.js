@@ -4,6 +4,16 @@ import { budgetBar } from "./budget_bar.js";
 import { shareColumn, timeColumn, totalColumn } from "./columns.js";
 import { perRank, ratio, report, searchableName, shortName, sumOf, whole } from "./data.js";
 import { button, element } from "./dom.js";
+import {
+  busyErrorText,
+  dashedWhere,
+  errorColumn,
+  estimated,
+  estimatedKernelOf,
+  gpuErrorText,
+  isUntimed,
+  marginOfWindow,
+} from "./estimates.js";
 import { shellQuoted } from "./run.js";
 import { sumWithin } from "./slices.js";
 import { table } from "./table.js";
@@ -26,6 +36,20 @@ function windowCommand({ slice_seconds }, { first, end }) {
   return `kp report --from ${first * slice_seconds} --to ${end * slice_seconds}${focus}`;
 }
 
+/** @param {RowInWindow} inWindow */
+function isUntimedInWindow({ row, seconds }) {
+  const kernel = estimatedKernelOf(row);
+  return kernel !== undefined && isUntimed({ ...kernel, seconds });
+}
+
+/** @param {RowInWindow} inWindow */
+function windowErrorText({ row, seconds }) {
+  const kernel = estimatedKernelOf(row);
+  if (!kernel) return "";
+  const margin = marginOfWindow(kernel.gpu_margin_seconds ?? 0, ratio(seconds, kernel.seconds));
+  return gpuErrorText({ ...kernel, gpu_margin_seconds: margin }, seconds);
+}
+
 /**
  * @param {string} title @param {(row: RowInWindow) => import("./data.js").Timed} timedOf
  * @returns {import("./table.js").Column<RowInWindow>}
@@ -34,7 +58,7 @@ function perCallColumn(title, timedOf) {
   /** @param {RowInWindow} row */
   function value(row) {
     const { calls, seconds } = timedOf(row);
-    return calls > 0 ? seconds / calls : -1;
+    return calls > 0 && !isUntimedInWindow(row) ? seconds / calls : -1;
   }
   return { title, value, show: (row) => (value(row) < 0 ? "–" : secondsText(value(row))) };
 }
@@ -52,8 +76,15 @@ const windowTable = (rows, seconds, choose) =>
         value: ({ row }) => searchableName(row.name),
         show: ({ row }) => button("link name", shortName(row.name), () => choose(row)),
       },
-      timeColumn("Time", (row) => row.seconds),
-      shareColumn("Share of selection", (row) => ratio(perRank(row.seconds), seconds)),
+      dashedWhere(
+        timeColumn("Time", (row) => row.seconds),
+        isUntimedInWindow,
+      ),
+      errorColumn(windowErrorText),
+      dashedWhere(
+        shareColumn("Share of selection", (row) => ratio(perRank(row.seconds), seconds)),
+        isUntimedInWindow,
+      ),
       totalColumn("Calls", (row) => row.calls, undefined, "Those that ended in the selection"),
       perCallColumn("Mean call", (row) => row),
       perCallColumn(`Mean call, whole ${whole}`, ({ row }) => ({
@@ -63,6 +94,15 @@ const windowTable = (rows, seconds, choose) =>
       { title: "Kind", value: ({ row }) => row.kind },
     ],
   });
+
+/** @param {number} busy @param {number} idle */
+function windowGpuBar(busy, idle) {
+  const share = ratio(busy, report.in_kernels.mean);
+  return budgetBar(estimated("On the GPU"), [
+    { title: "Busy", color: "kernel", seconds: busy, error: busyErrorText(busy, share) },
+    { title: "Idle", color: "neutral", seconds: idle, error: busyErrorText(idle, share) },
+  ]);
+}
 
 /**
  * @param {OverTime} overTime @param {SliceRange} range
@@ -88,11 +128,7 @@ export function windowContent(overTime, range, choose) {
       element("code", {}, windowCommand(overTime, range)),
     ),
     seconds > 0 && budgetBar("On the host", budget),
-    busy !== null &&
-      budgetBar("On the GPU", [
-        { title: "Busy", color: "kernel", seconds: busy },
-        { title: "Idle", color: "neutral", seconds: seconds - busy },
-      ]),
+    busy !== null && windowGpuBar(busy, seconds - busy),
     rows.length > 0 && windowTable(rows, seconds, choose),
   ];
 }

@@ -2,6 +2,7 @@
 // the ranks that used that GPU, and not over all.
 import { numberColumn, shareColumn, totalColumn } from "./columns.js";
 import { hasRanks, report, shareOfRun, whole } from "./data.js";
+import { busyErrorText, errorColumn, estimated } from "./estimates.js";
 import { tableTab } from "./table.js";
 import { countText, secondsText } from "./units.js";
 
@@ -36,11 +37,13 @@ export const streamTab = tableTab("Streams", {
     streamName,
     hasRanks && numberColumn("Used by ranks", (row) => row.gpu.ranks, countText),
     numberColumn(
-      hasRanks ? "Busy, mean of those" : "Busy",
+      estimated(hasRanks ? "Busy, mean of those" : "Busy"),
       (row) => row.seconds,
       secondsText,
       "Streams can overlap, and a GPU is busy while any of them is",
     ),
+    // A stream has no margin of its own, and so gets the relative error of all busy time.
+    errorColumn(() => busyErrorText(report.in_kernels.mean)),
     shareColumn(`Share of ${whole}`, (row) => shareOfRun(row.seconds)),
     totalColumn(
       "Operations",

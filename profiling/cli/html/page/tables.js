@@ -20,6 +20,16 @@ import {
   unfreedTitle,
 } from "./data.js";
 import { definitions, element, nameLabel } from "./dom.js";
+import { energyTab } from "./energy.js";
+import {
+  dashedWhere,
+  errorColumn,
+  estimated,
+  gpuErrorText,
+  hasEstimates,
+  isEstimatedKernel,
+  isUntimed,
+} from "./estimates.js";
 import { histogram } from "./histogram.js";
 import { launchShapes } from "./launch_shapes.js";
 import { overTimeLink } from "./over_time.js";
@@ -105,10 +115,20 @@ function placedTab(list, rows, nameOf, columns, more) {
 /** @param {Span} span */
 const hasDurations = (span) => span.histogram.buckets.length > 0;
 
+/** A region counts the untimed calls within it, but its own time is exact. @param {Span} span */
+const isUntimedKernel = (span) => isEstimatedKernel(span) && isUntimed(span);
+
+const untimedNote = () =>
+  element("p", { class: "note" }, "Not timed: it ran only between the bursts that timed the GPU.");
+
+/** @param {Span} span */
+const spanErrorText = (span) => (isEstimatedKernel(span) ? gpuErrorText(span, span.seconds) : "");
+
 /** @param {Span} span */
 function spanDetails(span) {
   const { name, calls, seconds, rank_seconds: ranks } = span;
-  const facts = [["Mean call", secondsText(ratio(seconds, calls))]];
+  const meanTitle = isEstimatedKernel(span) ? estimated("Mean call") : "Mean call";
+  const facts = [[meanTitle, secondsText(ratio(seconds, calls))]];
   if (hasDurations(span)) {
     facts.push(
       ["Shortest", secondsText(span.min)],
@@ -130,7 +150,7 @@ function spanDetails(span) {
     {},
     fullName(name),
     fullSites(span.sites),
-    definitions("facts", facts),
+    isUntimedKernel(span) ? untimedNote() : definitions("facts", facts),
     launchShapes(span.launch_shapes ?? []),
     overTimeLink(name, span.kind),
     hasDurations(span) && histogram(span),
@@ -148,13 +168,19 @@ function spanTab(list, title) {
     value: (row) => row[key] ?? -1,
     show: (row) => (hasDurations(row) ? secondsText(row[key]) : "–"),
   });
+  /** @param {import("./table.js").Column<Span>} column */
+  const ifTimed = (column) => dashedWhere(column, isUntimedKernel);
+  const [time, share] = runTimeColumns.map(ifTimed);
   /** @type {import("./table.js").Table<Span>["columns"]} */
   const columns = [
     { ...nameColumn(title), show: (row) => openerLabel(row.name) },
-    ...runTimeColumns,
-    hasSpreads && numberColumn("Time, slowest rank", (row) => row.rank_seconds.max, secondsText),
+    time,
+    list === "kernels" && errorColumn(spanErrorText),
+    share,
+    hasSpreads &&
+      ifTimed(numberColumn("Time, slowest rank", (row) => row.rank_seconds.max, secondsText)),
     callsColumn,
-    numberColumn("Mean call", (row) => ratio(row.seconds, row.calls), secondsText),
+    ifTimed(numberColumn("Mean call", (row) => ratio(row.seconds, row.calls), secondsText)),
     hasPercentiles && percentile("Median", "p50"),
     hasPercentiles && percentile("p99", "p99"),
     list === "kernels" && { title: "Kind", value: (row) => row.kind },
@@ -162,9 +188,13 @@ function spanTab(list, title) {
   return rowsTab(list, rows, columns, { details: spanDetails });
 }
 
-/** @type {import("./table.js").Column<Copy>[]} */
+/** @type {import("./table.js").Table<Copy>["columns"]} */
 const gpuCopyColumns = [
-  timeColumn("On GPU", (row) => row.gpu_seconds),
+  dashedWhere(
+    timeColumn(estimated("On GPU"), (row) => row.gpu_seconds),
+    (row) => hasEstimates && row.gpu_seconds === 0,
+  ),
+  errorColumn((row) => gpuErrorText(row, row.gpu_seconds)),
   numberColumn(
     "Bandwidth",
     (row) => ratio(row.bytes, row.gpu_seconds),
@@ -179,7 +209,7 @@ const hasGpuTimes = report.gpus.length > 0 || report.copies.some((row) => row.gp
 export const spacesText = ({ fill, from_space, to_space }) =>
   fill ? to_space : `${from_space} → ${to_space}`;
 
-/** @type {[import("./table.js").Column<Copy>, ...import("./table.js").Column<Copy>[]]} */
+/** @type {[import("./table.js").Column<Copy>, ...import("./table.js").Table<Copy>["columns"]]} */
 const copyColumns = [
   { title: "To", value: (row) => searchableName(row.to), show: (row) => nameLabel(row.to) },
   {
@@ -270,14 +300,19 @@ export function tablesPart() {
     ...spanTab("sections", "Section"),
     ...spanTab("mpi_calls", "MPI call"),
     ...[hostFunctionTab, copyTab, fenceTab, streamTab, viewTab, dualViewTab].flat(),
+    ...energyTab(),
   ];
   if (choices.length === 0) return false;
   return {
     id: "tables",
     title: "Tables",
-    note: isDeviceTimed
-      ? "Time is on the GPU for its kernels, and on the host for regions, copies and fences."
-      : "",
+    note: [
+      isDeviceTimed &&
+        "Time is on the GPU for its kernels, and on the host for regions, copies and fences.",
+      hasEstimates && "A time with an error is an estimate, as are its share and its mean call.",
+    ]
+      .filter(Boolean)
+      .join(" "),
     hint: "Click a heading to sort, and a name with an arrow for its details.",
     content: [tabs("tables", choices)],
   };

@@ -1,9 +1,11 @@
-// The charts that share the run's time axis: the budget, the GPU's busy time, and a row's calls.
+// The charts that share the run's time axis: the budget, the GPU's busy time, the power, and a
+// row's calls.
 import { hostRows } from "./budget_bar.js";
 import { chart, roundTicks } from "./chart.js";
 import { hasRanks, highest, ratio, sumOf } from "./data.js";
+import { estimated, estimatedKernelOf } from "./estimates.js";
 import { callGroups, eachSlice, sumWithin } from "./slices.js";
-import { counted, percentText, secondsText } from "./units.js";
+import { counted, percentText, secondsText, wattsText } from "./units.js";
 
 /** @typedef {import("./slices.js").SliceRange} SliceRange */
 /** @typedef {import("./slices.js").TimeAxis} TimeAxis */
@@ -57,6 +59,25 @@ export function shareChart(title, { axis, select }, rowsWithin) {
   });
 }
 
+/** @param {number[]} watts One for each slice. @param {Timeline} timeline */
+export function powerChart(watts, { axis, select }) {
+  const top = highest(watts, Number) * 1.05;
+  const bars = eachSlice(axis.all).map((slice) => {
+    const power = sumWithin(watts, slice);
+    const text = `${periodText(axis, slice)}: ${wattsText(power)}`;
+    return { ...axis.extentOf(slice), height: ratio(power, top), text };
+  });
+  return chart({
+    title: "Power over time",
+    xTicks: timeTicks(axis),
+    yTicks: roundTicks(top, (power) => (power > 0 ? wattsText(power) : "0 W"), 1e-3),
+    layers: [{ color: "energy", bars }],
+    stops: bars,
+    firstStop: 0,
+    select,
+  });
+}
+
 /**
  * False if no call ended in the time shown.
  * @param {import("./data.js").SlicedRow} row @param {string} color @param {Timeline} timeline
@@ -66,7 +87,9 @@ export function callChart(row, color, { axis, select }) {
     const calls = sumWithin(row.calls, group);
     const each = sumWithin(row.seconds, group) / calls;
     const basis = counted(calls, "call") + (hasRanks ? " on all ranks" : "");
-    const text = `${periodText(axis, group)}: ${secondsText(each)} per call, in ${basis}`;
+    const time = `${secondsText(each)} per call`;
+    const perCall = estimatedKernelOf(row) ? estimated(time) : time;
+    const text = `${periodText(axis, group)}: ${perCall}, in ${basis}`;
     return { ...axis.extentOf(group), each, text };
   });
   if (groups.length === 0) return false;

@@ -30,6 +30,13 @@ export const secondsText = (seconds) =>
 export const bytesText = (bytes) =>
   inBestUnit(bytes, 1024, ["B", "KiB", "MiB", "GiB", "TiB", "PiB"]);
 
+/** @param {number} joules */
+export const joulesText = (joules) =>
+  inBestUnit(joules * 1e3, 1000, ["mJ", "J", "kJ", "MJ", "GJ", "TJ"]);
+
+/** @param {number} watts */
+export const wattsText = (watts) => inBestUnit(watts * 1e3, 1000, ["mW", "W", "kW", "MW"]);
+
 /** @param {number} count */
 export const countText = (count) => String(count).replace(/\B(?=(\d{3})+$)/g, ",");
 
@@ -44,6 +51,9 @@ export const counted = (count, noun, plural = `${noun}s`) =>
 /** @param {number} share */
 export const percentText = (share) =>
   share > 0 && share < 0.0005 ? "<0.1%" : `${fixedText(share * 100, share < 9.9995 ? 1 : 0)}%`;
+
+/** @param {number} share */
+export const wholePercentText = (share) => `${Math.round(share * 100)}%`;
 
 /** @param {number} seconds The mean rank's. */
 export const shareText = (seconds) => `${percentText(shareOfRun(seconds))} of the ${whole}`;

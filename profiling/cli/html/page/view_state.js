@@ -86,12 +86,24 @@ export class ViewState {
   }
 }
 
-/** Scrolls to the section of the last step, or to the row that a finding has marked in it. */
-export function scrollToStep() {
+/** Scrolls to the section of the last step, or to the row that a link has marked in it. */
+function scrollToStep() {
   const section = document.getElementById(fields.get("at") ?? "");
   const marked = section?.querySelector("tr[aria-current]");
   (marked ?? section)?.scrollIntoView({ block: marked ? "center" : "start" });
   return marked;
+}
+
+/**
+ * A step that takes the reader, and the keyboard's focus, to a row.
+ * @param {string} section @param {Changes} changes Those that mark the row.
+ */
+export function goToRow(section, changes) {
+  changeView(section, changes);
+  const line = scrollToStep();
+  if (!(line instanceof HTMLElement)) return;
+  line.tabIndex = -1;
+  line.focus({ preventScroll: true });
 }
 
 /** Call this once the page is drawn. */

@@ -9,7 +9,8 @@ add_executable(kp_sample_page sample_page.cpp)
 target_link_libraries(kp_sample_page PRIVATE kp_reports)
 target_compile_options(kp_sample_page PRIVATE -O0)
 
-foreach(topic address budget figures flame_graph gpu over_time print robustness terminal)
+foreach(topic address budget figures flame_graph gpu hardware_use over_time print robustness
+    terminal)
   set(test HtmlReport.${topic})
   if(KP_CHROMIUM AND KP_NODE_MODULES)
     add_test(NAME ${test} COMMAND ${CMAKE_COMMAND} -E env NODE_PATH=${KP_NODE_MODULES}

@@ -273,6 +273,96 @@ void add_launch_facts(SummaryBuilder& builder) {
   builder.add(profile, "node-1.kp.json");
 }
 
+/// Of a second in which the GPU's units were busy for these shares.
+GpuCounts counts_of(double memory_share, double compute_share) {
+  GpuCounts counts;
+  counts[Count::seconds] = counts[Count::usable_seconds] = 1;
+  counts[Count::samples] = counts[Count::bursts] = 100;
+  counts[Count::read_bytes] = memory_share * 2000 * mib;
+  counts[Count::written_bytes] = memory_share * 1000 * mib;
+  counts[Count::memory_seconds] = memory_share;
+  counts[Count::l2_seconds] = memory_share / 2;
+  counts[Count::l1_seconds] = memory_share / 4;
+  counts[Count::compute_seconds] = counts[Count::fp64_seconds] = compute_share;
+  counts[Count::active_seconds] = 0.95;
+  return counts;
+}
+
+/// The GPU's counters give each verdict, and two kernels the same spot. The run draws 100 W for 4
+/// s, and then 400 W in `solve`.
+void add_counters_and_energy(SummaryBuilder& builder) {
+  Profile profile = run_of(10);
+  profile.timing = TimingMethod::device;
+  profile.accounting.with_slices = 1;
+  profile.devices.busy_seconds = 5.9;
+  profile.devices.kernel_seconds = 5.9;
+  const std::size_t solve = add(profile, 0, Kind::region, "solve", {});
+  add_calls(profile.tree[0], {0, 10}, 0, 10);
+  add_calls(profile.tree[solve], {4, 10}, 1, 6);
+  profile.tree[0].slices.add(Sliced::joules, 400, {0, 4});
+  profile.tree[0].slices.add(Sliced::joules, 2400, {4, 10});
+  profile.energy = {1, {{"nvml", {2100, {}}}, {"powercap", {700, {}}}}};
+  const auto kernel = [&](const std::string& label, double seconds, const GpuCounts& counts) {
+    add_gpu_kernel(profile, solve, label, calls_of(10, seconds / 10));
+    profile.gpu_counts[{label, Kind::parallel_for}] = counts;
+  };
+  kernel("triad", 2, counts_of(0.9, 0.25));
+  kernel("gather", 1.5, counts_of(0.2, 0.1));
+  kernel("<b>copy</b>", 1, counts_of(0.9, 0.25));
+  kernel("dense", 0.5, counts_of(0.05, 0.8));
+  kernel("asleep", 0.5, counts_of(0, 0));
+  kernel("rare", 0.1, {});
+  for (const auto& [label, loss] : {std::pair{"tiny", Count::too_short_seconds},
+                                    {"beside", Count::overlapped_seconds},
+                                    {"crowded", Count::shared_seconds}}) {
+    GpuCounts counts;
+    counts[loss] = 1;
+    kernel(label, 0.1, counts);
+  }
+  builder.add(profile, "node-1.kp.json");
+}
+
+/// Bursts saw 10 of the 100 calls of `force`, `pack` only outside `output`, and never `dump`.
+Profile light_rank(int rank) {
+  Profile profile = run_of(10, rank);
+  profile.timing = TimingMethod::device;
+  profile.accounting.with_slices = 1;
+  profile.gpu_bursts = {5, 0.25, 10};
+  profile.devices.busy_seconds = 6;
+  profile.devices.kernel_seconds = 5.99;
+  profile.devices.busy_margin_seconds = 0.21;
+  profile.devices.gpus[0] = {1, 6, {{7, {200, 6}}}};
+  add_calls(profile.tree[0], {0, 10}, 0, 10);
+  profile.tree[0].slices.add(Sliced::gpu_busy_seconds, 6, {0, 10});
+  const auto launch = [&](std::size_t parent, const std::string& label, int calls) -> CallNode& {
+    CallNode& node = profile.tree[add(profile, parent, Kind::parallel_for, label, {})];
+    add_calls(node, {0, 10}, calls, 0.01);
+    node.timing.durations = {};
+    node.metrics.add(metric::launch_seconds, 0.01);
+    return node;
+  };
+  const auto estimate = [](CallNode& node, double seconds, double margin) {
+    node.timing.durations = calls_of(10, seconds / 100).durations;
+    node.metrics.add(metric::gpu_seconds, seconds);
+    node.metrics.add(metric::gpu_margin_seconds, margin);
+    node.slices.add(Sliced::gpu_seconds, seconds, {0, 10});
+  };
+  estimate(launch(0, "force", 100), 5, 0.12);
+  estimate(launch(0, "pack", 100), 0.99, 0.085);
+  const std::size_t output = add(profile, 0, Kind::region, "output", calls_of(1, 0.5));
+  for (const char* label : {"pack", "dump"})
+    launch(output, label, 10).metrics.add(metric::untimed_calls, std::uint64_t{10});
+  add_copy(profile, {"Cuda", "Host", "x", "x_mirror"}, calls_of(2, 0.1), 8 * mib);
+  profile.tree.back().metrics.add(metric::gpu_seconds, 0.01);
+  profile.tree.back().metrics.add(metric::gpu_margin_seconds, 0.00245);
+  return profile;
+}
+
+void add_light_run(SummaryBuilder& builder) {
+  for (const int rank : {0, 1})
+    builder.add(light_rank(rank), "node-" + std::to_string(rank) + ".kp.json");
+}
+
 void add_threads_and_depth(SummaryBuilder& builder) {
   Profile profile = run_of(10);
   const std::size_t threads = add(profile, 0, Kind::region, "threads", calls_of(1, 5));
@@ -351,6 +441,13 @@ const std::map<std::string, void (*)(SummaryBuilder&)> samples{
     {"two-gpus", add_two_gpus},
     {"merged-gpus", [](SummaryBuilder& builder) { add_merged_gpus(builder, false); }},
     {"older-merged-gpus", [](SummaryBuilder& builder) { add_merged_gpus(builder, true); }},
+    {"counters-and-energy", add_counters_and_energy},
+    {"light", add_light_run},
+    {"window-of-light",
+     [](SummaryBuilder& builder) {
+       builder = SummaryBuilder({std::nullopt, Instant{0}, Instant{2}});
+       add_light_run(builder);
+     }},
     {"idle-gpu", add_idle_gpu},
     {"threads-and-depth", add_threads_and_depth},
     {"unfinished-launches", add_unfinished_launches},

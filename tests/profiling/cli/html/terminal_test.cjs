@@ -21,7 +21,7 @@ function readPage() {
     rows: all(table, "tbody > tr:not(.details)").map((line) => ({
       name: inFull(line.cells[0].textContent),
       cells: all(table, "th").map((heading, column) => [
-        heading.textContent.replace(/, (mean rank|all ranks|mean of those)$/, ""),
+        heading.textContent.replace(/(, (mean rank|all ranks|mean of those|estimated))+$/, ""),
         inFull(line.cells[column].textContent),
       ]),
       text: textOf(line),
@@ -112,6 +112,7 @@ const timeHeadings = {
   time: "Time",
   mean: "Time",
   calls: "Calls",
+  error: "Error",
 };
 const spanHeadings = {
   ...timeHeadings,
@@ -125,6 +126,11 @@ const spansIn = (noun) => (page, row) => {
   if (row.cells.slowest)
     row.cells.slowest = row.cells.slowest.replace(/rank (\d+)/, "Slowest rank ($1)");
   if (noun === "MPI calls") delete row.cells.kind;
+  // The page shows no 0 for a time that is unknown.
+  if (row.cells.error === "not timed") {
+    const { error, calls, kind } = row.cells;
+    row.cells = { error, calls, kind };
+  }
   return inColumns(`tables ${noun}`, spanHeadings)(page, row);
 };
 
@@ -170,6 +176,7 @@ const isOnPage = {
   Time: inBudget("On the host"),
   "Time on the host": inBudget("On the host"),
   "Time on the GPU": inBudget("On the GPU"),
+  "Time on the GPU, estimated": inBudget("On the GPU, estimated"),
   "Host waiting": inTexts((page, row) => factsNamed(page, [`Host ${row.name.toLowerCase()}`])),
   Kernels: spansIn("kernels"),
   Regions: spansIn("regions"),
@@ -177,7 +184,31 @@ const isOnPage = {
   "MPI calls": spansIn("MPI calls"),
   "Host code": inColumns("tables host functions", timeHeadings),
   "GPU launches": inKernelDetails,
+  "GPU launches, estimated": inKernelDetails,
   "GPU occupancy": inKernelDetails,
+  "GPU limits": inColumns("gpu-limits GPU limits", {
+    "bound by": "Bound by",
+    headroom: "Headroom",
+    memory: "Memory",
+    compute: "Compute",
+    bandwidth: "Bandwidth",
+    busiest: "Busiest unit",
+  }),
+  "GPU units": inColumns("gpu-limits GPU units", {
+    "call reads": "A call reads",
+    writes: "A call writes",
+    bandwidth: "Bandwidth",
+    L2: "L2",
+    L1: "L1",
+    FP64: "FP64",
+    "SMs busy": "SMs busy",
+  }),
+  Energy: (page, row) =>
+    inColumns("tables sources and regions", {
+      "of run": "Share of energy",
+      energy: "Energy",
+      "mean power": "Mean power",
+    })(page, { ...row, parent: undefined }),
   "OpenMP kernels": inKernelDetails,
   "Peak memory": inMemory,
   Views: inColumns("tables Views", {
@@ -219,6 +250,7 @@ const isOnPage = {
           : row.name.startsWith(name),
       ),
   GPUs: inStreams,
+  "GPUs, estimated": inStreams,
   Ranks: inTexts((page, row) =>
     rowsOf(page, "ranks ranks")
       .filter((shown) => cellOf(shown, "File") === row.name)
@@ -270,4 +302,6 @@ suite("the page equals the terminal for", () => {
   comparisonTest("drift", ["Time", "MPI calls", "Host code", "Source lines", "Ranks"]);
   comparisonTest("launch-facts", ["GPU launches", "GPU occupancy", "OpenMP kernels"]);
   comparisonTest("two-gpus", ["Time on the GPU", "Host waiting", "GPUs", "Copies", "Views"]);
+  comparisonTest("counters-and-energy", ["GPU limits", "GPU units", "Energy"]);
+  comparisonTest("light", ["Time on the GPU, estimated", "Kernels", "Copies", "GPUs, estimated"]);
 });
