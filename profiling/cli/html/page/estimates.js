@@ -1,5 +1,6 @@
 // A light run times the GPU only in bursts, so its GPU times are estimates, and a kernel that ran
-// only between the bursts has none. These are the words that say so. For any other run they are empty.
+// only between the bursts has none. These functions add the words that say so, and add nothing in
+// any other run.
 import { ratio, report } from "./data.js";
 
 /** @typedef {import("./data.js").Estimated} Estimated */
@@ -28,7 +29,9 @@ export const isUntimed = ({ untimed_calls, seconds }) => Boolean(untimed_calls) 
 
 /** A kernel that ran on the host is exact even in a light run. @param {import("./data.js").Span} span */
 export const isEstimatedKernel = ({ kind, gpu_margin_seconds, untimed_calls, launch_shapes }) =>
-  hasEstimates && kind !== "region" && Boolean(gpu_margin_seconds ?? untimed_calls ?? launch_shapes);
+  hasEstimates &&
+  kind !== "region" &&
+  Boolean(gpu_margin_seconds ?? untimed_calls ?? launch_shapes);
 
 /** @param {string} name @param {string} kind */
 const kernelKey = (name, kind) => `${kind} ${name}`;

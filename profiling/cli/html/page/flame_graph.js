@@ -1,7 +1,7 @@
 // The call tree as a flame graph with its root on top, to zoom, search and walk by keyboard.
 import { colorOfKind, hasRanks, isDeviceTimed, report } from "./data.js";
 import { button, cssPercent, element, fill, legend } from "./dom.js";
-import { estimated } from "./estimates.js";
+import { hasEstimates } from "./estimates.js";
 import { frameFacts, frameTimeText, frameTitle } from "./flame_caption.js";
 import { frameAddress, frameAtAddress, framesOfTree, layOutFlames } from "./flame_layout.js";
 import { boxesOfMatches, matchingFrames, searchStatus } from "./flame_search.js";
@@ -22,6 +22,7 @@ const frameColors = [
   ["blocked", "Blocked"],
 ];
 const leastLabelPixels = 36;
+const widthMeaning = isDeviceTimed ? `${hasEstimates ? "estimated " : ""}GPU time` : "time";
 
 /**
  * The box that an arrow key leads to.
@@ -207,7 +208,7 @@ export const flameGraphPart = () =>
   report.tree.length > 1 && {
     id: "flame-graph",
     title: "Flame graph",
-    note: `${estimated(`Width is ${isDeviceTimed ? "GPU time" : "time"}${hasRanks ? " on the mean rank" : ""}`)}.`,
+    note: `Width is ${widthMeaning}${hasRanks ? " on the mean rank" : ""}.`,
     hint: "Click a frame to zoom, or use the arrow keys, Enter and Esc.",
     content: new FlameGraph().content(),
   };

@@ -20,7 +20,7 @@ const mostHeadroom = 100;
 /** By verdict: the terminal's words for why a kernel has no figures, and what they mean. */
 const reasonsForNoFigures = new Map([
   ["too_short", ["(too short)", "its calls end before the counters have been sampled a few times"]],
-  ["overlapped", ["(overlapped)", "work on another stream ran beside it, and the counters mix both"]],
+  ["overlapped", ["(overlapped)", "another stream ran beside it, and the counters mix both"]],
   ["shared", ["(GPU shared)", "another process used the GPU, and the counters mix both"]],
   ["few_samples", ["(few samples)", "it was sampled too seldom, which a longer run may mend"]],
 ]);
@@ -109,7 +109,8 @@ const unitColumns = [
 function reasonsNote(kernels) {
   const lines = [...reasonsForNoFigures]
     .filter(([verdict]) => kernels.some(({ limits }) => limits?.verdict === verdict))
-    .map(([, [words, meaning]]) => element("li", {}, `A kernel marked ${words} has no figures: ${meaning}.`));
+    .map(([, [words, meaning]]) => `A kernel marked ${words} has no figures: ${meaning}.`)
+    .map((text) => element("li", {}, text));
   return lines.length > 0 && element("ul", { class: "note" }, ...lines);
 }
 

@@ -34,7 +34,9 @@ function subtitle() {
 /** @param {string} title @param {import("./data.js").Spread} spread */
 function partOfRun(title, { mean }) {
   // Within a region, only the kernels' own time is known, and not the GPU's busy time.
-  const error = report.focus ? gpuErrorText(report.totals, mean * report.ranks) : busyErrorText(mean);
+  const error = report.focus
+    ? gpuErrorText(report.totals, mean * report.ranks)
+    : busyErrorText(mean);
   const notes = [error, hasRanks && "mean rank", shareText(mean)];
   return [estimated(title), secondsText(mean), notes.filter(Boolean).join("\n")];
 }

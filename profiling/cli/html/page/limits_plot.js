@@ -10,12 +10,12 @@ import { secondsText, wholePercentText } from "./units.js";
 /** @typedef {import("./data.js").Span & {limits: import("./data.js").LimitFigures}} PlottedKernel */
 /** @typedef {import("./point_labels.js").Rectangle} Rectangle */
 
-/** In rem, as are the next three. On paper the plot has its full width. */
+/** In rem, as are the next three lengths. On paper the plot has its full width. */
 const limitsPlotSize = { width: 44, height: 20 };
 const pointRadius = { least: 0.25, most: 0.875 };
 /** Of the labels' fixed-width font. */
 const labelLetterWidth = 0.46;
-const zoneNameWidth = 7;
+const zoneNameWidth = 6.25;
 const mostLabelLetters = 36;
 
 /** Names tend to differ at their ends, so the start goes. @param {string} name @param {number} most */
@@ -98,13 +98,13 @@ class LimitsPlot {
   drawZoneNames(width) {
     const line = this.binding * limitsPlotSize.height;
     const zones = [
-      { verdict: "memory", left: 0.25, middle: line + 0.75 },
-      { verdict: "neither", left: 0.25, middle: line - 0.75 },
-      { verdict: "compute", left: width - zoneNameWidth, middle: line - 0.75 },
+      { name: "Memory-bound", left: 0.25, middle: line + 0.75 },
+      { name: "Neither", left: 0.25, middle: line - 0.75 },
+      { name: "Compute-bound", left: width - zoneNameWidth, middle: line - 0.75 },
     ];
-    return zones.map(({ verdict, left, middle }) => {
+    return zones.map(({ name, left, middle }) => {
       const place = labelRectangle(left, middle, zoneNameWidth);
-      this.putLabel(element("span", { class: "zone" }, `Bound by ${verdict}`), place, width);
+      this.putLabel(element("span", { class: "zone" }, name), place, width);
       return place;
     });
   }
@@ -126,7 +126,8 @@ class LimitsPlot {
       const label = this.buttonFor("point-label", text, kernel);
       label.tabIndex = -1;
       this.putLabel(label, place, width);
-      const [endX, endY] = [x < place.left ? place.left : place.right, (place.bottom + place.top) / 2];
+      const endX = Math.max(place.left, Math.min(place.right, x));
+      const endY = (place.bottom + place.top) / 2;
       this.leaders.append(plotLine("leader", [x / width, y / height, endX / width, endY / height]));
     });
   }

@@ -7,6 +7,7 @@
  */
 
 const labelHeight = 1.125;
+const labelLineHeight = 1.1875;
 const labelGap = 0.375;
 /** How many lines above its point a label may stand, the best first. */
 const labelShifts = [0, -1, 1, -2, 2, -3, 3];
@@ -23,13 +24,18 @@ export const labelRectangle = (left, middle, width) => ({
   top: middle + labelHeight / 2,
 });
 
-/** @param {LabelledPoint} point */
-const placesAround = ({ x, y, radius, labelWidth }) =>
-  labelShifts.flatMap((shift) =>
-    [x + radius + labelGap, x - radius - labelGap - labelWidth].map((left) =>
-      labelRectangle(left, y + shift * (labelHeight + 0.0625), labelWidth),
+/**
+ * To the right and to the left and, since a narrow plot may have room on neither side, centred.
+ * @param {LabelledPoint} point @param {number} width The plot's.
+ */
+function placesAround({ x, y, radius, labelWidth }, width) {
+  const centred = Math.max(0, Math.min(width - labelWidth, x - labelWidth / 2));
+  return labelShifts.flatMap((shift) =>
+    [x + radius + labelGap, x - radius - labelGap - labelWidth, centred].map((left) =>
+      labelRectangle(left, y + shift * labelLineHeight, labelWidth),
     ),
   );
+}
 
 /**
  * For each point, its label's place, or undefined if none is free. Earlier points choose first.
@@ -50,7 +56,7 @@ export function placeLabels(points, { width, height }, reserved) {
   const isInside = ({ left, right, bottom, top }) =>
     left >= 0 && right <= width && bottom >= 0 && top <= height;
   return points.map((point) => {
-    const free = placesAround(point).find(
+    const free = placesAround(point, width).find(
       (place) => isInside(place) && !taken.some((other) => overlap(place, other)),
     );
     if (free) taken.push(free);

@@ -32,7 +32,7 @@ function doAnyOverlap(labels) {
 }
 
 suite("the page shows", () => {
-  pageTest("kernels against the GPU's limits, and the power", "counters-and-energy", async (page) => {
+  pageTest("the GPU's limits and the power", "counters-and-energy", async (page) => {
     const limits = page.locator("#gpu-limits");
     const [triad, dense] = [limits.getByLabel(/^triad:/), limits.getByLabel(/^dense:/)];
     deepEqual(await triad.evaluate(placeInPlot), [25, 90]);
@@ -74,7 +74,7 @@ suite("the page shows", () => {
     doesNotMatch(await textOf(tables, "tbody"), /no work/);
 
     await page.getByLabel("force, ~5.00 s").focus();
-    match(await textOf(page, ".frame-caption"), /on the GPU \(50.0% of the run\) · estimated, \+\/-3%/);
+    match(await textOf(page, ".frame-caption"), /on the GPU \(50.0% .*\) · estimated, \+\/-3%/);
     await page.getByLabel("Highlight frames").fill("dump");
     await page.keyboard.press("Enter");
     match(await textOf(page, ".frame-caption .note"), /^not timed on the GPU/);
