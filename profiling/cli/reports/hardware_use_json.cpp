@@ -23,11 +23,22 @@ JsonValue energy_use_json(const Summary& summary) {
   return item;
 }
 
+/// A reader tells a kernel's estimated time from a host kernel's exact time by its margin, so a
+/// margin of 0 must be stated too.
+void add_zero_margins(JsonValue& items, const std::vector<JobRow>& kernels) {
+  for (std::size_t index = 0; index < kernels.size(); ++index) {
+    if (kernels[index].metrics.number(metric::gpu_seconds) > 0)
+      items.at(index).emplace("gpu_margin_seconds", 0.0);
+  }
+}
+
 }  // namespace
 
 void add_hardware_use(JsonValue& document, const Summary& summary) {
   if (!summary.energy.sources.empty()) document["energy"] = energy_use_json(summary);
-  if (summary.has_gpu_estimates()) document["gpu_estimates"] = gpu_estimates_json(summary);
+  if (!summary.has_gpu_estimates()) return;
+  document["gpu_estimates"] = gpu_estimates_json(summary);
+  add_zero_margins(document.at("kernels"), summary.kernels);
 }
 
 JsonValue limits_json(const KernelLimits& limits) {

@@ -6,7 +6,7 @@
 
 namespace kp {
 
-/// Adds `energy` and `gpu_estimates`, where the run has them.
+/// Adds `energy` and `gpu_estimates`, where the run has them. `document` has its `kernels` already.
 void add_hardware_use(JsonValue& document, const Summary& summary);
 JsonValue limits_json(const KernelLimits& limits);
 /// Adds how far to trust the GPU time within a row, if that is an estimate.

@@ -28,10 +28,8 @@ export function gpuErrorText({ gpu_margin_seconds = 0, untimed_calls }, seconds)
 export const isUntimed = ({ untimed_calls, seconds }) => Boolean(untimed_calls) && seconds === 0;
 
 /** A kernel that ran on the host is exact even in a light run. @param {import("./data.js").Span} span */
-export const isEstimatedKernel = ({ kind, gpu_margin_seconds, untimed_calls, launch_shapes }) =>
-  hasEstimates &&
-  kind !== "region" &&
-  Boolean(gpu_margin_seconds ?? untimed_calls ?? launch_shapes);
+export const isEstimatedKernel = ({ kind, gpu_margin_seconds, untimed_calls }) =>
+  kind !== "region" && (gpu_margin_seconds ?? untimed_calls) !== undefined;
 
 /** @param {string} name @param {string} kind */
 const kernelKey = (name, kind) => `${kind} ${name}`;

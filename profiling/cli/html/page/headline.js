@@ -50,7 +50,8 @@ function traffic(title, { calls, seconds }) {
 /** @param {string} title @param {number} sum Over the ranks. */
 function hostWait(title, sum) {
   const seconds = perRank(sum);
-  const ofBusy = `\n${percentText(ratio(seconds, report.in_kernels.mean))} of ${estimated("GPU busy")}`;
+  const share = percentText(ratio(seconds, report.in_kernels.mean));
+  const ofBusy = `\n${share} of ${hasEstimates ? "estimated " : ""}GPU busy`;
   return [title, secondsText(seconds), shareText(seconds) + (report.focus ? "" : ofBusy)];
 }
 

@@ -162,7 +162,7 @@ class LimitsPlot {
 }
 
 /**
- * @param {PlottedKernel[]} kernels At least one. The longest first, so that no point hides a smaller one.
+ * @param {PlottedKernel[]} kernels At least one. The longest first, so that none hides a smaller one.
  * @param {(kernel: PlottedKernel) => void} choose What a click on a point or its label does.
  */
 export const limitsPlot = (kernels, choose) => new LimitsPlot(kernels, choose).content();

@@ -127,7 +127,9 @@ export function ranksPart() {
       definitions("facts", [
         spreadFact(wholeTime, report.rank_seconds),
         spreadFact(estimated(partNames[0]), report.in_kernels),
-        ...(report.outside_kernels ? [spreadFact(estimated(partNames[1]), report.outside_kernels)] : []),
+        ...(report.outside_kernels
+          ? [spreadFact(estimated(partNames[1]), report.outside_kernels)]
+          : []),
       ]),
       rankChart(),
       legend([

@@ -121,14 +121,18 @@ const isUntimedKernel = (span) => isEstimatedKernel(span) && isUntimed(span);
 const untimedNote = () =>
   element("p", { class: "note" }, "Not timed: it ran only between the bursts that timed the GPU.");
 
+/** A kernel's time leaves out the calls that were not timed. @param {Span} span */
+const meanCall = (span) =>
+  ratio(span.seconds, span.calls - (isEstimatedKernel(span) ? (span.untimed_calls ?? 0) : 0));
+
 /** @param {Span} span */
 const spanErrorText = (span) => (isEstimatedKernel(span) ? gpuErrorText(span, span.seconds) : "");
 
 /** @param {Span} span */
 function spanDetails(span) {
-  const { name, calls, seconds, rank_seconds: ranks } = span;
+  const { name, rank_seconds: ranks } = span;
   const meanTitle = isEstimatedKernel(span) ? estimated("Mean call") : "Mean call";
-  const facts = [[meanTitle, secondsText(ratio(seconds, calls))]];
+  const facts = [[meanTitle, secondsText(meanCall(span))]];
   if (hasDurations(span)) {
     facts.push(
       ["Shortest", secondsText(span.min)],
@@ -152,7 +156,7 @@ function spanDetails(span) {
     fullSites(span.sites),
     isUntimedKernel(span) ? untimedNote() : definitions("facts", facts),
     launchShapes(span.launch_shapes ?? []),
-    overTimeLink(name, span.kind),
+    !isUntimedKernel(span) && overTimeLink(name, span.kind),
     hasDurations(span) && histogram(span),
   );
 }
@@ -180,7 +184,7 @@ function spanTab(list, title) {
     hasSpreads &&
       ifTimed(numberColumn("Time, slowest rank", (row) => row.rank_seconds.max, secondsText)),
     callsColumn,
-    ifTimed(numberColumn("Mean call", (row) => ratio(row.seconds, row.calls), secondsText)),
+    ifTimed(numberColumn("Mean call", meanCall, secondsText)),
     hasPercentiles && percentile("Median", "p50"),
     hasPercentiles && percentile("p99", "p99"),
     list === "kernels" && { title: "Kind", value: (row) => row.kind },
@@ -309,7 +313,7 @@ export function tablesPart() {
     note: [
       isDeviceTimed &&
         "Time is on the GPU for its kernels, and on the host for regions, copies and fences.",
-      hasEstimates && "A time with an error is an estimate, as are its share and its mean call.",
+      hasEstimates && "A GPU time is an estimate, as is each figure that follows from it.",
     ]
       .filter(Boolean)
       .join(" "),

@@ -67,6 +67,7 @@ suite("the page shows", () => {
       (await tableOf(tables, "kernels")).at(-1),
       "dump | – | not timed | – | – | 20 | – | – | – | for",
     );
+    match((await tableOf(tables, "kernels"))[2], /^pack .* some not timed .* 220 \| 9.90 ms/);
     await click(tables, "dump");
     doesNotMatch(await textOf(tables, ".details"), /\b0 s/);
     await click(tables, "force");

@@ -349,6 +349,7 @@ Profile light_rank(int rank) {
   };
   estimate(launch(0, "force", 100), 5, 0.12);
   estimate(launch(0, "pack", 100), 0.99, 0.085);
+  estimate(launch(0, "steady", 100), 0.002, 0);
   const std::size_t output = add(profile, 0, Kind::region, "output", calls_of(1, 0.5));
   for (const char* label : {"pack", "dump"})
     launch(output, label, 10).metrics.add(metric::untimed_calls, std::uint64_t{10});
