@@ -10,7 +10,7 @@ namespace kp {
 /// bursts. They are random, so that the bursts cannot lock onto the program's period.
 class BurstSchedule {
  public:
-  static constexpr double default_gap_seconds = 1.5;
+  static constexpr double default_gap_seconds = 3;
 
   explicit BurstSchedule(double first_gap_seconds = default_gap_seconds, unsigned seed = 1)
       : first_gap_(first_gap_seconds), random_(seed) {}
@@ -24,7 +24,7 @@ class BurstSchedule {
 
  private:
   static constexpr double gap_over_run = 0.3;
-  static constexpr double gap_over_burst = 75;
+  static constexpr double gap_over_burst = 150;
 
   double mean_gap_at(double now) const { return std::max(first_gap_, gap_over_run * now); }
 

@@ -51,7 +51,8 @@ class RatioEstimate {
         2 + 2.5 / freedom + 8 / (freedom * freedom * freedom);  // Approximately.
     const double squared_errors =
         std::max(0.0, squared_amounts_ - 2 * mean * products_ + mean * mean * squared_counts_);
-    return students_t * std::sqrt(squared_errors * bursts / freedom) / count_;
+    // As in a jackknife: each burst has pulled the mean its way, so its error looks too small.
+    return students_t * std::sqrt(squared_errors) * bursts / freedom / count_;
   }
 
   double seen_amount_ = 0;

@@ -1,13 +1,20 @@
 // How right and how cheap the GPU's counters, the light mode and the energy are, on a real NVIDIA
 // GPU. docs/performance.md has the use.
-#include <algorithm>
+#include <fcntl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
 #include <cstdio>
 #include <exception>
 #include <map>
+#include <numeric>
 #include <regex>
 #include <sstream>
 #include <stdexcept>
+#include <thread>
 
+#include "core/burst_schedule.hpp"
 #include "formats/profile_json.hpp"
 #include "support/sandbox.hpp"
 
@@ -17,20 +24,21 @@ namespace {
 using Command = std::vector<std::string>;
 
 struct Run {
-  double time = 0;  ///< As the program printed it.
+  std::string out;
   Profile profile;
+
+  /// Of `kp_gpu_workloads`.
+  double microseconds_per_step() const { return std::stod(out.substr(out.find("step: ") + 6)); }
 };
 
 /// Without `settings`, no tool is loaded.
-Run run(const Command& command, std::optional<Environment> settings,
-        const std::string& time_pattern = "microseconds per step: ([0-9.]+)") {
+Run run(const Command& command, std::optional<Environment> settings) {
   if (settings) settings->emplace("KOKKOS_TOOLS_LIBS", tool("profile"));
   const Sandbox folder;
   const Outcome outcome = folder.run(command, settings.value_or(Environment{}));
-  std::smatch time;
-  if (outcome.status != 0 || !std::regex_search(outcome.out, time, std::regex(time_pattern)))
+  if (outcome.status != 0)
     throw std::runtime_error("status " + std::to_string(outcome.status) + ":\n" + outcome.err);
-  Run result{std::stod(time[1]), {}};
+  Run result{outcome.out, {}};
   if (settings) result.profile = from_profile_json(folder.read(".kp.json")).value();
   return result;
 }
@@ -74,7 +82,7 @@ void check_counters(const std::string& steps) {
   const Run sampled = run(command, Environment{{"KOKKOS_TOOLS_COUNTERS", "on"}});
   const Profile& profile = sampled.profile;
   std::printf("%.1f s, %+.2f%% slower than with no tool, %.0f MB resident\n", profile.seconds,
-              percent_over(sampled.time, plain.time),
+              percent_over(sampled.microseconds_per_step(), plain.microseconds_per_step()),
               static_cast<double>(profile.process_peak_kb) / 1000);
   for (const RepairNote& note : profile.repairs) std::puts(note.message.c_str());
   const std::map<std::string, std::pair<std::string, double>> known{
@@ -129,32 +137,81 @@ void check_energy(const std::string& steps) {
               profile.seconds, joules, percent_over(joules, logged), logged, readings);
 }
 
-double median_of(std::vector<double> values) {
-  std::sort(values.begin(), values.end());
-  return values[values.size() / 2];
-}
-
-/// The two take turns, so that a slow spell of the machine hits both alike.
-void check_light(int rounds, const std::string& time_pattern, const Command& command) {
-  const Run exact = run(command, Environment{}, time_pattern);
-  std::vector<double> plain_times;
-  std::vector<double> light_times;
-  std::vector<Profile> light_profiles;
-  for (int round = 0; round < rounds; ++round) {
-    plain_times.push_back(run(command, std::nullopt, time_pattern).time);
-    Run light = run(command, Environment{{"KOKKOS_TOOLS_LIGHT", "on"}}, time_pattern);
-    light_times.push_back(light.time);
-    std::printf(
-        "no tool %.3f, light %.3f with %.0f bursts, busy %+.1f%%\n", plain_times.back(), light.time,
-        static_cast<double>(light.profile.gpu_bursts.count),
-        percent_over(light.profile.devices.busy_seconds, exact.profile.devices.busy_seconds));
-    light_profiles.push_back(std::move(light.profile));
+/// A program that runs only when it is given a turn.
+class TimeSliced {
+ public:
+  TimeSliced(const Command& command, const Environment& environment) : pid_(fork()) {
+    if (pid_ != 0) {
+      waitpid(pid_, nullptr, WUNTRACED);
+      return;
+    }
+    for (const auto& [name, value] : environment) setenv(name.c_str(), value.c_str(), 1);
+    std::vector<char*> words;
+    for (const std::string& word : command) words.push_back(const_cast<char*>(word.c_str()));
+    words.push_back(nullptr);
+    dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO);
+    raise(SIGSTOP);
+    execv(words[0], words.data());
+    _exit(127);
   }
-  const double plain = median_of(plain_times);
-  std::printf("by the medians, light %+.2f%%; one exact run %+.1f%%\n",
-              percent_over(median_of(light_times), plain), percent_over(exact.time, plain));
-  for (const auto& [label, kernel] : gpu_kernels(exact.profile)) {
-    if (kernel.seconds < 0.01 * exact.profile.devices.busy_seconds) continue;
+
+  void take_turn() {
+    using namespace std::chrono_literals;
+    if (has_ended_) return;
+    const auto begin = std::chrono::steady_clock::now();
+    kill(pid_, SIGCONT);
+    int status = 0;
+    for (int naps = 0; naps < 10 && !has_ended_; ++naps) {
+      std::this_thread::sleep_for(20ms);
+      has_ended_ = waitpid(pid_, &status, WNOHANG) == pid_;
+    }
+    if (!has_ended_) {
+      kill(pid_, SIGSTOP);
+      waitpid(pid_, &status, WUNTRACED);
+      has_ended_ = !WIFSTOPPED(status);
+    }
+    if (has_ended_ && status != 0) throw std::runtime_error("the program failed");
+    seconds_ += std::chrono::duration<double>(std::chrono::steady_clock::now() - begin).count();
+  }
+
+  bool has_ended() const { return has_ended_; }
+  double seconds() const { return seconds_; }
+
+ private:
+  pid_t pid_;
+  bool has_ended_ = false;
+  double seconds_ = 0;
+};
+
+/// A shared machine's speed drifts by more than the overhead. So a run with no tool and a light one
+/// take turns of 0.2 s. kp's clock then runs twice as fast as its program, and gets twice the gaps.
+void check_light(int pairs, const Command& command) {
+  const Profile exact = run(command, Environment{}).profile;
+  std::vector<double> overheads;
+  std::vector<Profile> light_profiles;
+  for (int pair = 0; pair < pairs; ++pair) {
+    const Sandbox folder;
+    TimeSliced plain(command, {});
+    TimeSliced light(command, {{"KOKKOS_TOOLS_LIBS", tool("profile")},
+                               {"KOKKOS_TOOLS_OUTPUT_DIR", folder.path()},
+                               {"KOKKOS_TOOLS_LIGHT", "on"},
+                               {"KOKKOS_TOOLS_LIGHT_GAP_SECONDS",
+                                std::to_string(2 * BurstSchedule::default_gap_seconds)}});
+    while (!plain.has_ended() || !light.has_ended()) {
+      plain.take_turn();
+      light.take_turn();
+    }
+    overheads.push_back(percent_over(light.seconds(), plain.seconds()));
+    const Profile& profile =
+        light_profiles.emplace_back(from_profile_json(folder.read(".kp.json")).value());
+    std::printf("no tool %.3f s, light %+.2f%% with %.0f bursts, GPU busy %+.1f%%\n",
+                plain.seconds(), overheads.back(), static_cast<double>(profile.gpu_bursts.count),
+                percent_over(profile.devices.busy_seconds, exact.devices.busy_seconds));
+  }
+  std::printf("mean %+.2f%%; an exact run alone took %.3f s\n",
+              std::accumulate(overheads.begin(), overheads.end(), 0.0) / pairs, exact.seconds);
+  for (const auto& [label, kernel] : gpu_kernels(exact)) {
+    if (kernel.seconds < 0.01 * exact.devices.busy_seconds) continue;
     std::printf("%-40s", label.c_str());
     for (const Profile& profile : light_profiles) {
       const KernelSum estimate = gpu_kernels(profile)[label];
@@ -166,13 +223,13 @@ void check_light(int rounds, const std::string& time_pattern, const Command& com
 }
 
 /// With gaps so short that each run attaches many times, and may end in a burst or between two.
-void check_endings(int runs, const std::string& time_pattern, const Command& command) {
+void check_endings(int runs, const Command& command) {
   const Environment settings{{"KOKKOS_TOOLS_LIGHT", "on"},
                              {"KOKKOS_TOOLS_LIGHT_GAP_SECONDS", "0.01"}};
   std::map<std::string, int> notes;
   std::uint64_t bursts = 0;
   for (int index = 0; index < runs; ++index) {
-    const Profile profile = run(command, settings, time_pattern).profile;
+    const Profile profile = run(command, settings).profile;
     bursts += profile.gpu_bursts.count;
     for (const RepairNote& note : profile.repairs) ++notes[note.id];
   }
@@ -183,13 +240,13 @@ void check_endings(int runs, const std::string& time_pattern, const Command& com
 void run_check(const Command& words) {
   if (words.size() == 2 && words[0] == "counters") return check_counters(words[1]);
   if (words.size() == 2 && words[0] == "energy") return check_energy(words[1]);
-  if (words.size() < 4 || (words[0] != "light" && words[0] != "endings")) {
+  if (words.size() < 3 || (words[0] != "light" && words[0] != "endings")) {
     throw std::runtime_error(
-        "usage: kp_gpu_sampling counters|energy STEPS, or light|endings RUNS TIME-PATTERN "
+        "usage: kp_gpu_sampling counters|energy STEPS, or light|endings RUNS "
         "COMMAND...");
   }
-  (words[0] == "light" ? check_light : check_endings)(std::stoi(words[1]), words[2],
-                                                      {words.begin() + 3, words.end()});
+  (words[0] == "light" ? check_light : check_endings)(std::stoi(words[1]),
+                                                      {words.begin() + 2, words.end()});
 }
 
 }  // namespace

@@ -112,6 +112,8 @@ void ReportParts::spans(const std::string& title, const std::vector<JobRow>& spa
       break;
     if (!view_.accepts(span.label)) continue;
     TableRow& row = rows.emplace_back(time_row(span.label, span.rank_seconds));
+    if (span.timing.seconds == 0 && span.metrics.number(metric::untimed_calls) > 0)
+      std::fill(row.cells.begin(), row.cells.end(), "-");
     // A region's time is the host's, and so exact.
     row.cells.push_back(span.kind == Kind::region ? "" : gpu_error_text(span.metrics));
     const Durations& durations = span.timing.durations;

@@ -83,7 +83,7 @@ TEST(BurstEstimates, FollowAKernelThatGetsSlower) {
 }
 
 TEST(BurstEstimates, DoNotLockOntoAPeriodAsLongAsTheirGap) {
-  const Trials trials([](double now) { return std::fmod(now, 1.5) < 0.75 ? 1e-4 : 3e-4; });
+  const Trials trials([](double now) { return std::fmod(now, 3) < 1.5 ? 1e-4 : 3e-4; });
   EXPECT_NEAR(trials.mean_ratio, 1, 0.05);
   EXPECT_GE(trials.covered, 88);
 }

@@ -11,7 +11,7 @@ namespace kp::test {
 namespace {
 
 Environment light_with(Environment more = {}) {
-  more.insert({{"KOKKOS_TOOLS_LIGHT", "on"}, {"KOKKOS_TOOLS_LIGHT_GAP_SECONDS", "0.02"}});
+  more.insert({{"KOKKOS_TOOLS_LIGHT", "on"}, {"KOKKOS_TOOLS_LIGHT_GAP_SECONDS", "0.03"}});
   return more;
 }
 
@@ -77,7 +77,7 @@ TEST(LightTiming, CountsAllCallsAndEstimatesTheirTimeFromTheBursts) {
   EXPECT_THAT(text, AllOf(HasSubstr("GPU times are estimates"), HasSubstr("no burst has timed")));
   EXPECT_THAT(row_with(text, "GPU busy"), HasSubstr("+/-"));
   EXPECT_THAT(row_with(kernels, "axpy"), HasSubstr("+/-"));
-  EXPECT_THAT(row_with(kernels, "rare"), HasSubstr("not timed"));
+  EXPECT_THAT(row_with(kernels, "rare"), testing::StartsWith("rare - - not timed 1"));
   EXPECT_THAT(row_with(run_kp(run.folder, {"report", "--tree", "--all", "."}).out, "  axpy"),
               HasSubstr("+/-"));
   const json report = json_report(run.folder, ".");
