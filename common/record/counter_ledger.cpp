@@ -48,9 +48,23 @@ void CounterLedger::add_record(const DeviceRecord& record, const SpanKey& launch
   }
 }
 
+/// `running` is all the work that the sample touches.
+Count CounterLedger::Work::use_of(const CounterSample& sample,
+                                  const std::vector<const Work*>& running,
+                                  bool is_gpu_shared) const {
+  if (!is_long_kernel) return Count::too_short_seconds;
+  // A kernel that is running by its record, on a GPU that runs nothing, has been preempted.
+  if (is_gpu_shared || (fills(sample) && sample.counts[Count::active_seconds] == 0))
+    return Count::shared_seconds;
+  const bool is_overlapped = std::any_of(running.begin(), running.end(), [&](const Work* other) {
+    return other != this && other->begin_ns < end_ns && other->end_ns > begin_ns;
+  });
+  return is_overlapped ? Count::overlapped_seconds : Count::usable_seconds;
+}
+
 void CounterLedger::Burst::add_to(CountsByKernel& kernels) const {
   // Another process's work also lengthens the records, and leaves its data in the caches.
-  const bool is_shared =
+  const bool is_gpu_shared =
       std::any_of(samples.begin(), samples.end(),
                   [](const CounterSample& sample) { return sample.has_context_switch; });
   std::map<std::pair<const Label*, Kind>, GpuCounts> of_burst;
@@ -62,22 +76,11 @@ void CounterLedger::Burst::add_to(CountsByKernel& kernels) const {
     }
     for (const Work* item : running) {
       if (item->kernel == nullptr) continue;
-      const std::uint64_t from = std::max(item->begin_ns, sample.begin_ns);
-      const std::uint64_t to = std::min(item->end_ns, sample.end_ns);
-      const bool fills_sample = from == sample.begin_ns && to == sample.end_ns;
-      const bool is_overlapped =
-          std::any_of(running.begin(), running.end(), [&](const Work* other) {
-            return other != item && other->begin_ns < to && other->end_ns > from;
-          });
-      // A kernel that is running by its record, on a GPU that runs nothing, has been preempted.
-      const bool is_preempted = fills_sample && sample.counts[Count::active_seconds] == 0;
-      const Count use = !item->is_long_kernel       ? Count::too_short_seconds
-                        : is_shared || is_preempted ? Count::shared_seconds
-                        : is_overlapped             ? Count::overlapped_seconds
-                                                    : Count::usable_seconds;
+      const Count use = item->use_of(sample, running, is_gpu_shared);
       GpuCounts& counts = of_burst[{item->kernel, item->kind}];
-      counts[use] += weight * seconds_of(to - from);
-      if (use != Count::usable_seconds || !fills_sample) continue;
+      counts[use] += weight * seconds_of(std::min(item->end_ns, sample.end_ns) -
+                                         std::max(item->begin_ns, sample.begin_ns));
+      if (use != Count::usable_seconds || !item->fills(sample)) continue;
       counts.add(sample.counts, weight);
       counts[Count::samples] += 1;
       counts[Count::bursts] = 1;

@@ -36,6 +36,13 @@ class CounterLedger {
     const Label* kernel = nullptr;  ///< Null for work that only gets in the way, such as a copy.
     Kind kind = Kind::external;
     bool is_long_kernel = false;
+
+    bool fills(const CounterSample& sample) const {
+      return begin_ns <= sample.begin_ns && end_ns >= sample.end_ns;
+    }
+    /// Whether the sample can tell of this work, as one of the four counts that say so.
+    Count use_of(const CounterSample& sample, const std::vector<const Work*>& running,
+                 bool is_gpu_shared) const;
   };
 
   struct Burst {

@@ -17,9 +17,11 @@
 #include "model/arithmetic.hpp"
 
 /// Each function takes one struct, which starts with its own size.
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares a variable
 #define KP_PARAMETERS(Type, name) \
   Type name{};                    \
   name.structSize = Type##_STRUCT_SIZE
+// NOLINTEND(bugprone-macro-parentheses)
 
 namespace kp {
 namespace {
