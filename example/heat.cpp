@@ -4,6 +4,7 @@
 
 #include <Kokkos_Core.hpp>
 #include <cmath>
+#include <utility>
 
 namespace heat {
 
@@ -12,7 +13,6 @@ using Line = Kokkos::View<double*>;
 using Rows = Kokkos::RangePolicy<Kokkos::IndexType<int>>;
 using Points = Kokkos::MDRangePolicy<Kokkos::Rank<2>>;
 
-constexpr double diffusion_number = 0.2;  // Stable up to 0.25.
 constexpr double pi = 3.14159265358979323846;
 
 /// Having a destructor, it makes Kokkos run a kernel to construct and one to destroy its View.
@@ -53,12 +53,20 @@ void warm_up(const Plate& plate, const Line& sine, int n) {
       KOKKOS_LAMBDA(int i, int j) { plate(i, j) = sine(i) * sine(j); });
 }
 
-void diffuse(const Plate& from, const Plate& to, int n) {
+/// The tile suits hosts and GPUs alike. Kokkos 3.4's default is several times slower on a host.
+void diffuse(const Plate& from, const Plate& to, int n, double diffusion_number) {
   Kokkos::parallel_for(
-      "diffuse", Points({1, 1}, {n - 1, n - 1}), KOKKOS_LAMBDA(int i, int j) {
+      "diffuse", Points({1, 1}, {n - 1, n - 1}, {2, 128}), KOKKOS_LAMBDA(int i, int j) {
         const double around = from(i - 1, j) + from(i + 1, j) + from(i, j - 1) + from(i, j + 1);
         to(i, j) = from(i, j) + diffusion_number * (around - 4 * from(i, j));
       });
+}
+
+/// Nothing deletes the copy, so its memory is never freed.
+void save_checkpoint(const Plate& plate) {
+  const auto* copy = new Plate(Kokkos::view_alloc(Kokkos::WithoutInitializing, "checkpoint"),
+                               plate.extent(0), plate.extent(1));
+  Kokkos::deep_copy(*copy, plate);
 }
 
 /// One kernel gives three results: into a scalar, into a View and through a reducer.
@@ -95,7 +103,8 @@ double heat_by_rows(const Plate& plate, int n) {
   return total;
 }
 
-Result cool_plate(int points_per_side, int steps) {
+Result cool_plate(int points_per_side, int steps, const Options& options) {
+  const double diffusion_number = options.unstable ? 1e4 : 0.2;  // Stable up to 0.25.
   const int n = points_per_side;
   const auto extent = static_cast<std::size_t>(n);
   Line sine;
@@ -112,8 +121,11 @@ Result cool_plate(int points_per_side, int steps) {
     const Region region("solve");
     for (int step = 0; step < steps; ++step) {
       const Region step_region("step");
-      diffuse(now, next, n);
-      Kokkos::deep_copy(now, next);
+      // The mistake that kp finds: the old View would do, since the kernel overwrites it.
+      if (!options.reuse) next = Plate("next temperature", extent, extent);
+      diffuse(now, next, n, diffusion_number);
+      std::swap(now, next);
+      if (options.leak && step % 10 == 0) save_checkpoint(now);
     }
   }
   const Region region("check");

@@ -37,11 +37,37 @@ TEST(Example, ChecksItsAnswerWithNoTool) {
   EXPECT_THAT(run.out, HasSubstr("That is right"));
 }
 
+/// What the manual's task pages have the reader type.
+Outcome profile_example(std::vector<std::string> options, const std::vector<std::string>& command) {
+  options.insert(options.begin(), {program("kp"), "run"});
+  options.emplace_back("--");
+  options.insert(options.end(), command.begin(), command.end());
+  return Sandbox().run(options, {{"OMP_PROC_BIND", "false"}, {"OMP_NUM_THREADS", "1"}});
+}
+
+TEST(Example, HasAMistakeThatItsSwitchMends) {
+  EXPECT_THAT(profile_example({}, {program("kp_example")}).out,
+              HasSubstr("repeated-allocation: next temperature"));
+  const Outcome mended = profile_example({}, {program("kp_example"), "--reuse"});
+  EXPECT_THAT(mended.out, HasSubstr("That is right"));
+  EXPECT_THAT(mended.out, testing::Not(HasSubstr("repeated-allocation")));
+}
+
+TEST(Example, LeaksAndOverflowsOnRequest) {
+  EXPECT_THAT(profile_example({}, {program("kp_example"), "--reuse", "--leak"}).out,
+              HasSubstr("leak: checkpoint"));
+  const Outcome unstable =
+      profile_example({"-t", "view-check"}, {program("kp_example"), "--reuse", "--unstable"});
+  EXPECT_EQ(unstable.status, 1);
+  EXPECT_THAT(unstable.err, HasSubstr(R"(the first infinity was written by kernel "diffuse")"));
+}
+
 TEST(Example, ReportsShowItsKernelsUnderTheirNames) {
   const Sandbox folder;
   Environment environment = four_threads;
   environment["KOKKOS_TOOLS_LIBS"] = tools({"kernel_timer", "space_time_stack", "memory_events"});
-  const Outcome run = folder.run({program("kp_example"), "--kokkos-tools-args=0"}, environment);
+  const Outcome run =
+      folder.run({program("kp_example"), "--reuse", "--kokkos-tools-args=0"}, environment);
   EXPECT_EQ(run.status, 0);
   EXPECT_EQ(run.err, "");
   const Rows timer = timer_rows(run.out);
@@ -61,7 +87,7 @@ TEST(Example, ReportsShowItsKernelsUnderTheirNames) {
 
 TEST(Example, UsesLinkedToolsByName) {
   const auto run_linked = [](const Sandbox& folder, const char* name) {
-    return folder.run({program("kp_example"), name}, {{"OMP_PROC_BIND", "false"}});
+    return folder.run({program("kp_example"), name, "--reuse"}, {{"OMP_PROC_BIND", "false"}});
   };
   const Sandbox folder;
   EXPECT_EQ(timer_rows(run_linked(folder, "kernel-timer").out).at("ParFor diffuse").calls, 100U);
