@@ -108,7 +108,7 @@ TEST(Example, EveryToolRunsAloneAndAllRunTogether) {
   const auto run_example = [](const Sandbox& folder, const std::string& list) {
     folder.write("patterns", ".*");
     Outcome run =
-        run_on_kokkos(folder, {program("kp_example")}, list,
+        run_on_kokkos(folder, {program("kp_example"), "--reuse"}, list,
                       {{"KOKKOSP_KERNEL_FILTER", "patterns"}, {"KOKKOS_TOOLS_SAMPLER_SKIP", "0"}});
     EXPECT_EQ(run.status, 0) << list;
     EXPECT_THAT(run.out, HasSubstr("That is right")) << list;
