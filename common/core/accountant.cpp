@@ -33,6 +33,8 @@ class AccountChange {
 void book_time_off_core(ThreadAccount& account, Whereabouts where, std::uint64_t now_ns) {
   const ThreadUsage::Gap gap = account.usage ? account.usage->take(now_ns) : ThreadUsage::Gap{};
   if (account.is_starter) account.waiting_ns += gap.waiting_ns;
+  if (gap.waiting_ns > 0 && account.sees_switches())
+    account.waiting_ns_by_node[where.node] += gap.waiting_ns;
   if (account.is_host_time(where))
     account.host.add_gap(where.node, gap, {seconds_of(account.checkpoint_ns), seconds_of(now_ns)});
 }

@@ -20,6 +20,8 @@ std::size_t thread_to_follow(const std::vector<ThreadImage>& threads, std::size_
              : static_cast<std::size_t>(busiest - in_kernels.begin());
 }
 
+bool has_spans(const ThreadImage& thread) { return !thread.nodes.empty() || !thread.open.empty(); }
+
 }  // namespace
 
 AccountsImage Accountant::image(const Snapshot& snapshot, ThreadState* newest) {
@@ -45,6 +47,9 @@ AccountsImage Accountant::image(const Snapshot& snapshot, ThreadState* newest) {
   for (std::size_t index = 0; index < threads.size(); ++index)
     add_thread(snapshot.threads[index], *threads[index], index == image.followed_thread,
                snapshot.end, image);
+  // Only the starter's context switches are seen, so another thread would seem never to wait.
+  if (std::count_if(snapshot.threads.begin(), snapshot.threads.end(), has_spans) > 1)
+    image.core_wait_ns.clear();
   image.code.modules = code_.modules();
   return image;
 }
@@ -70,6 +75,7 @@ void Accountant::add_thread(const ThreadImage& spans, ThreadState& thread, bool 
   const Period period{seconds_of(account.checkpoint_ns), seconds_of(end.ns)};
   const Whereabouts where = thread.spans.whereabouts();
   image.accounting.core_wait_seconds += seconds_of(account.waiting_ns);
+  if (is_followed) image.core_wait_ns = account.waiting_ns_by_node;
   const bool is_in_host_code = is_followed && account.is_host_time(where);
   lock.unlock();
 

@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <random>
+#include <unordered_map>
 #include <vector>
 
 #include "base/reentrant_mutex.hpp"
@@ -64,6 +65,8 @@ struct ThreadAccount {
   std::uint64_t look_ns = 0;        ///< The random instant after which the next event stops.
   double ns_between_looks = 0;      ///< The mean with which `look_ns` was drawn.
   std::uint64_t waiting_ns = 0;     ///< For a core, anywhere.
+  /// The same waits, by where the thread was. Only if it `sees_switches`, which makes that exact.
+  std::unordered_map<const Node*, std::uint64_t> waiting_ns_by_node;
   std::unique_ptr<ThreadSampler> sampler;
   std::optional<ThreadUsage> usage;
   HostLedger host;

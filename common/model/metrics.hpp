@@ -49,7 +49,10 @@ constexpr MetricKey slowest_thread_seconds{11};
 /// calls that it leaves out because no burst has timed their kernel.
 constexpr MetricKey gpu_margin_seconds{12};
 constexpr MetricKey untimed_calls{13};
-constexpr std::size_t built_in_rows = 14;
+/// The part of a node's host time in which the thread could have run, but others had the cores.
+/// A profile has it only if perf told of context switches, and one thread raised all spans.
+constexpr MetricKey core_wait_seconds{14};
+constexpr std::size_t built_in_rows = 15;
 }  // namespace metric
 
 struct MetricRow : Metric {
@@ -91,7 +94,8 @@ class MetricTable {
       {{"slowest_thread_seconds", "Slowest thread's time", "seconds"},
        metric::slowest_thread_seconds},
       {{"gpu_margin_seconds", "Uncertainty of GPU time", "seconds"}, metric::gpu_margin_seconds},
-      {{"untimed_calls", "Calls without GPU time", "count"}, metric::untimed_calls}};
+      {{"untimed_calls", "Calls without GPU time", "count"}, metric::untimed_calls},
+      {{"core_wait_seconds", "Time waiting for a core", "seconds"}, metric::core_wait_seconds}};
 };
 
 /// A metric's value, which is never negative. A double would round a week's bytes, so integers stay

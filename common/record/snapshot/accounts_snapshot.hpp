@@ -1,5 +1,6 @@
 #pragma once
 
+#include <unordered_map>
 #include <vector>
 
 #include "model/profile.hpp"
@@ -18,6 +19,7 @@ struct AccountsImage {
   std::optional<std::size_t> followed_thread;
   bool follows_starter = false;
   HostLedger::Leaves leaves;
+  std::unordered_map<const Node*, std::uint64_t> core_wait_ns;  ///< Empty unless all are known.
   SiteLedger::Image sites;
   SiteLedger::Image moved_sites;  ///< Those of the nodes without calls, by their `Label`.
   std::unordered_map<const Label*, ViewUse> allocation_costs;

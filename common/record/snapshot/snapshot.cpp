@@ -71,6 +71,11 @@ class ProfileBuilder {
       }
       tree_[place(*node)].slices += of_host;
     }
+    for (const auto& [node, ns] : accounts.core_wait_ns) {
+      const std::size_t index =
+          node->parent == nullptr ? 0 : place_called(place_parent(*node->parent), *node);
+      tree_[index].metrics.add(metric::core_wait_seconds, static_cast<double>(ns) * 1e-9);
+    }
     const PlaceNode place_node = [&](const Node& node) { return place(node); };
     add_host_leaves(accounts.leaves, place_node, tree_);
     if (!with_device_times_) return;

@@ -17,8 +17,7 @@ using Json = nlohmann::json;
 
 std::string kp_output(std::vector<std::string> words) {
   words.insert(words.begin(), program("kp"));
-  const Outcome outcome = Sandbox().run(
-      words, {{"KOKKOS_TOOLS_SOURCE_LINES", "off"}, {"KOKKOS_TOOLS_HOST_SAMPLES", "off"}});
+  const Outcome outcome = Sandbox().run(words, {{"KOKKOS_TOOLS_SOURCE_LINES", "off"}});
   if (outcome.status > 1) throw std::runtime_error("kp failed:\n" + outcome.err);
   return outcome.out;
 }
