@@ -97,9 +97,15 @@ void Accountant::after_begin_slow(ThreadState& thread, Node& node) {
     const bool is_part =
         node.key.traits.kind == Kind::fence && node.parent->key.traits.kind != Kind::region;
     node.calls_until_backtrace = is_part ? INT32_MAX : take_backtrace(&node, nullptr);
-    if (thread.account.has_sampler_moved()) checkpoint(thread, begin, Event::backtrace);
   }
   thread.spans.restart_top(clock_->now());
+  // A sample or a wait for a core during kp's own work would be booked to the span at its end,
+  // although the span starts only now. A checkpoint can itself lose the core, hence the loop.
+  constexpr int most_restarts = 3;
+  for (int count = 0; count < most_restarts && thread.account.has_sampler_moved(); ++count) {
+    checkpoint(thread, begin, Event::backtrace);
+    thread.spans.restart_top(clock_->now());
+  }
 }
 
 /// By its first kernel, a back end has started its threads and bound them.
