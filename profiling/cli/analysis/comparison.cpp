@@ -105,6 +105,7 @@ Change judged_by_repeats(Change change, const TimeSamples& before, const TimeSam
                             least_seconds};
   const LeastGrowth of_gate{gate.value_or(least_change_of_fastest_call), least_seconds};
   change.fastest_calls = fastest_calls(before, after);
+  change.times_on_core = times_on_core(before, after);
   if (has_longer_total(after, before, of_total)) {
     change.verdict = Verdict::more;
   } else if (has_longer_total(before, after, of_total)) {
@@ -125,17 +126,42 @@ Change judged_by_repeats(Change change, const TimeSamples& before, const TimeSam
   return change;
 }
 
-/// Whether the machine can have stalled the run for `seconds`. Only with one thread on the host do
-/// the profile's waits for a core show all such stalls.
+/// A profile has the waits for a core of one thread, which say little if OpenMP's workers or a GPU
+/// go on meanwhile.
+bool sees_all_waits(const Summary& run) {
+  return run.timing == TimingMethod::host && run.hardware.threads == 1 &&
+         run.accounting.with_blocked >= run.rank_count();
+}
+
+/// Whether the machine can have stalled the run for `seconds`.
 bool may_have_stalled(const Summary& run, double seconds) {
-  const bool knows_all_stalls = run.timing == TimingMethod::host && run.hardware.threads == 1 &&
-                                run.accounting.with_blocked >= run.rank_count() && !run.is_cut();
-  return !knows_all_stalls || run.per_rank(run.accounting.core_wait_seconds) > seconds / 2;
+  return !sees_all_waits(run) || run.is_cut() ||
+         run.per_rank(run.accounting.core_wait_seconds) > seconds / 2;
+}
+
+/// Whether the nodes of every repeat hold all its waits for a core. A profile that lacks the metric
+/// looks like one that never waited, so the run's total of waits must agree.
+bool have_waits_by_node(const Repeats& before, const Repeats& after) {
+  constexpr double rounding = 0.999;
+  bool has_metric = false;
+  for (const Repeats* side : {&before, &after}) {
+    for (const Summary& run : side->runs()) {
+      const double in_nodes = run.metric_totals.number(metric::core_wait_seconds);
+      // A region's total of waits is only an estimate.
+      const bool has_all =
+          (run.is_cut() && run.rank_count() == 1 && in_nodes > 0) ||
+          (!run.is_cut() && in_nodes >= rounding * run.accounting.core_wait_seconds);
+      if (!sees_all_waits(run) || !has_all) return false;
+      has_metric = has_metric || in_nodes > 0;
+    }
+  }
+  return has_metric;
 }
 
 class Comparer {
  public:
-  Comparer(const Repeats& before, const Repeats& after) : sides_{&before, &after} {}
+  Comparer(const Repeats& before, const Repeats& after)
+      : sides_{&before, &after}, has_waits_by_node_(have_waits_by_node(before, after)) {}
 
   std::vector<Change> overall(const Gates& gates) const {
     std::vector<Change> changes;
@@ -149,12 +175,10 @@ class Comparer {
     std::map<std::pair<std::string_view, Kind>, BothSides> samples;
     for (const std::size_t side : {0U, 1U}) {
       for (const Summary& run : sides_[side]->runs()) {
-        const double wait_share = core_wait_share(run);
-        const double kernel_wait_share = run.is_device_timed() ? 0 : wait_share;
-        for (const auto& [rows, share] :
-             {std::pair{&run.kernels, kernel_wait_share}, {&run.regions, wait_share}}) {
+        for (const auto* rows : {&run.kernels, &run.regions}) {
           for (const JobRow& row : *rows)
-            samples[{row.label, row.kind}][side].push_back({row.rank_seconds.mean(), share, &row});
+            samples[{row.label, row.kind}][side].push_back(
+                sample_of(run, row.rank_seconds.mean(), &row));
         }
       }
     }
@@ -171,6 +195,17 @@ class Comparer {
   const Summary& fastest(std::size_t side) const { return sides_[side]->fastest(); }
   bool has_repeats() const { return sides_[0]->runs().size() > 1 && sides_[1]->runs().size() > 1; }
 
+  /// `row` is null for the run.
+  TimeSample sample_of(const Summary& run, double seconds, const JobRow* row) const {
+    const bool is_of_kernel = row != nullptr && row->kind != Kind::region;
+    // Outside its kernels, a rank also spins in MPI while another rank waits for a core.
+    if (!has_waits_by_node_ || (!is_of_kernel && run.rank_count() > 1))
+      return {seconds, is_of_kernel && run.is_device_timed() ? 0 : core_wait_share(run), row};
+    const MetricValues& metrics = row != nullptr ? row->metrics : run.metric_totals;
+    const double waited = run.per_rank(metrics.number(metric::core_wait_seconds));
+    return {seconds, std::min(1.0, ratio(waited, seconds)), row, true};
+  }
+
   /// Nothing if a run lacks the quantity.
   std::optional<Change> change_of(const RunQuantity& quantity) const {
     BothSides samples;
@@ -178,7 +213,7 @@ class Comparer {
       for (const Summary& run : sides_[side]->runs()) {
         const std::optional<double> value = quantity.value_in(run);
         if (!value) return std::nullopt;
-        samples[side].push_back({*value, core_wait_share(run)});
+        samples[side].push_back(sample_of(run, *value, nullptr));
       }
     }
     Change change{quantity.name, quantity.unit};
@@ -254,6 +289,7 @@ class Comparer {
   }
 
   std::array<const Repeats*, 2> sides_;
+  bool has_waits_by_node_;
 };
 
 void check_gates_apply(const Summary& before, const Summary& after, const Gates& gates) {

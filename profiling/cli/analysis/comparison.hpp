@@ -51,6 +51,8 @@ struct Change {
   std::optional<std::pair<double, double>> fastest_calls{};  ///< Old and new, where they tell.
   bool is_by_fastest_call = false;  ///< The verdict rests on those, since the totals scatter.
   bool is_undecided = false;        ///< It passes, but the noise may hide a slowdown.
+  /// Old and new without the waits for a core, where those are exact. These stand for the totals.
+  std::optional<std::pair<double, double>> times_on_core{};
   /// Old and new, of a kernel's time if either is an estimate.
   std::optional<std::pair<double, double>> margins{};
 };

@@ -39,7 +39,6 @@ Extremes extremes_of(const TimeSamples& samples, double (*value_of)(const TimeSa
 
 double total_of(const TimeSample& sample) { return sample.seconds; }
 double wait_share_of(const TimeSample& sample) { return sample.core_wait_share; }
-/// A profile has only the whole run's waits for a core, so each row is charged its share of them.
 double total_on_core(const TimeSample& sample) {
   return sample.seconds * (1 - sample.core_wait_share);
 }
@@ -95,6 +94,22 @@ bool are_all_calls_interrupted(const TimeSamples& samples) {
   return extremes_of(samples, fastest_call_of).least > short_time_slice;
 }
 
+/// A thread that takes turns with others finds its caches cold, so some growth is the machine's.
+bool has_longer_time_on_core(const TimeSamples& slow, const TimeSamples& fast, LeastGrowth least) {
+  constexpr double slowdown_per_wait_share = 0.1;
+  const double more_waits =
+      extremes_of(slow, wait_share_of).least - extremes_of(fast, wait_share_of).least;
+  const double lowest = extremes_of(slow, total_on_core).least /
+                        (1 + slowdown_per_wait_share * std::max(0.0, more_waits));
+  // A virtual machine's neighbours slow a core without any wait. If more than one repeat in five
+  // of `fast` took as long, the machine alone can explain the time.
+  const auto as_slow = std::count_if(fast.begin(), fast.end(), [&](const TimeSample& sample) {
+    return total_on_core(sample) >= lowest;
+  });
+  return exceeds(lowest, extremes_of(fast, total_on_core).least, least) &&
+         static_cast<std::size_t>(as_slow) <= fast.size() / 5;
+}
+
 }  // namespace
 
 bool is_one_stall(const JobRow& before, const JobRow& after) {
@@ -125,8 +140,20 @@ bool is_one_stall(const JobRow& before, const JobRow& after) {
   return std::abs(difference) < least_standard_errors * error;
 }
 
+std::optional<std::pair<double, double>> times_on_core(const TimeSamples& before,
+                                                       const TimeSamples& after) {
+  for (const TimeSamples* side : {&before, &after}) {
+    for (const TimeSample& sample : *side) {
+      if (!sample.is_wait_exact) return std::nullopt;
+    }
+  }
+  return std::pair{extremes_of(before, total_on_core).least,
+                   extremes_of(after, total_on_core).least};
+}
+
 bool has_longer_total(const TimeSamples& slow, const TimeSamples& fast, LeastGrowth least) {
-  // A thread that takes turns with others also finds its caches cold.
+  if (times_on_core(slow, fast)) return has_longer_time_on_core(slow, fast, least);
+  // The waits are an estimate here, so the margins are wide. They also cover cold caches.
   constexpr double slowdown_per_wait_share = 0.5;
   const double least_on_core =
       extremes_of(slow, total_on_core).least /
@@ -150,6 +177,10 @@ std::optional<std::pair<double, double>> fastest_calls(const TimeSamples& before
         least_share_of_mean_call * extremes_of(*side, total_on_core).least)
       return std::nullopt;
   }
+  // Even the fastest of long calls holds waits, which the time on a core is free of.
+  if (times_on_core(before, after) &&
+      (are_all_calls_interrupted(before) || are_all_calls_interrupted(after)))
+    return std::nullopt;
   return std::pair{extremes_of(before, fastest_call_of).least,
                    extremes_of(after, fastest_call_of).least};
 }
@@ -179,13 +210,15 @@ bool may_hide_growth(const TimeSamples& before, const TimeSamples& after, LeastG
   const bool was_busy = std::max(extremes_of(before, wait_share_of).least,
                                  extremes_of(after, wait_share_of).least) >= busy_machine_share;
   const auto fastest = fastest_calls(before, after);
-  if (!fastest) return was_busy || has_grown(total_of);
   // A fastest call that moved either way, and was not believed, shows a slow spell on one side.
-  const double calls = calls_of(before.front());
-  const auto [shorter, longer] = std::minmax(fastest->first, fastest->second);
-  if (exceeds(longer * calls, shorter * calls, least)) return true;
+  if (fastest) {
+    const double calls = calls_of(before.front());
+    const auto [shorter, longer] = std::minmax(fastest->first, fastest->second);
+    if (exceeds(longer * calls, shorter * calls, least)) return true;
+  }
+  if (times_on_core(before, after)) return has_grown(total_on_core);
   if (!was_busy) return has_grown(total_of);
-  return are_all_calls_interrupted(before) || has_grown(total_on_core);
+  return !fastest || are_all_calls_interrupted(before) || has_grown(total_on_core);
 }
 
 }  // namespace kp

@@ -15,8 +15,10 @@ bool is_one_stall(const JobRow& before, const JobRow& after);
 /// The time of the run, a kernel or a region in one repeat.
 struct TimeSample {
   double seconds = 0;
-  double core_wait_share = 0;   ///< Of that repeat. 0 for a time that a GPU took.
+  double core_wait_share = 0;   ///< 0 for a time that a GPU took.
   const JobRow* row = nullptr;  ///< Null for the run.
+  /// Otherwise the share is the whole run's, or leaves out waits of other threads or ranks.
+  bool is_wait_exact = false;
 };
 using TimeSamples = std::vector<TimeSample>;
 
@@ -26,8 +28,12 @@ struct LeastGrowth {
   double seconds = 0;
 };
 
-/// Whether every repeat of `slow` took longer than every one of `fast`, by more than the waits for
-/// a core and the scatter of `fast` explain.
+/// Each side's lowest time without its waits for a core, or nothing if those are not exact.
+std::optional<std::pair<double, double>> times_on_core(const TimeSamples& before,
+                                                       const TimeSamples& after);
+
+/// Whether the repeats of `slow` took longer than those of `fast`, by more than the waits for a
+/// core and the scatter of `fast` explain.
 bool has_longer_total(const TimeSamples& slow, const TimeSamples& fast, LeastGrowth least);
 
 /// A busy machine slows nearly every total, but among many calls it leaves some alone. Returns the

@@ -32,6 +32,8 @@ JsonValue with_judgement(JsonValue head, const Change& change) {
   item["fails"] = change.fails;
   item["undecided"] = change.is_undecided;
   item["repeats"] = {{"old", change.repeats_before}, {"new", change.repeats_after}};
+  if (const auto& times = change.times_on_core)
+    item["on_core"] = sides(change, times->first, times->second);
   return item;
 }
 

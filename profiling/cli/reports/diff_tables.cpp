@@ -10,7 +10,18 @@
 namespace kp {
 namespace {
 
+/// Totals that hold waits for a core could contradict the verdict, which leaves those out.
+bool shows_times_on_core(const Change& change) {
+  constexpr double least_wait_share = 0.01;
+  if (!change.times_on_core || change.is_by_fastest_call) return false;
+  const auto [before, after] = *change.times_on_core;
+  return before < (1 - least_wait_share) * change.before ||
+         after < (1 - least_wait_share) * change.after;
+}
+
 TableRow change_row(Change change) {
+  const bool is_on_core = shows_times_on_core(change);
+  if (is_on_core) std::tie(change.before, change.after) = *change.times_on_core;
   if (change.is_by_fastest_call) std::tie(change.before, change.after) = *change.fastest_calls;
   const auto amount = [&](double value) { return amount_text(value, change.unit); };
   TableRow row{change.name,
@@ -24,6 +35,7 @@ TableRow change_row(Change change) {
   }
   if (change.kind == Kind::region) row.indent = "region ";
   if (change.is_by_fastest_call) row.indent.insert(0, "fastest call of ");
+  if (is_on_core) row.indent.insert(0, "on a core: ");
   if (change.verdict == Verdict::same) {
     row.cells[2] = change.before == change.after ? "same" : "noise";
   } else if (change.verdict == Verdict::more || change.verdict == Verdict::less) {

@@ -43,6 +43,7 @@ void count(const fs::path& trial, const fs::path& repeat, Counts& counts) {
         starts_with(note, "The machine was busy") ? 1 : 0;
   counts["false alarms"] += same["passed"] == true ? 0 : 1;
   const Json slower = gated_diff(trial / "same" / repeat, trial / "slower" / repeat);
+  counts["the run time: caught"] += slower["overall"][0]["fails"] == true ? 1 : 0;
   for (const Json& span : slower["spans"]) {
     const std::string name = span["name"];
     if (starts_with(name, "Kokkos::")) continue;

@@ -36,6 +36,81 @@ MadeRun run_with_spike(double spike_seconds, double wait_seconds = 0) {
   return made;
 }
 
+/// One thread makes 3 long calls, and the profile has their waits for a core.
+MadeRun long_calls(double on_core_seconds, double wait_seconds) {
+  MadeRun made(on_core_seconds + wait_seconds);
+  made.hardware = {1, 2, {}};
+  made.accounting.with_blocked = 1;
+  made.accounting.core_wait_seconds = wait_seconds;
+  const std::size_t step = made.add("step", made.seconds, 1, 0, Kind::region);
+  const std::size_t gather = made.add("gather", made.seconds / 3, 3, step);
+  made.tree[gather].metrics.add(metric::core_wait_seconds, wait_seconds);
+  return made;
+}
+
+TEST(DiffRepeats, LongCallsAreJudgedByTheirTimeOnACore) {
+  const Outcome run = gate_on(std::vector(5, long_calls(1, 1)), std::vector(5, long_calls(1.2, 0)));
+  EXPECT_EQ(run.status, 1);
+  EXPECT_EQ(row_with(run.out, "gather"), "on a core: gather 1.00 s 1.20 s +200 ms +20.0% 3");
+  EXPECT_EQ(row_with(run.out, "step"), "on a core: region step 1.00 s 1.20 s +200 ms +20.0% 1");
+  EXPECT_EQ(row_with(run.out, "Run time"), "on a core: Run time 1.00 s 1.20 s +200 ms +20.0%");
+
+  const Outcome same = gate_on(std::vector(5, long_calls(1, 0)), std::vector(5, long_calls(1, 2)));
+  EXPECT_EQ(same.status, 0);
+  EXPECT_THAT(same.out, Not(HasSubstr("rule out")));
+}
+
+TEST(DiffRepeats, AQuietMachineShowsTheTotals) {
+  const Outcome run =
+      gate_on(std::vector(5, long_calls(1, 1e-4)), std::vector(5, long_calls(1.2, 1e-4)));
+  EXPECT_EQ(row_with(run.out, "gather"), "gather 1.00 s 1.20 s +200 ms +20.0% 3");
+}
+
+TEST(DiffRepeats, ColdCachesAndTimesThatTheOldSideKnewAreUndecided) {
+  std::vector before(5, long_calls(1, 0));
+  const Outcome cold = gate_on(before, std::vector(5, long_calls(1.12, 1)));
+  EXPECT_EQ(cold.status, 0);
+  EXPECT_THAT(cold.out, HasSubstr(R"(rule out a slowdown of "Run time", "gather".)"));
+
+  const std::vector after(5, long_calls(1.2, 0.1));
+  before[0] = long_calls(1.3, 0);
+  EXPECT_EQ(gate_on(before, after).status, 1);
+  before[1] = before[0];
+  const Outcome known = gate_on(before, after);
+  EXPECT_EQ(known.status, 0);
+  EXPECT_THAT(known.out, HasSubstr(R"(rule out a slowdown of "Run time", "gather".)"));
+}
+
+TEST(DiffRepeats, TheTimeOnACoreNeedsAllWaits) {
+  const auto rows_on_core = [](const MadeRun& before, const MadeRun& after, int ranks = 1) {
+    const Sandbox folder;
+    for (int rank = 0; rank < ranks; ++rank) {
+      for (auto [side, made] : {std::pair{"old", before}, {"new", after}}) {
+        made.run = MadeRun(0, rank, ranks).run;
+        save_repeats(folder, side, {made, made});
+      }
+    }
+    const json diff = json::parse(run_kp(folder, words_of("diff --json old new")).out);
+    json rows = json::object();
+    for (const char* list : {"overall", "spans"}) {
+      for (const json& row : diff[list]) {
+        if (row.contains("on_core")) rows[row["name"].get<std::string>()] = row["on_core"];
+      }
+    }
+    return rows;
+  };
+  const MadeRun whole = long_calls(3, 3);
+  EXPECT_THAT(rows_on_core(whole, whole), SizeIs(3));
+  EXPECT_EQ(rows_on_core(whole, long_calls(4.5, 1.5), 2),
+            json::parse(R"({"gather": {"old": 3, "new": 4.5}})"));
+  MadeRun older = whole;
+  older.tree.back().metrics = {};
+  EXPECT_THAT(rows_on_core(whole, older), IsEmpty());
+  MadeRun threaded = whole;
+  threaded.hardware.threads = 2;
+  EXPECT_THAT(rows_on_core(threaded, threaded), IsEmpty());
+}
+
 TEST(DiffRepeats, ABusyMachineIsNoChange) {
   const Outcome run = gate_on({stalled_run(1e-3, 0), stalled_run(1e-3, 0.01)},
                               {stalled_run(1e-3, 0.2), stalled_run(1e-3, 0.3)});
@@ -122,7 +197,7 @@ TEST(DiffRepeats, RunsThatDifferAreNoRepeats) {
               HasSubstr("launched from 100 to 200 kernels"));
 }
 
-// Single runs raise a false alarm in each of these trials.
+// Single runs raise a false alarm in each of the first four trials.
 TEST(DiffRepeats, RecordingsFromABusyMachineAreJudgedRightly) {
   const Sandbox folder;
   ASSERT_EQ(folder.run({"tar", "-xzf", source_path("tests/data/gate/trials.tar.gz")}).status, 0);
@@ -143,6 +218,13 @@ TEST(DiffRepeats, RecordingsFromABusyMachineAreJudgedRightly) {
     EXPECT_THAT(failed_kernels(trial + "/old", trial + "/same"), IsEmpty()) << trial;
     EXPECT_THAT(failed_kernels(trial + "/same", trial + "/slower"),
                 testing::IsSupersetOf({"force", "smooth"}))
+        << trial;
+  }
+  // Only these profiles have each node's waits for a core.
+  for (const std::string trial : {"waits-1", "waits-2", "waits-3"}) {
+    EXPECT_THAT(failed_kernels(trial + "/old", trial + "/same"), IsEmpty()) << trial;
+    EXPECT_THAT(failed_kernels(trial + "/same", trial + "/slower"),
+                testing::UnorderedElementsAre("Run time", "force", "smooth", "gather"))
         << trial;
   }
   EXPECT_THAT(failed_kernels("spike/old", "spike/slower"), testing::Contains("rebuild"));
