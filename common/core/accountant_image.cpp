@@ -20,7 +20,17 @@ std::size_t thread_to_follow(const std::vector<ThreadImage>& threads, std::size_
              : static_cast<std::size_t>(busiest - in_kernels.begin());
 }
 
-bool has_spans(const ThreadImage& thread) { return !thread.nodes.empty() || !thread.open.empty(); }
+/// A span whose waits for a core went unseen, or to another node, would seem never to have waited.
+/// Only the starter's context switches are seen, and `whereabouts` skips unconfirmed nodes.
+bool are_all_waits_placed(const std::vector<ThreadState*>& threads, const ThreadState* starter) {
+  for (const ThreadState* thread : threads) {
+    for (const Node* node = thread->spans.newest_node(); node != nullptr; node = node->older) {
+      if (node->parent != nullptr && (thread != starter || node->parent->is_unconfirmed))
+        return false;
+    }
+  }
+  return true;
+}
 
 }  // namespace
 
@@ -47,9 +57,7 @@ AccountsImage Accountant::image(const Snapshot& snapshot, ThreadState* newest) {
   for (std::size_t index = 0; index < threads.size(); ++index)
     add_thread(snapshot.threads[index], *threads[index], index == image.followed_thread,
                snapshot.end, image);
-  // Only the starter's context switches are seen, so another thread would seem never to wait.
-  if (std::count_if(snapshot.threads.begin(), snapshot.threads.end(), has_spans) > 1)
-    image.core_wait_ns.clear();
+  if (!are_all_waits_placed(threads, starter_)) image.core_wait_ns.clear();
   image.code.modules = code_.modules();
   return image;
 }

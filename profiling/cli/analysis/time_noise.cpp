@@ -101,13 +101,15 @@ bool has_longer_time_on_core(const TimeSamples& slow, const TimeSamples& fast, L
       extremes_of(slow, wait_share_of).least - extremes_of(fast, wait_share_of).least;
   const double lowest = extremes_of(slow, total_on_core).least /
                         (1 + slowdown_per_wait_share * std::max(0.0, more_waits));
-  // A virtual machine's neighbours slow a core without any wait. If more than one repeat in five
-  // of `fast` took as long, the machine alone can explain the time.
+  // A virtual machine's neighbours slow a core without any wait. If a repeat of `fast` took as
+  // long, the machine alone can explain the time. Only a row that has no other test may ignore one
+  // in five.
+  const bool is_only_test = fast.front().row != nullptr && !fastest_calls(slow, fast);
   const auto as_slow = std::count_if(fast.begin(), fast.end(), [&](const TimeSample& sample) {
     return total_on_core(sample) >= lowest;
   });
   return exceeds(lowest, extremes_of(fast, total_on_core).least, least) &&
-         static_cast<std::size_t>(as_slow) <= fast.size() / 5;
+         static_cast<std::size_t>(as_slow) <= (is_only_test ? fast.size() / 5 : 0);
 }
 
 }  // namespace
