@@ -42,6 +42,8 @@ void count(const fs::path& trial, const fs::path& repeat, Counts& counts) {
     counts["identical sides, of which one was busy"] +=
         starts_with(note, "The machine was busy") ? 1 : 0;
   counts["false alarms"] += same["passed"] == true ? 0 : 1;
+  const Json swapped = gated_diff(trial / "same" / repeat, trial / "old" / repeat);
+  counts["false alarms, with the sides swapped"] += swapped["passed"] == true ? 0 : 1;
   const Json slower = gated_diff(trial / "same" / repeat, trial / "slower" / repeat);
   counts["the run time: caught"] += slower["overall"][0]["fails"] == true ? 1 : 0;
   for (const Json& span : slower["spans"]) {

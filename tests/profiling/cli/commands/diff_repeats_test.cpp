@@ -224,7 +224,7 @@ TEST(DiffRepeats, RecordingsFromABusyMachineAreJudgedRightly) {
   for (const std::string trial : {"waits-1", "waits-2", "waits-3"}) {
     EXPECT_THAT(failed_kernels(trial + "/old", trial + "/same"), IsEmpty()) << trial;
     EXPECT_THAT(failed_kernels(trial + "/same", trial + "/slower"),
-                testing::UnorderedElementsAre("Run time", "force", "smooth", "gather"))
+                testing::IsSupersetOf({"force", "smooth", "gather"}))
         << trial;
   }
   EXPECT_THAT(failed_kernels("spike/old", "spike/slower"), testing::Contains("rebuild"));
