@@ -20,6 +20,18 @@ std::size_t thread_to_follow(const std::vector<ThreadImage>& threads, std::size_
              : static_cast<std::size_t>(busiest - in_kernels.begin());
 }
 
+/// A span whose waits for a core went unseen, or to another node, would seem never to have waited.
+/// Only the starter's context switches are seen, and `whereabouts` skips unconfirmed nodes.
+bool are_all_waits_placed(const std::vector<ThreadState*>& threads, const ThreadState* starter) {
+  for (const ThreadState* thread : threads) {
+    for (const Node* node = thread->spans.newest_node(); node != nullptr; node = node->older) {
+      if (node->parent != nullptr && (thread != starter || node->parent->is_unconfirmed))
+        return false;
+    }
+  }
+  return true;
+}
+
 }  // namespace
 
 AccountsImage Accountant::image(const Snapshot& snapshot, ThreadState* newest) {
@@ -45,6 +57,7 @@ AccountsImage Accountant::image(const Snapshot& snapshot, ThreadState* newest) {
   for (std::size_t index = 0; index < threads.size(); ++index)
     add_thread(snapshot.threads[index], *threads[index], index == image.followed_thread,
                snapshot.end, image);
+  if (!are_all_waits_placed(threads, starter_)) image.core_wait_ns.clear();
   image.code.modules = code_.modules();
   return image;
 }
@@ -70,6 +83,7 @@ void Accountant::add_thread(const ThreadImage& spans, ThreadState& thread, bool 
   const Period period{seconds_of(account.checkpoint_ns), seconds_of(end.ns)};
   const Whereabouts where = thread.spans.whereabouts();
   image.accounting.core_wait_seconds += seconds_of(account.waiting_ns);
+  if (is_followed) image.core_wait_ns = account.waiting_ns_by_node;
   const bool is_in_host_code = is_followed && account.is_host_time(where);
   lock.unlock();
 

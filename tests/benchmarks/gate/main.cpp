@@ -17,8 +17,7 @@ using Json = nlohmann::json;
 
 std::string kp_output(std::vector<std::string> words) {
   words.insert(words.begin(), program("kp"));
-  const Outcome outcome = Sandbox().run(
-      words, {{"KOKKOS_TOOLS_SOURCE_LINES", "off"}, {"KOKKOS_TOOLS_HOST_SAMPLES", "off"}});
+  const Outcome outcome = Sandbox().run(words, {{"KOKKOS_TOOLS_SOURCE_LINES", "off"}});
   if (outcome.status > 1) throw std::runtime_error("kp failed:\n" + outcome.err);
   return outcome.out;
 }
@@ -43,7 +42,10 @@ void count(const fs::path& trial, const fs::path& repeat, Counts& counts) {
     counts["identical sides, of which one was busy"] +=
         starts_with(note, "The machine was busy") ? 1 : 0;
   counts["false alarms"] += same["passed"] == true ? 0 : 1;
+  const Json swapped = gated_diff(trial / "same" / repeat, trial / "old" / repeat);
+  counts["false alarms, with the sides swapped"] += swapped["passed"] == true ? 0 : 1;
   const Json slower = gated_diff(trial / "same" / repeat, trial / "slower" / repeat);
+  counts["the run time: caught"] += slower["overall"][0]["fails"] == true ? 1 : 0;
   for (const Json& span : slower["spans"]) {
     const std::string name = span["name"];
     if (starts_with(name, "Kokkos::")) continue;
