@@ -36,7 +36,12 @@ double own_seconds_in(const Measurements& job) {
     seconds += own_seconds_of_calls(job.tree[index], cost);
   for (const auto& [name, use] : job.views)
     seconds += 3 * cost.callback_seconds * static_cast<double>(use.allocations);
-  return std::min(seconds, job.seconds);
+  // Setting up a GPU's counters is no call, and only the samples tell of it.
+  double sampled = 0;
+  for (const CallNode& node : job.tree)
+    sampled += node.label == leaf_label::kp_itself ? node.timing.seconds : 0;
+  const double chance = 3 * std::sqrt(sampled * job.accounting.sample_seconds);
+  return std::min(std::max(seconds, sampled - chance), job.seconds);
 }
 
 std::vector<Waits> waits_of(const Measurements& job, const std::vector<MetricValues>& within) {

@@ -105,6 +105,10 @@ void set_tags(const std::vector<std::string>& tags, const ToolList& tools) {
 
 void show_run(const Summary& summary, const std::filesystem::path& folder,
               const RunOptions& options) {
+  if ((options.counters || options.light) && summary.timing != TimingMethod::device) {
+    tell(std::string(options.light ? "--light" : "--counters") +
+         " had no effect, since no NVIDIA GPU timed this run's kernels");
+  }
   show("\n");
   ReportOptions report{{folder}};
   report.ignored = options.ignored;

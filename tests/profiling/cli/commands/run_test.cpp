@@ -15,6 +15,15 @@ TEST(Run, ReportsAndSaysWhatToTypeNext) {
   expect_run(folder, "kp-run-1", 1, 7);
 }
 
+TEST(Run, SaysThatAFlagForGpusDidNothingOnTheHost) {
+  const Sandbox folder;
+  for (const std::string flag : {"--light", "--counters"}) {
+    EXPECT_THAT(run_script(folder, "$KP run " + flag + " -- $APP 2").err,
+                HasSubstr(flag + " had no effect"));
+  }
+  EXPECT_EQ(run_kp(folder, {"run", "--light", "--counters", "--", "true"}).status, 2);
+}
+
 TEST(Run, SplitsRunsThatLeaveOnlyTimerFiles) {
   const Sandbox folder;
   folder.write("out/input.json", "{}");
