@@ -234,7 +234,8 @@ void write_named_rows(ProfileWriter& writer, const Measurements& profile) {
                    {"initializations", use.initializations},
                    {"initialization_seconds", to_nanoseconds(use.initialization_seconds)},
                    {"destruction_seconds", to_nanoseconds(use.destruction_seconds)}};
-    if (use.fresh_bytes > 0 || use.allocator_seconds > 0) {
+    if (use.fresh_bytes > 0 ||
+        to_nanoseconds(std::max(use.page_fault_seconds, use.allocator_seconds)) > 0) {
       item.update({{"fresh_bytes", use.fresh_bytes},
                    {"page_fault_seconds", to_nanoseconds(use.page_fault_seconds)},
                    {"allocator_seconds", to_nanoseconds(use.allocator_seconds)}});

@@ -9,6 +9,7 @@ namespace kp {
 void ReportParts::energy_line() {
   if (summary_.energy.sources.empty()) return;
   std::vector<std::string> hardware;
+  hardware.reserve(summary_.energy.sources.size());
   for (const auto& [source, use] : summary_.energy.sources)
     hardware.push_back(hardware_of_source(source));
   page_.paragraph("Energy: ",

@@ -260,7 +260,7 @@ std::string ReportParts::share_of_run(double seconds) const {
 
 std::string ReportParts::gpu_error_text(const MetricValues& values) const {
   if (!summary_.has_gpu_estimates()) return "";
-  const std::string error =
+  std::string error =
       error_text(values.number(metric::gpu_margin_seconds), values.number(metric::gpu_seconds));
   if (values.number(metric::untimed_calls) == 0) return error;
   return error.empty() ? "not timed" : error + ", some not timed";
