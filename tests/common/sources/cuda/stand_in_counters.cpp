@@ -7,6 +7,7 @@
 #include <cupti_target.h>
 
 #include <atomic>
+#include <mutex>
 #include <thread>
 #include <utility>
 
@@ -23,6 +24,8 @@ struct Sample {
 enum class Turn : std::uint8_t { none, wanted, started, given };
 
 std::atomic<Turn> turn{Turn::none};
+// This library is built without ThreadSanitizer, which therefore sees a mutex but not `turn`.
+std::mutex given_mutex;
 std::vector<Sample> given_samples;
 std::vector<Sample> buffered_samples;
 std::vector<Sample> decoded_samples;
@@ -31,13 +34,18 @@ void await_turn(Turn awaited) {
   while (turn != awaited) std::this_thread::sleep_for(std::chrono::microseconds(200));
 }
 
-void end_burst(std::uint64_t begin_ns, const std::vector<kp::test::CounterStretch>& stretches) {
+void give_samples(std::uint64_t begin_ns, const std::vector<kp::test::CounterStretch>& stretches) {
+  const std::scoped_lock lock(given_mutex);
   // As the real one does, it starts with a sample for all the time since the last burst.
   given_samples = {{0, begin_ns, {{"bytes", 1e15}, {"cycles_active.avg", 100}}}};
   for (const kp::test::CounterStretch& stretch : stretches) {
     for (int sample = 0; sample < stretch.samples; ++sample, begin_ns += 20'000)
       given_samples.push_back({begin_ns, begin_ns + 20'000, stretch.values});
   }
+}
+
+void end_burst(std::uint64_t begin_ns, const std::vector<kp::test::CounterStretch>& stretches) {
+  give_samples(begin_ns, stretches);
   turn = Turn::given;
   await_turn(Turn::none);
 }
@@ -84,6 +92,7 @@ CUptiResult cuptiPmSamplingStart(CUpti_PmSampling_Start_Params* /*parameters*/) 
 CUptiResult cuptiPmSamplingStop(CUpti_PmSampling_Stop_Params* /*parameters*/) {
   if (turn < Turn::started) return CUPTI_SUCCESS;
   await_turn(Turn::given);
+  const std::scoped_lock lock(given_mutex);
   buffered_samples = given_samples;
   turn = Turn::none;
   return CUPTI_SUCCESS;
