@@ -1,6 +1,7 @@
 // What the readers of JSON formats share: a parsed document, and checked access to its values.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <limits>
 #include <optional>
@@ -112,14 +113,14 @@ inline void check(bool is_right, const char* key, const char* what) {
 inline double seconds_in(const Json& value, const char* key) {
   const double seconds = value.is(Json::Type::number) ? value.number() : -1;
   check(is_plausible_seconds(seconds), key, "a possible time");
-  return seconds;
+  return std::abs(seconds);  // A -0.0 would be printed with its sign.
 }
 
 /// By default, `highest` is such that no sum or ratio in a report is infinite.
 inline double number_in(const Json& value, const char* key, double highest = 1e30) {
   const double number = value.is(Json::Type::number) ? value.number() : -1;
   check(number >= 0 && number <= highest, key, "a possible value");
-  return number;
+  return std::abs(number);
 }
 
 inline std::uint64_t count_in(const Json& value, const char* key) {

@@ -56,7 +56,7 @@ TEST(GpuCounters, GiveEachKernelItsBytesAndVerdictWithoutItsNeighboursSamples) {
       {mixed,
        {5,
         {{"bytes_read", 0.6 * peak_bytes_per_sample},
-         {"bytes_write", 0.2 * peak_bytes_per_sample},
+         {"bytes_write", 0.15 * peak_bytes_per_sample},
          {"sm__throughput", 10},
          {sm_active, 100}}},
        mixed,
@@ -69,9 +69,9 @@ TEST(GpuCounters, GiveEachKernelItsBytesAndVerdictWithoutItsNeighboursSamples) {
        mixed,
        mixed});
   EXPECT_NEAR(run.figure("triad", "read_bytes"), 3 * 6 * 0.6 * peak_bytes_per_sample, 1000);
-  EXPECT_NEAR(run.figure("triad", "written_bytes"), 3 * 6 * 0.2 * peak_bytes_per_sample, 1000);
-  EXPECT_NEAR(run.figure("triad", "bandwidth_share"), 0.8, 1e-6);
-  EXPECT_NEAR(run.figure("triad", "headroom"), 1.25, 1e-6);
+  EXPECT_NEAR(run.figure("triad", "written_bytes"), 3 * 6 * 0.15 * peak_bytes_per_sample, 1000);
+  EXPECT_NEAR(run.figure("triad", "bandwidth_share"), 0.75, 1e-6);
+  EXPECT_NEAR(run.figure("triad", "headroom"), 1 / 0.75, 1e-6);
   EXPECT_NEAR(run.figure("atomics", "active_share"), 0.8, 1e-6);
   EXPECT_EQ(run.figure("triad", "samples"), 15);
   EXPECT_EQ(run.figure("series", "read_bytes"), 0);
@@ -80,7 +80,7 @@ TEST(GpuCounters, GiveEachKernelItsBytesAndVerdictWithoutItsNeighboursSamples) {
 
   const std::string text = run_kp(run.folder, {"report", "."}).out;
   const std::string table = text.substr(text.find("GPU limits"));
-  EXPECT_EQ(row_with(table, "triad"), "triad memory 1.2x 80% 10% 3.50 TiB/s memory");
+  EXPECT_EQ(row_with(table, "triad"), "triad memory 1.3x 75% 10% 3.28 TiB/s memory");
   EXPECT_EQ(row_with(table, "series"), "series compute 1.1x 0% 90% 0 B/s FP64");
   EXPECT_EQ(row_with(table, "gather"), "gather memory 1.4x 70% 0% 0 B/s L2 cache");
   EXPECT_EQ(row_with(table, "atomics"), "atomics neither 20.0x 5% 2% 0 B/s L2 cache");
