@@ -6,6 +6,9 @@ add_executable(kp_overhead cases.cpp main.cpp workloads.cpp ${PROJECT_SOURCE_DIR
 target_link_libraries(kp_overhead PRIVATE kp_test_support)
 add_dependencies(kp_overhead kp_floor kp_kernel_timer kp_space_time_stack kp_profile
   kp_chrome_tracing kp_perfetto_connector kp_memory_events kp_memory_usage)
+if(TARGET kp_stand_in_cupti)
+  add_dependencies(kp_overhead kp_cuda_module kp_stand_in_cupti)
+endif()
 
 set(launcher "")
 if(TARGET Kokkos::kokkos)

@@ -18,6 +18,7 @@ class CaseList {
       peers_.push_back({path, std::filesystem::absolute(path), true});
     add_kernels();
     add_instructions();
+    if (std::filesystem::exists(test_tool("stand_in_cupti"))) add_gpu_steps();
     add_allocations();
     add_logs();
     add_memory();
@@ -75,6 +76,14 @@ class CaseList {
     for (const Subject& subject : with_peers({perfetto_})) {
       if (!writes_memory_events(subject)) add(work, subject);
     }
+  }
+
+  void add_gpu_steps() {
+    const std::string title = "A GPU program's step of 32 events, between a light run's bursts";
+    add_by_floor({"gpu-step", title, "ns", gpu_step_ns}, profile_);
+    add({"gpu-instructions", title + ", under Valgrind", "instructions", gpu_step_instructions,
+         false},
+        profile_);
   }
 
   static Work allocations(const std::string& key, const std::string& title, std::size_t live,

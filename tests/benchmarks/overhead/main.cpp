@@ -12,14 +12,15 @@ namespace {
 
 constexpr const char* usage =
     "Usage: kp_overhead [--work KEY]... [--tool TEXT]... [--rounds N] [PEER_LIBRARY]...\n"
-    "       kp_overhead --launch PASSES\n"
-    "  --work    only that work: kernel, threads, processes, instructions (which needs valgrind),\n"
-    "            few-views, many-views, growing, log, memory, memory-long (which writes 3 GB to\n"
-    "            TMPDIR), load or kokkos\n"
+    "       kp_overhead --launch PASSES | --step STEPS\n"
+    "  --work    only that work: kernel, threads, processes, gpu-step, instructions and\n"
+    "            gpu-instructions (which need valgrind), few-views, many-views, growing, log,\n"
+    "            memory, memory-long (which writes 3 GB to TMPDIR), load or kokkos\n"
     "  --tool    only the tools and peers whose name holds the text\n"
     "  --rounds  how many processes measure each case (default 60), for at most 10 s\n"
     "  --launch  measure nothing, and launch PASSES x 60 kernels with KOKKOS_TOOLS_LIBS, for a\n"
-    "            profiler to watch";
+    "            profiler to watch\n"
+    "  --step    the same, with the steps of a GPU program in a light run";
 
 struct Options {
   std::vector<std::string> works;
@@ -141,6 +142,10 @@ int main(int argc, char** argv) {
   try {
     if (argc == 3 && argv[1] == std::string_view("--launch")) {
       kp::test::launch_kernels(std::stoul(argv[2]));
+      return 0;
+    }
+    if (argc == 3 && argv[1] == std::string_view("--step")) {
+      kp::test::take_gpu_steps(std::stoul(argv[2]));
       return 0;
     }
     return kp::test::compare(kp::test::parse({argv + 1, argv + argc})) ? 0 : 1;

@@ -11,6 +11,8 @@
 
 #include "base/system/system.hpp"
 #include "benchmarks/overhead/batches.hpp"
+#include "benchmarks/overhead/gpu_steps.hpp"
+#include "common/sources/cuda/stand_in_cupti.hpp"
 #include "support/mock_kokkos.hpp"
 
 namespace kp::test {
@@ -141,13 +143,33 @@ Figure time_with_tool(const std::string& list, const char* callback,
   });
 }
 
+/// `work` gets a light run on the stand-in for CUPTI, which is nearly always between two bursts.
+void in_light_run(const std::function<void(const GpuSteps&)>& work) {
+  const std::string cupti = test_tool("stand_in_cupti");
+  setenv("KOKKOS_TOOLS_CUPTI_LIBRARY", cupti.c_str(), 1);
+  setenv("KOKKOS_TOOLS_LIGHT", "on", 1);
+  setenv("KOKKOS_TOOLS_LIGHT_GAP_SECONDS", "0.1", 1);
+  void* library = dlopen(cupti.c_str(), RTLD_NOW);
+  if (library == nullptr) throw std::runtime_error("this build has no stand-in for CUPTI");
+  const auto& gpu = *static_cast<const StandInGpu*>(dlsym(library, "stand_in_gpu"));
+  MockKokkos kokkos(MockOptions::gpu());
+  kokkos.initialize();
+  const GpuSteps steps(kokkos);
+  do {
+    gpu.call("cuCtxSynchronize");
+    steps(1);
+  } while (gpu.is_attached());
+  work(steps);
+  kokkos.finalize();
+}
+
 /// Of the whole process, on all its threads.
-double instructions_of_run(const std::string& list, std::size_t passes) {
+double instructions_of_run(const std::string& list, const char* flag, std::size_t count) {
   const Sandbox folder;
-  require_success(folder.run({"valgrind", "--tool=callgrind", "--quiet", "--vgdb=no",
-                              "--callgrind-out-file=" + folder.path("counts"), KP_OVERHEAD,
-                              "--launch", std::to_string(passes)},
-                             {{"KOKKOS_TOOLS_LIBS", list}}));
+  require_success(folder.run(
+      {"valgrind", "--tool=callgrind", "--quiet", "--vgdb=no",
+       "--callgrind-out-file=" + folder.path("counts"), KP_OVERHEAD, flag, std::to_string(count)},
+      {{"KOKKOS_TOOLS_LIBS", list}}));
   const std::string counts = folder.read("counts");
   const std::string heading = "\ntotals: ";
   return std::stod(counts.substr(counts.rfind(heading) + heading.size()));
@@ -168,8 +190,28 @@ void launch_kernels(std::size_t passes) {
 Figure kernel_instructions(const std::string& list) {
   constexpr std::size_t short_passes = 500;
   constexpr std::size_t long_passes = 2500;
-  return (instructions_of_run(list, long_passes) - instructions_of_run(list, short_passes)) /
+  return (instructions_of_run(list, "--launch", long_passes) -
+          instructions_of_run(list, "--launch", short_passes)) /
          ((long_passes - short_passes) * label_count);
+}
+
+void take_gpu_steps(std::size_t count) {
+  in_light_run([&](const GpuSteps& steps) { steps(count); });
+}
+
+Figure gpu_step_instructions(const std::string& list) {
+  constexpr std::size_t few = 10'000;
+  constexpr std::size_t many = 40'000;
+  return (instructions_of_run(list, "--step", many) - instructions_of_run(list, "--step", few)) /
+         (many - few);
+}
+
+Figure gpu_step_ns(const std::string& list) {
+  return in_own_process(list, [] {
+    in_light_run([](const GpuSteps& steps) {
+      leave_figure(least_ns_per_label([&](std::size_t passes) { steps(passes * label_count); }));
+    });
+  });
 }
 
 Figure kernel_ns(const std::string& list) {

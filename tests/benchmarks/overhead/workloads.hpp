@@ -22,6 +22,12 @@ Figure kernel_instructions(const std::string& list);
 /// the tools of `KOKKOS_TOOLS_LIBS`.
 void launch_kernels(std::size_t passes);
 
+/// One of the `GpuSteps`, between the bursts of a light run.
+Figure gpu_step_ns(const std::string& list);
+Figure gpu_step_instructions(const std::string& list);
+/// As `launch_kernels`.
+void take_gpu_steps(std::size_t count);
+
 enum class Peak : bool { stays, grows };
 
 /// The oldest of `live_views` is freed, and another is allocated at a new address.
