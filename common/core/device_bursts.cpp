@@ -51,12 +51,10 @@ void DeviceDispatcher::start_bursts(bool has_counters) {
   bursts_.begin_burst(0, calls_so_far());
   switch_due_ns_ = ns_of(now + schedule_.first_burst_seconds());
   skips_host_fences_ = chain_.listeners(topic::fences, chain_.selectors().size()).empty();
-  is_light_ = true;
 }
 
 void DeviceDispatcher::see_fence_slow(ThreadState& thread, std::uint32_t device) {
-  if (is_global_fence(device) && fencer_.part_timed_on(device) == SpanPart::launch &&
-      clock_.now_ns() >= switch_due_ns_)
+  if (is_global_fence(device) && fencer_.part_timed_on(device) == SpanPart::launch)
     thread_to_switch_ = &thread;
 }
 
@@ -68,11 +66,11 @@ void DeviceDispatcher::switch_burst(ThreadState& thread) {
   const NoCancellation no_cancellation;
   const KeptErrno kept_errno;
   const std::lock_guard lock(monitor_mutex_);
-  if (!is_light_ || has_stopped_ || has_failed_ || clock_.now_ns() < switch_due_ns_) return;
+  if (has_stopped_ || has_failed_ || clock_.now_ns() < switch_due_ns_) return;
   try {
     accountant_.do_own_work(&thread, [&] { is_paused_ ? begin_burst() : end_burst(thread); });
   } catch (...) {
-    is_light_ = false;
+    switch_due_ns_ = UINT64_MAX;
     const std::string when = " from " + seconds_text(seconds_of(clock_.now_ns())) + " on";
     bursts_note_ =
         is_paused_

@@ -49,8 +49,9 @@ class DeviceDispatcher final : DeviceSink {
            threads_.newest()->older == nullptr;
   }
   /// As a fence begins, and after a fence or copy has ended. There, a burst may begin or end.
+  /// The thread's last checkpoint is some milliseconds old, and cheaper to read than the clock.
   void see_fence(ThreadState& thread, std::uint32_t device) {
-    if (is_light_) see_fence_slow(thread, device);
+    if (thread.account.checkpoint_ns >= switch_due_ns_) see_fence_slow(thread, device);
   }
   void after_wait(ThreadState& thread) {
     if (thread_to_switch_.load(std::memory_order_relaxed) == &thread) switch_burst(thread);
@@ -128,12 +129,11 @@ class DeviceDispatcher final : DeviceSink {
   /// Keeps the watcher out of the monitor while that pauses or resumes.
   ReentrantMutex monitor_mutex_;
   BurstSchedule schedule_;
-  std::atomic<bool> is_light_{false};
   std::atomic<bool> skips_host_fences_{false};
   std::atomic<bool> is_switching_{false};
   std::atomic<bool> is_paused_{false};
   std::atomic<std::uint64_t> attached_since_ns_{0};
-  std::atomic<std::uint64_t> switch_due_ns_{0};
+  std::atomic<std::uint64_t> switch_due_ns_{UINT64_MAX};
   std::atomic<ThreadState*> thread_to_switch_{nullptr};
 
   /// The application's threads take only this lock, which no one holds for long.

@@ -34,7 +34,7 @@ EnergyMeter::EnergyMeter(ToolChain& chain, bool is_passive) {
 
 void EnergyMeter::read() {
   if (sources_.empty() || is_reading_.exchange(true)) return;
-  if (!is_stopped_) read_sources();
+  if (!is_stopped_ && schedule_.take_if_due(seconds_of(clock_->now_ns()))) read_sources();
   is_reading_ = false;
 }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/reentrant_mutex.hpp"
+#include "core/energy_schedule.hpp"
 #include "kp/api.hpp"
 #include "model/profile.hpp"
 
@@ -42,14 +43,14 @@ class KP_API EnergyMeasuring {
   virtual EnergySources open_energy_sources() = 0;
 };
 
-/// Adds up the energy counters. The watcher reads them every second, since a reading would hold up
-/// the application, and some counters wrap round within minutes.
+/// Adds up the energy counters. The watcher reads them, since a reading would hold up the
+/// application.
 class EnergyMeter {
  public:
   EnergyMeter(ToolChain& chain, bool is_passive);
 
   void start(const Clock& clock) { clock_ = &clock; }
-  /// For the watcher.
+  /// For the watcher, every second.
   void read();
   /// Takes the last reading. A process must not exit while the watcher is inside a vendor's
   /// library.
@@ -72,6 +73,7 @@ class EnergyMeter {
 
   const Clock* clock_ = nullptr;
   EnergySources sources_;
+  EnergySchedule schedule_;
   std::atomic<bool> is_reading_{false};
   std::atomic<bool> is_stopped_{false};
   std::atomic<bool> has_read_{false};

@@ -1,5 +1,5 @@
-// Where a run's energy went. The counters are read once a second, so they can tell of slices and of
-// long regions, and never of a kernel.
+// Where a run's energy went. The counters are read at most once a second, so they can tell of
+// slices and of long regions, and never of a kernel.
 #pragma once
 
 #include <map>

@@ -30,7 +30,7 @@ const energyRows = ({ joules, watts, sources, regions }) => [
 export function energyTab() {
   const { energy } = report;
   if (!energy?.joules) return [];
-  const note = "Energy is read once a second, so only regions that last for seconds have a row.";
+  const note = "Energy is read at most once a second, so only regions that last for seconds have a row.";
   return tableTab("Energy", {
     key: "tables.energy",
     noun: "sources and regions",

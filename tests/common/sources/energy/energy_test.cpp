@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "common/sources/cuda/gpu_run.hpp"
+#include "core/energy_schedule.hpp"
 #include "profiling/cli/commands/runs.hpp"
 
 namespace kp::test {
@@ -56,6 +57,18 @@ TEST(Energy, CountsEachPackageMemoryAndUsedGpuOnce) {
   EXPECT_THAT(profile.energy.sources.at("powercap").joules, is_just_over(120));
   EXPECT_NEAR(profile.tree[0].slices.sum(Sliced::joules), profile.energy.joules(), 0.1);
   EXPECT_EQ(json_report(folder, ".").at("energy").at("source"), "nvml+powercap");
+}
+
+TEST(Energy, IsReadLessOftenAsSlicesGrowButBeforeACounterCanWrap) {
+  EnergySchedule schedule;
+  int gap = 0;
+  for (int second = 0, last = -1; second < 7 * 24 * 3600; ++second) {
+    if (!schedule.take_if_due(second)) continue;
+    gap = second - std::exchange(last, second);
+    const double slice = Slices::seconds_at_level(Slices::level_for(second));
+    ASSERT_LE(gap, std::max(1.0, slice / 2)) << second;
+  }
+  EXPECT_EQ(gap, 10);
 }
 
 TEST(Energy, OfACrayNodeIncludesAllElse) {
