@@ -193,9 +193,9 @@ void check_reports(const Summary& summary, const Summary& baseline, std::string_
   }
   if (summary.why_not_whole()) return;
   if (summary.detailed) check_scaling(once, style, names);
-  const Gates strictest =
-      summary.detailed ? Gates{0.0, summary.is_cut() ? std::nullopt : std::optional(0.0), 0.0, {}}
-                       : Gates{0.0, {}, {}, {}};
+  Gates strictest{0.0, {}, {}, {}};
+  if (summary.detailed && !summary.is_cut()) strictest.memory = 0;
+  if (summary.detailed && !summary.window) strictest.counts = 0;
   for (const Repeats* run : {&once, &twice})
     require(compare(*run, *run, strictest).failures().empty(), "a run equals itself");
 }

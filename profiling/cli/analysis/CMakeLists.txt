@@ -15,6 +15,7 @@ add_library(kp_analysis STATIC
   run_quantities.cpp
   scaling.cpp
   scaling_run.cpp
+  scaling_verdict.cpp
   select.cpp
   short_names.cpp
   sites.cpp

@@ -297,6 +297,10 @@ void check_gates_apply(const Summary& before, const Summary& after, const Gates&
   if ((gates.memory || gates.process_memory) && before.is_cut())
     throw std::runtime_error(
         "a gate on memory needs the whole run, and cannot go with --focus, --from or --to");
+  if (gates.counts && before.window)
+    throw std::runtime_error(
+        "a gate on counts cannot go with --from or --to, since what falls into a window depends on "
+        "the speed. Pick a region with --focus");
   if ((gates.memory || gates.process_memory) && !detailed) {
     throw std::runtime_error(
         "a gate on memory needs profiles on both sides: timer files hold none");
@@ -340,6 +344,10 @@ Comparison compare(const Repeats& before, const Repeats& after, const Gates& gat
   if (gates.any()) {
     check_whole(before, "old");
     check_whole(after, "new");
+    if (const auto& later = after.later_run(); later && after.runs().size() > 1)
+      throw std::runtime_error(
+          "the new side was recorded again, into " + *later +
+          ", so a gate would judge the earlier runs. Record into empty folders");
   }
   const Comparer comparer(before, after);
   Comparison comparison{comparer.overall(gates),

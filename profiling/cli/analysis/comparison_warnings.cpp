@@ -13,17 +13,10 @@
 namespace kp {
 namespace {
 
-/// Without the program's folder, since two builds are rarely in the same one.
 std::string command_of(const Summary& run) {
-  std::vector<std::string> words = run.run.command;
-  if (!words.empty()) words[0].erase(0, words[0].rfind('/') + 1);
+  std::vector<std::string> words = comparable_command(run);
   std::transform(words.begin(), words.end(), words.begin(), shell_word);
   return joined(words, " ");
-}
-
-std::string back_end_of(const Summary& run) {
-  const auto device = run.run.metadata.find(default_device_key);
-  return device == run.run.metadata.end() ? "" : back_end_name(device->second);
 }
 
 std::string tags_text(const Summary& run) {

@@ -5,6 +5,7 @@
 #include "base/tags.hpp"
 #include "base/text/format.hpp"
 #include "base/text/units.hpp"
+#include "kokkos/metadata.hpp"
 
 namespace kp {
 namespace {
@@ -35,6 +36,12 @@ std::vector<std::string> Repeats::warnings() const {
   std::vector<std::string> warnings = fastest().warnings;
   for (const auto& [name, reason] : left_out_)
     warnings.push_back(formatted("{} {}, and is left out.", name, reason));
+  if (later_run_)
+    warnings.push_back("There is another run in " + *later_run_ + ", which is not read.");
+  if (std::any_of(runs_.begin(), runs_.end(), [&](const Summary& run) {
+        return comparable_command(run) != comparable_command(fastest());
+      }))
+    warnings.emplace_back("The repeats' commands differ, so the fastest may have done less work.");
   std::uint64_t fewest = UINT64_MAX;
   std::uint64_t most = 0;
   for (const Summary& run : runs_) {
@@ -56,6 +63,17 @@ std::map<std::string, std::string> tags_of(const Summary& run) {
     if (starts_with(key, tag_prefix)) tags[key.substr(tag_prefix.size())] = value;
   }
   return tags;
+}
+
+std::vector<std::string> comparable_command(const Summary& run) {
+  std::vector<std::string> words = run.run.command;
+  if (!words.empty()) words[0].erase(0, words[0].rfind('/') + 1);
+  return words;
+}
+
+std::string back_end_of(const Summary& run) {
+  const auto device = run.run.metadata.find(default_device_key);
+  return device == run.run.metadata.end() ? "" : back_end_name(device->second);
 }
 
 double core_wait_share(const Summary& run) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -28,16 +29,26 @@ class Repeats {
   const Summary& fastest() const { return runs_.front(); }
   const std::vector<LeftOutRepeat>& left_out() const { return left_out_; }
 
+  /// `kp run` puts a run into a subfolder if its folder is taken. The user then believes that the
+  /// folder holds the new run.
+  void set_later_run(std::optional<std::string> path) { later_run_ = std::move(path); }
+  const std::optional<std::string>& later_run() const { return later_run_; }
+
   /// Those of the fastest run, and then those about the repeats.
   std::vector<std::string> warnings() const;
 
  private:
   std::vector<Summary> runs_;
   std::vector<LeftOutRepeat> left_out_;
+  std::optional<std::string> later_run_;
 };
 
 /// Those of `kp run --tag`, by key.
 std::map<std::string, std::string> tags_of(const Summary& run);
+/// Without the program's folder, since two builds are rarely in the same one.
+std::vector<std::string> comparable_command(const Summary& run);
+/// The default one's name, or empty.
+std::string back_end_of(const Summary& run);
 
 /// The share of the run in which it could have gone on, but other threads had the cores. 0 if that
 /// was not measured.

@@ -1,7 +1,6 @@
 #include "cli/analysis/scaling.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <functional>
 #include <set>
 #include <stdexcept>
@@ -9,7 +8,7 @@
 
 #include "base/text/format.hpp"
 #include "base/text/strings.hpp"
-#include "base/text/units.hpp"
+#include "cli/analysis/scaling_verdict.hpp"
 
 namespace kp {
 namespace study {
@@ -112,18 +111,31 @@ void label_runs(Runs& runs, const Keys& resources) {
           twin->second->path, run.path));
     }
   }
+  // Runs with the same resources are in the same order, however they were given.
+  const auto order = [](const ScalingRun& run) {
+    return std::tuple(run.resources, parse_number(value_of(run, "ranks")), run.label);
+  };
+  if (!resources_vary) return;
+  std::sort(runs.begin(), runs.end(), [&](auto& a, auto& b) { return order(a) < order(b); });
+  std::set<std::string> headings;
+  for (const ScalingRun& run : runs) headings.insert(run.heading);
+  for (ScalingRun& run : runs)
+    run.heading = headings.size() < runs.size() ? run.label : run.heading;
 }
 
 void work_out_cells(ScalingRow& row, const ScalingSeries& series, bool is_weak) {
+  constexpr double least_seconds = 1e-9;
+  // One rank spends next to nothing in MPI, and against that any time would be 0% efficient.
+  const double least_share = row.part == ScalingPart::kernel ? 0 : 0.01;
+  const double least_first =
+      std::max(least_seconds, least_share * series.runs.front().times.front().seconds);
   const double first = row.cells.front().seconds;
   for (std::size_t index = 0; index < row.cells.size(); ++index) {
     ScalingCell& cell = row.cells[index];
-    const double growth = series.runs[index].resources / series.runs.front().resources;
-    const double perfect = is_weak ? first : first / growth;
+    const double perfect = series.perfect_seconds(first, index, is_weak);
     if (series.has_efficiency()) cell.lost_seconds = cell.seconds - perfect;
-    constexpr double least_seconds = 1e-9;
-    if (first < least_seconds || cell.seconds < least_seconds) continue;
-    cell.speedup = growth * perfect / cell.seconds;
+    if (first < least_first || cell.seconds < least_seconds) continue;
+    cell.speedup = series.growth_at(index) * perfect / cell.seconds;
     if (series.has_efficiency()) cell.efficiency = perfect / cell.seconds;
   }
 }
@@ -144,12 +156,14 @@ std::vector<ScalingRow> rows_of(const ScalingSeries& series, bool is_weak) {
   std::vector<ScalingRow> rows;
   std::map<std::tuple<ScalingPart, std::string_view, std::string_view>, std::size_t> places;
   for (std::size_t index = 0; index < series.runs.size(); ++index) {
-    for (const auto& [part, id, name, seconds] : series.runs[index].times) {
+    for (const auto& [part, id, name, seconds, margin] : series.runs[index].times) {
       if (part == ScalingPart::gpu_budget && !all_on_gpu) continue;
       const std::string_view kernel = part == ScalingPart::kernel ? std::string_view(name) : "";
       const auto [place, is_new] = places.try_emplace({part, id, kernel}, rows.size());
       if (is_new) rows.push_back({part, id, name, std::vector<ScalingCell>(series.runs.size())});
-      rows[place->second].cells[index].seconds += seconds;
+      ScalingCell& cell = rows[place->second].cells[index];
+      cell.seconds += seconds;
+      if (margin) cell.margin_seconds = cell.margin_seconds.value_or(0) + *margin;
     }
   }
   const auto is_kernel_row = [](const ScalingRow& row) { return row.part == ScalingPart::kernel; };
@@ -164,77 +178,57 @@ std::vector<ScalingRow> rows_of(const ScalingSeries& series, bool is_weak) {
   return rows;
 }
 
-/// The row of that part that loses the most time in the run, if any loses some.
-std::optional<std::size_t> worst_row(const ScalingSeries& series, ScalingPart part,
-                                     std::size_t run) {
-  std::optional<std::size_t> worst;
-  double most = 0;
-  for (std::size_t index = 0; index < series.rows.size(); ++index) {
-    const double lost = series.rows[index].cells[run].lost_seconds.value_or(0);
-    if (series.rows[index].part != part || lost <= most) continue;
-    worst = index;
-    most = lost;
-  }
-  return worst;
-}
-
-std::string loss_text(const ScalingCell& cell) {
-  return seconds_text(*cell.lost_seconds) +
-         (cell.efficiency ? ", at " + rounded_text(100 * *cell.efficiency) + "% efficiency" : "");
-}
-
-/// The rows of a budget do not overlap, so the blame goes to one of them first, and from there to a
-/// kernel. On a GPU the host's fences only wait for the kernels, so the GPU's budget decides.
-void find_limit(ScalingSeries& series, const KernelNames& names) {
-  const std::vector<ScalingCell>& whole = series.rows.front().cells;
-  const auto poor = std::find_if(whole.begin(), whole.end(), [](const ScalingCell& cell) {
-    return cell.efficiency && std::round(100 * *cell.efficiency) < 100 * least_good_efficiency;
+template <class Property>
+bool differ_in(const Runs& runs, Property property) {
+  return std::any_of(runs.begin(), runs.end(), [&](const ScalingRun& run) {
+    return std::invoke(property, run) != std::invoke(property, runs.front());
   });
-  if (poor == whole.end()) {
-    if (whole.back().efficiency)
-      series.verdict =
-          formatted("The efficiency stays at {}% or more, up to {}.",
-                    rounded_text(100 * least_good_efficiency), series.runs.back().label);
-    return;
+}
+
+std::string program_of(const ScalingRun& run) { return run.command.empty() ? "" : run.command[0]; }
+
+/// Kokkos's own arguments set the resources, and not the problem.
+Keys problem_arguments_of(const ScalingRun& run) {
+  Keys words;
+  std::copy_if(run.command.begin(), run.command.end(), std::back_inserter(words),
+               [](const std::string& word) { return !starts_with(word, "--kokkos-"); });
+  return words;
+}
+
+/// Each is the end of a sentence on why the runs' efficiencies may mean nothing.
+std::vector<std::string> doubts_about(const ScalingSeries& series, const Keys& resources,
+                                      bool is_weak) {
+  const Runs& runs = series.runs;
+  std::vector<std::string> doubts;
+  if (differ_in(runs, &ScalingRun::timing))
+    doubts.emplace_back(
+        "were timed in different ways, so their kernels and budgets may not be comparable.");
+  if (!series.has_efficiency()) return doubts;
+  if (differ_in(runs, &ScalingRun::platform))
+    doubts.emplace_back("differ in their back end or their model of GPU.");
+
+  Keys differences;
+  for (const std::string& key : varying_keys(runs)) {
+    if (is_tag(key) && key != resources.front()) differences.push_back('"' + key + '"');
   }
-  const auto run = static_cast<std::size_t>(poor - whole.begin());
-  const bool on_gpu =
-      std::any_of(series.runs.begin(), series.runs.end(),
-                  [](const ScalingRun& each) { return each.timing == TimingMethod::device; });
-  series.limit = {run, 0};
-  series.verdict = formatted(
-      "The efficiency first falls below {}% at {}, to {}%: that run takes {} longer than with "
-      "perfect scaling.",
-      rounded_text(100 * least_good_efficiency), series.runs[run].label,
-      rounded_text(100 * *poor->efficiency), seconds_text(*poor->lost_seconds));
-  // The budgets are the average rank's, so they lack what the longest rank adds to that.
-  const double overhang = series.runs[run].overhang_seconds;
-  if (overhang > *poor->lost_seconds / 2) {
-    series.verdict += " The ranks are out of balance: the longest runs " + seconds_text(overhang) +
-                      " longer than the mean.";
-    return;
+  if (differ_in(runs, program_of)) {
+    doubts.emplace_back("are of different programs.");
+  } else if (differences.empty() && !is_tag(resources.front()) &&
+             differ_in(runs, problem_arguments_of)) {
+    differences.emplace_back("their arguments");
   }
-  const auto kernel = worst_row(series, ScalingPart::kernel, run);
-  if (const auto in_budget =
-          worst_row(series, on_gpu ? ScalingPart::gpu_budget : ScalingPart::budget, run)) {
-    const ScalingRow& row = series.rows[*in_budget];
-    series.limit->row = *in_budget;
-    series.verdict += formatted(" On the average rank, \"{}\" loses the most: {}.", row.name,
-                                loss_text(row.cells[run]));
-    const double imbalance = series.runs[run].imbalance_seconds;
-    if (row.id == "mpi" && imbalance > *row.cells[run].lost_seconds / 2) {
-      series.verdict += " The ranks are out of balance: outside MPI, the slowest takes " +
-                        seconds_text(imbalance) + " longer than the mean.";
-    }
-    if (row.id != "kernels") return;
-    series.limit->row = kernel.value_or(*in_budget);
-  } else if (on_gpu) {
-    series.verdict += " Without the GPU's budget in every run, kp cannot say where all that went.";
+  if (!is_weak && !differences.empty()) {
+    doubts.push_back("also differ in " + joined(differences, " and ") +
+                     ". Strong scaling needs one problem: if it grows, add --weak.");
   }
-  if (!kernel) return;
-  const ScalingRow& row = series.rows[*kernel];
-  series.verdict += formatted(" Of the kernels, \"{}\" loses the most: {}.", names.of(row.name),
-                              loss_text(row.cells[run]));
+  // Of two weak studies, a size that both have makes a series of its own.
+  const bool may_share_a_size = series.name.find_first_of("0123456789") != std::string::npos;
+  if (is_weak && differences.empty() && may_share_a_size) {
+    doubts.emplace_back(
+        "have no tag that grows. If they have the same problem, this is no weak scaling: give each "
+        "study a kp scale of its own.");
+  }
+  return doubts;
 }
 
 void add_warnings(const ScalingSeries& series, const Keys& resources, Scaling& scaling) {
@@ -242,22 +236,8 @@ void add_warnings(const ScalingSeries& series, const Keys& resources, Scaling& s
   if (series.runs.size() == 1)
     scaling.warnings.push_back(formatted("{} is the only run{}, so it is compared with none.",
                                          series.runs[0].path, where));
-  for (const std::string& key : varying_keys(series.runs)) {
-    if (scaling.is_weak || !series.has_efficiency() || !is_tag(key) || key == resources.front())
-      continue;
-    scaling.warnings.push_back(
-        formatted("The runs{} also differ in \"{}\". Strong scaling needs one problem: if it "
-                  "grows, add --weak.",
-                  where, key));
-  }
-  const auto is_timed_otherwise = [&](const ScalingRun& run) {
-    return run.timing != series.runs.front().timing;
-  };
-  if (std::any_of(series.runs.begin(), series.runs.end(), is_timed_otherwise))
-    scaling.warnings.push_back(
-        formatted("The runs{} were timed in different ways, so their kernels and budgets may not "
-                  "be comparable.",
-                  where));
+  for (const std::string& doubt : doubts_about(series, resources, scaling.is_weak))
+    scaling.warnings.push_back(formatted("The runs{} {}", where, doubt));
   for (const ScalingRun& run : series.runs) {
     for (const std::string& warning : run.warnings)
       scaling.warnings.push_back(run.path + ": " + warning);
@@ -292,7 +272,7 @@ Scaling scaling_of(std::vector<ScalingRun> runs, const ScalingQuestion& question
     sort_largest_first(series.runs, [](const ScalingRun& run) { return -run.resources; });
     study::label_runs(series.runs, resources);
     series.rows = study::rows_of(series, question.is_weak);
-    study::find_limit(series, scaling.kernel_names);
+    find_limit(series, question.is_weak, scaling.kernel_names);
     study::add_warnings(series, resources, scaling);
   }
   if (question.is_weak && std::none_of(scaling.series.begin(), scaling.series.end(),

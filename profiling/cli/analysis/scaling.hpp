@@ -25,6 +25,7 @@ struct ScalingTime {
   std::string id;  ///< A row of a budget has its key, and a kernel its kind.
   std::string name;
   double seconds;
+  std::optional<double> margin_seconds{};  ///< If it is a light run's estimate.
 };
 
 /// What a study needs of one run, so that only one run's repeats are in memory at a time.
@@ -40,6 +41,8 @@ struct ScalingRun {
   double overhang_seconds = 0;   ///< The longest rank's time, less the mean.
   double imbalance_seconds = 0;  ///< The slowest rank's time outside MPI, less the mean.
   TimingMethod timing = TimingMethod::unknown;
+  std::vector<std::string> command;   ///< By `comparable_command`.
+  std::string platform;               ///< The back end, and the GPUs' models.
   std::vector<JobRow> kernel_labels;  ///< Only what `KernelNames` needs.
   std::vector<std::string> warnings;
   // `scaling_of` sets the rest.
@@ -49,12 +52,14 @@ struct ScalingRun {
 };
 
 /// Against the first run of the series. What cannot be worked out is unknown: an efficiency if the
-/// resources do not vary, and both ratios if either time is 0.
+/// resources do not vary, and both ratios if either time is 0, or if a budget's row had next to
+/// none of the first run.
 struct ScalingCell {
   double seconds = 0;
   std::optional<double> speedup{};
   std::optional<double> efficiency{};
   std::optional<double> lost_seconds{};  ///< Beyond the time that perfect scaling would give.
+  std::optional<double> margin_seconds{};
 };
 
 struct ScalingRow {
@@ -80,6 +85,11 @@ struct ScalingSeries {
   std::string verdict{};  ///< Sentences on what stops scaling first. Empty without efficiencies.
 
   bool has_efficiency() const { return runs.front().resources != runs.back().resources; }
+  double growth_at(std::size_t run) const { return runs[run].resources / runs.front().resources; }
+  /// What a time of the first run would be in that one, with perfect scaling.
+  double perfect_seconds(double first, std::size_t run, bool is_weak) const {
+    return is_weak ? first : first / growth_at(run);
+  }
 };
 
 struct Scaling {

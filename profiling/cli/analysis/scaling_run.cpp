@@ -7,7 +7,23 @@
 namespace kp {
 namespace {
 
+/// A kernel's time is the sum over its rank's GPUs, which work at once. At least 1.
+double gpus_per_rank(const Summary& run) {
+  std::uint64_t uses = 0;
+  for (const auto& [number, gpu] : run.devices.gpus) uses += gpu.ranks;
+  return std::max(1.0, run.per_rank(uses));
+}
+
+std::string platform_of(const Summary& run) {
+  std::string platform = back_end_of(run);
+  for (const auto& [name, model] : run.hardware.gpus) platform += ", " + name;
+  return platform;
+}
+
 std::vector<ScalingTime> scaling_times(const Summary& run) {
+  const auto margin = [&](double sum) {
+    return run.has_gpu_estimates() ? std::optional(run.per_rank(sum)) : std::nullopt;
+  };
   std::vector<ScalingTime> times{
       {ScalingPart::run, "run", "Whole " + run.whole(), run.run_seconds.max}};
   for (const BudgetRow row : budget_rows) {
@@ -20,11 +36,16 @@ std::vector<ScalingTime> scaling_times(const Summary& run) {
         {ScalingPart::gpu_budget, "kernels", "GPU in kernels", run.per_rank(gpu->kernel_seconds)});
     times.push_back(
         {ScalingPart::gpu_budget, "copies", "GPU in copies", run.per_rank(gpu->copy_seconds)});
-    times.push_back({ScalingPart::gpu_budget, "idle", "GPU idle", run.per_rank(gpu->idle_seconds)});
+    times.push_back({ScalingPart::gpu_budget, "idle", "GPU idle", run.per_rank(gpu->idle_seconds),
+                     margin(run.devices.busy_margin_seconds)});
   }
+  const double gpus = gpus_per_rank(run);
   for (const JobRow& kernel : run.kernels) {
+    const double on_gpus =
+        std::min(kernel.timing.seconds, kernel.metrics.number(metric::gpu_seconds));
     times.push_back({ScalingPart::kernel, std::string(kind_name(kernel.kind)), kernel.label,
-                     run.per_rank(kernel.timing.seconds)});
+                     run.per_rank(kernel.timing.seconds - on_gpus + on_gpus / gpus),
+                     margin(kernel.metrics.number(metric::gpu_margin_seconds) / gpus)});
   }
   return times;
 }
@@ -37,6 +58,8 @@ ScalingRun::ScalingRun(std::string source, const Repeats& repeated)
       repeats(repeated.runs().size()),
       times(scaling_times(repeated.fastest())),
       timing(repeated.fastest().timing),
+      command(comparable_command(repeated.fastest())),
+      platform(platform_of(repeated.fastest())),
       warnings(repeated.warnings()) {
   const Summary& run = repeated.fastest();
   if (!run.detailed)
@@ -59,6 +82,8 @@ ScalingRun::ScalingRun(std::string source, const Repeats& repeated)
     named.label = kernel.label;
     named.is_type_name = kernel.is_type_name;
   }
+  if (gpus_per_rank(run) > 1)
+    warnings.emplace_back("A rank used several GPUs, so each kernel's time is the average GPU's.");
   if (run.hardware.cores > 0 && run.hardware.threads > run.hardware.cores) {
     warnings.push_back(
         formatted("It had {} on {}, so its efficiency says little about the program.",

@@ -30,6 +30,17 @@ std::string option_text(const char* name, const std::optional<Instant>& instant)
                  : "";
 }
 
+bool is_in_seconds(const std::optional<Instant>& instant) {
+  return instant && !instant->is_percent;
+}
+
+void refuse_fixed_end(const Selection& selection, const std::string& comparer) {
+  if (!is_in_seconds(selection.to)) return;
+  throw std::runtime_error(comparer +
+                           " cannot go with --to in seconds, which makes a slow run as short as a "
+                           "fast one. Give a percentage, or pick a region with --focus");
+}
+
 /// For outputs that a person may not read.
 void tell_warnings(const std::vector<std::string>& warnings) {
   for (const std::string& warning : warnings) tell("warning: " + warning);
@@ -107,6 +118,7 @@ int report_command(ReportOptions options) {
 }
 
 int diff_command(const DiffOptions& options) {
+  if (options.gates.time) refuse_fixed_end(options.selection, "a gate on time");
   const Repeats before = read_repeats(options.before, options.selection);
   const Comparison comparison =
       compare(before, read_repeats(options.after, options.selection), options.gates);
@@ -122,11 +134,17 @@ int diff_command(const DiffOptions& options) {
 }
 
 int scale_command(const ScaleOptions& options) {
+  refuse_fixed_end(options.selection, "kp scale");
   std::vector<ScalingRun> runs;
   runs.reserve(options.runs.size());
   for (const std::string& path : options.runs)
     runs.emplace_back(path, read_repeats(path, options.selection));
-  const Scaling scaling = scaling_of(std::move(runs), options.question);
+  Scaling scaling = scaling_of(std::move(runs), options.question);
+  if (is_in_seconds(options.selection.from))
+    scaling.warnings.emplace_back(
+        "--from takes the same seconds off each run. Unless their start-up took just that long, "
+        "the "
+        "efficiencies are wrong.");
   if (options.json || options.csv || options.html) tell_warnings(scaling.warnings);
   if (options.json) {
     show(to_scale_json(scaling));

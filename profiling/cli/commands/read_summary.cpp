@@ -116,9 +116,10 @@ Summary read_summary(const std::vector<std::string>& paths, const Selection& sel
   return summary;
 }
 
-Repeats read_repeats(const std::string& path, const Selection& selection) {
-  const InputPaths folders = repeat_folders_in(path);
-  if (folders.empty()) return Repeats(read_summary({path}, selection));
+namespace {
+
+Repeats read_folders(const std::string& path, const InputPaths& folders,
+                     const Selection& selection) {
   std::vector<Summary> runs;
   std::vector<LeftOutRepeat> left_out;
   for (const std::filesystem::path& folder : folders) {
@@ -141,6 +142,21 @@ Repeats read_repeats(const std::string& path, const Selection& selection) {
   } catch (const std::runtime_error& error) {
     throw std::runtime_error(path + ": " + error.what());
   }
+}
+
+}  // namespace
+
+Repeats read_repeats(const std::string& path, const Selection& selection) {
+  InputPaths folders = repeat_folders_in(path);
+  Repeats repeats = folders.empty() ? Repeats(read_summary({path}, selection))
+                                    : read_folders(path, folders, selection);
+  folders.emplace_back(path);
+  for (const std::filesystem::path& folder : folders) {
+    std::error_code is_absent;
+    const std::filesystem::path later = folder / numbered_run_name(1);
+    if (std::filesystem::is_directory(later, is_absent)) repeats.set_later_run(later);
+  }
+  return repeats;
 }
 
 }  // namespace kp::cli

@@ -75,7 +75,7 @@ RunFolder::RunFolder(const fs::path& wanted, Launch launch) : launch_(std::move(
     if (!wanted.empty() && take(wanted)) return;
     is_numbered_ = true;
     for (int number = 1;; ++number) {
-      const fs::path folder = wanted / ("kp-run-" + std::to_string(number));
+      const fs::path folder = wanted / numbered_run_name(number);
       const auto entry = fs::symlink_status(folder);
       if ((!fs::exists(entry) || fs::is_directory(entry)) && take(folder)) return;
     }

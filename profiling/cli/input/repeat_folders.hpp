@@ -11,6 +11,9 @@ namespace kp {
 /// `kp run` leaves an empty file of this name beside it.
 constexpr const char* failed_repeat_mark = "failed";
 
+/// Of the folder that `kp run` makes if it is given none, or one that is taken.
+inline std::string numbered_run_name(int number) { return "kp-run-" + std::to_string(number); }
+
 std::string repeat_name(int number);
 bool is_repeat_name(const std::filesystem::path& name);
 

@@ -14,10 +14,11 @@ namespace {
 /// Changes only if a key loses its meaning. New keys do not change it.
 constexpr int version = 1;
 
-constexpr std::array<std::pair<const char*, std::optional<double> ScalingCell::*>, 3> figures{
+constexpr std::array<std::pair<const char*, std::optional<double> ScalingCell::*>, 4> figures{
     {{"speedup", &ScalingCell::speedup},
      {"efficiency", &ScalingCell::efficiency},
-     {"lost_seconds", &ScalingCell::lost_seconds}}};
+     {"lost_seconds", &ScalingCell::lost_seconds},
+     {"margin_seconds", &ScalingCell::margin_seconds}}};
 
 const char* part_name(ScalingPart part) {
   constexpr std::array names{"run", "budget", "gpu_budget", "kernel"};

@@ -7,6 +7,12 @@
 namespace kp {
 namespace {
 
+std::string time_text(const ScalingCell& cell) {
+  if (cell.seconds <= 0) return "-";
+  return seconds_text(cell.seconds) +
+         (cell.margin_seconds ? ' ' + error_text(*cell.margin_seconds, cell.seconds) : "");
+}
+
 std::string speedup_text(const ScalingCell& cell) {
   return cell.speedup ? formatted("{:.{}f}x", *cell.speedup, *cell.speedup < 99.5 ? 2 : 0) : "-";
 }
@@ -56,7 +62,7 @@ std::vector<ScaleTable> tables_of_parts(const ScalingSeries& series, std::size_t
     TableRow& time = times.rows.emplace_back(start);
     TableRow& ratio = ratios.rows.emplace_back(start);
     for (const ScalingCell& cell : row.cells) {
-      time.cells.push_back(cell.seconds > 0 ? seconds_text(cell.seconds) : "-");
+      time.cells.push_back(time_text(cell));
       ratio.cells.push_back(cell.efficiency
                                 ? formatted("{} {:>4}", speedup_text(cell), efficiency_text(cell))
                                 : speedup_text(cell));

@@ -198,6 +198,27 @@ TEST(DiffRepeats, RunsThatDifferAreNoRepeats) {
 }
 
 // Single runs raise a false alarm in each of the first four trials.
+TEST(DiffRepeats, RepeatsOfDifferentCommandsGetAWarning) {
+  MadeRun other(1);
+  other.run.command.emplace_back("--quick");
+  EXPECT_THAT(gate_on({MadeRun(1), MadeRun(1)}, {MadeRun(0.5), other}).out,
+              HasSubstr("New run: The repeats' commands differ"));
+}
+
+TEST(DiffRepeats, AGateDoesNotPassOnRunsThatWereRecordedAgain) {
+  for (const char* later : {"new/kp-run-1/repeat-1", "new/repeat-2/kp-run-1"}) {
+    const Sandbox folder;
+    for (const char* side : {"old", "new"}) save_repeats(folder, side, {MadeRun(1), MadeRun(1)});
+    MadeRun(3).save(folder, later);
+    const Outcome gate = run_kp(folder, words_of("diff old new --fail-above 10%"));
+    EXPECT_EQ(gate.status, 2);
+    EXPECT_THAT(gate.err, HasSubstr("recorded again"));
+    const Outcome as_old_side = run_kp(folder, words_of("diff new old --fail-above 10%"));
+    EXPECT_EQ(as_old_side.status, 0);
+    EXPECT_THAT(as_old_side.out, HasSubstr("another run in new/"));
+  }
+}
+
 TEST(DiffRepeats, RecordingsFromABusyMachineAreJudgedRightly) {
   const Sandbox folder;
   ASSERT_EQ(folder.run({"tar", "-xzf", source_path("tests/data/gate/trials.tar.gz")}).status, 0);

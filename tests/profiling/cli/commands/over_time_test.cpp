@@ -232,6 +232,18 @@ TEST(Window, CutsRanksAndAMergedJobAlike) {
   EXPECT_THAT(diff.out, HasSubstr("Time in the window"));
 }
 
+TEST(Window, CannotGoWithAGateThatItWouldFool) {
+  const Sandbox folder;
+  save_set_up_and_steps(folder);
+  for (const auto& [options, cause] :
+       {std::pair{"--to 8 --fail-above 10%", "--to in seconds"},
+        {"--from 10% --fail-count-above 0%", "a gate on counts cannot go with --from"}}) {
+    const Outcome diff = run_kp(folder, words_of(std::string("diff run run ") + options));
+    EXPECT_EQ(diff.status, 2);
+    EXPECT_THAT(diff.err, HasSubstr(cause));
+  }
+}
+
 TEST(Window, ABadOneGetsAMessageThatNamesTheCause) {
   const Sandbox folder;
   save_set_up_and_steps(folder);

@@ -57,7 +57,8 @@ TEST(Scale, WeakScalingKeepsTheSizesInOneSeries) {
   const json& force = study["series"].at(0)["rows"].at(3);
   EXPECT_EQ(force,
             json::parse(R"({"type": "kernel", "name": "force", "kind": "for", "seconds": [16, 20],
-      "speedup": [1, 3.2], "efficiency": [1, 0.8], "lost_seconds": [0, 4]})"));
+      "speedup": [1, 3.2], "efficiency": [1, 0.8], "lost_seconds": [0, 4],
+      "margin_seconds": [null, null]})"));
   EXPECT_THAT(study_of(folder, "small large")["warnings"].get<Lines>(),
               ElementsAre(HasSubstr("add --weak")));
 }
@@ -86,15 +87,120 @@ TEST(Scale, BlamesMpiAndTheBalanceOfRanks) {
               HasSubstr("the slowest takes 2.00 s longer than the mean"));
 }
 
+TEST(Scale, DoesNotBlameAnImbalanceThatTheFirstRunHad) {
+  const Sandbox folder;
+  for (const int ranks : {2, 4}) {
+    for (int rank = 0; rank < ranks; ++rank) {
+      const double work = rank % 2 == 0 ? 4 : 1;
+      MadeRun made(work + (ranks == 4 ? 1.5 : 0), rank, ranks);
+      made.add("force", work);
+      made.save(folder, std::to_string(ranks));
+    }
+  }
+  EXPECT_THAT(
+      flowing_text(run_kp(folder, words_of("scale --weak 2 4"))),
+      AllOf(HasSubstr(R"("In host code" loses the most: 1.50 s.)"), Not(HasSubstr("balance"))));
+}
+
+TEST(Scale, GivesNoEfficiencyAgainstNextToNothing) {
+  const Sandbox folder;
+  for (const unsigned threads : {1U, 4U}) {
+    MadeRun made = threaded_run(threads);
+    made.add("MPI_Barrier", threads == 1 ? 1e-3 : 0.25, 1, 0, Kind::mpi);
+    made.save(folder, std::to_string(threads));
+  }
+  const json mpi = study_of(folder, "1 4")["series"].at(0)["rows"].at(2);
+  EXPECT_EQ(mpi["name"], "mpi");
+  EXPECT_EQ(mpi["efficiency"][1], nullptr);
+  EXPECT_DOUBLE_EQ(mpi["lost_seconds"][1].get<double>(), 0.25 - 1e-3 / 4);
+}
+
+/// Returns the kernel's metrics.
+MetricValues& add_gpu_kernel(MadeRun& made, const std::string& label, double gpu_seconds) {
+  made.timing = TimingMethod::device;
+  MetricValues& metrics = made.tree[made.add(label, 0.125)].metrics;
+  metrics.add(metric::launch_seconds, 0.125);
+  metrics.add(metric::gpu_seconds, gpu_seconds);
+  return metrics;
+}
+
+TEST(Scale, FollowsAnIdleGpuToTheRankThatItWaitsFor) {
+  const Sandbox folder;
+  for (const auto& [ranks, rank, work] : {std::tuple{1, 0, 8.0}, {2, 0, 7.0}, {2, 1, 1.0}}) {
+    MadeRun made(ranks == 1 ? 8.25 : 7.25, rank, ranks);
+    add_gpu_kernel(made, "force", work);
+    made.add("wait", work, 1, 0, Kind::fence);
+    made.add("MPI_Barrier", made.seconds - 0.25 - work, 1, 0, Kind::mpi);
+    made.devices = {work, {{0, {1, work, {}}}}, work};
+    made.save(folder, std::to_string(ranks));
+  }
+  EXPECT_THAT(
+      flowing_text(run_kp(folder, words_of("scale 1 2"))),
+      AllOf(HasSubstr(R"("GPU idle" loses the most)"),
+            HasSubstr(R"(On the host, "In MPI" loses 3.00 s. The ranks are out of balance)")));
+}
+
+TEST(Scale, TakesAKernelsTimeOnTheAverageGpuWithItsMargin) {
+  const Sandbox folder;
+  for (const unsigned gpus : {1U, 4U}) {
+    MadeRun made(8.0 / gpus + 0.5);
+    made.run.metadata["tag:gpus"] = std::to_string(gpus);
+    add_gpu_kernel(made, "force", 8).add(metric::gpu_margin_seconds, 0.25);
+    made.gpu_bursts = {5, 0.125, made.seconds};
+    made.devices = {8.0 / gpus, {}, 8.0 / gpus};
+    for (unsigned gpu = 0; gpu < gpus; ++gpu) made.devices.gpus[gpu] = {1, 8.0 / gpus, {}};
+    made.save(folder, std::to_string(gpus));
+  }
+  EXPECT_THAT(flowing_text(run_kp(folder, words_of("scale --by gpus 1 4"))),
+              AllOf(HasSubstr("kernel force 8.00 s +/-4% 2.00 s +/-4%"),
+                    HasSubstr("kernel force 1.00x 100% 4.00x 100%"), HasSubstr("average GPU's")));
+}
+
+TEST(Scale, WarnsOfRunsThatMayNotBeComparable) {
+  const Sandbox folder;
+  threaded_run(1).save(folder, "first");
+  const auto warnings_with = [&](const std::vector<std::string>& command, const char* back_end) {
+    MadeRun made = threaded_run(2);
+    made.run.command = command;
+    if (back_end != nullptr) made.run.metadata["Default Device"] = back_end;
+    made.save(folder, "second");
+    return study_of(folder, "first second")["warnings"].get<Lines>();
+  };
+  EXPECT_THAT(warnings_with({"./app", "in", "--kokkos-num-threads=2"}, nullptr), IsEmpty());
+  EXPECT_THAT(warnings_with({"app", "larger"}, nullptr), ElementsAre(HasSubstr("add --weak")));
+  EXPECT_THAT(warnings_with({"other", "in"}, nullptr),
+              ElementsAre(HasSubstr("different programs")));
+  EXPECT_THAT(warnings_with({"app", "in"}, "Threads"), ElementsAre(HasSubstr("back end")));
+
+  threaded_run(1, {{"size", "64"}}).save(folder, "a1");
+  threaded_run(2, {{"size", "128"}}).save(folder, "a2");
+  threaded_run(1, {{"size", "128"}}).save(folder, "b1");
+  EXPECT_THAT(study_of(folder, "--weak a1 a2 b1")["warnings"].get<Lines>(),
+              testing::Contains(HasSubstr("with size=128 have no tag that grows")));
+}
+
+TEST(Scale, RunsWithEqualResourcesGiveOneVerdictInAnyOrder) {
+  const Sandbox folder;
+  for (const auto& [name, ranks, gpus, seconds] :
+       {std::tuple{"a", 1, "1", 4.0}, {"b", 2, "1", 8.0}, {"c", 2, "2", 2.0}}) {
+    for (int rank = 0; rank < ranks; ++rank) {
+      MadeRun made(seconds, rank, ranks);
+      made.run.metadata["tag:gpus"] = gpus;
+      made.save(folder, name);
+    }
+  }
+  const Outcome run = run_kp(folder, words_of("scale --by gpus b c a"));
+  EXPECT_EQ(run.out, run_kp(folder, words_of("scale --by gpus a b c")).out);
+  EXPECT_THAT(flowing_text(run), AllOf(HasSubstr("stays at 80% or more"),
+                                       HasSubstr("per rank ranks=1 gpus=1 ranks=2 gpus=1")));
+}
+
 TEST(Scale, OnAGpuTheFencesAreNotToBlameForAKernel) {
   const Sandbox folder;
   for (const int gpus : {1, 2}) {
     MadeRun made(10);
-    made.timing = TimingMethod::device;
     made.run.metadata["tag:gpus"] = std::to_string(gpus);
-    MetricValues& metrics = made.tree[made.add("force", 0.5)].metrics;
-    metrics.add(metric::launch_seconds, 0.5);
-    metrics.add(metric::gpu_seconds, 9.0);
+    add_gpu_kernel(made, "force", 9);
     made.add("wait", 9, 1, 0, Kind::fence);
     made.devices = {9, {{0, {1, 9, {}}}}, 9};
     made.save(folder, std::to_string(gpus));
@@ -128,8 +234,8 @@ TEST(Scale, CsvIsTidyAndTakesTheFastestRepeat) {
   ASSERT_THAT(lines, SizeIs(11));
   EXPECT_EQ(
       lines[0],
-      R"(series,path,ranks,threads,"tags.note",resources,repeats,type,name,kind,seconds,speedup,efficiency,lost_seconds)");
-  EXPECT_EQ(lines[10], R"("","t2",1,2,"'=1,2",2,2,kernel,"sort",for,2,1,0.5,1)");
+      R"(series,path,ranks,threads,"tags.note",resources,repeats,type,name,kind,seconds,speedup,efficiency,lost_seconds,margin_seconds)");
+  EXPECT_EQ(lines[10], R"("","t2",1,2,"'=1,2",2,2,kernel,"sort",for,2,1,0.5,1,)");
 }
 
 TEST(Scale, ThePageHasPlotsAndKeepsLabelsAsText) {
@@ -165,6 +271,7 @@ TEST(Scale, RefusesWhatMakesNoStudy) {
                                          {"t1 timer.dat", "needs profiles"},
                                          {"t1 t2 --by nodes", "does not say its \"nodes\""},
                                          {"cg t2 --by solver", "solver=cg is no amount"},
+                                         {"t1 t2 --to 5", "cannot go with --to in seconds"},
                                          {"t1 cg --weak", "--weak needs runs"}}) {
     const Outcome run = run_kp(folder, words_of(std::string("scale ") + arguments));
     EXPECT_EQ(run.status, 2) << arguments;
