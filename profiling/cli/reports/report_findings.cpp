@@ -73,8 +73,9 @@ void ReportParts::findings(const std::vector<Finding>& findings) {
     if (index >= limits_.findings) continue;
     sites_of(finding);
     const bool is_said = std::exchange(last_remedy, finding.remedy) == finding.remedy;
-    page_.paragraph("    ", is_said ? finding.evidence : finding.advice(), Ink::plain,
-                    limits_.prose_lines);
+    // A single line would be over before it said what to do.
+    const std::string advice = limits_.prose_lines == 1 ? finding.remedy : finding.advice();
+    page_.paragraph("    ", is_said ? finding.evidence : advice, Ink::plain, limits_.prose_lines);
   }
 }
 

@@ -319,6 +319,7 @@ Json document(const Summary& summary, const std::vector<Finding>& findings) {
       {"default_device", default_device(summary)},
       {"hardware", hardware_json(summary.hardware)},
       {"own_seconds", summary.detailed ? Json(summary.per_rank(summary.own_seconds)) : Json()},
+      {"core_wait_seconds", summary.per_rank(summary.accounting.core_wait_seconds)},
       {"rank_seconds", spread(summary.run_seconds, summary.has_run_spread())},
       {"budget", budget_json(summary)},
       {"budget_spreads", budget_spreads(summary)},

@@ -5,6 +5,7 @@
 
 #include "base/text/units.hpp"
 #include "cli/analysis/hardware_text.hpp"
+#include "cli/analysis/repeats.hpp"
 #include "kokkos/metadata.hpp"
 #include "kokkos/names.hpp"
 #include "model/arithmetic.hpp"
@@ -53,6 +54,12 @@ void ReportParts::heading() {
       summary_.hardware.cores > 0 && own >= 0.5 && !summary_.is_slowed_by_kp())
     facts += ", about " + rounded_text(own) + "% in kp itself";
   page_.paragraph("", facts, Ink::faint, view_.all ? no_limit : 2);
+  if (const double waited = core_wait_share(summary_); waited >= busy_machine_share) {
+    page_.paragraph("",
+                    "The host's times are too long: the run waited for a core for " +
+                        rounded_text(100 * waited) + "% of its time.",
+                    Ink::yellow);
+  }
   if (view_.all) gpu_limits();
   if (has_ranks()) {
     page_.paragraph("", "Times are per rank. Calls and copied bytes are sums.", Ink::faint);

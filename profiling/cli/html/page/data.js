@@ -79,6 +79,7 @@
  * @property {string} default_device
  * @property {{threads: number, cores: number, gpus: GpuModel[]}} hardware
  * @property {number | null} own_seconds The mean rank's.
+ * @property {number} core_wait_seconds The mean rank's.
  * @property {Spread} rank_seconds
  * @property {Budget | null} budget
  * @property {Partial<Record<Activity, Spread>>} budget_spreads

@@ -81,6 +81,8 @@ export function runPart() {
   facts.push(...hardwareFacts());
   const own = report.own_seconds;
   if (own) facts.push(["kp's own time, estimated", `${secondsText(own)}, ${shareText(own)}`]);
+  const waited = report.core_wait_seconds;
+  if (waited) facts.push(["Waiting for a core", `${secondsText(waited)}, ${shareText(waited)}`]);
   return {
     id: "run",
     title: "Run",

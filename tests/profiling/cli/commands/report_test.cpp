@@ -107,6 +107,31 @@ TEST(Report, FitsOneScreenWhateverTheInput) {
               HasSubstr(tail + "99" + tail));
 }
 
+TEST(Report, ACrowdedScreenKeepsTheRemedyOfTheTopFinding) {
+  const Sandbox folder;
+  MadeRun made(10);
+  for (int index = 0; index < 14; ++index)
+    made.repairs.push_back({std::to_string(index), 1, std::string(300, 'w')});
+  made.add_copy("a", "b", 1, 8'000'000);
+  made.tree[1].timing = {1'000'000, 7};
+  made.save(folder, "run");
+  EXPECT_THAT(run_kp(folder, {"report", "run"}).out, HasSubstr("\n    Gather such values"));
+}
+
+TEST(Report, SaysIfTheRunWaitedForACore) {
+  for (const double waited : {0.5, 4.0}) {
+    const Sandbox folder;
+    MadeRun made(10);
+    made.accounting.with_blocked = 1;
+    made.accounting.core_wait_seconds = waited;
+    made.add("force", 9);
+    made.save(folder, "run");
+    EXPECT_THAT(lines_with(run_kp(folder, {"report", "run"}).out, "waited for a core for 40%"),
+                SizeIs(waited > 1 ? 1 : 0));
+    EXPECT_EQ(json_report(folder, "run").at("core_wait_seconds"), waited);
+  }
+}
+
 TEST(Report, LabelsStayText) {
   const Sandbox folder;
   const std::string label =

@@ -112,6 +112,7 @@ suite("one rank", () => {
       await textOf(page, "#run"),
       /8 threads on 16 cores[^]*Model X \(9.0\), 132 multiprocessors/,
     );
+    match(await textOf(page, "#run"), /Waiting for a core\W*500 ms, 5.0%/);
   });
 
   pageTest("draws a histogram of the calls", "every-part", async (page) => {

@@ -261,6 +261,7 @@ void add_merged_gpus(SummaryBuilder& builder, bool is_older) {
 void add_launch_facts(SummaryBuilder& builder) {
   Profile profile = run_of(10);
   profile.hardware = {8, 16, {{"Model X", {"9.0", 132, 2048, 32, 65536, 0, 80 * mib, 3000 * mib}}}};
+  profile.accounting.core_wait_seconds = 0.5;
   CallNode& force = profile.tree[add(profile, 0, Kind::parallel_for, "force", calls_of(1, 4))];
   force.shapes.add(
       {{{10'560, 1, 1}, {16, 2, 1}, 20, 0, 0, 32, 132, 32, 0.5, OccupancyLimit::blocks},
