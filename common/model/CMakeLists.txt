@@ -3,6 +3,7 @@ add_library(kp_model STATIC
   call_tree.cpp
   code.cpp
   durations.cpp
+  gpu_idle.cpp
   interruption.cpp
   kernel_table.cpp
   launch_shapes.cpp

@@ -2,6 +2,7 @@
 
 #include "base/text/format.hpp"
 #include "base/text/units.hpp"
+#include "kokkos/copy_route.hpp"
 
 namespace kp {
 namespace {
@@ -38,16 +39,27 @@ std::vector<RepairNote> notes_on(const GpuBursts& bursts, const DeviceUse& use,
                  bursts.count, bursts.count == 1 ? "burst" : "bursts", seconds_text(bursts.seconds),
                  std::ceil(percent(use.busy_margin_seconds, use.busy_seconds)))}};
   if (untimed_calls == 0) return notes;
-  notes.push_back({"untimed-kernels", untimed_calls,
-                   formatted("kernels that no burst has timed have no GPU time, and count as idle "
-                             "time ({} calls in all)",
-                             count_text(untimed_calls))});
+  notes.push_back(
+      {"untimed-kernels", untimed_calls,
+       formatted("kernels and copies that no burst has timed have no GPU time, and count as idle "
+                 "time ({} calls in all)",
+                 count_text(untimed_calls))});
   return notes;
+}
+
+/// For a node in which no burst has seen GPU work. A copy that a burst saw without any has none.
+bool may_have_gpu_work(const Node& node, double seen_calls) {
+  if (node.key.traits.kind != Kind::copy) return is_kernel(node.key.traits.kind);
+  const CopyRoute route = CopyRoute::of(node.key.label->text);
+  return seen_calls == 0 && node.key.traits.waste != Waste::empty_copy &&
+         node.key.traits.waste != Waste::copy_onto_itself &&
+         (route.to_space != "Host" || route.from_space != "Host");
 }
 
 }  // namespace
 
 void BurstLedger::begin_burst(double now, Calls calls) {
+  if (last_ && bursts_.count == 0) first_gap_seconds_ = now - last_->period.to;
   if (last_) add_last_burst(bursts_.count == 0 ? last_->period.to : (last_->period.to + now) / 2);
   burst_begin_ = now;
   calls_at_begin_ = std::move(calls);
@@ -100,6 +112,7 @@ void BurstLedger::add_external_work(const Burst& burst, double weight, Period st
   for (const auto& [place, time] : burst.gpu.external) {
     NodeSum& sum = external_.try_emplace(place, NodeSum{{}, absent_work_}).first->second;
     add_seen(sum.seen, time);
+    if (bursts_.count == 1) sum.first_share = ratio(time.timing.seconds, length_of(burst.period));
     for (const Sliced quantity : {Sliced::calls, Sliced::gpu_seconds})
       sum.seen.slices.add(quantity, (1 + weight) * time.slices.sum(quantity), stands_for);
   }
@@ -147,8 +160,11 @@ DeviceLedger::Image BurstLedger::estimate(double now, const Calls& calls) && {
   image.bursts = bursts_;
   image.bursts.run_seconds = now;
   RatioEstimate::Total work;
-  const auto scaled = [&work](NodeSum& sum, double count) {
-    const RatioEstimate::Total seconds = sum.seconds.total_for(count);
+  const auto scaled = [&](NodeSum& sum, double count) {
+    RatioEstimate::Total seconds = sum.seconds.total_for(count);
+    // What the first burst saw of a library's start-up may have gone on until the second.
+    seconds.margin +=
+        std::max(0.0, sum.first_share - ratio(seconds.value, now)) * first_gap_seconds_;
     work = {work.value + seconds.value, work.margin + seconds.margin};
     return scaled_to(seconds, std::move(sum.seen));
   };
@@ -160,7 +176,8 @@ DeviceLedger::Image BurstLedger::estimate(double now, const Calls& calls) && {
     const double count = exact != calls.end() ? static_cast<double>(exact->second) : 0;
     if (sum.seconds.seen_amount() > 0) {
       image.of_kokkos[node] = scaled(sum, count);
-    } else if (is_kernel(node->key.traits.kind) && count > sum.seconds.seen_count()) {
+    } else if (count > sum.seconds.seen_count() &&
+               may_have_gpu_work(*node, sum.seconds.seen_count())) {
       const auto untimed = static_cast<std::uint64_t>(count - sum.seconds.seen_count());
       image.of_kokkos[node].metrics.add(metric::untimed_calls, untimed);
       untimed_calls += untimed;

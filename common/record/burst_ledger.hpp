@@ -34,6 +34,7 @@ class BurstLedger {
   struct NodeSum {
     DeviceLedger::NodeTime seen;
     RatioEstimate seconds;
+    double first_share = 0;  ///< Of the first burst's time. Only for external work.
   };
 
   void add_last_burst(double stands_until);
@@ -46,6 +47,7 @@ class BurstLedger {
   Calls calls_at_begin_;
   std::optional<Burst> last_;  ///< Its weight is known only when the next one begins.
   double added_until_ = 0;
+  double first_gap_seconds_ = 0;
 
   GpuBursts bursts_;
   std::unordered_map<const Node*, NodeSum> of_kokkos_;  ///< Estimated by the call.

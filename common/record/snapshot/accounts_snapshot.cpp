@@ -4,6 +4,7 @@
 #include <set>
 
 #include "model/budget.hpp"
+#include "model/gpu_idle.hpp"
 
 namespace kp {
 namespace {
@@ -20,27 +21,6 @@ void fit_slices(CallNode& node, double run_seconds) {
       node.slices.add(quantity, total, {run_seconds, run_seconds});
     node.slices.scale_to(quantity, total);
   }
-}
-
-/// Scales the estimates alike so that they add up to `sum`, except that none passes its limit.
-std::vector<double> fit_to_sum(const std::vector<double>& estimates,
-                               const std::vector<double>& limits, double sum) {
-  std::vector<std::size_t> order;  // By how soon they reach their limit.
-  double rest = 0;
-  for (std::size_t index = 0; index < estimates.size(); ++index) {
-    if (estimates[index] > 0) order.push_back(index);
-    rest += estimates[index];
-  }
-  std::sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) {
-    return limits[a] / estimates[a] < limits[b] / estimates[b];
-  });
-  std::vector<double> fitted(estimates.size());
-  for (const std::size_t index : order) {
-    fitted[index] = std::min(limits[index], sum * std::min(1.0, ratio(estimates[index], rest)));
-    sum -= fitted[index];
-    rest -= estimates[index];
-  }
-  return fitted;
 }
 
 }  // namespace
@@ -88,11 +68,7 @@ void add_gpu_idle(const std::vector<std::pair<std::size_t, const IdleLedger::Idl
     estimates[index] += scaled(index, time->seconds);
     unscaled += time->seconds;
   }
-  const double idle_seconds = std::max(0.0, profile.seconds - profile.devices.busy_seconds);
-  const std::vector<double> fitted =
-      fit_to_sum(estimates, own_seconds_of(profile.tree, profile.seconds), idle_seconds);
-  for (std::size_t index = 0; index < fitted.size(); ++index)
-    profile.tree[index].metrics.add(metric::gpu_idle_seconds, fitted[index]);
+  const double idle_seconds = share_out_gpu_idle_time(estimates, profile);
   for (const auto& [index, time] : idle) {
     // A look stands for milliseconds, so a single one that lands in a short gap proves nothing.
     const double after = time->seconds_after - time->heaviest_after;

@@ -97,6 +97,18 @@ void set_values(Change& change, const TimeSamples& before, const TimeSamples& af
   change.after = set(after, change.repeats_after);
 }
 
+double untimed_calls_of(const JobRow& row) { return row.metrics.number(metric::untimed_calls); }
+
+/// A repeat whose bursts missed the kernel would pass for the fastest.
+TimeSamples best_timed(TimeSamples samples) {
+  const auto is_lacking = [](const TimeSample& sample) {
+    return sample.row->kind != Kind::region && lacks_timed_calls(*sample.row);
+  };
+  if (!std::all_of(samples.begin(), samples.end(), is_lacking))
+    samples.erase(std::remove_if(samples.begin(), samples.end(), is_lacking), samples.end());
+  return samples;
+}
+
 /// For a time with several repeats on each side.
 Change judged_by_repeats(Change change, const TimeSamples& before, const TimeSamples& after,
                          double least_seconds, std::optional<double> gate) {
@@ -184,7 +196,8 @@ class Comparer {
     }
     std::vector<Change> changes;
     changes.reserve(samples.size());
-    for (const auto& [key, both] : samples) changes.push_back(span(both[0], both[1], gate));
+    for (const auto& [key, both] : samples)
+      changes.push_back(span(best_timed(both[0]), best_timed(both[1]), gate));
     sort_largest_first(changes, difference_of);
     return changes;
   }
@@ -259,21 +272,27 @@ class Comparer {
     if (change.kind != Kind::region &&
         (fastest(0).has_gpu_estimates() || fastest(1).has_gpu_estimates()))
       allow_for_estimates(change, *old_row, *new_row);
-    if (!is_kernel(change.kind) || change.after < least_gated_share * new_run_seconds)
+    const double likely_seconds =
+        untimed_calls_of(*new_row) > 0 ? std::max(change.before, change.after) : change.after;
+    if (!is_kernel(change.kind) || likely_seconds < least_gated_share * new_run_seconds)
       change.fails = change.is_undecided = false;
     return change;
   }
 
-  /// A kernel with calls that no burst has timed may have taken any time.
+  /// Calls that no burst has timed may have taken any time, so their side's figure is too low.
   void allow_for_estimates(Change& change, const JobRow& before, const JobRow& after) const {
     change.margins = {fastest(0).per_rank(before.metrics.number(metric::gpu_margin_seconds)),
                       fastest(1).per_rank(after.metrics.number(metric::gpu_margin_seconds))};
-    const bool lacks_calls = before.metrics.number(metric::untimed_calls) > 0 ||
-                             after.metrics.number(metric::untimed_calls) > 0;
-    if (!lacks_calls &&
+    const double old_untimed = fastest(0).per_rank(untimed_calls_of(before));
+    const double new_untimed = fastest(1).per_rank(untimed_calls_of(after));
+    change.untimed_calls = {old_untimed, new_untimed};
+    const bool lower_side_lacks_calls =
+        change.after > change.before ? old_untimed > new_untimed : new_untimed > old_untimed;
+    change.is_undecided = !change.fails && (change.is_undecided || new_untimed > old_untimed);
+    if (!lower_side_lacks_calls &&
         difference_of(change) > std::hypot(change.margins->first, change.margins->second))
       return;
-    change.is_undecided = change.is_undecided || change.verdict == Verdict::more || lacks_calls;
+    change.is_undecided = change.is_undecided || change.verdict == Verdict::more;
     change.verdict = Verdict::same;
     change.fails = change.is_by_fastest_call = false;
   }

@@ -55,6 +55,7 @@ struct Change {
   std::optional<std::pair<double, double>> times_on_core{};
   /// Old and new, of a kernel's time if either is an estimate.
   std::optional<std::pair<double, double>> margins{};
+  std::pair<double, double> untimed_calls{};  ///< The average rank's, which no burst has timed.
 };
 
 /// A custom metric in the whole run, and then in each row that has it, by largest difference.

@@ -75,14 +75,15 @@ std::vector<std::string> unlike_runs(const Summary& before, const Summary& after
 }
 
 /// Such as `the run, force, sort`, or empty.
-std::string undecided_rows(const Comparison& comparison) {
+std::string undecided_rows(const Comparison& comparison, bool are_estimates) {
   constexpr std::size_t most_names = 5;
   std::vector<std::string> names;
   for (const Change& change : comparison.overall) {
-    if (change.is_undecided) names.push_back('"' + change.name + '"');
+    if (change.is_undecided && !are_estimates) names.push_back('"' + change.name + '"');
   }
   for (const Change& span : comparison.spans) {
-    if (span.is_undecided) names.push_back('"' + comparison.kernel_names.of(span.name) + '"');
+    if (span.is_undecided && span.margins.has_value() == are_estimates)
+      names.push_back('"' + comparison.kernel_names.of(span.name) + '"');
   }
   const std::size_t others = names.size() - std::min(names.size(), most_names);
   names.resize(names.size() - others);
@@ -134,11 +135,13 @@ std::vector<std::string> comparison_notes(const Comparison& comparison, const Re
         "The machine was busy: the old run waited for a core for {}% of its time, the new for {}%.",
         rounded_text(100 * old_wait), rounded_text(100 * new_wait)));
   }
-  if (const std::string rows = undecided_rows(comparison); !rows.empty()) {
+  if (const std::string rows = undecided_rows(comparison, /*are_estimates=*/false); !rows.empty()) {
     notes.push_back(fewest == 1 ? "One long call, which may be a stall or a real change, slowed " +
                                       rows + '.'
                                 : "The noise is too high to rule out a slowdown of " + rows + '.');
   }
+  if (const std::string rows = undecided_rows(comparison, /*are_estimates=*/true); !rows.empty())
+    notes.push_back("The bursts tell too little to rule out a slowdown of " + rows + '.');
   return notes;
 }
 

@@ -13,8 +13,12 @@ double own_seconds_of_calls(const CallNode& node, const OwnCost& cost) {
 }  // namespace
 
 OwnCost::OwnCost(const Measurements& job) {
-  if (job.has_gpu_estimates())
-    gpu_record_seconds *= ratio(job.gpu_bursts.seconds, job.gpu_bursts.run_seconds);
+  if (const GpuBursts& bursts = job.gpu_bursts; job.has_gpu_estimates()) {
+    // Some ranks may have stayed attached throughout. A part of the run does not show how many.
+    const double all =
+        job.is_cut() ? bursts.run_seconds : std::max(bursts.run_seconds, job.seconds);
+    gpu_record_seconds *= 1 - ratio(bursts.run_seconds - bursts.seconds, all);
+  }
   const CallbackCost& timed = job.accounting.callback_cost;
   if (timed.callbacks == 0 || timed.fences == 0) return;
   callback_seconds = timed.seconds / static_cast<double>(timed.callbacks);

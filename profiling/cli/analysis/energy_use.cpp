@@ -10,8 +10,13 @@ Slices slices_of_run(const Summary& summary) {
   return slices;
 }
 
+/// Once some ranks have ended, the slices hold a shared counter fewer times, and lose their shape.
 bool has_sliced_energy(const Summary& summary) {
-  return summary.slice_count() > 0 && slices_of_run(summary).sum(Sliced::joules) > 0;
+  const double of_all_ranks = summary.tree[0].slices.sum(Sliced::joules);
+  const bool shares_counters = of_all_ranks > 1.02 * summary.energy.joules();
+  const bool ends_unevenly = summary.run_seconds.mean() < 0.97 * summary.run_seconds.max;
+  return summary.slice_count() > 0 && slices_of_run(summary).sum(Sliced::joules) > 0 &&
+         !(shares_counters && ends_unevenly);
 }
 
 }  // namespace
@@ -47,6 +52,7 @@ std::map<std::string, RegionEnergy> energy_of_regions(const Summary& summary) {
   run.coarsen(level);
   const std::vector<double> joules = run.amounts(Sliced::joules, Slices::most);
   const std::vector<double> run_seconds = run.amounts(Sliced::seconds, Slices::most);
+  const double width = Slices::seconds_at_level(run.level());
 
   std::map<std::string, Slices> by_name;
   for_each_row_node(summary.tree, [&](std::size_t index, bool is_outermost) {
@@ -63,13 +69,14 @@ std::map<std::string, RegionEnergy> energy_of_regions(const Summary& summary) {
     for (std::size_t slice = 0; slice < Slices::most; ++slice) {
       const double share = std::min(1.0, ratio(seconds[slice], run_seconds[slice]));
       region_joules += share * joules[slice];
-      covered_seconds += share * run_seconds[slice];
-      own_seconds += share * share * run_seconds[slice];
+      const double begin = static_cast<double>(slice) * width;
+      const double length = std::clamp(summary.run_seconds.max - begin, 0.0, width);
+      covered_seconds += share * length;
+      own_seconds += share * share * length;
     }
-    const double mean_seconds = summary.per_rank(covered_seconds);
-    if (mean_seconds >= Slices::seconds_at_level(level) &&
+    if (covered_seconds >= Slices::seconds_at_level(level) &&
         own_seconds >= least_own_share * covered_seconds)
-      regions[name] = {region_joules, region_joules / mean_seconds};
+      regions[name] = {region_joules, region_joules / covered_seconds};
   }
   return regions;
 }

@@ -36,13 +36,20 @@ void add_balance_quantities(RunQuantities& list, const Summary& after) {
     const bool is_known = run.has_budget_spreads && run.budget.of(BudgetRow::mpi).sum > 0;
     return is_known ? std::optional(run.seconds_outside_mpi) : std::nullopt;
   });
-  add("imbalance_in_kernels", "In kernels", [](const Summary& run) { return run.kernel_seconds; });
+  add("imbalance_in_kernels", "In kernels", [](const Summary& run) {
+    const auto may_mislead = [&](const JobRow& row) {
+      return row.rank_seconds.max > least_gated_share * run.run_seconds.max && !has_firm_time(row);
+    };
+    const bool is_known = std::none_of(run.kernels.begin(), run.kernels.end(), may_mislead);
+    return is_known ? std::optional(run.kernel_seconds) : std::nullopt;
+  });
   for (const JobRow& kernel : after.kernels) {
     if (kernel.rank_seconds.max <= least_gated_share * after.run_seconds.max) continue;
     add("imbalance_of_kernel", kernel.label,
         [&kernel](const Summary& run) -> std::optional<Spread> {
           for (const JobRow& row : run.kernels) {
-            if (row.kind == kernel.kind && row.label == kernel.label) return row.rank_seconds;
+            if (row.kind == kernel.kind && row.label == kernel.label && has_firm_time(row))
+              return row.rank_seconds;
           }
           return std::nullopt;
         });

@@ -132,6 +132,7 @@ void work_out_cells(ScalingRow& row, const ScalingSeries& series, bool is_weak) 
   const double first = row.cells.front().seconds;
   for (std::size_t index = 0; index < row.cells.size(); ++index) {
     ScalingCell& cell = row.cells[index];
+    if (cell.lacks_calls || row.cells.front().lacks_calls) continue;
     const double perfect = series.perfect_seconds(first, index, is_weak);
     if (series.has_efficiency()) cell.lost_seconds = cell.seconds - perfect;
     if (first < least_first || cell.seconds < least_seconds) continue;
@@ -156,13 +157,14 @@ std::vector<ScalingRow> rows_of(const ScalingSeries& series, bool is_weak) {
   std::vector<ScalingRow> rows;
   std::map<std::tuple<ScalingPart, std::string_view, std::string_view>, std::size_t> places;
   for (std::size_t index = 0; index < series.runs.size(); ++index) {
-    for (const auto& [part, id, name, seconds, margin] : series.runs[index].times) {
+    for (const auto& [part, id, name, seconds, margin, lacks_calls] : series.runs[index].times) {
       if (part == ScalingPart::gpu_budget && !all_on_gpu) continue;
       const std::string_view kernel = part == ScalingPart::kernel ? std::string_view(name) : "";
       const auto [place, is_new] = places.try_emplace({part, id, kernel}, rows.size());
       if (is_new) rows.push_back({part, id, name, std::vector<ScalingCell>(series.runs.size())});
       ScalingCell& cell = rows[place->second].cells[index];
       cell.seconds += seconds;
+      cell.lacks_calls = cell.lacks_calls || lacks_calls;
       if (margin) cell.margin_seconds = cell.margin_seconds.value_or(0) + *margin;
     }
   }

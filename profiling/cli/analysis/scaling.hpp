@@ -26,6 +26,7 @@ struct ScalingTime {
   std::string name;
   double seconds;
   std::optional<double> margin_seconds{};  ///< If it is a light run's estimate.
+  bool lacks_calls = false;                ///< No burst has timed them.
 };
 
 /// What a study needs of one run, so that only one run's repeats are in memory at a time.
@@ -60,6 +61,7 @@ struct ScalingCell {
   std::optional<double> efficiency{};
   std::optional<double> lost_seconds{};  ///< Beyond the time that perfect scaling would give.
   std::optional<double> margin_seconds{};
+  bool lacks_calls = false;  ///< Then nothing is worked out from its time.
 };
 
 struct ScalingRow {

@@ -45,7 +45,10 @@ std::vector<ScalingTime> scaling_times(const Summary& run) {
         std::min(kernel.timing.seconds, kernel.metrics.number(metric::gpu_seconds));
     times.push_back({ScalingPart::kernel, std::string(kind_name(kernel.kind)), kernel.label,
                      run.per_rank(kernel.timing.seconds - on_gpus + on_gpus / gpus),
-                     margin(kernel.metrics.number(metric::gpu_margin_seconds) / gpus)});
+                     lacks_timed_calls(kernel)
+                         ? std::nullopt
+                         : margin(kernel.metrics.number(metric::gpu_margin_seconds) / gpus),
+                     lacks_timed_calls(kernel)});
   }
   return times;
 }

@@ -241,6 +241,16 @@ std::optional<KernelLimits> Summary::limits_of(const JobRow& kernel) const {
   return KernelLimits(counts->second, kernel.metrics.number(metric::gpu_seconds));
 }
 
+bool lacks_timed_calls(const JobRow& kernel) {
+  return kernel.metrics.number(metric::untimed_calls) >
+         0.01 * static_cast<double>(kernel.timing.calls);
+}
+
+bool has_firm_time(const JobRow& kernel) {
+  return !lacks_timed_calls(kernel) &&
+         kernel.metrics.number(metric::gpu_margin_seconds) <= 0.1 * kernel.timing.seconds;
+}
+
 std::optional<double> thread_efficiency(const JobRow& kernel) {
   const double parallel = kernel.metrics.number(metric::parallel_seconds);
   // A scan's threads wait for each other in its middle, and that would count as work.

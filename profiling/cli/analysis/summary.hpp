@@ -170,6 +170,11 @@ struct Summary : JobProfile {
   std::map<std::pair<std::string, Kind>, MetricValues> metrics_by_row() const;
 };
 
+/// Whether a light run has left more than a few of the kernel's calls without a time.
+bool lacks_timed_calls(const JobRow& kernel);
+/// False if a light run knows too little of the kernel's time to tell its ranks apart.
+bool has_firm_time(const JobRow& kernel);
+
 /// The share of an OpenMP kernel's time in which its average thread worked, if that was measured.
 std::optional<double> thread_efficiency(const JobRow& kernel);
 

@@ -92,8 +92,9 @@ std::vector<std::string> warnings_of(const Summary& summary, const RunCheck& fil
                        " in kernels and regions, which only the other tables have.");
   }
   if (summary.energy.ranks > 0 && summary.energy.ranks < summary.rank_count()) {
-    warnings.push_back("Only " + std::to_string(summary.energy.ranks) + " of " + all +
-                       " ranks could read energy counters, so the energy may be too low.");
+    warnings.push_back(
+        "Only " + std::to_string(summary.energy.ranks) + " of " + all +
+        " ranks could read energy counters and ran for 2 s, so the energy may be too low.");
   }
   if (summary.is_slowed_by_kp()) {
     warnings.push_back("About " + rounded_text(percent(summary.own_seconds, summary.seconds)) +

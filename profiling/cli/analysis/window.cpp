@@ -1,9 +1,12 @@
 #include "cli/analysis/window.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <stdexcept>
 
 #include "base/text/units.hpp"
+#include "model/budget.hpp"
+#include "model/gpu_idle.hpp"
 
 namespace kp {
 namespace {
@@ -20,7 +23,7 @@ Period whole_slices_of(Period wanted, double slice_seconds, double run_seconds) 
 }
 
 /// A file rounds the slices more than the totals, so the totals are cut by the slices' shares.
-void cut_node(CallNode& node, Period window) {
+void cut_node(CallNode& node, Period window, bool with_gpu_idle) {
   const Slices all = node.slices;
   node.slices.keep(window);
   const auto part_of = [&](double total, Sliced quantity) {
@@ -34,7 +37,9 @@ void cut_node(CallNode& node, Period window) {
   metrics.add(metric::bytes, count_of(node.bytes(), Sliced::bytes));
   metrics.add(metric::gpu_seconds, part_of(node.gpu_seconds(), Sliced::gpu_seconds));
   metrics.add(metric::launch_seconds, part_of(node.launch_seconds(), Sliced::seconds));
-  metrics.add(metric::gpu_idle_seconds, part_of(node.gpu_idle_seconds(), Sliced::gpu_idle_seconds));
+  if (with_gpu_idle)
+    metrics.add(metric::gpu_idle_seconds,
+                part_of(node.gpu_idle_seconds(), Sliced::gpu_idle_seconds));
   metrics.add(metric::other_threads_seconds,
               part_of(node.other_threads_seconds(), Sliced::seconds));
   // A part of the run has fewer bursts, so its margin is wider for its time.
@@ -90,8 +95,12 @@ void cut_to_window(Measurements& profile, std::size_t ranks, double run_seconds,
   const Slices of_run = profile.tree[0].slices;
   const Period window =
       whole_slices_of(wanted, Slices::seconds_at_level(of_run.level()), run_seconds);
-  for (CallNode& node : profile.tree) cut_node(node, window);
-  profile.tree = without_idle_nodes(std::move(profile.tree));
+  // A few bursts tell too little of each slice. So in a light run, the GPU is taken to be idle for
+  // the same share of a node's own time as in the whole run.
+  std::vector<double> idle = own_seconds_of(profile.tree, profile.seconds);
+  for (std::size_t index = 0; index < idle.size(); ++index)
+    idle[index] = ratio(profile.tree[index].gpu_idle_seconds(), idle[index]);
+  for (CallNode& node : profile.tree) cut_node(node, window, !profile.has_gpu_estimates());
 
   const auto share_of = [&](Sliced quantity) {
     return ratio(profile.tree[0].slices.sum(quantity), of_run.sum(quantity));
@@ -105,6 +114,12 @@ void cut_to_window(Measurements& profile, std::size_t ranks, double run_seconds,
   devices.busy_seconds *= share_of(Sliced::gpu_busy_seconds);
   devices.busy_margin_seconds *= std::sqrt(share_of(Sliced::gpu_busy_seconds));
   if (devices.kernel_seconds) *devices.kernel_seconds *= share_of(Sliced::gpu_kernel_seconds);
+  if (profile.has_gpu_estimates()) {
+    const std::vector<double> own = own_seconds_of(profile.tree, profile.seconds);
+    std::transform(idle.begin(), idle.end(), own.begin(), idle.begin(), std::multiplies());
+    share_out_gpu_idle_time(idle, profile);
+  }
+  profile.tree = without_idle_nodes(std::move(profile.tree));
 }
 
 }  // namespace kp

@@ -53,7 +53,10 @@ JsonValue span_item(const Change& span) {
   item["fastest_call"] = span.fastest_calls
                              ? sides(span, span.fastest_calls->first, span.fastest_calls->second)
                              : JsonValue();
-  if (span.margins) item["margin"] = sides(span, span.margins->first, span.margins->second);
+  if (span.margins) {
+    item["margin"] = sides(span, span.margins->first, span.margins->second);
+    item["untimed_calls"] = sides(span, span.untimed_calls.first, span.untimed_calls.second);
+  }
   item["judged_by"] = span.is_by_fastest_call ? "fastest_call" : "total";
   return item;
 }

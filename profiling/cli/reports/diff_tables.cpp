@@ -33,9 +33,12 @@ TableRow change_row(Change change) {
     if (change.margins->second > 0)
       row.cells[1] += ' ' + error_text(change.margins->second, change.after);
   }
+  if (change.untimed_calls.first > 0 && change.before == 0) row.cells[0] = "not timed";
+  if (change.untimed_calls.second > 0 && change.after == 0) row.cells[1] = "not timed";
   if (change.kind == Kind::region) row.indent = "region ";
   if (change.is_by_fastest_call) row.indent.insert(0, "fastest call of ");
   if (is_on_core) row.indent.insert(0, "on a core: ");
+  if (row.cells[0] == "not timed" || row.cells[1] == "not timed") return row;
   if (change.verdict == Verdict::same) {
     row.cells[2] = change.before == change.after ? "same" : "noise";
   } else if (change.verdict == Verdict::more || change.verdict == Verdict::less) {

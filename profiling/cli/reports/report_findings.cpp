@@ -36,6 +36,15 @@ std::vector<ShownFinding> costliest_of_each_sort(const std::vector<Finding>& fin
   return shown;
 }
 
+std::vector<ShownFinding> shown_in(const ReportView& view, const std::vector<Finding>& findings) {
+  if (view.fits_one_screen()) return costliest_of_each_sort(findings);
+  std::vector<ShownFinding> shown;
+  for (const Finding& finding : findings) {
+    if (view.accepts(finding.subject)) shown.push_back({finding});
+  }
+  return shown;
+}
+
 std::string saving_text(const Finding& finding) {
   if (finding.seconds == 0) return "";
   return (finding.is_upper_bound ? " (at most " : " (") + seconds_text(finding.seconds) + ')';
@@ -44,11 +53,7 @@ std::string saving_text(const Finding& finding) {
 }  // namespace
 
 void ReportParts::findings(const std::vector<Finding>& findings) {
-  std::vector<ShownFinding> shown;
-  if (view_.fits_one_screen()) shown = costliest_of_each_sort(findings);
-  for (const Finding& finding : findings) {
-    if (!view_.fits_one_screen() && view_.accepts(finding.subject)) shown.push_back({finding});
-  }
+  const std::vector<ShownFinding> shown = shown_in(view_, findings);
   if (view_.match && shown.empty()) return;
   page_.gap();
   const std::string ignored =

@@ -8,6 +8,7 @@ namespace kp {
 namespace {
 
 std::string time_text(const ScalingCell& cell) {
+  if (cell.lacks_calls) return "not timed";
   if (cell.seconds <= 0) return "-";
   return seconds_text(cell.seconds) +
          (cell.margin_seconds ? ' ' + error_text(*cell.margin_seconds, cell.seconds) : "");

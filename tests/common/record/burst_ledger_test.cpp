@@ -7,6 +7,8 @@
 #include <random>
 
 #include "core/burst_schedule.hpp"
+#include "kokkos/copy_route.hpp"
+#include "model/gpu_idle.hpp"
 
 namespace kp::test {
 namespace {
@@ -86,6 +88,52 @@ TEST(BurstEstimates, DoNotLockOntoAPeriodAsLongAsTheirGap) {
   const Trials trials([](double now) { return std::fmod(now, 3) < 1.5 ? 1e-4 : 3e-4; });
   EXPECT_NEAR(trials.mean_ratio, 1, 0.05);
   EXPECT_GE(trials.covered, 88);
+}
+
+TEST(BurstEstimates, OutsideWorkOfTheFirstBurstMayHaveLastedUntilTheSecond) {
+  const Label name{"cusolver"};
+  BurstLedger ledger;
+  for (const double begin : {0.0, 3.2, 6.0, 9.0}) {
+    DeviceLedger::Image gpu;
+    if (begin == 0) gpu.external[{nullptr, &name}].timing = {100, 0.2};
+    ledger.begin_burst(begin, {});
+    ledger.end_burst(begin + 0.2, {}, gpu);
+  }
+  const DeviceLedger::Image image = std::move(ledger).estimate(10, {});
+  const DeviceLedger::NodeTime& time = image.external.at({nullptr, &name});
+  EXPECT_DOUBLE_EQ(time.timing.seconds, 0.2);
+  EXPECT_NEAR(time.metrics.number(metric::gpu_margin_seconds), 3, 0.1);
+}
+
+TEST(BurstEstimates, ACopyThatNoBurstSawIsUntimedUnlessItStaysOnTheHost) {
+  for (const char* space : {"Cuda", "Host"}) {
+    Label route;
+    CopyRoute{space, "Host", "to", "from"}.encode(route.text);
+    Node copy;
+    copy.key = {&route, {Kind::copy}};
+    BurstLedger ledger;
+    ledger.begin_burst(0, {});
+    ledger.end_burst(0.2, {}, {});
+    DeviceLedger::Image image = std::move(ledger).estimate(10, {{&copy, 2}});
+    EXPECT_EQ(image.of_kokkos[&copy].metrics.number(metric::untimed_calls),
+              std::string_view(space) == "Cuda" ? 2 : 0);
+  }
+}
+
+TEST(BurstEstimates, TimeThatMayBeUnseenWorkIsNoFencesIdleTime) {
+  const auto idle_in_fence = [](double busy_margin, std::uint64_t untimed_calls) {
+    Profile profile;
+    profile.seconds = 10;
+    profile.devices.busy_seconds = 6;
+    profile.devices.busy_margin_seconds = busy_margin;
+    profile.tree.push_back({0, Kind::fence, "wait", {100, 9}});
+    profile.tree[0].metrics.add(metric::untimed_calls, untimed_calls);
+    share_out_gpu_idle_time({0, 1}, profile);
+    return profile.tree[1].gpu_idle_seconds();
+  };
+  EXPECT_EQ(idle_in_fence(0, 0), 4);
+  EXPECT_EQ(idle_in_fence(2, 0), 2);
+  EXPECT_EQ(idle_in_fence(0, 1), 1);
 }
 
 TEST(BurstEstimates, AWeekHasFewBursts) {

@@ -28,7 +28,7 @@ double excess_of(const Spread& ranks) { return ranks.max - ranks.mean(); }
 
 std::optional<Finding> kernel_imbalance(const JobRow& kernel, const Summary& summary) {
   const Spread& ranks = kernel.rank_seconds;
-  if (ranks.max < least_kernel_imbalance * ranks.mean() ||
+  if (!has_firm_time(kernel) || ranks.max < least_kernel_imbalance * ranks.mean() ||
       !is_large(excess_of(ranks), summary, least_imbalance_seconds))
     return std::nullopt;
   return Finding{imbalance_id,
@@ -71,6 +71,7 @@ std::vector<Cause> causes_of(const Summary& summary, double cost, Weigh weigh) {
     for (const JobRow& row : *rows) {
       if (row.kind == Kind::region && with_mpi.count(row.label) > 0) continue;
       if (row.kind == Kind::function && starts_with(row.label, "(")) continue;  // It has no name.
+      if (rows == &summary.kernels && !has_firm_time(row)) continue;
       if (const double seconds = weigh(row); seconds >= cost / 50)
         causes.push_back({&row, seconds});
     }

@@ -5,7 +5,7 @@ add_library(kp_made_up_source SHARED ${PROJECT_SOURCE_DIR}/tests/common/sources/
 target_link_libraries(kp_made_up_source PRIVATE kp_core kp_model)
 
 kp_add_test(kp_command_tests
-  diff_test.cpp energy_report_test.cpp export_test.cpp focus_and_metrics_test.cpp launchers_test.cpp new_metric_test.cpp
+  diff_test.cpp energy_report_test.cpp estimates_test.cpp export_test.cpp focus_and_metrics_test.cpp launchers_test.cpp new_metric_test.cpp
   accounts_test.cpp advice_test.cpp over_time_test.cpp reader_test.cpp report_test.cpp run_test.cpp signals_test.cpp
   diff_forms_test.cpp diff_repeats_test.cpp run_repeats_test.cpp scale_test.cpp)
 target_link_libraries(kp_command_tests PRIVATE nlohmann_json::nlohmann_json)

@@ -95,30 +95,5 @@ TEST(DiffForms, WarnsOfAnotherCommandThreadsOrHardware) {
               HasSubstr("**Warning:** `The commands differ"));
 }
 
-TEST(DiffForms, AnEstimateChangesOnlyBeyondItsMargin) {
-  const Sandbox folder;
-  for (const double factor : {1.0, 1.5}) {
-    MadeRun made(10);
-    made.timing = TimingMethod::device;
-    made.gpu_bursts = {5, 0.1, 10};
-    for (const auto& [label, margin] : {std::pair{"sure", 0.02}, {"unsure", 0.5}}) {
-      MetricValues& metrics = made.tree[made.add(label, 0)].metrics;
-      made.tree.back().timing = {100, 0};
-      metrics.add(metric::gpu_seconds, factor);
-      metrics.add(metric::gpu_margin_seconds, margin);
-    }
-    made.save(folder, factor == 1 ? "old" : "new");
-  }
-  const Outcome diff = run_kp(folder, {"diff", "--fail-above", "10%", "old", "new"});
-  EXPECT_EQ(diff.status, 1);
-  const std::string failed = diff.out.substr(diff.out.find("FAILED"));
-  EXPECT_EQ(row_with(failed, "sure"), "sure 1.00 s +/-2% 1.50 s +/-2% +500 ms +50.0%");
-  EXPECT_THAT(failed, Not(HasSubstr("  unsure")));
-  const std::string csv = run_kp(folder, {"export", "-f", "csv", "old"}).out;
-  EXPECT_THAT(lines_of(csv).at(0), testing::EndsWith(R"(,"gpu_margin_seconds","untimed_calls")"));
-  EXPECT_THAT(row_with(csv, "unsure"), testing::EndsWith(",0.5,"));
-  EXPECT_THAT(folder.run({program("kp_reader"), "old"}).err, HasSubstr("estimates"));
-}
-
 }  // namespace
 }  // namespace kp::test

@@ -57,6 +57,32 @@ TEST(EnergyReport, NamesOnlyTheRegionsThatAreLongEnough) {
                    .contains("energy"));
 }
 
+TEST(EnergyReport, ARankThatOutlastsTheOthersDoesNotDistortARegion) {
+  for (const bool shares_counter : {false, true}) {
+    const Sandbox folder;
+    for (const int rank : {0, 1}) {
+      const double seconds = rank == 0 ? 64 : 32;
+      const double joules = 100 * seconds;
+      MadeRun made(seconds, rank, 2);
+      made.accounting.with_slices = 1;
+      const std::string counter = shares_counter ? "GPU" : "GPU-" + std::to_string(rank);
+      made.energy = {1, {{"nvml", {joules, {{counter, joules}}}}}};
+      if (rank == 0)
+        made.tree[made.add("output", 32, 1, 0, Kind::region)].slices.add(Sliced::seconds, 32,
+                                                                         {32, 64});
+      made.tree[0].slices.add(Sliced::seconds, seconds, {0, seconds});
+      made.tree[0].slices.add(Sliced::joules, joules, {0, seconds});
+      level_slices(made.tree);
+      made.save(folder, "run");
+    }
+    const json energy = json_report(folder, "run").at("energy");
+    EXPECT_EQ(energy.at("joules"), shares_counter ? 6400 : 9600);
+    EXPECT_EQ(energy.at("regions"),
+              json::parse(
+                  shares_counter ? "[]" : R"([{"name": "output", "joules": 3200, "watts": 100}])"));
+  }
+}
+
 TEST(EnergyReport, IsInTheDiffForTheSourcesThatBothRunsHave) {
   const Sandbox folder;
   MadeRun made = metered_rank(0);
