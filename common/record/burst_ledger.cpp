@@ -42,8 +42,8 @@ std::vector<RepairNote> notes_on(const GpuBursts& bursts, const DeviceUse& use,
   notes.push_back(
       {"untimed-kernels", untimed_calls,
        formatted("kernels and copies that no burst has timed have no GPU time, and count as idle "
-                 "time ({} calls in all)",
-                 count_text(untimed_calls))});
+                 "time ({} in all)",
+                 counted(untimed_calls, "call"))});
   return notes;
 }
 

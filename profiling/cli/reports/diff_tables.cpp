@@ -19,6 +19,16 @@ bool shows_times_on_core(const Change& change) {
          after < (1 - least_wait_share) * change.after;
 }
 
+/// Returns false if no burst has timed the kernel, so that there is no estimate.
+bool mark_estimate(std::string& cell, double seconds, double margin, double untimed_calls) {
+  if (untimed_calls > 0 && seconds == 0) {
+    cell = "not timed";
+    return false;
+  }
+  if (margin > 0) cell += ' ' + error_text(margin, seconds);
+  return true;
+}
+
 TableRow change_row(Change change) {
   const bool is_on_core = shows_times_on_core(change);
   if (is_on_core) std::tie(change.before, change.after) = *change.times_on_core;
@@ -27,18 +37,16 @@ TableRow change_row(Change change) {
   TableRow row{change.name,
                {change.verdict == Verdict::added ? "-" : amount(change.before),
                 change.verdict == Verdict::gone ? "-" : amount(change.after), "", ""}};
-  if (change.margins && !change.is_by_fastest_call) {
-    if (change.margins->first > 0)
-      row.cells[0] += ' ' + error_text(change.margins->first, change.before);
-    if (change.margins->second > 0)
-      row.cells[1] += ' ' + error_text(change.margins->second, change.after);
-  }
-  if (change.untimed_calls.first > 0 && change.before == 0) row.cells[0] = "not timed";
-  if (change.untimed_calls.second > 0 && change.after == 0) row.cells[1] = "not timed";
   if (change.kind == Kind::region) row.indent = "region ";
   if (change.is_by_fastest_call) row.indent.insert(0, "fastest call of ");
   if (is_on_core) row.indent.insert(0, "on a core: ");
-  if (row.cells[0] == "not timed" || row.cells[1] == "not timed") return row;
+  if (change.margins && !change.is_by_fastest_call) {
+    const bool has_old = mark_estimate(row.cells[0], change.before, change.margins->first,
+                                       change.untimed_calls.first);
+    const bool has_new = mark_estimate(row.cells[1], change.after, change.margins->second,
+                                       change.untimed_calls.second);
+    if (!has_old || !has_new) return row;
+  }
   if (change.verdict == Verdict::same) {
     row.cells[2] = change.before == change.after ? "same" : "noise";
   } else if (change.verdict == Verdict::more || change.verdict == Verdict::less) {
