@@ -20,7 +20,10 @@ cmake --build build-fuzz --target kp_fuzzer --parallel "${CMAKE_BUILD_PARALLEL_L
 
 for reader in "${readers[@]}"; do
   mkdir -p "build-fuzz/corpus/$reader"
-  build-fuzz/tests/bin/kp_fuzzer --reader="$reader" -max_total_time="$seconds" -max_len=8192 -timeout=60 \
+  # libFuzzer silently cuts off a seed that is longer than its limit, and then no reader accepts it.
+  longest_seed=$(stat --dereference --format=%s "tests/fuzz/inputs/$reader"/* | sort -n | tail -n 1)
+  build-fuzz/tests/bin/kp_fuzzer --reader="$reader" -max_total_time="$seconds" \
+    -max_len=$((longest_seed + 8192)) -timeout=60 \
     -print_final_stats=1 -print_funcs=0 -artifact_prefix="build-fuzz/$reader-" \
     "build-fuzz/corpus/$reader" "tests/fuzz/inputs/$reader"
 done
