@@ -116,7 +116,7 @@ void cut_to_window(Measurements& profile, std::size_t ranks, double run_seconds,
   if (devices.kernel_seconds) *devices.kernel_seconds *= share_of(Sliced::gpu_kernel_seconds);
   if (profile.has_gpu_estimates()) {
     const std::vector<double> own = own_seconds_of(profile.tree, profile.seconds);
-    std::transform(idle.begin(), idle.end(), own.begin(), idle.begin(), std::multiplies());
+    std::transform(idle.begin(), idle.end(), own.begin(), idle.begin(), std::multiplies<>());
     share_out_gpu_idle_time(idle, profile);
   }
   profile.tree = without_idle_nodes(std::move(profile.tree));
