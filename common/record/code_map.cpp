@@ -21,6 +21,12 @@ std::string key_of(std::string_view build_id) {
   return formatted("{:08x}", hash);
 }
 
+template <class Function>
+bool is_library_with(const LoadedModule& module, Function* function) {
+  const auto address = reinterpret_cast<std::uintptr_t>(function);
+  return !module.is_program && address >= module.begin && address < module.end;
+}
+
 }  // namespace
 
 std::string CodeMap::function_at(std::uintptr_t address) {
@@ -65,18 +71,20 @@ std::map<std::string, Module> CodeMap::modules() const {
 }
 
 std::vector<CodeMap::Entry> CodeMap::entries_now() {
-  const auto own_code = reinterpret_cast<std::uintptr_t>(&key_of);
   std::vector<Entry> entries;
-  std::string own_folder;
+  std::string core_folder;
   for (LoadedModule& module : loaded_modules()) {
-    const bool is_core = own_code >= module.begin && own_code < module.end && !module.is_program;
-    if (is_core) own_folder = module.path.substr(0, module.path.rfind('/') + 1);
+    const std::string& file = module.real_path;
+    if (is_library_with(module, &call_addresses)) core_folder = file.substr(0, file.rfind('/') + 1);
+    // A tool that has this code linked in may have been copied to another folder.
+    const bool is_kp = is_library_with(module, &call_addresses) || is_library_with(module, &key_of);
     std::string key = key_of(module.build_id);
-    entries.push_back({std::move(module), std::move(key), is_core});
+    entries.push_back({std::move(module), std::move(key), is_kp});
   }
   for (Entry& entry : entries) {
-    for (const char* tool_or_module : {"libkp_", "kp_", "kp/"}) {
-      if (!entry.module.is_program && starts_with(entry.module.path, own_folder + tool_or_module))
+    for (const char* tool_or_module : {"libkp_", "libkokkostools", "kp_", "kp/"}) {
+      if (!entry.module.is_program &&
+          starts_with(entry.module.real_path, core_folder + tool_or_module))
         entry.is_kp = true;
     }
   }

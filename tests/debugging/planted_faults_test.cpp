@@ -1,6 +1,8 @@
 // Label of every test: kokkos
 #include <gmock/gmock.h>
 
+#include <filesystem>
+
 #include "base/text/strings.hpp"
 #include "support/sandbox.hpp"
 #include "support/text.hpp"
@@ -18,7 +20,8 @@ class PlantedFaults : public testing::Test {
   }
 
   static Outcome run(const std::string& fault, Environment environment = {}) {
-    environment["KOKKOS_PROFILE_LIBRARY"] = tool("view_check");  // Every Kokkos reads this one.
+    // Every Kokkos reads this variable.
+    environment.emplace("KOKKOS_PROFILE_LIBRARY", tool("view_check"));
     Outcome outcome = Sandbox().run({test_program("kp_planted_faults"), fault}, environment);
     EXPECT_EQ(outcome.status, 0) << outcome.err;
     EXPECT_THAT(outcome.out, HasSubstr("ran to its end"));
@@ -47,6 +50,19 @@ TEST_F(PlantedFaults, NanInADoubleAndInAFloatView) {
     EXPECT_THAT(lines_with(err, ", by "),
                 testing::ElementsAre(ContainsRegex("\"speed\".*10 NaNs, by kernel \"sound\""),
                                      ContainsRegex("\"flux\".*\"advect\" .call 31, launch 96")));
+  }
+}
+
+TEST_F(PlantedFaults, PlaceIsTheProgramsWhereverKpsLibrariesWereFound) {
+  const std::filesystem::path library = tool("view_check");
+  const std::string same_folder = library.parent_path() / ".." / library.parent_path().filename();
+  const Sandbox elsewhere;
+  const std::string copy = elsewhere.path("copy.so");
+  std::filesystem::copy_file(library, copy);
+  for (const std::string& loaded : {library.string(), copy}) {
+    EXPECT_THAT(
+        run("double", {{"KOKKOS_PROFILE_LIBRARY", loaded}, {"LD_LIBRARY_PATH", same_folder}}).err,
+        HasSubstr("in region step > eos\n    " + at("sound")));
   }
 }
 

@@ -60,6 +60,7 @@ TEST(Example, LeaksAndOverflowsOnRequest) {
       profile_example({"-t", "view-check"}, {program("kp_example"), "--reuse", "--unstable"});
   EXPECT_EQ(unstable.status, 1);
   EXPECT_THAT(unstable.err, HasSubstr(R"(the first infinity was written by kernel "diffuse")"));
+  EXPECT_THAT(unstable.err, testing::Not(HasSubstr(" kp::")));
 }
 
 TEST(Example, ReportsShowItsKernelsUnderTheirNames) {

@@ -116,29 +116,34 @@ std::string read_mappings() {
   return text;
 }
 
-/// Empty if no file is mapped at `address`.
-std::string_view file_mapped_at(std::uintptr_t address, std::string_view mappings) {
+/// The file of each module, in the order of their addresses. Empty where none is mapped.
+std::vector<std::string_view> files_mapped_at(const std::vector<LoadedModule>& modules,
+                                              std::string_view mappings) {
+  std::vector<std::string_view> files(modules.size());
+  std::size_t index = 0;
   for (const std::string_view line : split(mappings, '\n')) {
     const char* const last = line.data() + line.size();
     std::uintptr_t begin = 0;
     std::uintptr_t end = 0;
     const char* const dash = std::from_chars(line.data(), last, begin, 16).ptr;
     if (dash != last) std::from_chars(dash + 1, last, end, 16);
-    if (address >= begin && address < end)
-      return line.substr(std::min(line.find('/'), line.size()));
+    for (; index < modules.size() && modules[index].begin < end; ++index) {
+      if (modules[index].begin >= begin)
+        files[index] = line.substr(std::min(line.find('/'), line.size()));
+    }
   }
-  return {};
+  return files;
 }
 
 /// The loader has no name for the program, and keeps a relative path as `dlopen` got it, perhaps in
 /// another working directory. The kernel knows both, also under `ld.so ./program`, where
 /// /proc/self/exe is the loader.
-void find_file(LoadedModule& module, std::string_view mappings) {
+void set_file(LoadedModule& module, std::string_view file) {
   constexpr std::string_view deleted = " (deleted)";
-  std::string_view file = file_mapped_at(module.begin, mappings);
   const bool is_still_there = !file.empty() && !ends_with(file, deleted);
   if (ends_with(file, deleted)) file.remove_suffix(deleted.size());
-  if (!file.empty()) module.path = file;
+  module.real_path = file.empty() ? module.path : std::string(file);
+  if (!starts_with(module.path, "/") || module.build_id.empty()) module.path = module.real_path;
   if (!module.build_id.empty()) return;
   struct stat status {};
   module.build_id = is_still_there && stat(module.path.c_str(), &status) == 0
@@ -166,12 +171,12 @@ std::vector<LoadedModule> loaded_modules() {
     if (module.begin < module.end) modules.push_back(std::move(module));
     return false;
   });
-  const std::string mappings = read_mappings();
-  for (LoadedModule& module : modules) {
-    if (!starts_with(module.path, "/") || module.build_id.empty()) find_file(module, mappings);
-  }
   std::sort(modules.begin(), modules.end(),
             [](const auto& left, const auto& right) { return left.begin < right.begin; });
+  const std::string mappings = read_mappings();
+  const std::vector<std::string_view> files = files_mapped_at(modules, mappings);
+  for (std::size_t index = 0; index < modules.size(); ++index)
+    set_file(modules[index], files[index]);
   return modules;
 }
 

@@ -17,8 +17,9 @@ struct LoadedModule {
   std::uintptr_t end = 0;
   std::uintptr_t bias = 0;  ///< What the loader has added to the addresses in the file.
   bool is_program = false;
-  std::string path;      ///< Absolute, unless the module has no file.
-  std::string build_id;  ///< See base/system/file_identity.hpp.
+  std::string path;       ///< Absolute, unless the module has no file.
+  std::string real_path;  ///< The same with no link or `..`, where the kernel tells.
+  std::string build_id;   ///< See base/system/file_identity.hpp.
 };
 
 /// Grows with each library that is loaded or unloaded. It is cheap to read.
