@@ -120,6 +120,16 @@ bool is_from_this_process(const siginfo_t& info) {
   return info.si_pid == getpid() && info.si_code != SI_TIMER;  // A timer has its id in that place.
 }
 
+/// The watcher's thread cannot block the signals of faults, so one that `kill` sends to the process
+/// may land there. That thread cannot save while it is in a handler.
+bool has_strayed_to_watcher(const siginfo_t& info) {
+  if (info.si_code != SI_USER && info.si_code != SI_QUEUE && info.si_code != SI_TIMER) return false;
+  bool any = false;
+  ToolsState::instance().for_each_dispatcher(
+      [&](Dispatcher& dispatcher) { any = any || dispatcher.saver().watcher().is_this_thread(); });
+  return any;
+}
+
 /// A launcher that ends a job sends SIGKILL as soon as one rank has died, which cuts off the slower
 /// ranks' saves. While none has died, Open MPI's `mpirun` waits for a second.
 void let_other_ranks_save(std::chrono::steady_clock::time_point arrival) {
@@ -165,7 +175,8 @@ void on_fatal_signal(int signal, siginfo_t* info, void* context) {
   if (known_info != nullptr) {
     const BlockedSignals blocked(all_signals());
     // A handler that has cleaned up and raises its signal again must not see the program go on.
-    arrival = caught.postponed.admit(*info, is_unsafe && !is_from_this_process(*info));
+    const bool can_wait_for_heap = is_unsafe && !is_from_this_process(*info);
+    arrival = caught.postponed.admit(*info, can_wait_for_heap || has_strayed_to_watcher(*info));
     if (!arrival) return;
   }
 

@@ -109,7 +109,7 @@ void Watcher::save_and_wait(int signal, bool is_fatal) {
   if (!is_running()) return;
   const BlockedSignals blocked(all_signals());
   const NoCancellation no_cancellation;
-  if (has_thread() && pthread_self() == thread_) {
+  if (is_this_thread()) {
     // The watcher's own thread has crashed, perhaps on a heap that the application broke. If an
     // application thread is waiting for a save, its signal must be the one to end the process.
     is_stuck_ = true;

@@ -41,6 +41,7 @@ class Watcher {
   /// Both are false in the child of a `fork`, too.
   bool is_running() const;
   bool has_thread() const { return is_running() && state_ >= State::with_thread; }
+  bool is_this_thread() const { return has_thread() && pthread_self() == thread_; }
 
   /// Whether a signal handler waits for the watcher, perhaps with a heap's lock held.
   bool is_awaited() const { return signal_to_save_ != 0 || last_task_ != 0; }

@@ -36,6 +36,21 @@ TEST(Signals, EachEndsTheProcessAndLeavesTheRunSoFar) {
   }
 }
 
+TEST(Signals, FaultThatIsSentIsNoCrashOfKpsThreadIfItLandsThere) {
+  const auto send_to_other_thread = [] {
+    sigset_t pending = signal_set({SIGBUS});
+    const BlockedSignals blocked(pending);
+    kill(getpid(), SIGBUS);
+    while (sigismember(&pending, SIGBUS) == 1) sigpending(&pending);
+  };
+  const MockRun run(saving_tools(), dying_by([&] {
+                      send_to_other_thread();
+                      sleep_ms(60'000);
+                    }));
+  EXPECT_EQ(run.status, 128 + SIGBUS);
+  expect_saved(run, "SIGBUS");
+}
+
 TEST(Signals, Abort) {
   const MockRun run(saving_tools(), dying_by(std::abort));
   EXPECT_EQ(run.status, 128 + SIGABRT);
