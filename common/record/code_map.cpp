@@ -75,9 +75,10 @@ std::vector<CodeMap::Entry> CodeMap::entries_now() {
   std::string core_folder;
   for (LoadedModule& module : loaded_modules()) {
     const std::string& file = module.real_path;
-    if (is_library_with(module, &call_addresses)) core_folder = file.substr(0, file.rfind('/') + 1);
+    const bool is_core = is_library_with(module, &call_addresses);
+    if (is_core) core_folder = file.substr(0, file.rfind('/') + 1);
     // A tool that has this code linked in may have been copied to another folder.
-    const bool is_kp = is_library_with(module, &call_addresses) || is_library_with(module, &key_of);
+    const bool is_kp = is_core || is_library_with(module, &key_of);
     std::string key = key_of(module.build_id);
     entries.push_back({std::move(module), std::move(key), is_kp});
   }

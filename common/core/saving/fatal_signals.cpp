@@ -95,12 +95,14 @@ CaughtSignal& caught_signal(int number) {
                        [&](const CaughtSignal& caught) { return caught.number == number; });
 }
 
-bool has_anything_to_save() {
+bool any_watcher(bool (Watcher::*has_property)() const) {
   bool any = false;
   ToolsState::instance().for_each_dispatcher(
-      [&](Dispatcher& dispatcher) { any = any || dispatcher.saver().watcher().is_running(); });
+      [&](Dispatcher& dispatcher) { any = any || (dispatcher.saver().watcher().*has_property)(); });
   return any;
 }
+
+bool has_anything_to_save() { return any_watcher(&Watcher::is_running); }
 
 /// For a signal that the process may survive. Some runtimes handle thousands of faults a second, so
 /// this saves the 1st, 2nd, 4th... time. The threshold rises only after the save, so that threads
@@ -124,10 +126,7 @@ bool is_from_this_process(const siginfo_t& info) {
 /// may land there. That thread cannot save while it is in a handler.
 bool has_strayed_to_watcher(const siginfo_t& info) {
   if (info.si_code != SI_USER && info.si_code != SI_QUEUE && info.si_code != SI_TIMER) return false;
-  bool any = false;
-  ToolsState::instance().for_each_dispatcher(
-      [&](Dispatcher& dispatcher) { any = any || dispatcher.saver().watcher().is_this_thread(); });
-  return any;
+  return any_watcher(&Watcher::is_this_thread);
 }
 
 /// A launcher that ends a job sends SIGKILL as soon as one rank has died, which cuts off the slower

@@ -143,8 +143,7 @@ int scale_command(const ScaleOptions& options) {
   if (is_in_seconds(options.selection.from))
     scaling.warnings.emplace_back(
         "--from takes the same seconds off each run. Unless their start-up took just that long, "
-        "the "
-        "efficiencies are wrong.");
+        "the efficiencies are wrong.");
   if (options.json || options.csv || options.html) tell_warnings(scaling.warnings);
   if (options.json) {
     show(to_scale_json(scaling));
