@@ -52,7 +52,7 @@ struct Setting {
       "Sample an NVIDIA GPU's counters, to tell how close each kernel is to the GPU's limits")     \
   ROW(gpu_light, "KOKKOS_TOOLS_LIGHT", "profile", "off",                                           \
       "Time an NVIDIA GPU only in short bursts, so that GPU times are estimates that cost little") \
-  ROW(light_gap_seconds, "KOKKOS_TOOLS_LIGHT_GAP_SECONDS", "profile", "3",                         \
+  ROW(light_gap_seconds, "KOKKOS_TOOLS_LIGHT_GAP_SECONDS", "profile", "5",                         \
       "The mean time between the first bursts of a light run; later gaps are 30% of the run so "   \
       "far")                                                                                       \
   ROW(energy, "KOKKOS_TOOLS_ENERGY", "profile", "on",                                              \

@@ -15,6 +15,8 @@ constexpr double least_ns_between_looks = 250'000;
 /// Looks are for a GPU's idle time, and for waits that no sampler tells of.
 constexpr double ns_between_needless_looks = 8e6;
 constexpr double share_of_time_for_looks = 0.002;
+/// Samples and backtraces cost up to 0.7% together. A light run is long, and can do with fewer.
+constexpr int light_thinning = 4;
 
 class AccountChange {
  public:
@@ -54,7 +56,8 @@ void end_slices(ThreadState& thread, double now, double seconds_per_tick) {
 
 Accountant::Accountant(ToolChain& chain, bool is_passive)
     : is_on_(chain.wants_details() && !is_passive),
-      takes_backtraces_(is_on_ && read_switch(setting::source_lines).value_or(true)) {
+      takes_backtraces_(is_on_ && read_switch(setting::source_lines).value_or(true)),
+      thinning_(is_on_ && read_switch(setting::gpu_light).value_or(false) ? light_thinning : 1) {
   if (!is_on_) return;
   interceptions_.start(chain);
   cores_ = usable_cores();
@@ -62,9 +65,11 @@ Accountant::Accountant(ToolChain& chain, bool is_passive)
   if (!read_switch(setting::host_samples).value_or(true)) return;
   const bool by_signal = read_switch(setting::sample_by_signal).value_or(false);
   try {
-    sampler_ = by_signal ? ThreadSampler::start_with_signal() : ThreadSampler::start_with_perf();
+    const std::chrono::nanoseconds period = ThreadSampler::usual_period * thinning_;
+    sampler_ = by_signal ? ThreadSampler::start_with_signal(period)
+                         : ThreadSampler::start_with_perf(period);
     accounting_.with_samples = 1;
-    accounting_.sample_seconds = ThreadSampler::period_seconds;
+    accounting_.sample_seconds = std::chrono::duration<double>(period).count();
   } catch (...) {
     const std::string remedy =
         std::string(". That needs kernel.perf_event_paranoid at 2 or lower, or else ") +
@@ -86,6 +91,11 @@ void Accountant::start(ThreadState& thread, const Clock& clock, DeviceDispatcher
   if (account.sampler != nullptr) account.sampler_progress = &account.sampler->progress();
   checkpoint(thread, clock.now(), Event::none);
   accounting_.with_blocked = account.usage ? 1 : 0;
+}
+
+void Accountant::add_own_cost(ThreadAccount& account, Ticks begin, bool is_end) {
+  if (is_on_) callback_timer_.add(ticks_between(begin, clock_->now()), is_end);
+  account.callbacks_until_timed = is_on_ ? CallbackTimer::period : INT32_MAX;
 }
 
 void Accountant::after_begin_slow(ThreadState& thread, Node& node) {
@@ -159,6 +169,8 @@ void Accountant::checkpoint(ThreadState& thread, Ticks event, Event type) {
     if (event_seconds >= account.slices.end_of_slice())
       end_slices(thread, event_seconds, seconds_per_tick);
     if (event_ns >= account.look_ns) stay = take_look(account, where, event_ns, now);
+    // That work may have begun a burst, which needs looks more often.
+    if (stay || type == Event::own_work) draw_look(account, now.ns);
   }
   if (has_sampler_moved)
     place_samples(account, where, period, type == Event::backtrace || type == Event::own_work);
@@ -183,9 +195,9 @@ void Accountant::checkpoint(ThreadState& thread, Ticks event, Event type) {
   account.deadline = static_cast<Ticks>(ratio(next, seconds_per_tick)) + 1;
 }
 
-/// The stay from the last look's instant until this event. It draws the next instant.
-HostStay Accountant::take_look(ThreadAccount& account, Whereabouts where, std::uint64_t event_ns,
-                               const Clock::Reading& now) const {
+/// The stay from the last look's instant until this event.
+HostStay Accountant::take_look(const ThreadAccount& account, Whereabouts where,
+                               std::uint64_t event_ns, const Clock::Reading& now) {
   HostStay stay{where.node, account.look_ns, event_ns, account.ns_between_looks};
   // A wait's own idle time is known without this.
   const bool is_waiting =
@@ -193,13 +205,17 @@ HostStay Accountant::take_look(ThreadAccount& account, Whereabouts where, std::u
   stay.last_wait = is_waiting ? nullptr : account.last_wait.node();
   stay.blamed_until_ns = static_cast<std::uint64_t>(
       static_cast<double>(account.last_wait.blamed_until()) * now.seconds_per_tick() * 1e9);
+  return stay;
+}
+
+/// The wait has no memory, so drawing it anew at any time adds no bias.
+void Accountant::draw_look(ThreadAccount& account, std::uint64_t now_ns) const {
   const bool is_needless = account.sees_switches() && !devices_->is_recording();
   account.ns_between_looks =
-      std::max(is_needless ? ns_between_needless_looks : least_ns_between_looks,
+      std::max(is_needless ? ns_between_needless_looks * thinning_ : least_ns_between_looks,
                account.checkpoint_cost_ns / share_of_time_for_looks);
   std::exponential_distribution<double> wait(1 / account.ns_between_looks);
-  account.look_ns = now.ns + static_cast<std::uint64_t>(wait(account.random));
-  return stay;
+  account.look_ns = now_ns + static_cast<std::uint64_t>(wait(account.random));
 }
 
 void Accountant::place_samples(ThreadAccount& account, Whereabouts where, Period period,
@@ -217,7 +233,7 @@ void Accountant::place_samples(ThreadAccount& account, Whereabouts where, Period
     const std::string function =
         are_of_kp ? std::string(leaf_label::kp_itself) : code_.function_at(address);
     const AccountChange change(account);
-    account.host.add_samples(where.node, function, count, period);
+    account.host.add_samples(where.node, function, seconds_of_samples(count), period);
   }
 }
 

@@ -33,7 +33,8 @@ class Accountant {
 
   /// Only in a detailed profile. `node` is that of the span which has just begun.
   void after_begin(ThreadState& thread, Node& node) {
-    if (--node.calls_until_backtrace < 0 || thread.account.is_due(thread.spans.begin_of_top()))
+    if (KP_UNLIKELY(--node.calls_until_backtrace < 0) ||
+        thread.account.is_due(thread.spans.begin_of_top()))
       after_begin_slow(thread, node);
   }
   void before_end(ThreadState& thread, Ticks end) {
@@ -54,15 +55,15 @@ class Accountant {
     if (--allocations < 0) allocations = take_backtrace(label, &thread);
   }
 
-  /// Runs `callback`, which takes a fence's event.
+  /// Runs `callback`, which tries to take a fence's event, and returns whether it did.
   template <class Callback>
-  void time_own_cost(ThreadState& thread, bool is_end, Callback callback) {
-    const bool is_timed = is_on_ && --thread.account.callbacks_until_timed < 0;
-    const Ticks begin = is_timed ? clock_->now() : 0;
-    callback();
-    if (!is_timed) return;
-    callback_timer_.add(ticks_between(begin, clock_->now()), is_end);
-    thread.account.callbacks_until_timed = CallbackTimer::period - 1;
+  bool time_own_cost(ThreadState& thread, bool is_end, Callback callback) {
+    const bool is_timed = thread.account.callbacks_until_timed == 0;
+    const Ticks begin = KP_UNLIKELY(is_timed) ? clock_->now() : 0;
+    if (KP_UNLIKELY(!callback())) return false;
+    if (KP_UNLIKELY(is_timed)) add_own_cost(thread.account, begin, is_end);
+    --thread.account.callbacks_until_timed;
+    return true;
   }
 
   /// Runs `work`, which takes milliseconds in a vendor's library. Its samples must not pass for the
@@ -88,12 +89,17 @@ class Accountant {
   /// taken. At an end, it is about to close.
   enum class Event : std::uint8_t { none, begin, backtrace, end, own_work };
 
+  [[gnu::noinline]] void add_own_cost(ThreadAccount& account, Ticks begin, bool is_end);
   [[gnu::noinline]] void after_begin_slow(ThreadState& thread, Node& node);
   [[gnu::noinline]] std::int32_t take_backtrace(const void* subject, const ThreadState* thread);
   [[gnu::noinline]] void checkpoint(ThreadState& thread, Ticks event, Event type);
   void place_samples(ThreadAccount& account, Whereabouts where, Period period, bool are_of_kp);
-  HostStay take_look(ThreadAccount& account, Whereabouts where, std::uint64_t event_ns,
-                     const Clock::Reading& now) const;
+  static HostStay take_look(const ThreadAccount& account, Whereabouts where, std::uint64_t event_ns,
+                            const Clock::Reading& now);
+  void draw_look(ThreadAccount& account, std::uint64_t now_ns) const;
+  double seconds_of_samples(std::uint64_t count) const {
+    return static_cast<double>(count) * accounting_.sample_seconds;
+  }
   void see_back_end(const BackEnd& back_end);
   [[gnu::noinline]] void see_costly_allocation(ThreadAccount& account, const MemoryEvent& event,
                                                const Label* label);
@@ -102,11 +108,13 @@ class Accountant {
 
   const bool is_on_;
   const bool takes_backtraces_;
+  const int
+      thinning_;  ///< Samples, backtraces and needless looks are this many times rarer than usual.
   const Clock* clock_ = nullptr;
   DeviceDispatcher* devices_ = nullptr;
   ThreadState* starter_ = nullptr;
   CodeMap code_;
-  SiteLedger sites_{code_, launcher_rank()};
+  SiteLedger sites_{code_, launcher_rank(), thinning_};
 
   std::unique_ptr<ThreadSampler> sampler_;  ///< Until it goes to the starter's account.
   Accounting accounting_;

@@ -90,7 +90,7 @@ void Accountant::add_thread(const ThreadImage& spans, ThreadState& thread, bool 
   if (is_in_host_code) {
     if (usage) host.add_gap(where.node, usage->take(clock_->now_ns()), period);
     for (const auto& [address, count] : host.take_samples())
-      host.add_samples(where.node, code_.address_at(address), count, period);
+      host.add_samples(where.node, code_.address_at(address), seconds_of_samples(count), period);
   }
   image.leaves.merge(std::move(host).take_leaves());
 

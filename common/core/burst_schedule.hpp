@@ -10,13 +10,14 @@ namespace kp {
 /// bursts. They are random, so that the bursts cannot lock onto the program's period.
 class BurstSchedule {
  public:
-  static constexpr double default_gap_seconds = 3;
+  /// An error needs three bursts after the first, and a run of 20 s should have them.
+  static constexpr double default_gap_seconds = 5;
 
   explicit BurstSchedule(double first_gap_seconds = default_gap_seconds, unsigned seed = 1)
       : first_gap_(first_gap_seconds), random_(seed) {}
 
   /// The first burst is the longest at first, so that it sees the kernels of the start-up.
-  double first_burst_seconds() const { return 10 * burst_seconds_at(0); }
+  double first_burst_seconds() const { return 4 * burst_seconds_at(0); }
   double burst_seconds_at(double now) const { return mean_gap_at(now) / gap_over_burst; }
   double draw_gap_at(double now) {
     return mean_gap_at(now) * std::uniform_real_distribution<double>(0.5, 1.5)(random_);
@@ -24,7 +25,7 @@ class BurstSchedule {
 
  private:
   static constexpr double gap_over_run = 0.3;
-  static constexpr double gap_over_burst = 150;
+  static constexpr double gap_over_burst = 250;
 
   double mean_gap_at(double now) const { return std::max(first_gap_, gap_over_run * now); }
 

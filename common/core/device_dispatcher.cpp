@@ -91,7 +91,8 @@ bool DeviceDispatcher::start_monitor(std::uint32_t device) {
   } catch (...) {
     counters_failed();
   }
-  if (read_switch(setting::gpu_light).value_or(false)) start_bursts(has_counters);
+  if (read_switch(setting::gpu_light).value_or(false))
+    accountant_.do_own_work(threads_.known_thread(), [&] { start_bursts(has_counters); });
   return true;
 }
 

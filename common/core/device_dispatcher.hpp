@@ -42,11 +42,16 @@ class DeviceDispatcher final : DeviceSink {
   /// For the profile: why the GPU's times are missing for all or part of the run. Takes no lock.
   void add_notes_to(std::vector<RepairNote>& notes) const;
 
-  /// Each back end raises a global fence in turn, and fences are most of what a light run costs.
+  /// Each back end raises a global fence in turn, which doubles what fences cost a light run.
   /// With one thread, a host back end has nothing to wait for, and the GPU's part counts the call.
-  bool may_skip_fence(std::uint32_t device) const {
-    return skips_host_fences_ && is_global_fence(device) && is_host_device(device) &&
-           threads_.newest()->older == nullptr;
+  bool may_skip_fence(const ThreadState& thread, std::uint32_t device) const {
+    return is_global_fence(device) && is_host_device(device) && skips_host_fences_ &&
+           KP_LIKELY(threads_.newest() == &thread && thread.older == nullptr);
+  }
+  /// Whether the next two have nothing to do, so that a fence or copy may take the fast path.
+  bool ignores_waits(const ThreadState& thread) const {
+    return KP_LIKELY(thread.account.checkpoint_ns < switch_due_ns_) &&
+           KP_LIKELY(thread_to_switch_.load(std::memory_order_relaxed) != &thread);
   }
   /// As a fence begins, and after a fence or copy has ended. There, a burst may begin or end.
   /// The thread's last checkpoint is some milliseconds old, and cheaper to read than the clock.

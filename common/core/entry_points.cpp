@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/failure.hpp"
+#include "base/likely.hpp"
 #include "base/system/system.hpp"
 #include "base/system/system_threads.hpp"
 #include "core/dispatcher.hpp"
@@ -102,19 +103,19 @@ void tell_all(ToolDefinition& tool, Work work) noexcept {
   });
 }
 
-/// Runs `work(SpanDispatcher&, ThreadState&)`, which calls nothing that could fence, and so needs
+/// Runs `work(Dispatcher&, ThreadState&)`, which calls nothing that could fence, and so needs
 /// no callback depth. Returns false if the event must take the general path.
 template <class Work>
 bool try_fast_path(const ToolDefinition& tool, Work work) noexcept {
   const ToolsState::Thread& thread = ToolsState::this_thread();
-  if (thread.tool != &tool || thread.state->is_busy) return false;
+  if (KP_UNLIKELY(thread.tool != &tool || thread.state->is_busy)) return false;
   bool done = true;
   contain_failure([&] {
     ThreadState& state = *thread.state;
     const BusyScope busy(state);
-    done = work(thread.dispatcher->spans(), state);
+    done = work(*thread.dispatcher, state);
   });
-  return done;
+  return KP_LIKELY(done);
 }
 
 [[gnu::noinline]] void begin_kernel_general(ToolDefinition& tool, const char* label,
@@ -136,18 +137,59 @@ bool try_fast_path(const ToolDefinition& tool, Work work) noexcept {
 
 void begin_kernel(ToolDefinition& tool, Kind kind, const char* label, std::uint32_t device,
                   std::uint64_t* id) noexcept {
-  const auto begin = [&](SpanDispatcher& spans, ThreadState& thread) {
-    return spans.begin_kernel_fast(thread, kind, label, device, *id);
+  const auto begin = [&](Dispatcher& dispatcher, ThreadState& thread) {
+    return dispatcher.spans().begin_kernel_fast(thread, kind, label, device, *id);
   };
-  if (label == nullptr || !try_fast_path(tool, begin))
+  if (KP_UNLIKELY(label == nullptr) || !try_fast_path(tool, begin))
     begin_kernel_general(tool, label, device, id, kind);
 }
 
 void end_kernel(ToolDefinition& tool, std::uint64_t id) noexcept {
-  const auto end = [&](SpanDispatcher& spans, ThreadState& thread) {
-    return spans.end_kernel_fast(thread, id);
+  const auto end = [&](Dispatcher& dispatcher, ThreadState& thread) {
+    return dispatcher.spans().end_kernel_fast(thread, id);
   };
   if (!try_fast_path(tool, end)) end_kernel_general(tool, id);
+}
+
+/// The same filter as in `dispatch_fence`.
+template <class Work>
+bool try_fast_fence(const ToolDefinition& tool, Work work) noexcept {
+  return KP_LIKELY(ToolsState::this_thread().callback_depth == 0) && try_fast_path(tool, work);
+}
+
+[[gnu::noinline]] void begin_fence_general(ToolDefinition& tool, const char* label,
+                                           std::uint32_t device, std::uint64_t* id) noexcept {
+  dispatch_fence(tool, [&](Dispatcher& dispatcher, ThreadState& thread) {
+    dispatcher.accountant().time_own_cost(thread, /*is_end=*/false, [&] {
+      dispatcher.devices().notice(device);
+      dispatcher.devices().see_fence(thread, device);
+      *id = dispatcher.spans().begin_fence(thread, label, device);
+      return true;
+    });
+  });
+}
+
+[[gnu::noinline]] void end_fence_general(ToolDefinition& tool, std::uint64_t id) noexcept {
+  dispatch_fence(tool, [&](Dispatcher& dispatcher, ThreadState& thread) {
+    dispatcher.accountant().time_own_cost(thread, /*is_end=*/true, [&] {
+      dispatcher.spans().end(thread, id);
+      return true;
+    });
+    dispatcher.devices().after_wait(thread);
+  });
+}
+
+[[gnu::noinline]] void begin_copy_general(ToolDefinition& tool, const Copy& copy) noexcept {
+  dispatch(tool, [&](Dispatcher& dispatcher, ThreadState& thread) {
+    dispatcher.spans().begin_copy(thread, copy);
+  });
+}
+
+[[gnu::noinline]] void end_copy_general(ToolDefinition& tool) noexcept {
+  dispatch(tool, [](Dispatcher& dispatcher, ThreadState& thread) {
+    dispatcher.spans().end_copy(thread);
+    dispatcher.devices().after_wait(thread);
+  });
 }
 
 void take_memory_event(ToolDefinition& tool, bool is_free, abi::SpaceHandle& space,
@@ -178,9 +220,7 @@ void tell_dual_view(ToolDefinition& tool, bool is_sync, const char* label, const
 
 /// Defined here so that the fast path inlines it.
 ToolsState::Thread& ToolsState::this_thread() noexcept {
-  if (__builtin_expect(static_cast<long>(thread_address() == main_thread), 1) != 0 ||
-      lacks_thread_locals)
-    return main_part;
+  if (KP_LIKELY(thread_address() == main_thread) || lacks_thread_locals) return main_part;
   Thread* thread = &thread_part;
   asm("" : "+r"(thread));  // Else compilers ask the loader for the address again at every use.
   return *thread;
@@ -266,11 +306,12 @@ void EntryPoint::declare_metadata(const char* key, const char* value) const noex
 }
 
 /// kokkosp_begin_parallel_for and kokkosp_end_parallel_for.
-[[gnu::flatten]] void EntryPoint::begin_parallel_for(const char* label, std::uint32_t device,
-                                                     std::uint64_t* id) const noexcept {
+[[gnu::flatten, gnu::hot]] void EntryPoint::begin_parallel_for(const char* label,
+                                                               std::uint32_t device,
+                                                               std::uint64_t* id) const noexcept {
   begin_kernel(tool_, Kind::parallel_for, label, device, id);
 }
-[[gnu::flatten]] void EntryPoint::end_parallel_for(std::uint64_t id) const noexcept {
+[[gnu::flatten, gnu::hot]] void EntryPoint::end_parallel_for(std::uint64_t id) const noexcept {
   end_kernel(tool_, id);
 }
 
@@ -301,27 +342,28 @@ void EntryPoint::declare_metadata(const char* key, const char* value) const noex
   end_kernel(tool_, id);
 }
 
-void EntryPoint::begin_fence(const char* label, std::uint32_t device,
-                             std::uint64_t* id) const noexcept {
+[[gnu::flatten, gnu::hot]] void EntryPoint::begin_fence(const char* label, std::uint32_t device,
+                                                        std::uint64_t* id) const noexcept {
   *id = 0;
-  dispatch_fence(tool_, [&](Dispatcher& dispatcher, ThreadState& thread) {
-    DeviceDispatcher& devices = dispatcher.devices();
-    if (devices.may_skip_fence(device)) return;
-    dispatcher.accountant().time_own_cost(thread, /*is_end=*/false, [&] {
-      devices.notice(device);
-      devices.see_fence(thread, device);
-      *id = dispatcher.spans().begin_fence(thread, text_or_empty(label), device);
-    });
-  });
+  label = text_or_empty(label);
+  const auto begin = [&](Dispatcher& dispatcher, ThreadState& thread) {
+    if (dispatcher.devices().may_skip_fence(thread, device)) return true;
+    return dispatcher.devices().ignores_waits(thread) &&
+           dispatcher.accountant().time_own_cost(thread, /*is_end=*/false, [&] {
+             return dispatcher.spans().begin_fence_fast(thread, label, device, *id);
+           });
+  };
+  if (!try_fast_fence(tool_, begin)) begin_fence_general(tool_, label, device, id);
 }
 
-void EntryPoint::end_fence(std::uint64_t id) const noexcept {
-  if (id == 0) return;
-  dispatch_fence(tool_, [&](Dispatcher& dispatcher, ThreadState& thread) {
-    dispatcher.accountant().time_own_cost(thread, /*is_end=*/true,
-                                          [&] { dispatcher.spans().end(thread, id); });
-    dispatcher.devices().after_wait(thread);
-  });
+[[gnu::flatten, gnu::hot]] void EntryPoint::end_fence(std::uint64_t id) const noexcept {
+  const auto end = [&](Dispatcher& dispatcher, ThreadState& thread) {
+    return dispatcher.devices().ignores_waits(thread) &&
+           dispatcher.accountant().time_own_cost(thread, /*is_end=*/true, [&] {
+             return dispatcher.spans().end_wait_fast(thread, {id, Kind::fence});
+           });
+  };
+  if (id != 0 && !try_fast_fence(tool_, end)) end_fence_general(tool_, id);
 }
 
 void EntryPoint::push_profile_region(const char* label) const noexcept {
@@ -337,22 +379,24 @@ void EntryPoint::pop_profile_region() const noexcept {
   });
 }
 
-void EntryPoint::begin_deep_copy(abi::SpaceHandle to_space, const char* to_label, const void* to,
-                                 abi::SpaceHandle from_space, const char* from_label,
-                                 const void* from, std::uint64_t bytes) const noexcept {
-  dispatch(tool_, [&](Dispatcher& dispatcher, ThreadState& thread) {
-    dispatcher.spans().begin_copy(thread,
-                                  {{space_name(to_space), text_or_empty(to_label), to},
-                                   {space_name(from_space), text_or_empty(from_label), from},
-                                   bytes});
-  });
+[[gnu::flatten, gnu::hot]] void EntryPoint::begin_deep_copy(
+    abi::SpaceHandle to_space, const char* to_label, const void* to, abi::SpaceHandle from_space,
+    const char* from_label, const void* from, std::uint64_t bytes) const noexcept {
+  const Copy copy{{space_name(to_space), text_or_empty(to_label), to},
+                  {space_name(from_space), text_or_empty(from_label), from},
+                  bytes};
+  const auto begin = [&](Dispatcher& dispatcher, ThreadState& thread) {
+    return dispatcher.spans().begin_copy_fast(thread, copy);
+  };
+  if (!try_fast_path(tool_, begin)) begin_copy_general(tool_, copy);
 }
 
-void EntryPoint::end_deep_copy() const noexcept {
-  dispatch(tool_, [](Dispatcher& dispatcher, ThreadState& thread) {
-    dispatcher.spans().end_copy(thread);
-    dispatcher.devices().after_wait(thread);
-  });
+[[gnu::flatten, gnu::hot]] void EntryPoint::end_deep_copy() const noexcept {
+  const auto end = [](Dispatcher& dispatcher, ThreadState& thread) {
+    return dispatcher.devices().ignores_waits(thread) &&
+           dispatcher.spans().end_wait_fast(thread, {});
+  };
+  if (!try_fast_path(tool_, end)) end_copy_general(tool_);
 }
 
 [[gnu::flatten]] void EntryPoint::allocate_data(abi::SpaceHandle space, const char* label,

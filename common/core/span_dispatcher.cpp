@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "core/tools_state.hpp"
-#include "kokkos/copy_route.hpp"
 #include "kokkos/kokkos_labels.hpp"
 #include "kokkos/names.hpp"
 
@@ -54,7 +53,6 @@ SpanDispatcher::SpanDispatcher(ToolChain& chain, Recorder& recorder, ThreadRegis
   threads.set_clock(clock_);
   kernel_route_ = &route_of({Kind::parallel_for});
   kernels_have_listeners_ = !kernel_route_->listeners.empty();
-  kernels_are_only_timed_ = !kernels_have_listeners_ && !detailed_;
   kernels_may_go_fast_ =
       selector_count_ == 0 && sources.empty() && !kernel_route_->needs_begin_time;
   for (const LoadedTool& loaded : chain.tools()) {
@@ -71,6 +69,13 @@ SpanDispatcher::Route SpanDispatcher::route_of_mpi_calls() {
     route.needs_begin_time = route.needs_begin_time || !loaded.is_fast_listener;
   }
   return route;
+}
+
+bool SpanDispatcher::may_waits_go_fast() const {
+  const Route& copies = route_of({Kind::copy, selector_count_});
+  const Route& fences = route_of({Kind::fence, selector_count_});
+  return detailed_ && sources_.empty() && copies.recorded && fences.recorded &&
+         copies.listeners.empty() && fences.listeners.empty() && !fencer_.is_due(copies.fence);
 }
 
 void SpanDispatcher::stop() {
@@ -111,9 +116,14 @@ void SpanDispatcher::watch_kernel_for_waste(ThreadState& thread, const Label& la
 std::uint64_t SpanDispatcher::begin_fence(ThreadState& thread, const char* label,
                                           std::uint32_t device) {
   if (!is_tracked(topic::fences) || fencer_.is_made_for_tools(label)) return 0;
-  SpanKey key{&thread.labels.next(label), {Kind::fence, selector_count_}};
+  const Label& known = thread.labels.next(label);
+  SpanKey key{&known, {Kind::fence, selector_count_}};
   if (detailed_) thread.waste.see_fence(key, device, thread.last_id);
-  return open(thread, {key, label, device});
+  const std::uint64_t id = open(thread, {key, label, device});
+  // A reduction's fence gets another label, which names the kernel before it.
+  if (id != 0 && may_waits_go_fast() && known.origin_as_fence() != FenceOrigin::reduction)
+    thread.spans.admit_wait_to_fast_path();
+  return id;
 }
 
 std::uint64_t SpanDispatcher::begin_mpi_call(ThreadState& thread, MpiFunction& function,
@@ -178,11 +188,11 @@ bool SpanDispatcher::pop_region_of_another_thread(ThreadState& thread) {
 
 void SpanDispatcher::begin_copy(ThreadState& thread, const Copy& copy) {
   if (!is_tracked(topic::copies)) return;
-  CopyRoute{copy.to.space, copy.from.space, copy.to.label, copy.from.label}.encode(
-      thread.copy_label);
+  route_of_copy(copy).encode(thread.copy_label);
   SpanKey key{&thread.labels.find(thread.copy_label), {Kind::copy, selector_count_}};
   if (detailed_) key.traits.waste = thread.waste.see_copy(copy);
-  open(thread, {key, copy.to.label, 0, &copy, copy.bytes});
+  if (open(thread, {key, copy.to.label, 0, &copy, copy.bytes}) != 0 && may_waits_go_fast())
+    thread.spans.admit_wait_to_fast_path();
 }
 
 void SpanDispatcher::end_copy(ThreadState& thread) {

@@ -8,6 +8,7 @@
 #include "core/source_dispatcher.hpp"
 #include "core/threads.hpp"
 #include "core/tool_chain.hpp"
+#include "kokkos/copy_route.hpp"
 
 namespace kp {
 
@@ -16,8 +17,11 @@ namespace kp {
 ///
 /// There are two paths. The general path can do everything. Where it finds that a kernel needs no
 /// fence, no selector, no source, and no listener but `FastListener`s, it leaves a ticket on the
-/// kernel's node. The fast path takes the launches that repeat the last step's order and whose
+/// kernel's node. The fast path takes the launches that repeat an earlier order and whose
 /// ticket is still valid. It looks nothing up, and takes no lock of the core's.
+///
+/// A GPU program raises as many events for fences and copies as for kernels, so in a profile those
+/// get tickets too.
 class SpanDispatcher {
  public:
   /// The chain's tools have started.
@@ -26,18 +30,14 @@ class SpanDispatcher {
 
   const Clock& clock() const { return clock_; }
 
-  /// If either returns false, it has done nothing, and the event must take the general path.
+  /// If one of these returns false, it has done nothing, and the event must take the general path.
   bool begin_kernel_fast(ThreadState& thread, Kind kind, const char* label, std::uint32_t device,
                          std::uint64_t& id) {
     Node* node = thread.spans.node_for_fast_path(kind, label, device);
-    if (node == nullptr) return false;
+    if (KP_UNLIKELY(node == nullptr)) return false;
     id = thread.next_id();
-    if (kernels_are_only_timed_) {
-      thread.spans.open_fast(*node, thread.last_id, device, clock_);
-      return true;
-    }
-    if (kernels_have_listeners_) tell_begin_fast(thread, *node, device);
-    if (!detailed_) {
+    if (KP_UNLIKELY(kernels_have_listeners_)) tell_begin_fast(thread, *node, device);
+    if (KP_UNLIKELY(!detailed_)) {
       thread.spans.open_fast(*node, thread.last_id, device, clock_);
       return true;
     }
@@ -48,10 +48,42 @@ class SpanDispatcher {
   }
   bool end_kernel_fast(ThreadState& thread, std::uint64_t id) {
     if (!thread.spans.may_close_fast(id)) return false;
-    if (kernels_have_listeners_) return tell_end_fast(thread);
+    if (KP_UNLIKELY(kernels_have_listeners_)) return tell_end_fast(thread);
     const Ticks end = clock_.now();
-    if (detailed_) accountant_.before_end(thread, end);
+    if (KP_LIKELY(detailed_)) accountant_.before_end(thread, end);
     thread.spans.close_fast(end);
+    return true;
+  }
+
+  bool begin_fence_fast(ThreadState& thread, const char* label, std::uint32_t device,
+                        std::uint64_t& id) {
+    const Node* known = thread.spans.node_for_fast_wait(Kind::fence, device, [&](const Node& node) {
+      return std::strcmp(node.label_text, label) == 0;
+    });
+    if (KP_UNLIKELY(known == nullptr)) return false;
+    SpanKey key{known->key.label, {Kind::fence, selector_count_}};
+    thread.waste.see_fence(key, device, thread.last_id);
+    id = thread.next_id();
+    accountant_.after_begin(thread, thread.spans.open_wait_fast({key, id, device, true}, clock_));
+    return true;
+  }
+  bool begin_copy_fast(ThreadState& thread, const Copy& copy) {
+    const Node* known = thread.spans.node_for_fast_wait(Kind::copy, 0, [&](const Node& node) {
+      return route_of_copy(copy).is_encoded_as(node.key.label->text);
+    });
+    if (KP_UNLIKELY(known == nullptr)) return false;
+    const SpanKey key{known->key.label, {Kind::copy, selector_count_, thread.waste.see_copy(copy)}};
+    accountant_.after_begin(
+        thread, thread.spans.open_wait_fast({key, thread.next_id(), 0, true, copy.bytes}, clock_));
+    return true;
+  }
+  bool end_wait_fast(ThreadState& thread, const SpanStack::Query& query) {
+    const OpenSpan* span = thread.spans.wait_to_close_fast(query.kind);
+    if (KP_UNLIKELY(span == nullptr || !query.matches(*span))) return false;
+    const Ticks end = clock_.now();
+    accountant_.before_end(thread, end);
+    thread.account.last_wait.see_end(*span, end, thread.last_id);
+    thread.spans.close_top(*span, end);
     return true;
   }
 
@@ -100,7 +132,11 @@ class SpanDispatcher {
   };
   using RouteByKind = std::array<Route, static_cast<std::size_t>(Kind::mpi) + 1>;
 
+  static CopyRoute route_of_copy(const Copy& copy) {
+    return {copy.to.space, copy.from.space, copy.to.label, copy.from.label};
+  }
   Route route_of_mpi_calls();
+  bool may_waits_go_fast() const;
   bool is_tracked(Topics topic) const { return (tracked_ & topic) != 0; }
   const Route& route_of(SpanTraits traits) const {
     return routes_[traits.selectors_passed][static_cast<std::size_t>(traits.kind)];
@@ -150,7 +186,6 @@ class SpanDispatcher {
   const bool detailed_ = recorder_.detailed;
   bool kernels_may_go_fast_ = false;
   bool kernels_have_listeners_ = false;
-  bool kernels_are_only_timed_ = false;  ///< They have no listeners, and no marks of waste.
   const Route* kernel_route_ = nullptr;  ///< Where there is no selector, all kernels have this one.
   SingleWriterAtomic<bool> stopped_;
   Clock clock_;

@@ -20,7 +20,9 @@ struct ThreadAccount {
   static inline const std::atomic<std::uint64_t> no_progress{0};
 
   /// Whether the thread must stop for a checkpoint, at an event that came at `now`.
-  bool is_due(Ticks now) const { return now >= deadline || has_sampler_moved(); }
+  bool is_due(Ticks now) const {
+    return KP_UNLIKELY(now >= deadline) || KP_UNLIKELY(has_sampler_moved());
+  }
   bool has_sampler_moved() const {
     return sampler_progress->load(std::memory_order_relaxed) != seen_progress;
   }

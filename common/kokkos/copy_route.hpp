@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/text/strings.hpp"
 #include "kokkos/kokkos_labels.hpp"
 
 namespace kp {
@@ -26,6 +27,16 @@ struct CopyRoute {
       label += '\0';
       label += field;
     }
+  }
+
+  bool is_encoded_as(std::string_view label) const {
+    const auto takes = [&](std::string_view field) {
+      if (label.size() <= field.size() || label[field.size()] != '\0' || !starts_with(label, field))
+        return false;
+      label.remove_prefix(field.size() + 1);
+      return true;
+    };
+    return takes(to_space) && takes(from_space) && takes(to) && label == from;
   }
 
   /// Nothing for the marked label that stands for all routes past a limit.

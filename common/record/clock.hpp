@@ -6,6 +6,7 @@
 #include <chrono>
 #include <cstdint>
 
+#include "base/likely.hpp"
 #include "base/system/cycle_counter.hpp"
 
 namespace kp {
@@ -72,7 +73,9 @@ class Clock {
   explicit Clock(Unit unit = Unit::nanoseconds);
 
   /// Since the clock was made.
-  Ticks now() const { return counts_cycles_ ? read_cycle_counter() - first_cycle_ : now_ns(); }
+  Ticks now() const {
+    return KP_LIKELY(counts_cycles_) ? read_cycle_counter() - first_cycle_ : now_ns();
+  }
   /// From the cycle counter too, where that is steady: the steady clock costs twice as much.
   std::uint64_t now_ns() const;
 

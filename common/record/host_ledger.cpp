@@ -12,10 +12,10 @@ void HostLedger::add_gap(const Node* region, ThreadUsage::Gap gap, Period period
   }
 }
 
-void HostLedger::add_samples(const Node* region, const std::string& function, std::uint64_t samples,
+void HostLedger::add_samples(const Node* region, const std::string& function, double seconds,
                              Period period) {
-  add(region, Kind::function, function.empty() ? leaf_label::other_functions : function,
-      static_cast<double>(samples) * ThreadSampler::period_seconds, period);
+  add(region, Kind::function, function.empty() ? leaf_label::other_functions : function, seconds,
+      period);
 }
 
 /// Past the limit, a new function loses first its region, and then its name.

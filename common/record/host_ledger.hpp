@@ -28,8 +28,7 @@ class HostLedger {
 
   /// Both happened in the period, at unknown times.
   void add_gap(const Node* region, ThreadUsage::Gap gap, Period period);
-  void add_samples(const Node* region, const std::string& function, std::uint64_t samples,
-                   Period period);
+  void add_samples(const Node* region, const std::string& function, double seconds, Period period);
 
   /// Takes in the sampler's new samples, before its buffer fills.
   void collect(ThreadSampler& sampler);

@@ -67,7 +67,7 @@ Node* NodeTree::stand_in_for(Node& parent, SpanKey key) {
   return &parent == &top ? nullptr : &child(top, key);
 }
 
-Node& NodeTree::unconfirmed_child(Node& parent) {
+[[gnu::hot]] Node& NodeTree::unconfirmed_child(Node& parent) {
   if (parent.unconfirmed == nullptr) parent.unconfirmed = &append(&parent, {}, true);
   return *parent.unconfirmed;
 }
@@ -92,7 +92,7 @@ void NodeTree::add_to_metric(Node& node, MetricKey key, double amount) {
   newest_metric_ = node.metrics;
 }
 
-void NodeTree::move_children(Node& from, Node& to) {
+[[gnu::hot]] void NodeTree::move_children(Node& from, Node& to) {
   while (Node* source = take_used_child(from)) {
     if (!has_calls(*source)) {
       mark_unused_below(*source);
@@ -107,13 +107,16 @@ void NodeTree::move_children(Node& from, Node& to) {
 }
 
 Node& NodeTree::append(Node* parent, const SpanKey& key, bool is_unconfirmed) {
-  Node& node = nodes_.emplace_back();
+  if (size_ == blocks_.size() * nodes_in_block) blocks_.emplace_back();
+  Node& node = blocks_.back()[size_ % nodes_in_block];
   node.parent = parent;
   node.key = key;
   node.older = newest_;
   node.number = static_cast<std::uint32_t>(size_);
-  node.successor = &node;
+  node.label_text = key.label != nullptr ? key.label->text.c_str() : nullptr;
+  node.successor = node.earlier_successor = &node;
   node.is_unconfirmed = is_unconfirmed;
+  node.keeps_durations = detailed_ && has_durations(key.traits);
   newest_ = &node;
   size_ += 1;
   return node;

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <array>
 #include <cstring>
 #include <deque>
 #include <utility>
 #include <vector>
 
+#include "base/likely.hpp"
 #include "base/single_writer_atomic.hpp"
 #include "kp/kind.hpp"
 #include "record/clock.hpp"
@@ -43,7 +45,10 @@ struct SpanKey {
   }
 };
 
-constexpr bool has_durations(Kind kind) { return kind != Kind::copy && kind != Kind::fence; }
+/// Where the GPU times a kernel, its own records give the durations.
+constexpr bool has_durations(SpanTraits traits) {
+  return traits.kind != Kind::copy && traits.kind != Kind::fence && traits.part != SpanPart::launch;
+}
 
 struct MetricTotal;
 
@@ -68,14 +73,26 @@ struct NodeTotals {
   }
 };
 
-/// One call path of one thread. Nodes are never moved or removed.
+/// One call path of one thread. Nodes are never moved or removed. What the fast path needs comes
+/// first, in two or three cache lines.
 struct Node {
+  // For the owning thread alone.
+  Node* successor = nullptr;          ///< The node that came next the last time.
+  Node* earlier_successor = nullptr;  ///< The last other one.
+  /// Which events may take the fast path to this node, or 0 for none. See `SpanStack`.
+  std::uint64_t fast_path_ticket = 0;
+  const char* label_text = nullptr;  ///< The key's, one load closer.
+  std::int32_t calls_until_backtrace = 0;
+  bool is_host_kernel = false;  ///< Of those that have the ticket.
+  bool is_used = false;         ///< It is in its parent's list of used children.
+  bool keeps_durations = false;
+
   // Fixed before the node is published.
+  bool is_unconfirmed = false;  ///< It is its parent's `unconfirmed`.
   Node* parent = nullptr;
   SpanKey key;
   const Node* older = nullptr;
-  std::uint32_t number = 0;     ///< Counts its thread's nodes.
-  bool is_unconfirmed = false;  ///< It is its parent's `unconfirmed`.
+  std::uint32_t number = 0;  ///< Counts its thread's nodes.
 
   SingleWriterAtomic<bool> was_abandoned;  ///< A span of this node was given up as a parent.
   NodeTotals totals;
@@ -83,13 +100,6 @@ struct Node {
 
   // For the owning thread alone.
   MetricTotal* metrics = nullptr;
-  Node* successor = nullptr;  ///< The node that came next the last time.
-  /// Which launches may take the fast path to this node, or 0 for none. See `SpanStack`.
-  std::uint64_t fast_path_ticket = 0;
-  bool is_host_kernel = false;  ///< Of those launches.
-  std::int32_t calls_until_backtrace = 0;
-
-  bool is_used = false;  ///< It is in its parent's list of used children.
   /// Holds what the application has run since a kernel or copy began in this node. Only that
   /// operation's end shows that this ran inside it, and not after it threw.
   Node* unconfirmed = nullptr;
@@ -118,18 +128,27 @@ class NodeTree {
   const MetricTotal* newest_metric() const { return newest_metric_; }
   std::size_t size() const { return size_; }
 
-  /// Programs repeat their order of events, so the next span is likely to be this one.
-  Node& predicted() const { return *previous_->successor; }
-  /// The second guess, for a loop inside a step. As a prediction it would fail twice in each step.
-  Node& previous() const { return *previous_; }
+  /// Programs repeat their order of events, so the next span is likely to be one that has followed
+  /// the last span before. One guess would fail twice for each loop or branch inside a step, so
+  /// there are two. Null if neither `fits`.
+  template <class Fits>
+  Node* predict(Fits fits) const {
+    Node& previous = *previous_;
+    if (KP_LIKELY(fits(*previous.successor))) return previous.successor;
+    if (!fits(*previous.earlier_successor)) return nullptr;
+    std::swap(previous.successor, previous.earlier_successor);
+    return previous.successor;
+  }
   void follow_prediction(Node& predicted) { previous_ = &predicted; }
 
   /// As `child`, but first tries the predicted node.
   Node& next(Node& parent, SpanKey key) {
-    Node* node = &predicted();
-    if (node->parent != &parent || !(node->key == key))
-      node = previous_->successor = &child(parent, key);
-    if (!node->is_used) mark_used(*node);
+    Node* node = previous_->successor;
+    if (KP_UNLIKELY(node->parent != &parent || !(node->key == key))) {
+      node = &child(parent, key);
+      previous_->earlier_successor = std::exchange(previous_->successor, node);
+    }
+    if (KP_UNLIKELY(!node->is_used)) mark_used(*node);
     follow_prediction(*node);
     return *node;
   }
@@ -143,9 +162,9 @@ class NodeTree {
   /// Lets `move_children` find the node. `next` and `child` do this for the node that they return.
   static void mark_used(Node& node);
 
-  void add_call(Node& node, Ticks duration, Kind kind) const {
+  static void add_call(Node& node, Ticks duration) {
     node.totals.add_call(duration);
-    if (detailed_ && has_durations(kind)) node.durations.add(duration);
+    if (node.keeps_durations) node.durations.add(duration);
   }
   void add_copied_bytes(Node& node, std::uint64_t bytes) const {
     if (detailed_) node.totals.bytes += bytes;
@@ -158,6 +177,8 @@ class NodeTree {
   void move_children(Node& from, Node& to);
 
  private:
+  static constexpr std::size_t nodes_in_block = 64;
+
   using Edge = std::pair<const Node*, SpanKey>;
   struct Edges {
     static Edge of(const Edge& edge) { return edge; }
@@ -172,7 +193,9 @@ class NodeTree {
 
   Recorder& recorder_;
   const bool detailed_ = recorder_.detailed;
-  std::deque<Node> nodes_;
+  /// Side by side, a step's nodes need fewer entries of the processor's TLB than strewn over the
+  /// heap.
+  std::deque<std::array<Node, nodes_in_block>> blocks_;
   ItemIndex<Node, Edges> child_by_edge_;
   std::vector<bool> has_node_by_label_id_;
   SingleWriterAtomic<const Node*> newest_;

@@ -139,7 +139,8 @@ std::int32_t SiteLedger::next_block(Subject& subject, Steady::time_point now) {
   }
   ++group.backtraces;
   // If each subject of the group waits this long, the group takes its share of the time.
-  const double wait = backtrace_seconds_ * static_cast<double>(group.subjects) / share_of_time;
+  const double wait =
+      group.thinning * backtrace_seconds_ * static_cast<double>(group.subjects) / share_of_time;
   const double age = std::max(in_seconds(now - subject.first_call), backtrace_seconds_);
   const double growth = std::clamp(wait / age, group.smallest_block, largest_block(group));
   const double calls = growth * static_cast<double>(subject.calls);

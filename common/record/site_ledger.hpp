@@ -27,8 +27,12 @@ class SiteLedger {
   using Image = std::unordered_map<const void*, Sites>;
 
   /// Ranks draw different calls, so that their merged shares are better than those of each.
-  explicit SiteLedger(CodeMap& code, int rank = 0)
-      : code_(code), random_(static_cast<std::uint32_t>(rank) + 1) {}
+  /// `thinning` divides the backtraces that measure shares. Those that look for a subject's second
+  /// place stay, since it could be missed for good.
+  explicit SiteLedger(CodeMap& code, int rank = 0, int thinning = 1)
+      : code_(code),
+        with_several_stacks_{1.0 / 256 * thinning, thinning},
+        random_(static_cast<std::uint32_t>(rank) + 1) {}
 
   /// Takes this thread's backtrace for one call of `subject`, which is a `Node`, or a View's
   /// `Label`. Returns how many of its calls to skip before the next. This calls the loader.
@@ -51,6 +55,7 @@ class SiteLedger {
   /// Subjects that share an allowance of backtraces.
   struct Group {
     double smallest_block;  ///< Relative to a subject's calls so far.
+    int thinning = 1;
     std::size_t subjects = 0;
     std::size_t backtraces = 0;
   };
@@ -82,7 +87,7 @@ class SiteLedger {
   std::unordered_set<std::string> stacks_;
   std::vector<bool> was_put_off_;  ///< By a hash of the subject.
   Group with_one_stack_{1.0 / 32};
-  Group with_several_stacks_{1.0 / 256};
+  Group with_several_stacks_;
   double backtrace_seconds_ = 3e-6;  ///< A running average.
   std::minstd_rand random_;
 };

@@ -8,6 +8,7 @@
 #include <optional>
 #include <vector>
 
+#include "base/likely.hpp"
 #include "base/reentrant_mutex.hpp"
 #include "record/open_span.hpp"
 
@@ -73,7 +74,9 @@ class SpanStack {
   // For the owning thread.
 
   /// Whether another thread has posted an end, or is waiting to read.
-  bool has_cross_thread_requests() const { return has_requests_.load(std::memory_order_relaxed); }
+  bool has_cross_thread_requests() const {
+    return KP_UNLIKELY(has_requests_.load(std::memory_order_relaxed));
+  }
   /// Waits for a reader and applies posted ends. Returns the detached operations that were closed
   /// at their assumed end, because there were too many.
   std::vector<OpenSpan> apply_cross_thread_requests();
@@ -111,21 +114,20 @@ class SpanStack {
     if (span.node == nullptr || size() != regions_ + 1 || detached_host_kernels_ != 0) return;
     span.node.get()->fast_path_ticket = ticket_for(span.kind(), span.device);
     span.node.get()->is_host_kernel = span.is_host_kernel;
+    fast_id_ = span.id;
   }
 
-  /// The node for a launch that comes just as it did the last time, and else null.
+  /// The node for a launch that comes just as it did before, and else null.
   Node* node_for_fast_path(Kind kind, const char* label, std::uint32_t device) const {
     if (has_cross_thread_requests()) return nullptr;
     const std::uint64_t ticket = ticket_for(kind, device);
-    const auto fits = [&](const Node& node) {
+    return tree_.predict([&](const Node& node) {
       const OpenSpan& around = *top_;
-      return node.fast_path_ticket == ticket &&
-             (node.parent == around.node ||
+      return KP_LIKELY(node.fast_path_ticket == ticket) &&
+             (KP_LIKELY(node.parent == around.node) ||
               (size() == regions_ && node.parent == &around.place())) &&
-             std::strcmp(node.key.label->text.c_str(), label) == 0;
-    };
-    if (Node& predicted = tree_.predicted(); fits(predicted)) return &predicted;
-    return fits(tree_.previous()) ? &tree_.previous() : nullptr;
+             KP_LIKELY(std::strcmp(node.label_text, label) == 0);
+    });
   }
 
   void open_fast(Node& node, std::uint64_t id, std::uint32_t device, const Clock& clock) {
@@ -136,9 +138,9 @@ class SpanStack {
     push(span, *node.parent, &node, clock);
   }
 
-  /// Whether `id` began on the fast path, and nothing has happened since.
+  /// Whether `id` had or got a ticket as it began, and nothing has happened since.
   bool may_close_fast(std::uint64_t id) const {
-    return id == fast_id_ && id != 0 && !has_cross_thread_requests();
+    return KP_LIKELY(id == fast_id_ && id != 0 && !has_cross_thread_requests());
   }
   void close_fast(Ticks end) {
     const Change change(*this);
@@ -150,6 +152,51 @@ class SpanStack {
     if (has_requests_) return false;
     pop_fast(end);
     return true;
+  }
+
+  // A "wait" is a fence or copy. Its fast path has the same tickets, but is for the profile alone.
+
+  /// The `top` is a wait that has a node.
+  void admit_wait_to_fast_path() {
+    const OpenSpan* span = top_;
+    Node& node = *span->node;
+    if (node.parent != span[-1].node) return;
+    node.fast_path_ticket = ticket_for(span->kind(), span->device);
+    may_close_waits_fast_ = true;
+  }
+
+  /// The node for a wait that comes just as it did before, and else null.
+  template <class HasLabel>
+  const Node* node_for_fast_wait(Kind kind, std::uint32_t device, HasLabel has_label) const {
+    const OpenSpan& around = *top_;
+    const std::size_t operations = size() - regions_;
+    const bool may_nest = kind == Kind::fence
+                              ? around.moved_on_at == 0 && operations < limits::nested_operations
+                              : operations == 0;
+    if (has_cross_thread_requests() || KP_UNLIKELY(!may_nest)) return nullptr;
+    const std::uint64_t ticket = ticket_for(kind, device);
+    return tree_.predict([&](const Node& node) {
+      return KP_LIKELY(node.fast_path_ticket == ticket) && KP_LIKELY(node.parent == around.node) &&
+             KP_LIKELY(has_label(node));
+    });
+  }
+
+  Node& open_wait_fast(const Begin& begin, const Clock& clock) {
+    const Change change(*this);
+    Node& parent = *top_.get()->node;
+    Node& node = tree_.next(parent, begin.key);
+    Node& outer = size() == regions_ ? parent : container_at(size());
+    top_[1].bytes = begin.bytes;
+    push({begin.key, begin.id, begin.device, false}, outer, &node, clock);
+    return node;
+  }
+
+  /// The `top`, if it is a wait of that kind which may end on the fast path. Else null.
+  const OpenSpan* wait_to_close_fast(Kind kind) const {
+    const OpenSpan* span = top_;
+    return KP_LIKELY(may_close_waits_fast_ && span->kind() == kind && !has_cross_thread_requests())
+               ? span
+               : nullptr;
   }
 
   /// `span` is the `top`, and stays readable until the next `open`.
@@ -231,7 +278,10 @@ class SpanStack {
   std::uint64_t ticket_for(Kind kind, std::uint32_t device) const {
     return ticket_series_ + device_type(device) * kinds + static_cast<std::uint64_t>(kind);
   }
-  void void_tickets() { ticket_series_ += tickets_in_series; }
+  void void_tickets() {
+    ticket_series_ += tickets_in_series;
+    may_close_waits_fast_ = false;
+  }
 
   std::size_t size() const { return static_cast<std::size_t>(top_ - slots_.data()); }
 
@@ -293,7 +343,7 @@ class SpanStack {
     OpenSpan* span = top_;
     top_ = span - 1;
     host_kernels_ = 0;
-    tree_.add_call(*span->node, ticks_between(span->begin, end), Kind::parallel_for);
+    NodeTree::add_call(*span->node, ticks_between(span->begin, end));
   }
 
   void pop(const OpenSpan& span, Ticks end) {
@@ -325,7 +375,7 @@ class SpanStack {
   void record(const OpenSpan& span, Ticks end) const {
     Node* node = span.node;
     if (node == nullptr) return;
-    tree_.add_call(*node, ticks_between(span.begin, end), span.kind());
+    NodeTree::add_call(*node, ticks_between(span.begin, end));
     if (span.kind() == Kind::copy || span.kind() == Kind::mpi)
       tree_.add_copied_bytes(*node, span.bytes);
   }
@@ -357,6 +407,7 @@ class SpanStack {
   SingleWriterAtomic<int> host_kernels_;
   int detached_host_kernels_ = 0;
   std::atomic<bool> has_requests_{false};
+  bool may_close_waits_fast_ = false;  ///< A wait has got a ticket that is still valid.
 
   /// Guards the next three members.
   ReentrantMutex mutex_;

@@ -46,7 +46,7 @@ void WasteWatch::see_kernel_beside_new_views(std::string_view label) {
   }
 }
 
-Waste WasteWatch::see_copy(const Copy& copy) {
+[[gnu::hot]] Waste WasteWatch::see_copy(const Copy& copy) {
   work_.note_work();
   if (copy.bytes == 0) return Waste::empty_copy;
   if (copy.to.pointer == copy.from.pointer && copy.to.pointer != nullptr)
@@ -62,7 +62,8 @@ Waste WasteWatch::see_copy(const Copy& copy) {
   return overwrites ? Waste::overwrites_new_view : Waste::none;
 }
 
-void WasteWatch::see_fence(SpanKey& key, std::uint32_t device, std::uint64_t span_number) {
+[[gnu::hot]] void WasteWatch::see_fence(SpanKey& key, std::uint32_t device,
+                                        std::uint64_t span_number) {
   const Label& label = *key.label;
   const std::uint64_t back_end =
       is_global_fence(device) ? std::uint64_t{1} << (device_type(device) % 64) : 0;

@@ -19,7 +19,7 @@ class WasteWatch {
   void see_kernel(const Label& label, bool is_helper) {
     work_.note_work();
     last_kernel_ = &label;
-    if (!new_views_.empty() && !is_helper) see_kernel_beside_new_views(label.text);
+    if (KP_UNLIKELY(!new_views_.empty() && !is_helper)) see_kernel_beside_new_views(label.text);
   }
 
   void see_memory(const MemoryEvent& event, const Label* label);

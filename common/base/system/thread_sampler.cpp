@@ -24,10 +24,10 @@ namespace {
 
 class PerfSampler final : public ThreadSampler {
  public:
-  PerfSampler() {
+  explicit PerfSampler(std::chrono::nanoseconds period) {
     // Without privilege there are no samples of the time in system calls and page faults.
-    int file = open_event(/*with_kernel=*/true);
-    if (file < 0) file = open_event(/*with_kernel=*/false);
+    int file = open_event(period, /*with_kernel=*/true);
+    if (file < 0) file = open_event(period, /*with_kernel=*/false);
     if (file < 0) throw std::system_error(errno, std::generic_category(), "perf_event_open");
     void* pages = mmap(nullptr, mapped_bytes_, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
     const int error = errno;
@@ -62,12 +62,12 @@ class PerfSampler final : public ThreadSampler {
  private:
   static constexpr std::size_t ring_bytes = std::size_t{256} << 10U;
 
-  static int open_event(bool with_kernel) {
+  static int open_event(std::chrono::nanoseconds period, bool with_kernel) {
     perf_event_attr event{};
     event.size = sizeof event;
     event.type = PERF_TYPE_SOFTWARE;
     event.config = PERF_COUNT_SW_TASK_CLOCK;
-    event.sample_period = period.count();
+    event.sample_period = static_cast<std::uint64_t>(period.count());
     // For a sample inside the kernel, only the call chain has the program's own address.
     event.sample_type = PERF_SAMPLE_CALLCHAIN;
     event.sample_max_stack = 1;
@@ -105,7 +105,7 @@ void take_signalled_sample(int /*signal*/, siginfo_t* info, void* context) {
 
 class SignalSampler final : public ThreadSampler {
  public:
-  SignalSampler() {
+  explicit SignalSampler(std::chrono::nanoseconds period) {
     struct sigaction action {};
     sigaction(SIGPROF, nullptr, &action);
     if (action.sa_handler != SIG_DFL) throw std::runtime_error("SIGPROF is in use");
@@ -144,12 +144,12 @@ class SignalSampler final : public ThreadSampler {
 
 }  // namespace
 
-std::unique_ptr<ThreadSampler> ThreadSampler::start_with_perf() {
-  return std::make_unique<PerfSampler>();
+std::unique_ptr<ThreadSampler> ThreadSampler::start_with_perf(std::chrono::nanoseconds period) {
+  return std::make_unique<PerfSampler>(period);
 }
 
-std::unique_ptr<ThreadSampler> ThreadSampler::start_with_signal() {
-  return std::make_unique<SignalSampler>();
+std::unique_ptr<ThreadSampler> ThreadSampler::start_with_signal(std::chrono::nanoseconds period) {
+  return std::make_unique<SignalSampler>(period);
 }
 
 }  // namespace kp
@@ -158,11 +158,13 @@ std::unique_ptr<ThreadSampler> ThreadSampler::start_with_signal() {
 
 namespace kp {
 
-std::unique_ptr<ThreadSampler> ThreadSampler::start_with_perf() {
+std::unique_ptr<ThreadSampler> ThreadSampler::start_with_perf(std::chrono::nanoseconds /*period*/) {
   throw std::runtime_error("that needs Linux with glibc, on x86-64 or 64-bit Arm");
 }
 
-std::unique_ptr<ThreadSampler> ThreadSampler::start_with_signal() { return start_with_perf(); }
+std::unique_ptr<ThreadSampler> ThreadSampler::start_with_signal(std::chrono::nanoseconds period) {
+  return start_with_perf(period);
+}
 
 }  // namespace kp
 

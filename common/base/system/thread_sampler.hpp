@@ -8,18 +8,17 @@
 
 namespace kp {
 
-/// Notes where the thread that started it is running, each time it has used a `period` of CPU time.
+/// Notes where the thread that started it is running, each time it has used a period of CPU time.
 class ThreadSampler {
  public:
   /// In a virtual machine a sample costs up to 20 microseconds. This keeps that to 0.5%, and is
   /// no round number, so that it does not keep step with a program's own timers.
-  static constexpr std::chrono::nanoseconds period{4'011'000};
-  static constexpr double period_seconds = std::chrono::duration<double>(period).count();
+  static constexpr std::chrono::nanoseconds usual_period{4'011'000};
 
   /// Both throw the reason why they cannot. The first has the kernel write the samples to memory,
   /// and keeps no file descriptor. The second takes SIGPROF, and works once in a process.
-  static std::unique_ptr<ThreadSampler> start_with_perf();
-  static std::unique_ptr<ThreadSampler> start_with_signal();
+  static std::unique_ptr<ThreadSampler> start_with_perf(std::chrono::nanoseconds period);
+  static std::unique_ptr<ThreadSampler> start_with_signal(std::chrono::nanoseconds period);
 
   virtual ~ThreadSampler() = default;
 

@@ -138,7 +138,7 @@ class ProfileBuilder {
   void add(const OpenSpan& span, Ticks end) {
     Timing timing =
         Timing::of_call(static_cast<double>(ticks_between(span.begin, end)) * seconds_per_tick_);
-    if (!snapshot_.detailed || !has_durations(span.kind())) timing.durations = {};
+    if (!snapshot_.detailed || !has_durations(span.traits)) timing.durations = {};
     add(span.node, std::move(timing), span.kind() == Kind::copy ? span.bytes.get() : 0);
   }
 

@@ -25,12 +25,12 @@ OwnCost::OwnCost(const Measurements& job) {
   fence_seconds = timed.seconds / static_cast<double>(timed.fences);
 }
 
-// The ratios are those of the benchmark of overhead. A kernel takes the fast path.
+// The ratios are those of loops of one event, where all but regions and MPI take the fast path.
 double OwnCost::per_call(Kind kind) const {
   if (kind == Kind::fence) return fence_seconds;
-  if (kind == Kind::copy) return 3 * callback_seconds;
+  if (kind == Kind::copy) return 2.2 * callback_seconds;
   if (kind == Kind::region || kind == Kind::mpi) return 2 * callback_seconds;
-  return is_kernel(kind) ? callback_seconds : 0;
+  return is_kernel(kind) ? 1.2 * callback_seconds : 0;
 }
 
 double own_seconds_in(const Measurements& job) {

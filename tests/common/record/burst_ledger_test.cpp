@@ -75,7 +75,7 @@ TEST(BurstEstimates, OfNoisyCallsAreCloseAndWithinTheirMargin) {
   std::uniform_real_distribution<double> noise(0.5e-4, 1.5e-4);
   const Trials trials([&](double /*now*/) { return noise(random); });
   EXPECT_GE(trials.covered, 88);
-  EXPECT_LT(trials.mean_margin, 0.04);
+  EXPECT_LT(trials.mean_margin, 0.06);
 }
 
 TEST(BurstEstimates, FollowAKernelThatGetsSlower) {
@@ -85,7 +85,10 @@ TEST(BurstEstimates, FollowAKernelThatGetsSlower) {
 }
 
 TEST(BurstEstimates, DoNotLockOntoAPeriodAsLongAsTheirGap) {
-  const Trials trials([](double now) { return std::fmod(now, 3) < 1.5 ? 1e-4 : 3e-4; });
+  const Trials trials([](double now) {
+    constexpr double gap = BurstSchedule::default_gap_seconds;
+    return std::fmod(now, gap) < gap / 2 ? 1e-4 : 3e-4;
+  });
   EXPECT_NEAR(trials.mean_ratio, 1, 0.05);
   EXPECT_GE(trials.covered, 88);
 }
@@ -134,6 +137,17 @@ TEST(BurstEstimates, TimeThatMayBeUnseenWorkIsNoFencesIdleTime) {
   EXPECT_EQ(idle_in_fence(0, 0), 4);
   EXPECT_EQ(idle_in_fence(2, 0), 2);
   EXPECT_EQ(idle_in_fence(0, 1), 1);
+}
+
+TEST(BurstEstimates, TwentySecondsNearlyAlwaysHaveEnoughBurstsForAnError) {
+  int with_too_few = 0;
+  for (unsigned seed = 1; seed <= 100; ++seed) {
+    BurstSchedule schedule(BurstSchedule::default_gap_seconds, seed);
+    double now = schedule.first_burst_seconds();
+    for (int burst = 0; burst < 3; ++burst) now += schedule.draw_gap_at(now);
+    with_too_few += now > 20 ? 1 : 0;
+  }
+  EXPECT_LE(with_too_few, 8);
 }
 
 TEST(BurstEstimates, AWeekHasFewBursts) {

@@ -118,6 +118,24 @@ TEST_P(Samplers, FindAHostFunctionUnderItsRegionAndNoKernelsBody) {
   EXPECT_NEAR(sum, report["budget"]["host"], 1e-6);
 }
 
+TEST_P(Samplers, TakeFewerSamplesInALightRunAndCountEachForMore) {
+  const bool by_signal = GetParam();
+  if (by_signal ? is_emulated() : !has_perf_events())
+    GTEST_SKIP() << "this system cannot sample so";
+  const MockRun run(tool("profile"), planted_run,
+                    {{"KOKKOS_TOOLS_LIGHT", "on"},
+                     {"KOKKOS_TOOLS_HOST_SAMPLES", "on"},
+                     {"KOKKOS_TOOLS_SAMPLE_BY_SIGNAL", by_signal ? "on" : "off"}});
+  const Profile profile = from_profile_json(run.folder.read(".kp.json")).value();
+  EXPECT_DOUBLE_EQ(profile.accounting.sample_seconds, 0.016044);
+  double sampled = 0;
+  for (const CallNode& node : profile.tree)
+    sampled += node.kind == Kind::function && node.label != leaf_label::waiting_for_core
+                   ? node.timing.seconds
+                   : 0;
+  EXPECT_THAT(sampled, DoubleNear(0.2, 0.1));
+}
+
 INSTANTIATE_TEST_SUITE_P(Accounts, Samplers, testing::Bool());
 
 TEST(Accounts, AWindowHoldsOnlyWhatRanInIt) {

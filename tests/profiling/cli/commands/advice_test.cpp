@@ -116,8 +116,8 @@ TEST(Advice, KpsOwnTimeIsNoSavingAndIsWarnedOf) {
   // Less the fences' callbacks and half of one of its own, and plus Kokkos's label.
   EXPECT_NEAR(report.at("findings").at(0).at("seconds").get<double>(), 0.7 - 0.4 - 0.05 + 0.025,
               1e-6);
-  EXPECT_NEAR(report.at("own_seconds").get<double>(), 0.7, 1e-6);
-  EXPECT_THAT(report.at("warnings").dump(), HasSubstr("About 70% of this run is kp's own work"));
+  EXPECT_NEAR(report.at("own_seconds").get<double>(), 0.4 + 2.2 * 0.1, 1e-6);
+  EXPECT_THAT(report.at("warnings").dump(), HasSubstr("About 62% of this run is kp's own work"));
 }
 
 }  // namespace

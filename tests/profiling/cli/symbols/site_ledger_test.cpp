@@ -50,6 +50,28 @@ TEST_F(SiteSampling, PlacesThatAlternateShareEqually) {
   EXPECT_LT(subject.backtraces, 1100);
 }
 
+TEST_F(SiteSampling, ThinningTakesFewerBacktracesOfTheSamePlaces) {
+  SiteLedger thinned(code_, /*rank=*/0, /*thinning=*/4);
+  Subject subject{thinned};
+  for (int step = 0; step < 1500; ++step) {
+    subject.call();
+    subject.call();
+  }
+  EXPECT_THAT(subject.shares(), testing::ElementsAre(testing::Lt(0.74), testing::Gt(0.26)));
+  EXPECT_LT(subject.backtraces, 400);
+}
+
+TEST_F(SiteSampling, ThinningStillFindsAPlaceThatComesLate) {
+  SiteLedger thinned(code_, /*rank=*/0, /*thinning=*/4);
+  std::vector<Subject> subjects(10, Subject{thinned});
+  for (Subject& subject : subjects) {
+    for (int step = 0; step < 60; ++step) subject.call();
+    for (int step = 0; step < 40; ++step) subject.call();
+    EXPECT_THAT(subject.shares(),
+                testing::ElementsAre(testing::_, testing::DoubleNear(0.4, 0.025)));
+  }
+}
+
 TEST_F(SiteSampling, TheFirstCallsCountForNoMoreThanLaterOnes) {
   Subject subject{ledger_};
   for (int step = 0; step < 1000; ++step) subject.call();
