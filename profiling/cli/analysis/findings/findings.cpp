@@ -37,8 +37,12 @@ Saving Adviser::saving_without(const Waits& waits) const {
   constexpr double longest_gap_seconds = 25e-6;
   const double host = summary.per_rank(waits.host_seconds);
   if (summary.timing == TimingMethod::host) return {host};
-  if (knows_gpu_idle()) return {std::min(host, summary.per_rank(waits.gpu_seconds))};
-  return {std::min(host, summary.per_rank(waits.calls) * longest_gap_seconds), true};
+  if (!knows_gpu_idle())
+    return {std::min(host, summary.per_rank(waits.calls) * longest_gap_seconds), true};
+  // In a light run, the GPU may have been busy for some of the time that passes for idle.
+  const double unsure_share = ratio(summary.devices.busy_margin_seconds,
+                                    summary.metric_totals.number(metric::gpu_idle_seconds));
+  return {std::min(host, summary.per_rank(waits.gpu_seconds) * std::max(0.0, 1 - unsure_share))};
 }
 
 void Adviser::add(std::string_view id, const std::string& subject, const Sites& sites,

@@ -88,8 +88,8 @@ std::string main_function_text(const SerialCode& code) {
 
 void check_host_code(Adviser& adviser) {
   constexpr double least_share = 0.1;
-  constexpr double least_seconds = 20e-3;  // A few samples.
   const Summary& summary = adviser.summary;
+  const double least_seconds = std::max(20e-3, 5 * summary.accounting.sample_seconds);
   const bool on_gpu = adviser.knows_gpu_idle();
   const std::uint32_t threads = std::min(summary.hardware.threads, summary.hardware.cores);
   // Where MPI calls or blocked time were not measured, they would pass for host code.

@@ -130,12 +130,15 @@ TEST(Findings, BlockingReductionCostsOnlyTheIdleTimeThatItCauses) {
   expect_finding("blocking-reduction dot", long_waits,
                  {run_for_a_day, [](Summary& s) { s.reduction_waits["dot"].calls = 1; },
                   [](Summary& s) { s.reduction_waits["dot"].gpu_seconds = 0.001; },
+                  [](Summary& s) { s.devices.busy_margin_seconds = 3; },
                   [](Summary& s) { s.hardware.cores = 0; },  // An older profile, with so few waits.
                   [](Summary& s) { s.timing = TimingMethod::host; }});
   Summary summary = clean_run();
   long_waits(summary);
   EXPECT_EQ(find_findings(summary).at(0).seconds, 0.2);
   EXPECT_FALSE(find_findings(summary).at(0).is_upper_bound);
+  summary.devices.busy_margin_seconds = 0.5;  // A quarter of the idle time.
+  EXPECT_DOUBLE_EQ(find_findings(summary).at(0).seconds, 0.15);
   summary.hardware.cores = 0;
   summary.reduction_waits["dot"].calls = 100'000;
   EXPECT_DOUBLE_EQ(find_findings(summary).at(0).seconds, 2.5);
@@ -171,6 +174,7 @@ TEST(Findings, HostCodeIsNotSerialIfItMayBeInTheProgramsOwnParallelRegions) {
       {run_for_a_day, add_parallel, [](Summary& s) { s.metric_totals = {}; },
        [](Summary& s) { s.hardware.threads = 1; }, [](Summary& s) { s.tree[1].label = "malloc"; },
        [](Summary& s) { s.tree[1].label = "Kokkos::deep_copy"; },
+       [](Summary& s) { s.accounting.sample_seconds = 0.5; },  // It had only four samples.
        [](Summary& s) { s.accounting.with_mpi = 0; }});
 }
 
