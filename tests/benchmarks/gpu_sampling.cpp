@@ -1,9 +1,11 @@
 // How right and how cheap the GPU's counters, the light mode and the energy are, on a real NVIDIA
 // GPU. docs/performance.md has the use.
 #include <fcntl.h>
+#include <sched.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <cmath>
 #include <csignal>
 #include <cstdio>
 #include <exception>
@@ -155,11 +157,19 @@ class TimeSliced {
     _exit(127);
   }
 
-  void take_turn() {
+  /// Cores differ in speed, so every turn starts on the same. Other threads may use the rest.
+  void take_turn(int core) {
     using namespace std::chrono_literals;
     if (has_ended_) return;
+    cpu_set_t one{};
+    cpu_set_t all{};
+    CPU_SET(core, &one);
+    sched_getaffinity(0, sizeof all, &all);
+    sched_setaffinity(pid_, sizeof one, &one);
     const auto begin = std::chrono::steady_clock::now();
     kill(pid_, SIGCONT);
+    std::this_thread::sleep_for(1ms);
+    sched_setaffinity(pid_, sizeof all, &all);
     int status = 0;
     for (int naps = 0; naps < 10 && !has_ended_; ++naps) {
       std::this_thread::sleep_for(20ms);
@@ -197,9 +207,9 @@ void check_light(int pairs, const Command& command) {
                                {"KOKKOS_TOOLS_LIGHT", "on"},
                                {"KOKKOS_TOOLS_LIGHT_GAP_SECONDS",
                                 std::to_string(2 * BurstSchedule::default_gap_seconds)}});
-    while (!plain.has_ended() || !light.has_ended()) {
-      plain.take_turn();
-      light.take_turn();
+    for (const int core = sched_getcpu(); !plain.has_ended() || !light.has_ended();) {
+      plain.take_turn(core);
+      light.take_turn(core);
     }
     overheads.push_back(percent_over(light.seconds(), plain.seconds()));
     const Profile& profile =
@@ -208,8 +218,11 @@ void check_light(int pairs, const Command& command) {
                 plain.seconds(), overheads.back(), static_cast<double>(profile.gpu_bursts.count),
                 percent_over(profile.devices.busy_seconds, exact.devices.busy_seconds));
   }
-  std::printf("mean %+.2f%%; an exact run alone took %.3f s\n",
-              std::accumulate(overheads.begin(), overheads.end(), 0.0) / pairs, exact.seconds);
+  const double mean = std::accumulate(overheads.begin(), overheads.end(), 0.0) / pairs;
+  double squares = 0;
+  for (const double overhead : overheads) squares += (overhead - mean) * (overhead - mean);
+  std::printf("mean %+.2f%%, with a standard error of %.2f; an exact run alone took %.3f s\n", mean,
+              std::sqrt(ratio(squares, pairs * (pairs - 1.0))), exact.seconds);
   for (const auto& [label, kernel] : gpu_kernels(exact)) {
     if (kernel.seconds < 0.01 * exact.devices.busy_seconds) continue;
     std::printf("%-40s", label.c_str());
