@@ -108,8 +108,8 @@ class Accountant {
 
   const bool is_on_;
   const bool takes_backtraces_;
-  const int
-      thinning_;  ///< Samples, backtraces and needless looks are this many times rarer than usual.
+  /// Samples, some backtraces and needless looks are this many times rarer than usual.
+  const int thinning_;
   const Clock* clock_ = nullptr;
   DeviceDispatcher* devices_ = nullptr;
   ThreadState* starter_ = nullptr;

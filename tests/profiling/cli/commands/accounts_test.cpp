@@ -97,15 +97,24 @@ TEST(Accounts, EachPlantedTimeIsInItsRowOfTheBudget) {
     EXPECT_THAT(text, HasSubstr(row));
 }
 
-class Samplers : public testing::TestWithParam<bool> {};
+class Samplers : public testing::TestWithParam<bool> {
+ protected:
+  static bool is_by_signal() { return GetParam(); }
+
+  void SetUp() override {
+    if (is_by_signal() ? is_emulated() : !has_perf_events())
+      GTEST_SKIP() << "this system cannot sample so";
+  }
+
+  static Environment sampled_with(Environment more = {}) {
+    more.insert({{"KOKKOS_TOOLS_HOST_SAMPLES", "on"},
+                 {"KOKKOS_TOOLS_SAMPLE_BY_SIGNAL", is_by_signal() ? "on" : "off"}});
+    return more;
+  }
+};
 
 TEST_P(Samplers, FindAHostFunctionUnderItsRegionAndNoKernelsBody) {
-  const bool by_signal = GetParam();
-  if (by_signal ? is_emulated() : !has_perf_events())
-    GTEST_SKIP() << "this system cannot sample so";
-  const MockRun run(tool("profile"), planted_run,
-                    {{"KOKKOS_TOOLS_HOST_SAMPLES", "on"},
-                     {"KOKKOS_TOOLS_SAMPLE_BY_SIGNAL", by_signal ? "on" : "off"}});
+  const MockRun run(tool("profile"), planted_run, sampled_with());
   EXPECT_EQ(run.err, "");
   const json report = json_report(run.folder, ".");
   const json& functions = report["host_functions"];
@@ -119,13 +128,7 @@ TEST_P(Samplers, FindAHostFunctionUnderItsRegionAndNoKernelsBody) {
 }
 
 TEST_P(Samplers, TakeFewerSamplesInALightRunAndCountEachForMore) {
-  const bool by_signal = GetParam();
-  if (by_signal ? is_emulated() : !has_perf_events())
-    GTEST_SKIP() << "this system cannot sample so";
-  const MockRun run(tool("profile"), planted_run,
-                    {{"KOKKOS_TOOLS_LIGHT", "on"},
-                     {"KOKKOS_TOOLS_HOST_SAMPLES", "on"},
-                     {"KOKKOS_TOOLS_SAMPLE_BY_SIGNAL", by_signal ? "on" : "off"}});
+  const MockRun run(tool("profile"), planted_run, sampled_with({{"KOKKOS_TOOLS_LIGHT", "on"}}));
   const Profile profile = from_profile_json(run.folder.read(".kp.json")).value();
   EXPECT_DOUBLE_EQ(profile.accounting.sample_seconds, 0.016044);
   double sampled = 0;
