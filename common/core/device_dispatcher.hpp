@@ -44,9 +44,8 @@ class DeviceDispatcher final : DeviceSink {
 
   /// Each back end raises a global fence in turn, which doubles what fences cost a light run.
   /// With one thread, a host back end has nothing to wait for, and the GPU's part counts the call.
-  bool may_skip_fence(const ThreadState& thread, std::uint32_t device) const {
-    return is_global_fence(device) && is_host_device(device) && skips_host_fences_ &&
-           KP_LIKELY(threads_.newest() == &thread && thread.older == nullptr);
+  bool skips_host_fences_of(const ThreadState& thread) const {
+    return skips_host_fences_ && KP_LIKELY(threads_.newest() == &thread && thread.older == nullptr);
   }
   /// Whether the next two have nothing to do, so that a fence or copy may take the fast path.
   bool ignores_waits(const ThreadState& thread) const {

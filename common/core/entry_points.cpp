@@ -106,8 +106,8 @@ void tell_all(ToolDefinition& tool, Work work) noexcept {
 /// Runs `work(Dispatcher&, ThreadState&)`, which calls nothing that could fence, and so needs
 /// no callback depth. Returns false if the event must take the general path.
 template <class Work>
-bool try_fast_path(const ToolDefinition& tool, Work work) noexcept {
-  const ToolsState::Thread& thread = ToolsState::this_thread();
+bool try_fast_path(const ToolDefinition& tool, Work work,
+                   const ToolsState::Thread& thread = ToolsState::this_thread()) noexcept {
   if (KP_UNLIKELY(thread.tool != &tool || thread.state->is_busy)) return false;
   bool done = true;
   contain_failure([&] {
@@ -154,7 +154,8 @@ void end_kernel(ToolDefinition& tool, std::uint64_t id) noexcept {
 /// The same filter as in `dispatch_fence`.
 template <class Work>
 bool try_fast_fence(const ToolDefinition& tool, Work work) noexcept {
-  return KP_LIKELY(ToolsState::this_thread().callback_depth == 0) && try_fast_path(tool, work);
+  const ToolsState::Thread& thread = ToolsState::this_thread();
+  return KP_LIKELY(thread.callback_depth == 0) && try_fast_path(tool, work, thread);
 }
 
 [[gnu::noinline]] void begin_fence_general(ToolDefinition& tool, const char* label,
@@ -167,6 +168,19 @@ bool try_fast_fence(const ToolDefinition& tool, Work work) noexcept {
       return true;
     });
   });
+}
+
+/// Not inlined, so that a fence that is skipped saves no registers.
+[[gnu::noinline, gnu::flatten, gnu::hot]] void take_fence(ToolDefinition& tool, const char* label,
+                                                          std::uint32_t device,
+                                                          std::uint64_t* id) noexcept {
+  const auto begin = [&](Dispatcher& dispatcher, ThreadState& thread) {
+    return dispatcher.devices().ignores_waits(thread) &&
+           dispatcher.accountant().time_own_cost(thread, /*is_end=*/false, [&] {
+             return dispatcher.spans().begin_fence_fast(thread, label, device, *id);
+           });
+  };
+  if (!try_fast_fence(tool, begin)) begin_fence_general(tool, label, device, id);
 }
 
 [[gnu::noinline]] void end_fence_general(ToolDefinition& tool, std::uint64_t id) noexcept {
@@ -345,15 +359,12 @@ void EntryPoint::declare_metadata(const char* key, const char* value) const noex
 [[gnu::flatten, gnu::hot]] void EntryPoint::begin_fence(const char* label, std::uint32_t device,
                                                         std::uint64_t* id) const noexcept {
   *id = 0;
-  label = text_or_empty(label);
-  const auto begin = [&](Dispatcher& dispatcher, ThreadState& thread) {
-    if (dispatcher.devices().may_skip_fence(thread, device)) return true;
-    return dispatcher.devices().ignores_waits(thread) &&
-           dispatcher.accountant().time_own_cost(thread, /*is_end=*/false, [&] {
-             return dispatcher.spans().begin_fence_fast(thread, label, device, *id);
-           });
-  };
-  if (!try_fast_fence(tool_, begin)) begin_fence_general(tool_, label, device, id);
+  if (is_global_fence(device) && is_host_device(device)) {
+    const ToolsState::Thread& thread = ToolsState::this_thread();
+    if (thread.tool == &tool_ && thread.dispatcher->devices().skips_host_fences_of(*thread.state))
+      return;
+  }
+  take_fence(tool_, text_or_empty(label), device, id);
 }
 
 [[gnu::flatten, gnu::hot]] void EntryPoint::end_fence(std::uint64_t id) const noexcept {
@@ -399,15 +410,15 @@ void EntryPoint::pop_profile_region() const noexcept {
   if (!try_fast_path(tool_, end)) end_copy_general(tool_);
 }
 
-[[gnu::flatten]] void EntryPoint::allocate_data(abi::SpaceHandle space, const char* label,
-                                                const void* pointer,
-                                                std::uint64_t bytes) const noexcept {
+[[gnu::flatten, gnu::hot]] void EntryPoint::allocate_data(abi::SpaceHandle space, const char* label,
+                                                          const void* pointer,
+                                                          std::uint64_t bytes) const noexcept {
   take_memory_event(tool_, false, space, label, pointer, bytes);
 }
 
-[[gnu::flatten]] void EntryPoint::deallocate_data(abi::SpaceHandle space, const char* label,
-                                                  const void* pointer,
-                                                  std::uint64_t bytes) const noexcept {
+[[gnu::flatten, gnu::hot]] void EntryPoint::deallocate_data(abi::SpaceHandle space,
+                                                            const char* label, const void* pointer,
+                                                            std::uint64_t bytes) const noexcept {
   take_memory_event(tool_, true, space, label, pointer, bytes);
 }
 

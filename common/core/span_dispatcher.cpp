@@ -100,7 +100,7 @@ std::uint64_t SpanDispatcher::begin_kernel(ThreadState& thread, Kind kind, const
   const bool may_go_fast = kernels_may_go_fast_ && !is_fenced;
   kernel.needs_node = may_go_fast && recorder_.call_paths < limits::call_paths_for_fast_path;
   const std::uint64_t id = open(thread, kernel, route);
-  if (may_go_fast && id != 0) thread.spans.admit_top_to_fast_path();
+  if (may_go_fast && id != 0) thread.fast_path().admit_kernel();
   return id;
 }
 
@@ -118,11 +118,14 @@ std::uint64_t SpanDispatcher::begin_fence(ThreadState& thread, const char* label
   if (!is_tracked(topic::fences) || fencer_.is_made_for_tools(label)) return 0;
   const Label& known = thread.labels.next(label);
   SpanKey key{&known, {Kind::fence, selector_count_}};
-  if (detailed_) thread.waste.see_fence(key, device, thread.last_id);
+  if (detailed_) {
+    const auto [waste, part] = thread.waste.see_fence(known, device, thread.last_id);
+    key = {&thread.waste.name_of_fence(known), {Kind::fence, selector_count_, waste, part}};
+  }
   const std::uint64_t id = open(thread, {key, label, device});
   // A reduction's fence gets another label, which names the kernel before it.
   if (id != 0 && may_waits_go_fast() && known.origin_as_fence() != FenceOrigin::reduction)
-    thread.spans.admit_wait_to_fast_path();
+    thread.fast_path().admit_wait();
   return id;
 }
 
@@ -192,7 +195,7 @@ void SpanDispatcher::begin_copy(ThreadState& thread, const Copy& copy) {
   SpanKey key{&thread.labels.find(thread.copy_label), {Kind::copy, selector_count_}};
   if (detailed_) key.traits.waste = thread.waste.see_copy(copy);
   if (open(thread, {key, copy.to.label, 0, &copy, copy.bytes}) != 0 && may_waits_go_fast())
-    thread.spans.admit_wait_to_fast_path();
+    thread.fast_path().admit_wait();
 }
 
 void SpanDispatcher::end_copy(ThreadState& thread) {
@@ -347,7 +350,7 @@ std::uint8_t SpanDispatcher::count_selectors_passed(const ThreadState& thread,
   const OpenSpan& span = *thread.spans.top();
   const Ticks end = clock_.now();
   if (detailed_) accountant_.before_end(thread, end);
-  if (!thread.spans.close_fast_unless_contested(end)) return false;
+  if (!thread.fast_path().close_kernel_unless_contested(end)) return false;
   tell_each<&Tool::end>(kernel_route_->listeners, describe(span, {end}, Ending::in_order));
   return true;
 }

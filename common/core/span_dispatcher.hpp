@@ -33,57 +33,57 @@ class SpanDispatcher {
   /// If one of these returns false, it has done nothing, and the event must take the general path.
   bool begin_kernel_fast(ThreadState& thread, Kind kind, const char* label, std::uint32_t device,
                          std::uint64_t& id) {
-    Node* node = thread.spans.node_for_fast_path(kind, label, device);
+    Node* node = thread.fast_path().node_for_kernel(kind, label, device);
     if (KP_UNLIKELY(node == nullptr)) return false;
     id = thread.next_id();
     if (KP_UNLIKELY(kernels_have_listeners_)) tell_begin_fast(thread, *node, device);
     if (KP_UNLIKELY(!detailed_)) {
-      thread.spans.open_fast(*node, thread.last_id, device, clock_);
+      thread.fast_path().open_kernel(*node, thread.last_id, device, clock_);
       return true;
     }
     thread.waste.see_kernel(*node->key.label, false);
-    thread.spans.open_fast(*node, thread.last_id, device, clock_);
+    thread.fast_path().open_kernel(*node, thread.last_id, device, clock_);
     accountant_.after_begin(thread, *node);
     return true;
   }
   bool end_kernel_fast(ThreadState& thread, std::uint64_t id) {
-    if (!thread.spans.may_close_fast(id)) return false;
+    if (!thread.fast_path().may_close_kernel(id)) return false;
     if (KP_UNLIKELY(kernels_have_listeners_)) return tell_end_fast(thread);
     const Ticks end = clock_.now();
     if (KP_LIKELY(detailed_)) accountant_.before_end(thread, end);
-    thread.spans.close_fast(end);
+    thread.fast_path().close_kernel(end);
     return true;
   }
 
   bool begin_fence_fast(ThreadState& thread, const char* label, std::uint32_t device,
                         std::uint64_t& id) {
-    const Node* known = thread.spans.node_for_fast_wait(Kind::fence, device, [&](const Node& node) {
+    Node* known = thread.fast_path().node_for_wait(Kind::fence, device, [&](const Node& node) {
       return std::strcmp(node.label_text, label) == 0;
     });
     if (KP_UNLIKELY(known == nullptr)) return false;
-    SpanKey key{known->key.label, {Kind::fence, selector_count_}};
-    thread.waste.see_fence(key, device, thread.last_id);
+    const SpanMarks marks = thread.waste.see_fence(*known->key.label, device, thread.last_id);
     id = thread.next_id();
-    accountant_.after_begin(thread, thread.spans.open_wait_fast({key, id, device, true}, clock_));
+    accountant_.after_begin(
+        thread, thread.fast_path().open_wait(*known, marks, thread.last_id, device, 0, clock_));
     return true;
   }
   bool begin_copy_fast(ThreadState& thread, const Copy& copy) {
-    const Node* known = thread.spans.node_for_fast_wait(Kind::copy, 0, [&](const Node& node) {
+    Node* known = thread.fast_path().node_for_wait(Kind::copy, 0, [&](const Node& node) {
       return route_of_copy(copy).is_encoded_as(node.key.label->text);
     });
     if (KP_UNLIKELY(known == nullptr)) return false;
-    const SpanKey key{known->key.label, {Kind::copy, selector_count_, thread.waste.see_copy(copy)}};
-    accountant_.after_begin(
-        thread, thread.spans.open_wait_fast({key, thread.next_id(), 0, true, copy.bytes}, clock_));
+    const SpanMarks marks{thread.waste.see_copy(copy)};
+    accountant_.after_begin(thread, thread.fast_path().open_wait(*known, marks, thread.next_id(), 0,
+                                                                 copy.bytes, clock_));
     return true;
   }
   bool end_wait_fast(ThreadState& thread, const SpanStack::Query& query) {
-    const OpenSpan* span = thread.spans.wait_to_close_fast(query.kind);
+    const OpenSpan* span = thread.fast_path().wait_to_close(query.kind);
     if (KP_UNLIKELY(span == nullptr || !query.matches(*span))) return false;
     const Ticks end = clock_.now();
     accountant_.before_end(thread, end);
     thread.account.last_wait.see_end(*span, end, thread.last_id);
-    thread.spans.close_top(*span, end);
+    thread.fast_path().close_wait(*span, query.kind, end);
     return true;
   }
 

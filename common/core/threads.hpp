@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "core/thread_account.hpp"
-#include "record/span_stack.hpp"
+#include "record/fast_path.hpp"
 #include "record/waste_watch.hpp"
 
 namespace kp {
@@ -32,6 +32,8 @@ struct alignas(128) ThreadState {
 
   /// Never 0, which stands for a span that was dropped.
   std::uint64_t next_id() { return ++last_id; }
+
+  FastPath fast_path() { return FastPath(spans); }
 
   static std::uint32_t index_in(std::uint64_t id) {
     return static_cast<std::uint32_t>(id >> index_shift) - 1;

@@ -69,9 +69,9 @@ std::optional<ViewKernel> ViewKernel::parse(std::string_view label) {
   constexpr std::string_view initialization = "Kokkos::View::initialization [";
   constexpr std::string_view destruction = "Kokkos::View::destruction [";
   const bool destroys = starts_with(label, destruction);
+  if (!destroys && !starts_with(label, initialization)) return std::nullopt;
   const std::size_t end = label.rfind(']');
-  if ((!destroys && !starts_with(label, initialization)) || end == std::string_view::npos)
-    return std::nullopt;
+  if (end == std::string_view::npos) return std::nullopt;
   const std::size_t start = destroys ? destruction.size() : initialization.size();
   const std::string_view view = label.substr(start, end - start);
   // Kokkos 3.7 puts a whole label, with an empty name, where the name should be.

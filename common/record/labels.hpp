@@ -6,6 +6,7 @@
 #include <string_view>
 #include <unordered_map>
 
+#include "base/likely.hpp"
 #include "base/reentrant_mutex.hpp"
 #include "kokkos/kokkos_labels.hpp"
 #include "kp/events.hpp"
@@ -24,7 +25,7 @@ struct Label {
 
   /// For a fence's label. Searching the text at each fence would cost more than recording it.
   FenceOrigin origin_as_fence() const {
-    if (known_origin == 0)
+    if (KP_UNLIKELY(known_origin == 0))
       known_origin = static_cast<std::uint8_t>(static_cast<int>(fence_origin(text)) + 1);
     return static_cast<FenceOrigin>(known_origin - 1);
   }

@@ -69,8 +69,8 @@ MemoryLedger::Space& MemoryLedger::space_named(std::string_view name) {
   last_space_ = &*space;
 }
 
-[[gnu::flatten]] void MemoryLedger::allocate(MemoryEvent& event, const Label* label,
-                                             const Node* made_in) {
+[[gnu::flatten, gnu::hot]] void MemoryLedger::allocate(MemoryEvent& event, const Label* label,
+                                                       const Node* made_in) {
   Space& space = space_named(event.space);
   event.matched = event.pointer != nullptr;
   if (event.matched) {
@@ -87,7 +87,7 @@ MemoryLedger::Space& MemoryLedger::space_named(std::string_view name) {
   event.peak_bytes = space.own.peak_bytes;
 }
 
-[[gnu::flatten]] void MemoryLedger::free(MemoryEvent& event) {
+[[gnu::flatten, gnu::hot]] void MemoryLedger::free(MemoryEvent& event) {
   Space& space = space_named(event.space);
   const auto entry = space.live.find(event.pointer);
   event.matched = entry != space.live.end();

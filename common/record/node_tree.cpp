@@ -51,6 +51,12 @@ Node& NodeTree::child(Node& parent, SpanKey key) {
   return node;
 }
 
+Node& NodeTree::next_sibling(Node& node, SpanMarks marks) {
+  const SpanTraits traits = node.key.traits;
+  return next(*node.parent,
+              {node.key.label, {traits.kind, traits.selectors_passed, marks.waste, marks.part}});
+}
+
 /// Null if there is room for the node itself.
 Node* NodeTree::stand_in_for(Node& parent, SpanKey key) {
   const Label* folded = &recorder_.labels.folded();
@@ -65,11 +71,6 @@ Node* NodeTree::stand_in_for(Node& parent, SpanKey key) {
   if (&parent == root_ && key == top_key) return nullptr;
   Node& top = child(*root_, top_key);
   return &parent == &top ? nullptr : &child(top, key);
-}
-
-[[gnu::hot]] Node& NodeTree::unconfirmed_child(Node& parent) {
-  if (parent.unconfirmed == nullptr) parent.unconfirmed = &append(&parent, {}, true);
-  return *parent.unconfirmed;
 }
 
 void NodeTree::mark_used(Node& node) {
@@ -92,7 +93,7 @@ void NodeTree::add_to_metric(Node& node, MetricKey key, double amount) {
   newest_metric_ = node.metrics;
 }
 
-[[gnu::hot]] void NodeTree::move_children(Node& from, Node& to) {
+void NodeTree::move_children(Node& from, Node& to) {
   while (Node* source = take_used_child(from)) {
     if (!has_calls(*source)) {
       mark_unused_below(*source);
@@ -114,7 +115,7 @@ Node& NodeTree::append(Node* parent, const SpanKey& key, bool is_unconfirmed) {
   node.older = newest_;
   node.number = static_cast<std::uint32_t>(size_);
   node.label_text = key.label != nullptr ? key.label->text.c_str() : nullptr;
-  node.successor = node.earlier_successor = &node;
+  node.successors.fill(&node);
   node.is_unconfirmed = is_unconfirmed;
   node.keeps_durations = detailed_ && has_durations(key.traits);
   newest_ = &node;

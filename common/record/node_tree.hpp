@@ -36,6 +36,12 @@ struct alignas(4) SpanTraits {
   }
 };
 
+/// The traits that can differ between two fences or copies of one label.
+struct SpanMarks {
+  Waste waste = Waste::none;
+  SpanPart part = SpanPart::whole;
+};
+
 struct SpanKey {
   const Label* label = nullptr;
   SpanTraits traits;
@@ -77,9 +83,8 @@ struct NodeTotals {
 /// first, in two or three cache lines.
 struct Node {
   // For the owning thread alone.
-  Node* successor = nullptr;          ///< The node that came next the last time.
-  Node* earlier_successor = nullptr;  ///< The last other one.
-  /// Which events may take the fast path to this node, or 0 for none. See `SpanStack`.
+  std::array<Node*, 4> successors{};  ///< The nodes that have come next, the latest first.
+  /// Which events may take the fast path to this node, or 0 for none. See `FastPath`.
   std::uint64_t fast_path_ticket = 0;
   const char* label_text = nullptr;  ///< The key's, one load closer.
   std::int32_t calls_until_backtrace = 0;
@@ -129,35 +134,43 @@ class NodeTree {
   std::size_t size() const { return size_; }
 
   /// Programs repeat their order of events, so the next span is likely to be one that has followed
-  /// the last span before. One guess would fail twice for each loop or branch inside a step, so
-  /// there are two. Null if neither `fits`.
+  /// the last span before. One guess would fail after a loop, a branch, or a span that several
+  /// places share, such as the fence of a new View. So there are a few. Null if none `fits`.
   template <class Fits>
   Node* predict(Fits fits) const {
-    Node& previous = *previous_;
-    if (KP_LIKELY(fits(*previous.successor))) return previous.successor;
-    if (!fits(*previous.earlier_successor)) return nullptr;
-    std::swap(previous.successor, previous.earlier_successor);
-    return previous.successor;
+    const auto& successors = previous_->successors;
+    if (KP_LIKELY(fits(*successors[0]))) return successors[0];
+    for (std::size_t index = 1; index < successors.size(); ++index) {
+      if (fits(*successors[index])) return &expect_next(*successors[index]);
+    }
+    return nullptr;
   }
   void follow_prediction(Node& predicted) { previous_ = &predicted; }
 
   /// As `child`, but first tries the predicted node.
   Node& next(Node& parent, SpanKey key) {
-    Node* node = previous_->successor;
-    if (KP_UNLIKELY(node->parent != &parent || !(node->key == key))) {
-      node = &child(parent, key);
-      previous_->earlier_successor = std::exchange(previous_->successor, node);
-    }
-    if (KP_UNLIKELY(!node->is_used)) mark_used(*node);
-    follow_prediction(*node);
-    return *node;
+    Node* node = previous_->successors[0];
+    if (KP_UNLIKELY(node->parent != &parent || !(node->key == key)))
+      node = &expect_next(child(parent, key));
+    return enter(*node);
+  }
+
+  /// As `next`, for the predicted node or the sibling that differs from it only in its marks.
+  Node& next_like(Node& predicted, SpanMarks marks) {
+    const SpanTraits& traits = predicted.key.traits;
+    if (KP_LIKELY(traits.waste == marks.waste && traits.part == marks.part))
+      return enter(predicted);
+    return next_sibling(predicted, marks);
   }
 
   /// Past the limit on call paths, a new label is folded. A known one keeps its name: in its place
   /// while a reserve lasts, and then below one folded region at the top.
   Node& child(Node& parent, SpanKey key);
 
-  Node& unconfirmed_child(Node& parent);
+  Node& unconfirmed_child(Node& parent) {
+    if (KP_UNLIKELY(parent.unconfirmed == nullptr)) parent.unconfirmed = &append(&parent, {}, true);
+    return *parent.unconfirmed;
+  }
 
   /// Lets `move_children` find the node. `next` and `child` do this for the node that they return.
   static void mark_used(Node& node);
@@ -188,6 +201,23 @@ class NodeTree {
     }
   };
 
+  /// Moves the node to the front of the last one's successors. A new one pushes out the oldest.
+  Node& expect_next(Node& node) const {
+    Node* displaced = &node;
+    for (Node*& successor : previous_->successors) {
+      std::swap(displaced, successor);
+      if (displaced == &node) break;
+    }
+    return node;
+  }
+
+  Node& enter(Node& node) {
+    if (KP_UNLIKELY(!node.is_used)) mark_used(node);
+    follow_prediction(node);
+    return node;
+  }
+
+  Node& next_sibling(Node& node, SpanMarks marks);
   Node* stand_in_for(Node& parent, SpanKey key);
   Node& append(Node* parent, const SpanKey& key, bool is_unconfirmed);
 

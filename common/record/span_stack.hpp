@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <cstring>
 #include <deque>
 #include <optional>
 #include <vector>
@@ -106,99 +105,6 @@ class SpanStack {
   }
   const Node* newest_node() const { return tree_.newest(); }
 
-  /// The fast path would be slow if it checked all that the general path does. So the general path
-  /// leaves a ticket on the node of a kernel, and the fast path compares just that one number.
-  void admit_top_to_fast_path() {
-    const OpenSpan& span = *top_;
-    // The fast path takes for granted that no other operation is open, nor counted as running.
-    if (span.node == nullptr || size() != regions_ + 1 || detached_host_kernels_ != 0) return;
-    span.node.get()->fast_path_ticket = ticket_for(span.kind(), span.device);
-    span.node.get()->is_host_kernel = span.is_host_kernel;
-    fast_id_ = span.id;
-  }
-
-  /// The node for a launch that comes just as it did before, and else null.
-  Node* node_for_fast_path(Kind kind, const char* label, std::uint32_t device) const {
-    if (has_cross_thread_requests()) return nullptr;
-    const std::uint64_t ticket = ticket_for(kind, device);
-    return tree_.predict([&](const Node& node) {
-      const OpenSpan& around = *top_;
-      return KP_LIKELY(node.fast_path_ticket == ticket) &&
-             (KP_LIKELY(node.parent == around.node) ||
-              (size() == regions_ && node.parent == &around.place())) &&
-             KP_LIKELY(std::strcmp(node.label_text, label) == 0);
-    });
-  }
-
-  void open_fast(Node& node, std::uint64_t id, std::uint32_t device, const Clock& clock) {
-    const NewSpan span{node.key, id, device, node.is_host_kernel};
-    tree_.follow_prediction(node);
-    host_kernels_ = static_cast<int>(span.is_host_kernel);  // No other operation is open.
-    fast_id_ = id;
-    push(span, *node.parent, &node, clock);
-  }
-
-  /// Whether `id` had or got a ticket as it began, and nothing has happened since.
-  bool may_close_fast(std::uint64_t id) const {
-    return KP_LIKELY(id == fast_id_ && id != 0 && !has_cross_thread_requests());
-  }
-  void close_fast(Ticks end) {
-    const Change change(*this);
-    pop_fast(end);
-  }
-  /// As `close_top_unless_contested`.
-  bool close_fast_unless_contested(Ticks end) {
-    const Change change(*this, std::memory_order_seq_cst);
-    if (has_requests_) return false;
-    pop_fast(end);
-    return true;
-  }
-
-  // A "wait" is a fence or copy. Its fast path has the same tickets, but is for the profile alone.
-
-  /// The `top` is a wait that has a node.
-  void admit_wait_to_fast_path() {
-    const OpenSpan* span = top_;
-    Node& node = *span->node;
-    if (node.parent != span[-1].node) return;
-    node.fast_path_ticket = ticket_for(span->kind(), span->device);
-    may_close_waits_fast_ = true;
-  }
-
-  /// The node for a wait that comes just as it did before, and else null.
-  template <class HasLabel>
-  const Node* node_for_fast_wait(Kind kind, std::uint32_t device, HasLabel has_label) const {
-    const OpenSpan& around = *top_;
-    const std::size_t operations = size() - regions_;
-    const bool may_nest = kind == Kind::fence
-                              ? around.moved_on_at == 0 && operations < limits::nested_operations
-                              : operations == 0;
-    if (has_cross_thread_requests() || KP_UNLIKELY(!may_nest)) return nullptr;
-    const std::uint64_t ticket = ticket_for(kind, device);
-    return tree_.predict([&](const Node& node) {
-      return KP_LIKELY(node.fast_path_ticket == ticket) && KP_LIKELY(node.parent == around.node) &&
-             KP_LIKELY(has_label(node));
-    });
-  }
-
-  Node& open_wait_fast(const Begin& begin, const Clock& clock) {
-    const Change change(*this);
-    Node& parent = *top_.get()->node;
-    Node& node = tree_.next(parent, begin.key);
-    Node& outer = size() == regions_ ? parent : container_at(size());
-    top_[1].bytes = begin.bytes;
-    push({begin.key, begin.id, begin.device, false}, outer, &node, clock);
-    return node;
-  }
-
-  /// The `top`, if it is a wait of that kind which may end on the fast path. Else null.
-  const OpenSpan* wait_to_close_fast(Kind kind) const {
-    const OpenSpan* span = top_;
-    return KP_LIKELY(may_close_waits_fast_ && span->kind() == kind && !has_cross_thread_requests())
-               ? span
-               : nullptr;
-  }
-
   /// `span` is the `top`, and stays readable until the next `open`.
   void close_top(const OpenSpan& span, Ticks end) {
     const Change change(*this);
@@ -270,14 +176,12 @@ class SpanStack {
   ThreadImage image(bool by_owner);
 
  private:
+  friend class FastPath;
+
   static constexpr std::uint64_t kinds = 8;
   static constexpr std::uint64_t tickets_in_series = 256 * kinds;
   static_assert(static_cast<std::uint64_t>(Kind::single) < kinds);
 
-  /// Never 0.
-  std::uint64_t ticket_for(Kind kind, std::uint32_t device) const {
-    return ticket_series_ + device_type(device) * kinds + static_cast<std::uint64_t>(kind);
-  }
   void void_tickets() {
     ticket_series_ += tickets_in_series;
     may_close_waits_fast_ = false;
@@ -339,19 +243,18 @@ class SpanStack {
   }
   void open_in_operation(const Begin& begin, const Clock& clock);
 
-  void pop_fast(Ticks end) {
-    OpenSpan* span = top_;
-    top_ = span - 1;
-    host_kernels_ = 0;
-    NodeTree::add_call(*span->node, ticks_between(span->begin, end));
-  }
-
   void pop(const OpenSpan& span, Ticks end) {
-    Node* unconfirmed = span.unconfirmed;
-    release_top_slot();
-    if (unconfirmed != nullptr) tree_.move_children(*unconfirmed, *span.node);
+    release_top(span);
     record(span, end);
     forget(span);
+  }
+
+  /// Its end confirms what was recorded inside it.
+  void release_top(const OpenSpan& span) {
+    Node* unconfirmed = span.unconfirmed;
+    release_top_slot();
+    if (unconfirmed != nullptr && KP_UNLIKELY(unconfirmed->first_used_child != nullptr))
+      tree_.move_children(*unconfirmed, *span.node);
   }
 
   /// Clearing these here spares the fast path, which never sets them.
@@ -364,12 +267,12 @@ class SpanStack {
   }
 
   /// The parent for a span of the application's that is opened above the lowest `height` ones.
-  Node& container_at(std::size_t height) {
-    if (height == 0) return tree_.root();
-    OpenSpan& below = spans_[height - 1];
+  Node& container_at(std::size_t height) { return container_above(slots_[height]); }
+  Node& container_above(OpenSpan& below) {
     if (below.kind() == Kind::region || below.node == nullptr) return below.place();
-    below.unconfirmed = &tree_.unconfirmed_child(*below.outer);
-    return *below.unconfirmed;
+    Node& unconfirmed = tree_.unconfirmed_child(*below.outer);
+    below.unconfirmed = &unconfirmed;
+    return unconfirmed;
   }
 
   void record(const OpenSpan& span, Ticks end) const {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "kokkos/back_ends.hpp"
 #include "kokkos/kokkos_labels.hpp"
 #include "kokkos/names.hpp"
 
@@ -22,7 +21,7 @@ bool WasteWatch::NewView::starts_at(const CopySide& side) const {
   return (offset == 0 || offset == 128 || offset == 256) && side.label == label->text;
 }
 
-void WasteWatch::see_memory(const MemoryEvent& event, const Label* label) {
+[[gnu::hot]] void WasteWatch::see_memory(const MemoryEvent& event, const Label* label) {
   constexpr std::size_t most_new_views = 16;
   const auto header = reinterpret_cast<std::uintptr_t>(event.pointer);
   // Kokkos initializes a View before it allocates the next.
@@ -46,11 +45,7 @@ void WasteWatch::see_kernel_beside_new_views(std::string_view label) {
   }
 }
 
-[[gnu::hot]] Waste WasteWatch::see_copy(const Copy& copy) {
-  work_.note_work();
-  if (copy.bytes == 0) return Waste::empty_copy;
-  if (copy.to.pointer == copy.from.pointer && copy.to.pointer != nullptr)
-    return Waste::copy_onto_itself;
+Waste WasteWatch::see_copy_beside_new_views(const Copy& copy) {
   // Allowing for the rounding of an allocation's size would hide a last entry that stays zero.
   const bool overwrites =
       std::any_of(new_views_.begin(), new_views_.end(), [&](const NewView& view) {
@@ -62,40 +57,10 @@ void WasteWatch::see_kernel_beside_new_views(std::string_view label) {
   return overwrites ? Waste::overwrites_new_view : Waste::none;
 }
 
-[[gnu::hot]] void WasteWatch::see_fence(SpanKey& key, std::uint32_t device,
-                                        std::uint64_t span_number) {
-  const Label& label = *key.label;
-  const std::uint64_t back_end =
-      is_global_fence(device) ? std::uint64_t{1} << (device_type(device) % 64) : 0;
-  // Each back end raises a global fence in turn. One that comes round again starts the next fence.
-  const bool continues = back_end != 0 && last_fence_.back_ends != 0 &&
-                         (last_fence_.back_ends & back_end) == 0 && last_fence_.label == &label &&
-                         last_fence_.span_number + 1 == span_number;
-  if (continues) {
-    last_fence_.span_number = span_number;
-    last_fence_.back_ends |= back_end;
-    key = last_fence_.key;
-    key.traits.part = SpanPart::continuation;
-    return;
-  }
-
-  const FenceOrigin origin = label.origin_as_fence();
-  if (origin == FenceOrigin::application && is_idle(device)) key.traits.waste = Waste::idle_fence;
-  if (origin == FenceOrigin::reduction && last_kernel_ != nullptr) {
-    FenceName{label.text, name_or_unnamed(last_kernel_->text)}.encode(encoded_name_);
-    key.label = &labels_.find(encoded_name_);
-  }
-  last_fence_ = {&label, key, span_number, back_end};
-}
-
-bool WasteWatch::is_idle(std::uint32_t device) {
-  const std::uint64_t epoch = work_.at_fence();
-  const auto& last = last_application_fence_;
-  if (last && last->work_epoch == epoch &&
-      (is_global_fence(last->device) || last->device == device))
-    return true;
-  last_application_fence_ = {device, epoch};
-  return false;
+const Label& WasteWatch::name_of_fence(const Label& label) {
+  if (label.origin_as_fence() != FenceOrigin::reduction || last_kernel_ == nullptr) return label;
+  FenceName{label.text, name_or_unnamed(last_kernel_->text)}.encode(encoded_name_);
+  return labels_.find(encoded_name_);
 }
 
 }  // namespace kp

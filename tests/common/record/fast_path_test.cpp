@@ -1,7 +1,8 @@
 // The fast path is a shortcut, and must record just what the general path does.
+#include "record/fast_path.hpp"
+
 #include <gmock/gmock.h>
 
-#include "record/span_stack.hpp"
 #include "support/kokkos_profile.hpp"
 #include "support/random_stream.hpp"
 #include "support/replay.hpp"
@@ -128,15 +129,16 @@ TEST(FastPath, TakesARepeatedLaunchWhileItsTicketIsValid) {
   Recorder recorder;
   const Clock clock;
   const auto stack = std::make_unique<SpanStack>(recorder);
+  const FastPath fast(*stack);
   const auto node_for = [&](const char* label, Kind kind = Kind::parallel_for,
                             std::uint32_t device = serial_device) {
-    return stack->node_for_fast_path(kind, label, device);
+    return fast.node_for_kernel(kind, label, device);
   };
   stack->open({{&recorder.labels.intern("work"), {Kind::parallel_for}}, 1, serial_device, true},
               clock);
-  stack->admit_top_to_fast_path();
+  fast.admit_kernel();
   EXPECT_EQ(node_for("work"), nullptr) << "It would be nested";
-  EXPECT_TRUE(stack->may_close_fast(1));
+  EXPECT_TRUE(fast.may_close_kernel(1));
   stack->close_top(*stack->top(), clock.now());
 
   EXPECT_EQ(node_for("other"), nullptr);
@@ -144,10 +146,10 @@ TEST(FastPath, TakesARepeatedLaunchWhileItsTicketIsValid) {
   EXPECT_EQ(node_for("work", Kind::parallel_for, cuda_device), nullptr);
   Node* node = node_for("work");
   ASSERT_NE(node, nullptr);
-  stack->open_fast(*node, 2, serial_device, clock);
+  fast.open_kernel(*node, 2, serial_device, clock);
   EXPECT_EQ(stack->running_host_kernels(), 1);
-  ASSERT_TRUE(stack->may_close_fast(2));
-  stack->close_fast(clock.now());
+  ASSERT_TRUE(fast.may_close_kernel(2));
+  fast.close_kernel(clock.now());
   EXPECT_EQ(stack->running_host_kernels(), 0);
   EXPECT_EQ(node->totals.calls, 2U);
 
@@ -162,9 +164,9 @@ class FastWaits : public testing::Test {
   /// Begins a span, and returns whether it could have taken the fast path.
   bool begin(Kind kind, const std::string& text) {
     const auto has_label = [&](const Node& node) { return node.key.label->text == text; };
-    const bool is_known = stack_->node_for_fast_wait(kind, 0, has_label) != nullptr;
+    const bool is_known = fast_.node_for_wait(kind, 0, has_label) != nullptr;
     stack_->open({{&recorder_.labels.intern(text), {kind}}, ++id_, 0, true}, clock_);
-    stack_->admit_wait_to_fast_path();
+    fast_.admit_wait();
     return is_known;
   }
   void end() { stack_->close_top(*stack_->top(), clock_.now()); }
@@ -181,6 +183,7 @@ class FastWaits : public testing::Test {
   Recorder recorder_;
   Clock clock_;
   std::unique_ptr<SpanStack> stack_ = std::make_unique<SpanStack>(recorder_);
+  FastPath fast_{*stack_};
   std::uint64_t id_ = 0;
 };
 
@@ -188,8 +191,8 @@ TEST_F(FastWaits, IncludeKokkossFenceInACopyWhileTheTicketsAreValid) {
   const auto copy = [&] {
     const bool knows_copy = begin(Kind::copy, "route");
     const bool knows_fence = begin(Kind::fence, "Kokkos::deep_copy: fence");
-    EXPECT_EQ(stack_->wait_to_close_fast(Kind::copy), nullptr);
-    EXPECT_EQ(stack_->wait_to_close_fast(Kind::fence), stack_->top());
+    EXPECT_EQ(fast_.wait_to_close(Kind::copy), nullptr);
+    EXPECT_EQ(fast_.wait_to_close(Kind::fence), stack_->top());
     end();
     end();
     return std::pair(knows_copy, knows_fence);
@@ -201,7 +204,7 @@ TEST_F(FastWaits, IncludeKokkossFenceInACopyWhileTheTicketsAreValid) {
   begin(Kind::copy, "route");
   stack_->request_general_path();
   stack_->apply_cross_thread_requests();
-  EXPECT_EQ(stack_->wait_to_close_fast(Kind::copy), nullptr);
+  EXPECT_EQ(fast_.wait_to_close(Kind::copy), nullptr);
   EXPECT_FALSE(begin(Kind::fence, "Kokkos::deep_copy: fence"));
 }
 
@@ -244,6 +247,13 @@ TEST_F(FastWaits, AreFoundAfterALoopOrABranch) {
   const std::string step = "abbbcacd";
   EXPECT_GT(misses_of_fences(step + step), 0);
   EXPECT_EQ(misses_of_fences(step + step), 0);
+}
+
+TEST_F(FastWaits, AreFoundAfterOneThatUpToFourPlacesShare) {
+  misses_of_fences("sasbscsdsasbscsd");
+  EXPECT_EQ(misses_of_fences("sdsasasbsdscsa"), 0);
+  EXPECT_EQ(misses_of_fences("se"), 1);
+  EXPECT_EQ(misses_of_fences("sb"), 1 + 1) << "The new one has pushed out the least recent";
 }
 
 }  // namespace
