@@ -266,6 +266,7 @@ void run_check(const Command& words) {
 }  // namespace kp::test
 
 int main(int argc, char** argv) {
+  std::setvbuf(stdout, nullptr, _IOLBF, 0);  // A job's time limit must not lose the results so far.
   try {
     kp::test::run_check({argv + 1, argv + argc});
     return 0;
