@@ -158,21 +158,34 @@ TEST(Findings, FewBlocksAreFineIfOtherKernelsRunBesideThem) {
                   [](Summary& s) { s.kernels[0].label = "Kokkos::ViewCopy-1D"; }});
 }
 
+/// A function that runs for two seconds between the kernels of four threads.
+Change serial_function(const std::string& name) {
+  return [name](Summary& s) {
+    s.seconds = 10;
+    s.hardware = {4, 4, {}};
+    s.accounting.with_mpi = s.accounting.with_blocked = 1;
+    s.metric_totals.add(metric::parallel_seconds, 8.0);
+    s.tree.push_back({0, Kind::function, name, {0, 2}});
+  };
+}
+
+TEST(Findings, TimeInTheOperatingSystemIsNoHostCodeForAKernel) {
+  for (const char* name :
+       {"malloc", "free", "_int_free_chunk", "munmap", "__munmap", "__GI_madvise", "__mmap64",
+        "__GI___libc_write", "__libc_pread64", "_int_realloc"})
+    EXPECT_THAT(findings_after({serial_function(name)}), testing::IsEmpty()) << name;
+  for (const char* name : {"free_energy", "write_forces", "Mesh::read"})
+    EXPECT_THAT(findings_after({serial_function(name)}), testing::SizeIs(1)) << name;
+}
+
 TEST(Findings, HostCodeIsNotSerialIfItMayBeInTheProgramsOwnParallelRegions) {
   const auto add_parallel = [](Summary& s) {
     s.tree[0].metrics.add(metric::parallel_seconds, 2.0);
   };
   expect_finding(
-      "host-code react",
-      [](Summary& s) {
-        s.seconds = 10;
-        s.hardware = {4, 4, {}};
-        s.accounting.with_mpi = s.accounting.with_blocked = 1;
-        s.metric_totals.add(metric::parallel_seconds, 8.0);
-        s.tree.push_back({0, Kind::function, "react", {0, 2}});
-      },
+      "host-code react", serial_function("react"),
       {run_for_a_day, add_parallel, [](Summary& s) { s.metric_totals = {}; },
-       [](Summary& s) { s.hardware.threads = 1; }, [](Summary& s) { s.tree[1].label = "malloc"; },
+       [](Summary& s) { s.hardware.threads = 1; },
        [](Summary& s) { s.tree[1].label = "Kokkos::deep_copy"; },
        [](Summary& s) { s.accounting.sample_seconds = 0.5; },  // It had only four samples.
        [](Summary& s) { s.accounting.with_mpi = 0; }});
