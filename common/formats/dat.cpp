@@ -82,7 +82,7 @@ double for_each_record(std::string_view bytes, Visit visit) {
 
 std::string to_dat(const KernelTable& table) {
   std::string bytes;
-  bytes.reserve(table.rows.size() * 128);  // Growing would briefly take two buffers.
+  bytes.reserve(table.output_bytes());
   append_raw(bytes, table.seconds);
   for (const KernelRow& row : table.rows) {
     const auto label_length = static_cast<std::uint32_t>(row.label.size());

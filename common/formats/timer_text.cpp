@@ -41,7 +41,7 @@ std::string to_timer_text(const KernelTable& table, TimerLayout layout, char del
       "{} (Type)   Total Time, Call Count, Avg. Time per Call, %Total Time in Kernels,"
       " %Total Program Time\n",
       end_of_run ? "\n" : "");
-  text.reserve(table.rows.size() * 160);  // Growing would briefly take two buffers.
+  text.reserve(table.output_bytes());
   for (const bool regions : {true, false}) {
     text += rule + (regions ? "\n\nRegions: \n\n" : "\nKernels: \n\n");
     for (const KernelRow& row : table.rows) {

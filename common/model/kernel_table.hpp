@@ -25,6 +25,10 @@ struct KernelRow {
 struct KernelTable {
   double seconds = 0;
   std::vector<KernelRow> rows;
+
+  /// The room to reserve for a file or text of the table, since growing would briefly take two
+  /// buffers. It is one size for all, so that each fits into the memory that the last has freed.
+  std::size_t output_bytes() const { return rows.size() * 160; }
 };
 
 /// Sums over the rows that are kernels.
