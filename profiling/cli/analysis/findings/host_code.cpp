@@ -19,23 +19,26 @@ bool is_openmp_body(std::string_view function) {
   return contains(function, "_omp_fn") || contains(function, "omp_outlined");
 }
 
-/// The C library's functions for memory and files. Where the operating system is sampled too, its
-/// time counts for the one that called it, under any of glibc's names, such as `__GI___libc_write`.
+/// The allocator, and the system calls for memory and files. Where the operating system is sampled
+/// too, its time counts for those, under one of glibc's aliases, such as `__GI___libc_write`.
 bool is_system_function(std::string_view function) {
   for (const std::string_view prefix : {"__", "GI_", "__", "libc_", "_int_"}) {
     if (starts_with(function, prefix)) function.remove_prefix(prefix.size());
   }
-  if (ends_with(function, "64")) function.remove_suffix(2);
-  const auto names = {"free",     "cfree", "calloc", "realloc", "memalign", "posix_memalign",
-                      "brk",      "sbrk",  "mmap",   "munmap",  "mremap",   "madvise",
-                      "mprotect", "open",  "close",  "read",    "write",    "pread",
-                      "pwrite",   "readv", "writev", "fsync"};
+  for (const std::string_view suffix : {"_nocancel", "64"}) {
+    if (ends_with(function, suffix)) function.remove_suffix(suffix.size());
+  }
+  const auto names = {"free",           "cfree",   "calloc",    "realloc", "memalign",
+                      "posix_memalign", "brk",     "sbrk",      "mmap",    "munmap",
+                      "mremap",         "madvise", "mprotect",  "open",    "close",
+                      "read",           "write",   "pread",     "pwrite",  "readv",
+                      "writev",         "fsync",   "fdatasync", "openat",  "lseek"};
   return std::find(names.begin(), names.end(), function) != names.end();
 }
 
 /// No kernel could take over what Kokkos, the system or a GPU's driver does between launches.
 bool is_runtime(std::string_view function) {
-  const auto parts = {"malloc", "_int_free", "basic_string", "ioctl", "(in libcuda"};
+  const auto parts = {"malloc", "_int_free", "syscall", "basic_string", "ioctl", "(in libcuda"};
   return has_kokkos_prefix(function) || is_system_function(function) ||
          function == leaf_label::kp_itself ||
          std::any_of(parts.begin(), parts.end(),

@@ -170,9 +170,9 @@ Change serial_function(const std::string& name) {
 }
 
 TEST(Findings, TimeInTheOperatingSystemIsNoHostCodeForAKernel) {
-  for (const char* name :
-       {"malloc", "free", "_int_free_chunk", "munmap", "__munmap", "__GI_madvise", "__mmap64",
-        "__GI___libc_write", "__libc_pread64", "_int_realloc"})
+  for (const char* name : {"malloc", "free", "_int_free_chunk", "munmap", "__munmap",
+                           "__GI_madvise", "__mmap64", "__GI___libc_write", "__libc_pread64",
+                           "_int_realloc", "__open64_nocancel", "__syscall_cancel_arch"})
     EXPECT_THAT(findings_after({serial_function(name)}), testing::IsEmpty()) << name;
   for (const char* name : {"free_energy", "write_forces", "Mesh::read"})
     EXPECT_THAT(findings_after({serial_function(name)}), testing::SizeIs(1)) << name;
