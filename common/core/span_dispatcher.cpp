@@ -120,7 +120,7 @@ std::uint64_t SpanDispatcher::begin_fence(ThreadState& thread, const char* label
   SpanKey key{&known, {Kind::fence, selector_count_}};
   if (detailed_) {
     const auto [waste, part] = thread.waste.see_fence(known, device, thread.last_id);
-    key = {&thread.waste.name_of_fence(known), {Kind::fence, selector_count_, waste, part}};
+    key = {thread.waste.name_of_fence(known), {Kind::fence, selector_count_, waste, part}};
   }
   const std::uint64_t id = open(thread, {key, label, device});
   // A reduction's fence gets another label, which names the kernel before it.

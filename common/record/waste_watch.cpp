@@ -57,10 +57,10 @@ Waste WasteWatch::see_copy_beside_new_views(const Copy& copy) {
   return overwrites ? Waste::overwrites_new_view : Waste::none;
 }
 
-const Label& WasteWatch::name_of_fence(const Label& label) {
-  if (label.origin_as_fence() != FenceOrigin::reduction || last_kernel_ == nullptr) return label;
+const Label* WasteWatch::name_of_fence(const Label& label) {
+  if (label.origin_as_fence() != FenceOrigin::reduction || last_kernel_ == nullptr) return &label;
   FenceName{label.text, name_or_unnamed(last_kernel_->text)}.encode(encoded_name_);
-  return labels_.find(encoded_name_);
+  return &labels_.find(encoded_name_);
 }
 
 }  // namespace kp

@@ -48,7 +48,7 @@ class WasteWatch {
   }
 
   /// The label for a fence's node. That of a reduction also names the kernel before it.
-  const Label& name_of_fence(const Label& label);
+  const Label* name_of_fence(const Label& label);
 
  private:
   /// A View that no kernel can have used yet.
