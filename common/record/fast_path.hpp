@@ -17,7 +17,8 @@ class FastPath {
   void admit_kernel() const {
     const OpenSpan& span = top();
     // The fast path takes for granted that no other operation is open, nor counted as running.
-    if (span.node == nullptr || operations() != 1 || stack_.detached_host_kernels_ != 0) return;
+    if (span.node == nullptr || stack_.operation_depth() != 1 || stack_.detached_host_kernels_ != 0)
+      return;
     span.node.get()->fast_path_ticket = ticket_for(span.kind(), span.device);
     span.node.get()->is_host_kernel = span.is_host_kernel;
     stack_.fast_id_ = span.id;
@@ -31,7 +32,7 @@ class FastPath {
       const OpenSpan& around = top();
       return KP_LIKELY(node.fast_path_ticket == ticket) &&
              (KP_LIKELY(node.parent == around.node) ||
-              (operations() == 0 && node.parent == &around.place())) &&
+              (stack_.operation_depth() == 0 && node.parent == &around.place())) &&
              KP_LIKELY(std::strcmp(node.label_text, label) == 0);
     });
   }
@@ -75,9 +76,10 @@ class FastPath {
   template <class HasLabel>
   Node* node_for_wait(Kind kind, std::uint32_t device, HasLabel has_label) const {
     const OpenSpan& around = top();
-    const bool may_nest = kind == Kind::fence
-                              ? around.moved_on_at == 0 && operations() < limits::nested_operations
-                              : operations() == 0;
+    const bool may_nest =
+        kind == Kind::fence
+            ? around.moved_on_at == 0 && stack_.operation_depth() < limits::nested_operations
+            : stack_.operation_depth() == 0;
     if (stack_.has_cross_thread_requests() || KP_UNLIKELY(!may_nest)) return nullptr;
     const std::uint64_t ticket = ticket_for(kind, device);
     return stack_.tree_.predict([&](const Node& node) {
@@ -106,6 +108,7 @@ class FastPath {
                : nullptr;
   }
 
+  /// As `SpanStack::close_top`, without its checks for the other kinds of span.
   void close_wait(const OpenSpan& span, Kind kind, Ticks end) const {
     const SpanStack::Change change(stack_);
     stack_.release_top(span);
@@ -117,7 +120,6 @@ class FastPath {
  private:
   /// If nothing is open, the slot that stands for the run.
   OpenSpan& top() const { return *stack_.top_; }
-  std::size_t operations() const { return stack_.size() - stack_.regions_; }
 
   /// Never 0.
   std::uint64_t ticket_for(Kind kind, std::uint32_t device) const {

@@ -23,7 +23,7 @@ bool is_raised_by(const OpenSpan& around, const SpanKey& span) {
 
 void SpanStack::open_in_operation(const Begin& begin, const Clock& clock) {
   const Kind kind = begin.key.traits.kind;
-  if (kind != Kind::region && size() - regions_ >= limits::nested_operations) {
+  if (kind != Kind::region && operation_depth() >= limits::nested_operations) {
     detach_all(clock.now());
     return open(begin, clock);
   }

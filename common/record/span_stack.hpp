@@ -91,7 +91,7 @@ class SpanStack {
 
   /// The caller keeps `region_depth` at most one past its limit. The clock is read last.
   void open(const Begin& begin, const Clock& clock) {
-    if (size() != regions_) return open_in_operation(begin, clock);
+    if (operation_depth() != 0) return open_in_operation(begin, clock);
     Node& parent = top_.get()->place();
     open_below(parent, parent, begin, clock);
   }
@@ -132,7 +132,7 @@ class SpanStack {
   Node& position() {
     const OpenSpan* span = top();
     if (span == nullptr) return tree_.root();
-    const std::size_t operations_below = size() - regions_ - (span->kind() == Kind::region ? 0 : 1);
+    const std::size_t operations_below = operation_depth() - (span->kind() == Kind::region ? 0 : 1);
     return operations_below == 0 ? span->place() : position_in_operation();
   }
 
@@ -188,6 +188,8 @@ class SpanStack {
   }
 
   std::size_t size() const { return static_cast<std::size_t>(top_ - slots_.data()); }
+  /// Detached operations do not count.
+  std::size_t operation_depth() const { return size() - regions_; }
 
   /// Keeps the sequence counter odd while it lives, so that a reader knows to try again. After any
   /// change, the `top` ends on the general path.
