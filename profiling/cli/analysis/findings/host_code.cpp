@@ -36,11 +36,37 @@ bool is_system_function(std::string_view function) {
   return std::find(names.begin(), names.end(), function) != names.end();
 }
 
+/// Streams of C and C++, and the conversions between numbers and text that they call. Without the
+/// libraries' debug information, most of those functions have no name.
+bool is_stream_function(std::string_view function) {
+  const auto names = {"fwrite",
+                      "fread",
+                      "fputs",
+                      "fputc",
+                      "fgets",
+                      "fgetc",
+                      "putc",
+                      "getc",
+                      "fflush",
+                      "hack_digit",
+                      "round_and_return",
+                      "str_to_mpn"};
+  const auto prefixes = {"_IO_",         "__mpn_",       "std::num_get",       "std::num_put",
+                         "std::istream", "std::ostream", "std::basic_filebuf", "(in libc.",
+                         "(in libc-",    "(in libstdc++"};
+  const auto parts = {"printf", "scanf", "__strto"};
+  return std::find(names.begin(), names.end(), function) != names.end() ||
+         std::any_of(prefixes.begin(), prefixes.end(),
+                     [&](const char* prefix) { return starts_with(function, prefix); }) ||
+         std::any_of(parts.begin(), parts.end(),
+                     [&](const char* part) { return contains(function, part); });
+}
+
 /// No kernel could take over what Kokkos, the system or a GPU's driver does between launches.
 bool is_runtime(std::string_view function) {
   const auto parts = {"malloc", "_int_free", "syscall", "basic_string", "ioctl", "(in libcuda"};
   return has_kokkos_prefix(function) || is_system_function(function) ||
-         function == leaf_label::kp_itself ||
+         is_stream_function(function) || function == leaf_label::kp_itself ||
          std::any_of(parts.begin(), parts.end(),
                      [&](const char* part) { return contains(function, part); });
 }
@@ -53,11 +79,14 @@ std::map<std::pair<std::string, Kind>, SerialCode> serial_code_of(const Summary&
   const std::vector<double> own = own_seconds_of(tree, summary.seconds);
   std::vector<double> serial = own;
   std::vector<double> in_openmp(tree.size());
+  std::vector<double> in_streams(tree.size());
   for (std::size_t index = 1; index < tree.size(); ++index) {
     const CallNode& node = tree[index];
     if (node.kind == Kind::blocked || node.label == leaf_label::waiting_for_core ||
         (node.kind == Kind::function && is_runtime(node.label)))
       serial[node.parent] -= node.timing.seconds;
+    if (node.kind == Kind::function && is_stream_function(node.label))
+      in_streams[node.parent] += node.timing.seconds;
     if (node.kind == Kind::function && is_openmp_body(node.label))
       in_openmp[node.parent] += node.timing.seconds;
     serial[node.parent] -= static_cast<double>(node.timing.calls) * own_cost.per_call(node.kind);
@@ -82,6 +111,9 @@ std::map<std::pair<std::string, Kind>, SerialCode> serial_code_of(const Summary&
       code[{node.label, node.kind}] = {seconds, seconds * share_lost(0), {}};
     } else if (node.kind == Kind::region && rows[index] == BudgetRow::host &&
                node.other_threads_seconds() == 0) {
+      // What is left of a loop that reads or writes is mostly the streams' helpers, such as
+      // `memcpy`.
+      if (in_streams[index] > serial[index]) continue;
       const double parallel =
           std::max(in_openmp[index], node.metrics.number(metric::parallel_seconds));
       const double seconds = std::max(0.0, serial[index] - parallel);

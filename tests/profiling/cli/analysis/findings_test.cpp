@@ -178,6 +178,27 @@ TEST(Findings, TimeInTheOperatingSystemIsNoHostCodeForAKernel) {
     EXPECT_THAT(findings_after({serial_function(name)}), testing::SizeIs(1)) << name;
 }
 
+TEST(Findings, ReadingAndWritingAreNoHostCodeForAKernel) {
+  for (const char* name : {"fwrite", "_IO_new_file_xsputn", "__printf_fp_l", "__mpn_divrem",
+                           "____strtod_l_internal", "std::num_get::_M_extract_float"})
+    EXPECT_THAT(findings_after({serial_function(name)}), testing::IsEmpty()) << name;
+  const auto in_region = [](const char* beside_memcpy, double seconds) -> Change {
+    return [=](Summary& s) {
+      serial_function("memcpy")(s);
+      s.tree.pop_back();
+      const std::size_t region = s.tree.size();
+      s.tree.push_back({0, Kind::region, "output", {1, 2 + seconds}});
+      s.tree.push_back({region, Kind::function, "memcpy", {0, 2}});
+      s.tree.push_back({region, Kind::function, beside_memcpy, {0, seconds}});
+    };
+  };
+  for (const char* name : {"fwrite", "(in libc.so.6)"}) {
+    EXPECT_THAT(findings_after({in_region(name, 3)}), testing::IsEmpty()) << name;
+    EXPECT_THAT(findings_after({in_region(name, 1)}), testing::SizeIs(1)) << name;
+  }
+  EXPECT_THAT(findings_after({in_region("(in libm.so.6)", 3)}), testing::SizeIs(1));
+}
+
 TEST(Findings, HostCodeIsNotSerialIfItMayBeInTheProgramsOwnParallelRegions) {
   const auto add_parallel = [](Summary& s) {
     s.tree[0].metrics.add(metric::parallel_seconds, 2.0);
