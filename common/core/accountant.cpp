@@ -16,7 +16,7 @@ constexpr double least_ns_between_looks = 250'000;
 constexpr double ns_between_needless_looks = 8e6;
 constexpr double share_of_time_for_looks = 0.002;
 /// Samples and backtraces cost up to 0.7% together. A light run is long, and can do with fewer.
-constexpr int light_thinning = 4;
+constexpr int light_thinning = 8;
 
 class AccountChange {
  public:

@@ -130,7 +130,7 @@ TEST_P(Samplers, FindAHostFunctionUnderItsRegionAndNoKernelsBody) {
 TEST_P(Samplers, TakeFewerSamplesInALightRunAndCountEachForMore) {
   const MockRun run(tool("profile"), planted_run, sampled_with({{"KOKKOS_TOOLS_LIGHT", "on"}}));
   const Profile profile = from_profile_json(run.folder.read(".kp.json")).value();
-  EXPECT_DOUBLE_EQ(profile.accounting.sample_seconds, 0.016044);
+  EXPECT_DOUBLE_EQ(profile.accounting.sample_seconds, 0.032088);
   double sampled = 0;
   for (const CallNode& node : profile.tree)
     sampled += node.kind == Kind::function && node.label != leaf_label::waiting_for_core
