@@ -53,8 +53,8 @@ struct Setting {
   ROW(gpu_light, "KOKKOS_TOOLS_LIGHT", "profile", "off",                                           \
       "Time an NVIDIA GPU only in short bursts, so that GPU times are estimates that cost little") \
   ROW(light_gap_seconds, "KOKKOS_TOOLS_LIGHT_GAP_SECONDS", "profile", "5",                         \
-      "The mean time between the first bursts of a light run; later gaps are 30% of the run so "   \
-      "far")                                                                                       \
+      "The mean time between the first bursts of a light run; later gaps are three times that, "   \
+      "or 30% of the run so far")                                                                  \
   ROW(energy, "KOKKOS_TOOLS_ENERGY", "profile", "on",                                              \
       "Read the energy counters of the node and its GPUs")                                         \
   ROW(nvml_library, "KOKKOS_TOOLS_NVML_LIBRARY", "profile", "libnvidia-ml.so.1",                   \

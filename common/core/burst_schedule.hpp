@@ -10,7 +10,8 @@ namespace kp {
 /// bursts. They are random, so that the bursts cannot lock onto the program's period.
 class BurstSchedule {
  public:
-  /// An error needs three bursts after the first, and a run of 20 s should have them.
+  /// An error needs three bursts after the first, and a run of 20 s should have them. Later ones
+  /// come less often.
   static constexpr double default_gap_seconds = 5;
 
   explicit BurstSchedule(double first_gap_seconds = default_gap_seconds, unsigned seed = 1)
@@ -18,18 +19,24 @@ class BurstSchedule {
 
   /// The first burst is the longest at first, so that it sees the kernels of the start-up.
   double first_burst_seconds() const { return 4 * burst_seconds_at(0); }
-  double burst_seconds_at(double now) const { return mean_gap_at(now) / gap_over_burst; }
+  /// Longer gaps are asked for to lower the cost, so they do not make the bursts longer.
+  double burst_seconds_at(double now) const {
+    return std::max(std::min(first_gap_, default_gap_seconds), gap_over_run * now) / gap_over_burst;
+  }
   double draw_gap_at(double now) {
-    return mean_gap_at(now) * std::uniform_real_distribution<double>(0.5, 1.5)(random_);
+    const double shortest = first_gap_ * (++gaps_ > gaps_for_an_error ? later_over_first_gap : 1);
+    return std::max(shortest, gap_over_run * now) *
+           std::uniform_real_distribution<double>(0.5, 1.5)(random_);
   }
 
  private:
+  static constexpr int gaps_for_an_error = 3;
+  static constexpr double later_over_first_gap = 3;
   static constexpr double gap_over_run = 0.3;
   static constexpr double gap_over_burst = 250;
 
-  double mean_gap_at(double now) const { return std::max(first_gap_, gap_over_run * now); }
-
   double first_gap_;
+  int gaps_ = 0;
   std::mt19937 random_;
 };
 

@@ -75,7 +75,7 @@ TEST(BurstEstimates, OfNoisyCallsAreCloseAndWithinTheirMargin) {
   std::uniform_real_distribution<double> noise(0.5e-4, 1.5e-4);
   const Trials trials([&](double /*now*/) { return noise(random); });
   EXPECT_GE(trials.covered, 88);
-  EXPECT_LT(trials.mean_margin, 0.06);
+  EXPECT_LT(trials.mean_margin, 0.08);
 }
 
 TEST(BurstEstimates, FollowAKernelThatGetsSlower) {
@@ -148,6 +148,16 @@ TEST(BurstEstimates, TwentySecondsNearlyAlwaysHaveEnoughBurstsForAnError) {
     with_too_few += now > 20 ? 1 : 0;
   }
   EXPECT_LE(with_too_few, 8);
+}
+
+TEST(BurstEstimates, ComeLessOftenOnceThereAreEnoughForAnError) {
+  BurstSchedule schedule;
+  for (int burst = 0; burst < 3; ++burst) EXPECT_LE(schedule.draw_gap_at(0), 7.5);
+  for (int burst = 0; burst < 20; ++burst) EXPECT_GE(schedule.draw_gap_at(20), 7.5);
+}
+
+TEST(BurstEstimates, LongerGapsDoNotMakeThemLonger) {
+  EXPECT_EQ(BurstSchedule(60).first_burst_seconds(), BurstSchedule().first_burst_seconds());
 }
 
 TEST(BurstEstimates, AWeekHasFewBursts) {
