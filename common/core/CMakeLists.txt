@@ -2,6 +2,8 @@ target_sources(kp_core PRIVATE
   accountant.cpp
   accountant_image.cpp
   allocation_costs.cpp
+  backlog.cpp
+  bookkeeper.cpp
   device_bursts.cpp
   device_dispatcher.cpp
   dispatcher.cpp
@@ -9,6 +11,7 @@ target_sources(kp_core PRIVATE
   entry_points.cpp
   fencer.cpp
   foreign_tool.cpp
+  frequent_entry_points.cpp
   interceptions.cpp
   life_cycle.cpp
   memory_dispatcher.cpp
@@ -16,6 +19,7 @@ target_sources(kp_core PRIVATE
   roles.cpp
   section_dispatcher.cpp
   source_dispatcher.cpp
+  span_booking.cpp
   span_dispatcher.cpp
   threads.cpp
   tool_chain.cpp

@@ -5,6 +5,7 @@
 #include "base/settings.hpp"
 #include "base/system/host_resources.hpp"
 #include "base/system/kept_errno.hpp"
+#include "core/backlog.hpp"
 #include "core/device_dispatcher.hpp"
 
 namespace kp {
@@ -80,9 +81,11 @@ Accountant::Accountant(ToolChain& chain, bool is_passive)
   }
 }
 
-void Accountant::start(ThreadState& thread, const Clock& clock, DeviceDispatcher& devices) {
+void Accountant::start(ThreadState& thread, const Clock& clock, DeviceDispatcher& devices,
+                       Backlog& backlog) {
   clock_ = &clock;
   devices_ = &devices;
+  backlog_ = &backlog;
   if (!is_on_) return;
   starter_ = &thread;
   ThreadAccount& account = thread.account;
@@ -103,11 +106,32 @@ void Accountant::after_begin_slow(ThreadState& thread, Node& node) {
   if (thread.account.is_due(begin)) checkpoint(thread, begin, Event::begin);
   if (node.calls_until_backtrace < 0) {
     if (is_kernel(node.key.traits.kind)) see_back_end(back_end_of(thread.spans.top()->device));
-    // The fence of a kernel or copy would only repeat that one's place.
-    const bool is_part =
-        node.key.traits.kind == Kind::fence && node.parent->key.traits.kind != Kind::region;
-    node.calls_until_backtrace = is_part ? INT32_MAX : take_backtrace(&node, nullptr);
+    node.calls_until_backtrace =
+        node.has_own_place() ? take_backtrace(&node, nullptr).calls_to_skip : INT32_MAX;
   }
+  restart_top(thread, begin);
+}
+
+void Accountant::after_queued_begin(ThreadState& thread) {
+  const Ticks begin = thread.spans.begin_of_top();
+  checkpoint(thread, begin, Event::begin);
+  restart_top(thread, begin);
+}
+
+SiteLedger::Draw Accountant::take_backtrace_ahead(ThreadState& thread, const void* stand_in) {
+  const auto stop_if_due = [&](Event type) {
+    const Ticks now = clock_->now();
+    if (!thread.account.is_due(now)) return;
+    backlog_->book();
+    checkpoint(thread, now, type);
+  };
+  stop_if_due(Event::none);
+  const SiteLedger::Draw draw = take_backtrace(stand_in, nullptr);
+  stop_if_due(Event::own_work);
+  return draw;
+}
+
+void Accountant::restart_top(ThreadState& thread, Ticks begin) {
   thread.spans.restart_top(clock_->now());
   // A sample or a wait for a core during kp's own work would be booked to the span at its end,
   // although the span starts only now. A checkpoint can itself lose the core, hence the loop.
@@ -137,13 +161,13 @@ void Accountant::see_costly_allocation(ThreadAccount& account, const MemoryEvent
   if (!is_on_) return;
   if (driver_ns > 0 && label != nullptr && event.space != "Host")
     allocation_costs_.add_driver_time(*label, driver_ns);
-  if (event.bytes >= AllocationCosts::least_watched_bytes)
+  if (AllocationCosts::watches(event.space.data(), event.bytes))
     allocation_costs_.see_large_block(event, label);
 }
 
-std::int32_t Accountant::take_backtrace(const void* subject, const ThreadState* thread) {
+SiteLedger::Draw Accountant::take_backtrace(const void* subject, const ThreadState* thread) {
   const NoCancellation no_cancellation;
-  return takes_backtraces_ ? sites_.sample(subject, thread) : INT32_MAX;
+  return takes_backtraces_ ? sites_.sample(subject, thread) : SiteLedger::Draw{};
 }
 
 void Accountant::checkpoint(ThreadState& thread, Ticks event, Event type) {
@@ -176,6 +200,7 @@ void Accountant::checkpoint(ThreadState& thread, Ticks event, Event type) {
     place_samples(account, where, period, type == Event::backtrace || type == Event::own_work);
   if (stay && account.is_starter) devices_->add_stay(*stay);
   interceptions_.update_if_due(now.ns);
+  backlog_->reconsider(thread);
 
   // Reading the CPU clock gives the scheduler a chance to take the core, and this is outside the
   // span.

@@ -14,6 +14,7 @@
 
 namespace kp {
 
+class Backlog;
 class DeviceDispatcher;
 
 /// Accounts for what Kokkos's events do not tell: MPI calls, the host's functions and waits, source
@@ -27,7 +28,7 @@ class Accountant {
   /// Does the slow part of starting, which must come before the run's clock starts.
   Accountant(ToolChain& chain, bool is_passive);
   /// On the same thread.
-  void start(ThreadState& thread, const Clock& clock, DeviceDispatcher& devices);
+  void start(ThreadState& thread, const Clock& clock, DeviceDispatcher& devices, Backlog& backlog);
 
   bool times_mpi() const { return interceptions_.is_switched_on(Intercepted::mpi_calls); }
 
@@ -43,7 +44,8 @@ class Accountant {
   /// `label` is null for a free.
   void see_memory(ThreadState& thread, const MemoryEvent& event, const Label* label) {
     ThreadAccount& account = thread.account;
-    if (event.bytes >= AllocationCosts::least_watched_bytes || account.driver_allocation_ns > 0)
+    if (AllocationCosts::watches(event.space.data(), event.bytes) ||
+        account.driver_allocation_ns > 0)
       see_costly_allocation(account, event, label);
     if (label == nullptr) return;
     std::vector<std::int32_t>& by_label = account.allocations_until_backtrace;
@@ -52,8 +54,17 @@ class Accountant {
       by_label.resize(label->id + 1);
     }
     std::int32_t& allocations = by_label[label->id];
-    if (--allocations < 0) allocations = take_backtrace(label, &thread);
+    if (--allocations < 0) allocations = take_backtrace(label, &thread).calls_to_skip;
   }
+
+  // For the `Backlog`, which learns an event's node or label only when it books the event.
+
+  /// The thread is due for a checkpoint, and the begin of its top has been booked.
+  void after_queued_begin(ThreadState& thread);
+  /// Before the event is queued.
+  SiteLedger::Draw take_backtrace_ahead(ThreadState& thread, const void* stand_in);
+  void count_untimed_fence() { callback_timer_.count_untimed_fence(); }
+  SiteLedger& sites() { return sites_; }
 
   /// Runs `callback`, which tries to take a fence's event, and returns whether it did.
   template <class Callback>
@@ -91,7 +102,9 @@ class Accountant {
 
   [[gnu::noinline]] void add_own_cost(ThreadAccount& account, Ticks begin, bool is_end);
   [[gnu::noinline]] void after_begin_slow(ThreadState& thread, Node& node);
-  [[gnu::noinline]] std::int32_t take_backtrace(const void* subject, const ThreadState* thread);
+  [[gnu::noinline]] SiteLedger::Draw take_backtrace(const void* subject, const ThreadState* thread);
+  /// Leaves kp's own work, which has just followed the `begin` of the top, out of that span.
+  void restart_top(ThreadState& thread, Ticks begin);
   [[gnu::noinline]] void checkpoint(ThreadState& thread, Ticks event, Event type);
   void place_samples(ThreadAccount& account, Whereabouts where, Period period, bool are_of_kp);
   static HostStay take_look(const ThreadAccount& account, Whereabouts where, std::uint64_t event_ns,
@@ -112,6 +125,7 @@ class Accountant {
   const int thinning_;
   const Clock* clock_ = nullptr;
   DeviceDispatcher* devices_ = nullptr;
+  Backlog* backlog_ = nullptr;
   ThreadState* starter_ = nullptr;
   CodeMap code_;
   SiteLedger sites_{code_, launcher_rank(), thinning_};

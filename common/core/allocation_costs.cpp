@@ -6,7 +6,6 @@ namespace kp {
 
 void AllocationCosts::see_large_block(const MemoryEvent& event, const Label* label) {
   constexpr int pages_looked_at = 8;
-  if (event.space != "Host") return;
   const KeptErrno kept_errno;
   // `malloc` hands out a freed block again if it can, and its pages are then still there.
   if (!event.is_free && resident_share(event.pointer, event.bytes, 1) > 0) return;

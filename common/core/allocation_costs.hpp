@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstring>
 #include <optional>
 #include <unordered_map>
 
@@ -18,9 +19,12 @@ namespace kp {
 class AllocationCosts {
  public:
   /// Asking the system about a smaller block would cost more than allocating it.
-  static constexpr std::uint64_t least_watched_bytes = std::uint64_t{1} << 20U;
+  static bool watches(const char* space, std::uint64_t bytes) {
+    constexpr std::uint64_t least_bytes = std::uint64_t{1} << 20U;
+    return bytes >= least_bytes && std::strcmp(space, "Host") == 0;
+  }
 
-  /// For a block of at least that size. `label` is null for a free.
+  /// For a block that it `watches`. `label` is null for a free.
   void see_large_block(const MemoryEvent& event, const Label* label);
   /// A GPU's driver has taken that long to allocate the View.
   void add_driver_time(const Label& label, std::uint64_t ns);

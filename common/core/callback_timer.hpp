@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cmath>
 
+#include "base/single_writer_atomic.hpp"
 #include "model/profile.hpp"
 #include "record/clock.hpp"
 
@@ -26,17 +27,24 @@ class CallbackTimer {
     ++timed_;
   }
 
+  /// One whose callbacks are not counted down, and are taken to cost what the others do. One thread
+  /// at a time calls this.
+  void count_untimed_fence() { untimed_ += 2; }
+
   /// Without its count of fences. Empty until the medians have settled.
   CallbackCost cost(double seconds_per_tick) const {
     constexpr std::uint64_t fewest_timed = 200;
     if (timed_ < fewest_timed) return {};
-    return {0, timed_ * period, static_cast<double>(ticks_) * period * seconds_per_tick};
+    const std::uint64_t callbacks = timed_ * period + untimed_;
+    const double mean_ticks = static_cast<double>(ticks_) / static_cast<double>(timed_);
+    return {0, callbacks, static_cast<double>(callbacks) * mean_ticks * seconds_per_tick};
   }
 
  private:
   std::array<std::atomic<double>, 2> medians_{{{100}, {100}}};
   std::atomic<Ticks> ticks_{0};
   std::atomic<std::uint64_t> timed_{0};
+  SingleWriterAtomic<std::uint64_t> untimed_;
 };
 
 }  // namespace kp

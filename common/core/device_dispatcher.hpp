@@ -47,6 +47,11 @@ class DeviceDispatcher final : DeviceSink {
   bool skips_host_fences_of(const ThreadState& thread) const {
     return skips_host_fences_ && KP_LIKELY(threads_.newest() == &thread && thread.older == nullptr);
   }
+  std::uint32_t timed_back_end() const { return fencer_.timed_back_end(); }
+  /// Whether the thread is alone in a light run, and its events concern no burst for now.
+  bool is_between_bursts_for(const ThreadState& thread) const {
+    return skips_host_fences_of(thread) && is_running() && is_paused_ && ignores_waits(thread);
+  }
   /// Whether the next two have nothing to do, so that a fence or copy may take the fast path.
   bool ignores_waits(const ThreadState& thread) const {
     return KP_LIKELY(thread.account.checkpoint_ns < switch_due_ns_) &&

@@ -12,7 +12,7 @@ Dispatcher::Dispatcher(ToolDefinition& entry, const std::optional<Startup>& star
     : entry_(entry),
       chain_(entry, startup ? startup->position : 0),
       spans_(started_chain(startup), recorder_, threads_, fencer_, sources_, accountant_) {
-  accountant_.start(threads_.this_thread(), spans_.clock(), devices_);
+  accountant_.start(threads_.this_thread(), spans_.clock(), devices_, backlog_);
   energy_.start(spans_.clock());
 }
 

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "base/settings.hpp"
+#include "core/backlog.hpp"
 #include "core/device_dispatcher.hpp"
 #include "core/energy_meter.hpp"
 #include "core/life_cycle.hpp"
@@ -43,6 +44,7 @@ class Dispatcher {
   MemoryDispatcher& memory() { return memory_; }
   SectionDispatcher& sections() { return sections_; }
   DeviceDispatcher& devices() { return devices_; }
+  Backlog& backlog() { return backlog_; }
   EnergyMeter& energy() { return energy_; }
   Reporting& reporting() { return reporting_; }
   Moment now(const ThreadState& thread) const { return {spans_.clock().now_ns(), thread.index}; }
@@ -70,6 +72,7 @@ class Dispatcher {
   SectionDispatcher sections_{chain_, recorder_, spans_.clock(), life_cycle_};
   DeviceDispatcher devices_{chain_,      recorder_,      threads_,   fencer_,
                             accountant_, spans_.clock(), is_passive_};
+  Backlog backlog_{entry_, spans_, memory_, devices_, accountant_};
   Reporting reporting_{*this};
 };
 

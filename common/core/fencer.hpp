@@ -43,6 +43,7 @@ class Fencer {
 
   bool knows(std::uint32_t device) const { return (known_back_ends_ & bit_of(device)) != 0; }
   bool is_asynchronous() const { return is_due(FenceRule::if_asynchronous); }
+  std::uint32_t timed_back_end() const { return timed_back_end_; }
   /// For a kernel on a device that it knows.
   SpanPart part_timed_on(std::uint32_t device) const {
     return device_type(device) == timed_back_end_ ? SpanPart::launch : SpanPart::whole;
@@ -70,6 +71,7 @@ class Fencer {
     return !is_asynchronous() || (forced_.value_or(true) && fence(nullptr));
   }
 
+  bool owns_fences() const { return owns_fences_; }
   /// Whether this is a fence that Kokkos made for a tool outside our callbacks. That happens only
   /// if it never asked for our settings, and only then does a label count.
   bool is_made_for_tools(const char* label) const {

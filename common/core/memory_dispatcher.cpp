@@ -14,23 +14,23 @@ MemoryDispatcher::MemoryDispatcher(ToolChain& chain, Recorder& recorder, Account
       listeners_(chain.listeners(topic::memory, chain.selectors().size())),
       ledger_(recorder.repairs, detailed_ ? &clock : nullptr) {}
 
-void MemoryDispatcher::take(ThreadState& thread, MemoryEvent&& event) {
+void MemoryDispatcher::take(ThreadState& thread, MemoryEvent& event, Ticks queued_at) {
   if (!recorded_ && listeners_.empty()) return;
   const bool keeps_origin = recorded_ && !event.is_free;
   const Label* label = keeps_origin ? &thread.view_labels.next(event.label.data()) : nullptr;
   const Node* made_in = keeps_origin ? &thread.spans.position() : nullptr;
   if (detailed_) {
     thread.waste.see_memory(event, label);
-    accountant_.see_memory(thread, event, label);
+    if (queued_at == 0) accountant_.see_memory(thread, event, label);
   }
 
   const std::lock_guard lock(mutex_);
   if (stopped_) return;
   ledger_is_changing_ = true;
   if (event.is_free) {
-    ledger_.free(event);
+    ledger_.free(event, queued_at);
   } else {
-    ledger_.allocate(event, label, made_in);
+    ledger_.allocate(event, label, made_in, queued_at);
   }
   ledger_is_changing_ = false;
 

@@ -16,8 +16,9 @@ class MemoryDispatcher {
   MemoryDispatcher(ToolChain& chain, Recorder& recorder, Accountant& accountant,
                    const Clock& clock);
 
-  /// `event` holds what Kokkos said.
-  void take(ThreadState& thread, MemoryEvent&& event);
+  /// `event` holds what Kokkos said. `queued_at` is 0 unless it comes from the `Backlog`.
+  void take(ThreadState& thread, MemoryEvent& event, Ticks queued_at = 0);
+  bool may_be_queued() const { return recorded_ && listeners_.empty(); }
 
   /// Waits for the event in progress, and lets no listener hear of a later one.
   void stop();

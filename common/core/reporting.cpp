@@ -56,6 +56,8 @@ Reporting::Reporting(Dispatcher& dispatcher) : dispatcher_(dispatcher), chain_(d
 }
 
 Snapshot Reporting::snapshot(Gpus gpus) {
+  dispatcher_.threads().leave_fast_path();  // So that no new backlog builds up meanwhile.
+  dispatcher_.backlog().book();
   Snapshot snapshot;
   snapshot.process_peak_kb = process_peak_kb();
   snapshot.memory = dispatcher_.memory().image();

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/backlog.hpp"
 #include "core/tools_state.hpp"
 #include "kokkos/kokkos_labels.hpp"
 #include "kokkos/names.hpp"
@@ -87,10 +88,7 @@ std::uint64_t SpanDispatcher::begin_kernel(ThreadState& thread, Kind kind, const
                                            std::uint32_t device) {
   if (!is_tracked(topic::kernels)) return 0;
   apply_cross_thread_requests(thread);
-  thread.spans.forget_detached_host_kernels();
-  Opening kernel{{&thread.labels.next(label), {kind}}, label, device};
-  kernel.key.traits.part = fencer_.part_timed_on(device);
-  if (detailed_) watch_kernel_for_waste(thread, *kernel.key.label);
+  Opening kernel{see_kernel(thread, kind, label, device), label, device};
   if (selector_count_ > 0)
     kernel.key.traits.selectors_passed = count_selectors_passed(thread, kernel);
   const Route& route = route_of(kernel.key.traits);
@@ -102,6 +100,14 @@ std::uint64_t SpanDispatcher::begin_kernel(ThreadState& thread, Kind kind, const
   const std::uint64_t id = open(thread, kernel, route);
   if (may_go_fast && id != 0) thread.fast_path().admit_kernel();
   return id;
+}
+
+SpanKey SpanDispatcher::see_kernel(ThreadState& thread, Kind kind, const char* label,
+                                   std::uint32_t device) {
+  thread.spans.forget_detached_host_kernels();
+  const Label& known = thread.labels.next(label);
+  if (detailed_) watch_kernel_for_waste(thread, known);
+  return {&known, {kind, 0, Waste::none, fencer_.part_timed_on(device)}};
 }
 
 void SpanDispatcher::watch_kernel_for_waste(ThreadState& thread, const Label& label) {
@@ -116,17 +122,18 @@ void SpanDispatcher::watch_kernel_for_waste(ThreadState& thread, const Label& la
 std::uint64_t SpanDispatcher::begin_fence(ThreadState& thread, const char* label,
                                           std::uint32_t device) {
   if (!is_tracked(topic::fences) || fencer_.is_made_for_tools(label)) return 0;
-  const Label& known = thread.labels.next(label);
-  SpanKey key{&known, {Kind::fence, selector_count_}};
-  if (detailed_) {
-    const auto [waste, part] = thread.waste.see_fence(known, device, thread.last_id);
-    key = {thread.waste.name_of_fence(known), {Kind::fence, selector_count_, waste, part}};
-  }
+  const SpanKey key = see_fence(thread, label, device, thread.last_id);
   const std::uint64_t id = open(thread, {key, label, device});
-  // A reduction's fence gets another label, which names the kernel before it.
-  if (id != 0 && may_waits_go_fast() && known.origin_as_fence() != FenceOrigin::reduction)
-    thread.fast_path().admit_wait();
+  if (id != 0 && may_waits_go_fast() && fence_may_go_fast(key)) thread.fast_path().admit_wait();
   return id;
+}
+
+SpanKey SpanDispatcher::see_fence(ThreadState& thread, const char* label, std::uint32_t device,
+                                  std::uint64_t last_id) const {
+  const Label& known = thread.labels.next(label);
+  if (!detailed_) return {&known, {Kind::fence, selector_count_}};
+  const auto [waste, part] = thread.waste.see_fence(known, device, last_id);
+  return {thread.waste.name_of_fence(known), {Kind::fence, selector_count_, waste, part}};
 }
 
 std::uint64_t SpanDispatcher::begin_mpi_call(ThreadState& thread, MpiFunction& function,
@@ -191,11 +198,15 @@ bool SpanDispatcher::pop_region_of_another_thread(ThreadState& thread) {
 
 void SpanDispatcher::begin_copy(ThreadState& thread, const Copy& copy) {
   if (!is_tracked(topic::copies)) return;
-  route_of_copy(copy).encode(thread.copy_label);
-  SpanKey key{&thread.labels.find(thread.copy_label), {Kind::copy, selector_count_}};
-  if (detailed_) key.traits.waste = thread.waste.see_copy(copy);
+  const SpanKey key = see_copy(thread, copy);
   if (open(thread, {key, copy.to.label, 0, &copy, copy.bytes}) != 0 && may_waits_go_fast())
     thread.fast_path().admit_wait();
+}
+
+SpanKey SpanDispatcher::see_copy(ThreadState& thread, const Copy& copy) const {
+  route_of_copy(copy).encode(thread.copy_label);
+  return {&thread.labels.find(thread.copy_label),
+          {Kind::copy, selector_count_, detailed_ ? thread.waste.see_copy(copy) : Waste::none}};
 }
 
 void SpanDispatcher::end_copy(ThreadState& thread) {
@@ -287,6 +298,7 @@ bool SpanDispatcher::close_in(ThreadState& owner, ThreadState& caller,
 }
 
 [[gnu::noinline]] void SpanDispatcher::apply_requests_slow(ThreadState& thread) {
+  Backlog::close_for(thread);  // What voids the tickets may forbid queueing too.
   for (const OpenSpan& span : thread.spans.apply_cross_thread_requests())
     report_unfinished(span, clock_.now());
 }

@@ -57,24 +57,17 @@ class SpanDispatcher {
 
   bool begin_fence_fast(ThreadState& thread, const char* label, std::uint32_t device,
                         std::uint64_t& id) {
-    Node* known = thread.fast_path().node_for_wait(Kind::fence, device, [&](const Node& node) {
-      return std::strcmp(node.label_text, label) == 0;
-    });
-    if (KP_UNLIKELY(known == nullptr)) return false;
-    const SpanMarks marks = thread.waste.see_fence(*known->key.label, device, thread.last_id);
+    Node* node = open_fence_fast(thread, label, device, thread.last_id + 1, clock_);
+    if (KP_UNLIKELY(node == nullptr)) return false;
     id = thread.next_id();
-    accountant_.after_begin(
-        thread, thread.fast_path().open_wait(*known, marks, thread.last_id, device, 0, clock_));
+    accountant_.after_begin(thread, *node);
     return true;
   }
   bool begin_copy_fast(ThreadState& thread, const Copy& copy) {
-    Node* known = thread.fast_path().node_for_wait(Kind::copy, 0, [&](const Node& node) {
-      return route_of_copy(copy).is_encoded_as(node.key.label->text);
-    });
-    if (KP_UNLIKELY(known == nullptr)) return false;
-    const SpanMarks marks{thread.waste.see_copy(copy)};
-    accountant_.after_begin(thread, thread.fast_path().open_wait(*known, marks, thread.next_id(), 0,
-                                                                 copy.bytes, clock_));
+    Node* node = open_copy_fast(thread, copy, thread.last_id + 1, clock_);
+    if (KP_UNLIKELY(node == nullptr)) return false;
+    thread.next_id();
+    accountant_.after_begin(thread, *node);
     return true;
   }
   bool end_wait_fast(ThreadState& thread, const SpanStack::Query& query) {
@@ -102,6 +95,30 @@ class SpanDispatcher {
   void pop_region(ThreadState& thread);
   void begin_copy(ThreadState& thread, const Copy& copy);
   void end_copy(ThreadState& thread);
+
+  // For the `Backlog`.
+
+  /// Whether the GPU's kernels, and fences and copies, need nothing but to be recorded.
+  bool may_be_queued() const;
+
+  /// What an event got as it was queued.
+  struct Stamp {
+    std::uint64_t id = 0;
+    Ticks when = 0;
+
+    /// So that it can stand in for the clock.
+    Ticks now() const { return when; }
+  };
+
+  /// These record what the live ones would have. They take no checkpoint and no backtrace, and so
+  /// may run on another thread.
+  void book_kernel(ThreadState& thread, Kind kind, const char* label, std::uint32_t device,
+                   Stamp stamp);
+  void book_fence(ThreadState& thread, const char* label, std::uint32_t device, Stamp stamp);
+  void book_copy(ThreadState& thread, const Copy& copy, Stamp stamp);
+  /// `newest_id` is that of the last begin before it.
+  void book_end(ThreadState& thread, const SpanStack::Query& query, Ticks when,
+                std::uint64_t newest_id);
 
   /// Brings the thread's stack up to date with what other threads have done.
   void apply_cross_thread_requests(ThreadState& thread) {
@@ -135,6 +152,40 @@ class SpanDispatcher {
   static CopyRoute route_of_copy(const Copy& copy) {
     return {copy.to.space, copy.from.space, copy.to.label, copy.from.label};
   }
+
+  /// Both return null if the event must take the general path.
+  template <class AnyClock>
+  static Node* open_fence_fast(ThreadState& thread, const char* label, std::uint32_t device,
+                               std::uint64_t id, const AnyClock& clock) {
+    Node* known = thread.fast_path().node_for_wait(Kind::fence, device, [&](const Node& node) {
+      return std::strcmp(node.label_text, label) == 0;
+    });
+    if (KP_UNLIKELY(known == nullptr)) return nullptr;
+    const SpanMarks marks = thread.waste.see_fence(*known->key.label, device, id - 1);
+    return &thread.fast_path().open_wait(*known, marks, id, device, 0, clock);
+  }
+  template <class AnyClock>
+  static Node* open_copy_fast(ThreadState& thread, const Copy& copy, std::uint64_t id,
+                              const AnyClock& clock) {
+    Node* known = thread.fast_path().node_for_wait(Kind::copy, 0, [&](const Node& node) {
+      return route_of_copy(copy).is_encoded_as(node.key.label->text);
+    });
+    if (KP_UNLIKELY(known == nullptr)) return nullptr;
+    return &thread.fast_path().open_wait(*known, {thread.waste.see_copy(copy)}, id, 0, copy.bytes,
+                                         clock);
+  }
+
+  /// These three note a span that is about to open, and return its key. `last_id` is that of the
+  /// thread's span before.
+  SpanKey see_kernel(ThreadState& thread, Kind kind, const char* label, std::uint32_t device);
+  SpanKey see_fence(ThreadState& thread, const char* label, std::uint32_t device,
+                    std::uint64_t last_id) const;
+  SpanKey see_copy(ThreadState& thread, const Copy& copy) const;
+  /// A reduction's fence gets another label, which names the kernel before it.
+  static bool fence_may_go_fast(const SpanKey& fence) {
+    return fence.label->origin_as_fence() != FenceOrigin::reduction;
+  }
+
   Route route_of_mpi_calls();
   bool may_waits_go_fast() const;
   bool is_tracked(Topics topic) const { return (tracked_ & topic) != 0; }

@@ -3,6 +3,7 @@
 #include <system_error>
 
 #include "base/failure.hpp"
+#include "core/backlog.hpp"
 #include "core/tools_state.hpp"
 
 namespace kp {
@@ -20,6 +21,7 @@ ThreadState& ThreadRegistry::this_thread() {
     ThreadState* older = newest_;
     newest_ = new ThreadState(*this, recorder_, older != nullptr ? older->index + 1 : 0, older);
     unused_.push_back(newest_);
+    if (older != nullptr && older->older == nullptr) leave_fast_path();  // That closes its backlog.
   }
   ThreadState* state = unused_.back();
   unused_.pop_back();
@@ -50,6 +52,7 @@ void ThreadRegistry::release(void* state) {
   ToolsState::this_thread().tool = nullptr;
   contain_failure([&] {
     if (!ended->registry.is_usable_) return;
+    Backlog::close_for(*ended);
     ended->account.forget_thread();
     const std::lock_guard lock(ended->registry.mutex_);
     ended->registry.put_back(*ended);

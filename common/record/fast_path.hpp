@@ -37,7 +37,9 @@ class FastPath {
     });
   }
 
-  void open_kernel(Node& node, std::uint64_t id, std::uint32_t device, const Clock& clock) const {
+  template <class AnyClock>
+  void open_kernel(Node& node, std::uint64_t id, std::uint32_t device,
+                   const AnyClock& clock) const {
     const SpanStack::NewSpan span{node.key, id, device, node.is_host_kernel};
     stack_.tree_.follow_prediction(node);
     stack_.host_kernels_ = static_cast<int>(span.is_host_kernel);  // No other operation is open.
@@ -89,8 +91,9 @@ class FastPath {
   }
 
   /// Returns the span's node, which is a sibling of `predicted` if that has other marks.
+  template <class AnyClock>
   Node& open_wait(Node& predicted, SpanMarks marks, std::uint64_t id, std::uint32_t device,
-                  std::uint64_t bytes, const Clock& clock) const {
+                  std::uint64_t bytes, const AnyClock& clock) const {
     const SpanStack::Change change(stack_);
     Node& node = stack_.tree_.next_like(predicted, marks);
     OpenSpan* around = &top();

@@ -29,14 +29,14 @@ void MemoryLedger::Account::remove(const Block& block, bool keeps_blocks) {
   if (keeps_blocks && block.serial <= peak_serial) freed_since_peak.push_back(block);
 }
 
-void MemoryLedger::add(Space& space, const Block& block) {
+void MemoryLedger::add(Space& space, const Block& block, Ticks when) {
   space.own.add(block);
   space.family->add(block);
   if (clock_ == nullptr) return;
-  const Ticks now = clock_->now();
-  space.timeline.add({now, space.own.live_bytes});
+  if (when == 0) when = clock_->now();
+  space.timeline.add({when, space.own.live_bytes});
   if (space.own.peak_serial == block.serial) {
-    space.peak_when = now;
+    space.peak_when = when;
     space.peak_in = block.made_in;
   }
   ViewCount& view = views_[block.label];
@@ -46,11 +46,11 @@ void MemoryLedger::add(Space& space, const Block& block) {
   view.most_live = std::max(view.most_live, ++view.live);
 }
 
-void MemoryLedger::remove(Space& space, const Block& block) {
+void MemoryLedger::remove(Space& space, const Block& block, Ticks when) {
   space.own.remove(block, clock_ != nullptr);
   space.family->remove(block, true);
   if (clock_ == nullptr) return;
-  space.timeline.add({clock_->now(), space.own.live_bytes});
+  space.timeline.add({when != 0 ? when : clock_->now(), space.own.live_bytes});
   --views_[block.label].live;
 }
 
@@ -70,7 +70,7 @@ MemoryLedger::Space& MemoryLedger::space_named(std::string_view name) {
 }
 
 [[gnu::flatten, gnu::hot]] void MemoryLedger::allocate(MemoryEvent& event, const Label* label,
-                                                       const Node* made_in) {
+                                                       const Node* made_in, Ticks when) {
   Space& space = space_named(event.space);
   event.matched = event.pointer != nullptr;
   if (event.matched) {
@@ -78,21 +78,21 @@ MemoryLedger::Space& MemoryLedger::space_named(std::string_view name) {
     Block& block = entry.value();
     if (!is_new) {
       repairs_.note(Repair::address_reused, block.label != nullptr ? block.label->text : "");
-      remove(space, block);
+      remove(space, block, when);
     }
     block = {label, made_in, event.pointer, event.bytes, ++allocations_};
-    add(space, block);
+    add(space, block, when);
   }
   event.live_bytes = space.own.live_bytes;
   event.peak_bytes = space.own.peak_bytes;
 }
 
-[[gnu::flatten, gnu::hot]] void MemoryLedger::free(MemoryEvent& event) {
+[[gnu::flatten, gnu::hot]] void MemoryLedger::free(MemoryEvent& event, Ticks when) {
   Space& space = space_named(event.space);
   const auto entry = space.live.find(event.pointer);
   event.matched = entry != space.live.end();
   if (event.matched) {
-    remove(space, entry->second);
+    remove(space, entry->second, when);
     space.live.erase(event.pointer);  // Erasing by iterator would search for the next entry.
   } else if (event.pointer != nullptr && !is_kokkos_scratch(event.label) &&
              event.label != unlabelled_allocation) {

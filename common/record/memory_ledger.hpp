@@ -59,9 +59,9 @@ class MemoryLedger {
       : repairs_(repairs), clock_(clock) {}
 
   /// Both fill in the totals and `matched` of `event`. A free is matched by space and pointer,
-  /// since its label can differ.
-  void allocate(MemoryEvent& event, const Label* label, const Node* made_in);
-  void free(MemoryEvent& event);
+  /// since its label can differ. `when` is 0 for now.
+  void allocate(MemoryEvent& event, const Label* label, const Node* made_in, Ticks when = 0);
+  void free(MemoryEvent& event, Ticks when = 0);
 
   Image image() const;
 
@@ -92,8 +92,8 @@ class MemoryLedger {
 
   Space& space_named(std::string_view name);
   void switch_to_space(std::string_view name);
-  void add(Space& space, const Block& block);
-  void remove(Space& space, const Block& block);
+  void add(Space& space, const Block& block, Ticks when);
+  void remove(Space& space, const Block& block, Ticks when);
 
   Repairs& repairs_;
   const Clock* clock_;

@@ -112,6 +112,11 @@ struct Node {
   /// collects the children of all kernels beside it, and each kernel's end must visit only its own.
   Node* first_used_child = nullptr;
   Node* next_used_sibling = nullptr;
+
+  /// The fence of a kernel or copy would only repeat that one's place in the source.
+  bool has_own_place() const {
+    return key.traits.kind != Kind::fence || parent->key.traits.kind == Kind::region;
+  }
 };
 
 /// What a source has measured of one metric at one node, without the node's children.

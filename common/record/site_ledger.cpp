@@ -30,8 +30,8 @@ double in_seconds(std::chrono::duration<double> time) { return time.count(); }
 
 }  // namespace
 
-std::int32_t SiteLedger::sample(const void* subject, const void* thread) {
-  if (!admits({subject, thread})) return calls_before_late_admission;
+SiteLedger::Draw SiteLedger::sample(const void* subject, const void* thread) {
+  if (!admits({subject, thread})) return {nullptr, 0, calls_before_late_admission};
   const Steady::time_point start = Steady::now();
   const void* const frame = __builtin_frame_address(0);
   const std::uint64_t generation = loader_generation();
@@ -45,9 +45,9 @@ std::int32_t SiteLedger::sample(const void* subject, const void* thread) {
   const double seconds = std::min(in_seconds(now - start), 4 * backtrace_seconds_);
   backtrace_seconds_ += (seconds - backtrace_seconds_) / 16;
 
-  Subject& known = subjects_[{subject, thread}];
-  if (known.calls == 0) known.first_call = start;
-  Tally* tally = count(known, same_stack != nullptr ? same_stack : interned(stack));
+  Subject& known = subject_at({subject, thread}, start);
+  Draw draw{same_stack != nullptr ? same_stack : interned(stack), known.block};
+  Tally* tally = count(known, draw.stack, draw.block);
   if (tally != nullptr && same_stack == nullptr && known.calls > 1) {  // Many have just one call.
     tally->fingerprint = fingerprint;                                  // A copy has no spare room.
     tally->generation = generation;
@@ -55,7 +55,18 @@ std::int32_t SiteLedger::sample(const void* subject, const void* thread) {
   const std::int32_t rest_of_block = known.block - 1 - known.drawn;
   known.block = next_block(known, now);
   known.drawn = std::uniform_int_distribution<std::int32_t>(0, known.block - 1)(random_);
-  return rest_of_block + known.drawn;
+  draw.calls_to_skip = rest_of_block + known.drawn;
+  return draw;
+}
+
+void SiteLedger::pass_on(const void* stand_in, const Draw& draw, const void* subject,
+                         const void* thread) {
+  if (draw.block == 0 || !admits({subject, thread})) return;
+  const std::lock_guard lock(mutex_);
+  Subject& known = subject_at({subject, thread}, Steady::now());
+  count(known, draw.stack, draw.block);
+  if (known.tallies.size() > 1)
+    subjects_.at({stand_in, nullptr}).stands_in_for_several_stacks = true;
 }
 
 SiteLedger::Image SiteLedger::image() const {
@@ -102,10 +113,17 @@ const std::string* SiteLedger::interned(const std::string& stack) {
   return known == stacks_.end() ? nullptr : &*known;
 }
 
+SiteLedger::Subject& SiteLedger::subject_at(const Key& key, Steady::time_point now) {
+  Subject& subject = subjects_[key];
+  if (subject.calls == 0) subject.first_call = now;
+  return subject;
+}
+
 // A set-up may use a label in hundreds of places, once each, before the main loop uses it in one.
 // So when the subject has no more room, its lightest stack makes way for a heavier one.
-SiteLedger::Tally* SiteLedger::count(Subject& subject, const std::string* stack) {
-  const auto calls = static_cast<std::uint64_t>(subject.block);
+SiteLedger::Tally* SiteLedger::count(Subject& subject, const std::string* stack,
+                                     std::int32_t block) {
+  const auto calls = static_cast<std::uint64_t>(block);
   subject.calls += calls;
   if (stack == nullptr) return nullptr;
   std::vector<Tally>& tallies = subject.tallies;
@@ -132,7 +150,8 @@ double SiteLedger::largest_block(const Group& group) const {
 
 std::int32_t SiteLedger::next_block(Subject& subject, Steady::time_point now) {
   if (subject.calls < first_calls) return 1;
-  Group& group = subject.tallies.size() > 1 ? with_several_stacks_ : with_one_stack_;
+  const bool has_several = subject.tallies.size() > 1 || subject.stands_in_for_several_stacks;
+  Group& group = has_several ? with_several_stacks_ : with_one_stack_;
   if (Group* before = std::exchange(subject.group, &group); before != &group) {
     if (before != nullptr) --before->subjects;
     ++group.subjects;

@@ -26,6 +26,13 @@ class SiteLedger {
   /// By subject. Only the shares of a subject's sites count, and not the sum of their `calls`.
   using Image = std::unordered_map<const void*, Sites>;
 
+  /// A call that has got a backtrace.
+  struct Draw {
+    const std::string* stack = nullptr;      ///< Null if it is empty, or over the limit.
+    std::int32_t block = 0;                  ///< The calls that it counts for.
+    std::int32_t calls_to_skip = INT32_MAX;  ///< Before the next.
+  };
+
   /// Ranks draw different calls, so that their merged shares are better than those of each.
   /// `thinning` divides the backtraces that measure shares. Those that look for a subject's second
   /// place stay, since it could be missed for good.
@@ -35,9 +42,12 @@ class SiteLedger {
         random_(static_cast<std::uint32_t>(rank) + 1) {}
 
   /// Takes this thread's backtrace for one call of `subject`, which is a `Node`, or a View's
-  /// `Label`. Returns how many of its calls to skip before the next. This calls the loader.
+  /// `Label`. This calls the loader.
   /// If each thread counts a subject's calls down on its own, `thread` must tell them apart.
-  std::int32_t sample(const void* subject, const void* thread = nullptr);
+  Draw sample(const void* subject, const void* thread = nullptr);
+  /// Where a call's subject is known only later, a `stand_in` for several is sampled. This counts
+  /// its block for the subject too. It does not call the loader.
+  void pass_on(const void* stand_in, const Draw& draw, const void* subject, const void* thread);
 
   /// This does not call the loader.
   Image image() const;
@@ -63,10 +73,11 @@ class SiteLedger {
   struct Subject {
     std::vector<Tally> tallies;
     Steady::time_point first_call;
-    Group* group = nullptr;   ///< None during its first calls.
-    std::uint64_t calls = 0;  ///< In the blocks that have had their backtrace.
-    std::int32_t block = 1;   ///< The size of the next one,
-    std::int32_t drawn = 0;   ///< and which of its calls gets the backtrace.
+    bool stands_in_for_several_stacks = false;  ///< A subject has more than this has seen.
+    Group* group = nullptr;                     ///< None during its first calls.
+    std::uint64_t calls = 0;                    ///< In the blocks that have had their backtrace.
+    std::int32_t block = 1;                     ///< The size of the next one,
+    std::int32_t drawn = 0;                     ///< and which of its calls gets the backtrace.
   };
 
   using Key = std::pair<const void*, const void*>;  ///< The arguments of `sample`.
@@ -76,8 +87,9 @@ class SiteLedger {
   const std::string* known_stack(const Key& key, const void* frame, std::uint64_t generation) const;
   /// Null if it is empty, or over the limit.
   const std::string* interned(const std::string& stack);
+  Subject& subject_at(const Key& key, Steady::time_point now);
   /// Returns the stack's tally, or null if there is no room for it.
-  static Tally* count(Subject& subject, const std::string* stack);
+  static Tally* count(Subject& subject, const std::string* stack, std::int32_t block);
   double largest_block(const Group& group) const;
   std::int32_t next_block(Subject& subject, Steady::time_point now);
 

@@ -63,6 +63,7 @@ class SpanStack {
     std::uint32_t device = 0;
     bool recorded = false;    ///< Whether it gets a node.
     std::uint64_t bytes = 0;  ///< Of a copy. For an MPI call, the values that it reduces.
+    Ticks when = 0;           ///< 0 for now.
   };
 
   explicit SpanStack(Recorder& recorder) : tree_(recorder) {
@@ -221,7 +222,8 @@ class SpanStack {
   };
 
   /// This needs no `Change`: nobody reads the slot until it is the top.
-  void push(const NewSpan& added, Node& outer, Node* node, const Clock& clock) {
+  template <class AnyClock>
+  void push(const NewSpan& added, Node& outer, Node* node, const AnyClock& clock) {
     OpenSpan& span = top_[1];
     span.id = added.id;
     span.label = added.key.label;
@@ -242,6 +244,7 @@ class SpanStack {
     const bool is_host_kernel = is_kernel(kind) && is_host_device(begin.device);
     host_kernels_ += static_cast<int>(is_host_kernel);
     push({begin.key, begin.id, begin.device, is_host_kernel}, outer, node, clock);
+    if (begin.when != 0) restart_top(begin.when);
   }
   void open_in_operation(const Begin& begin, const Clock& clock);
 

@@ -57,6 +57,7 @@ void RunSaver::every_second() {
   if (!dispatcher_.is_running()) return;
   dispatcher_.energy().read();
   dispatcher_.devices().collect();
+  dispatcher_.backlog().book();
   dispatcher_.accountant().collect_samples();
   flush_logs();
   const double now = seconds_of(dispatcher_.spans().clock().now_ns());

@@ -11,24 +11,10 @@
 namespace kp::test {
 namespace {
 
-/// All of a profile's call tree that does not depend on the clock, by call path.
 Calls counts_under(const std::string& list, const Application& application) {
   const MockRun run(list, application);
   EXPECT_EQ(run.status, 0);
-  const auto profile = profile_of_kokkos(run.folder.read(".kp.json"));
-  Calls counts;
-  std::vector<std::string> paths(profile.tree.size());
-  for (std::size_t index = 1; index < paths.size(); ++index) {
-    const CallNode& node = profile.tree[index];
-    const std::string& path = paths[index] = paths[node.parent] + '/' + node.label + " [" +
-                                             std::string(kind_name(node.kind)) + ", " +
-                                             std::to_string(static_cast<int>(node.waste)) + ']';
-    counts[path] += node.timing.calls;
-    for (const auto bucket : node.timing.durations.buckets())
-      counts[path + " in the histogram"] += bucket.calls;
-  }
-  for (const RepairNote& repair : profile.repairs) counts[repair.id] = repair.count;
-  return counts;
+  return counts_in(profile_of_kokkos(run.folder.read(".kp.json")));
 }
 
 /// The logger sends every event down the general path.

@@ -19,3 +19,7 @@ kp_add_test(kp_device_tests
   ../energy/energy_test.cpp counters_test.cpp device_outputs_test.cpp device_times_test.cpp
   launch_facts_test.cpp light_test.cpp timing_choice_test.cpp)
 target_link_libraries(kp_device_tests PRIVATE nlohmann_json::nlohmann_json kp_vendor::cupti)
+
+# Apart, since it looks into the core, and the others must be free to load a copy of that.
+kp_add_test(kp_backlog_tests backlog_test.cpp)
+target_link_libraries(kp_backlog_tests PRIVATE kp_core)

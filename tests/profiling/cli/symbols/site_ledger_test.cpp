@@ -16,7 +16,7 @@ struct Subject {
 
   void call() {
     if (countdown-- > 0) return;
-    countdown = ledger.sample(this);
+    countdown = ledger.sample(this).calls_to_skip;
     ++backtraces;
   }
 
@@ -83,7 +83,7 @@ TEST_F(SiteSampling, AnotherThreadsFirstCallCountsOnce) {
   Subject subject{ledger_};
   for (int step = 0; step < 2000; ++step) subject.call();
   const int thread = 0;
-  EXPECT_EQ(ledger_.sample(&subject, &thread), 0);
+  EXPECT_EQ(ledger_.sample(&subject, &thread).calls_to_skip, 0);
   EXPECT_THAT(subject.shares(), testing::ElementsAre(testing::_, testing::Lt(0.001)));
 }
 
