@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/failure.hpp"
+#include "kp/output.hpp"
 
 namespace kp {
 namespace {
@@ -56,8 +57,14 @@ void Backlog::book_in_spare_time(std::size_t most_events) {
 }
 
 bool Backlog::queue_backtrace(LabelSlots::Slot& slot) {
-  const SiteLedger::Draw draw =
-      slot.has_no_own_place ? SiteLedger::Draw{} : accountant_.take_backtrace_ahead(*owner_, &slot);
+  // The fence of a copy needs none, but its label may yet come on its own.
+  constexpr std::int32_t calls_between_needless_backtraces = 4096;
+  if (auto none = LabelSlots::OwnPlace::none;
+      slot.own_place.compare_exchange_strong(none, LabelSlots::OwnPlace::unknown)) {
+    slot.calls_until_backtrace = calls_between_needless_backtraces;
+    return true;
+  }
+  const SiteLedger::Draw draw = accountant_.take_backtrace_ahead(*owner_, &slot);
   slot.calls_until_backtrace = draw.calls_to_skip;
   if (open_one() != this) return false;
   QueuedEvent& event = queue_.next();
@@ -84,7 +91,10 @@ void Backlog::stop_at_end(std::uint64_t id, Ticks when) {
 void Backlog::book() {
   if (queue_.is_empty()) return;
   const std::lock_guard lock(mutex_);
-  if (!is_booking_) book_up_to(EventQueue::most_events);
+  if (is_booking_)
+    return warn(
+        "the report lacks the last few events: the run ended while they were being recorded");
+  book_up_to(EventQueue::most_events);
 }
 
 std::ptrdiff_t Backlog::book_as_owner(std::size_t most_events) {

@@ -36,10 +36,9 @@ class Backlog {
   /// Null in most runs. While there is one, no event may take the fast path.
   static Backlog* open_one() { return open_one_.load(std::memory_order_acquire); }
 
-  bool serves(const ToolDefinition& tool) const { return &tool == &entry_; }
   /// Whether the calling thread is the `owner`, and may queue an event that came through `tool`.
   bool may_queue(const ToolDefinition& tool) const {
-    return KP_LIKELY(thread_address() == owner_address_) && KP_LIKELY(serves(tool)) &&
+    return KP_LIKELY(thread_address() == owner_address_) && KP_LIKELY(&tool == &entry_) &&
            KP_LIKELY(!owner_->is_busy) && !owner_->spans.has_cross_thread_requests() &&
            KP_LIKELY(queue_.has_room());
   }
@@ -50,7 +49,7 @@ class Backlog {
   bool begin_kernel(Kind kind, const char* text, std::uint32_t device, std::uint64_t& id) {
     if (KP_UNLIKELY(device_type(device) != gpu_back_end_)) return false;
     const std::string_view label(text);
-    if (!admits(label.size(), slot_of(Type::kernel, label))) return false;
+    if (!admits(label.size(), slot_of(Type::kernel, label), room_for_inner_events)) return false;
     QueuedEvent& event = queue_.next();
     event.type = Type::kernel;
     event.kind = kind;
@@ -66,7 +65,7 @@ class Backlog {
     if (KP_UNLIKELY(device_type(device) != gpu_back_end_ || is_inside_callback())) return false;
     const std::string_view label(text);
     LabelSlots::Slot& slot = slot_of(Type::fence, label);
-    if (!admits(label.size(), slot)) return false;
+    if (!admits(label.size(), slot, room_for_ends)) return false;
     QueuedEvent& event = queue_.next();
     event.type = Type::fence;
     event.device = device;
@@ -89,7 +88,8 @@ class Backlog {
 
   bool begin_copy(const Block& to, const Block& from, std::uint64_t bytes) {
     const std::uint64_t key = LabelSlots::key_of(to.label) + 5 * LabelSlots::key_of(from.label);
-    if (!admits(to.label.size() + from.label.size(), slots_.find(key))) return false;
+    if (!admits(to.label.size() + from.label.size(), slots_.find(key), room_for_inner_events))
+      return false;
     QueuedEvent& event = next_with(Type::copy, to, bytes);
     event.source = from.pointer;
     event.id = owner_->next_id();
@@ -113,8 +113,9 @@ class Backlog {
 
   bool take_memory_event(bool is_free, const Block& block, std::uint64_t bytes) {
     if (KP_UNLIKELY(AllocationCosts::watches(block.space.name.data(), bytes))) return false;
-    if (is_free ? !queue_.has_room_for(block.label.size())
-                : !admits(block.label.size(), slot_of(Type::allocation, block.label)))
+    if (is_free
+            ? !queue_.has_room_for(block.label.size(), room_for_ends)
+            : !admits(block.label.size(), slot_of(Type::allocation, block.label), room_for_ends))
       return false;
     QueuedEvent& event = next_with(is_free ? Type::free : Type::allocation, block, bytes);
     event.when = clock_.now();
@@ -144,6 +145,11 @@ class Backlog {
   /// In the events that it has time for. Much of a shorter wait is the driver's own work on the
   /// host.
   static constexpr std::uint32_t shortest_wait = 64;
+  /// To book a full queue takes as long as many launches, and must not count for one. So a kernel
+  /// or copy begins only with room for what Kokkos raises inside it, and that only with room for
+  /// the ends.
+  static constexpr std::ptrdiff_t room_for_inner_events = 32;
+  static constexpr std::ptrdiff_t room_for_ends = 8;
 
   bool is_open_for(const ThreadState& thread) const {
     return open_one() == this && owner_ == &thread;
@@ -156,8 +162,8 @@ class Backlog {
   }
 
   /// Counts a call, and queues its backtrace if one is due.
-  bool admits(std::size_t bytes_of_labels, LabelSlots::Slot& slot) {
-    return KP_LIKELY(queue_.has_room_for(bytes_of_labels)) &&
+  bool admits(std::size_t bytes_of_labels, LabelSlots::Slot& slot, std::ptrdiff_t spare_events) {
+    return KP_LIKELY(queue_.has_room_for(bytes_of_labels, spare_events)) &&
            (KP_LIKELY(--slot.calls_until_backtrace >= 0) || queue_backtrace(slot));
   }
   /// False if it has led to a checkpoint that closed the backlog.

@@ -77,8 +77,11 @@ void Bookkeeper::pass_on_backtrace(ThreadState& thread, const QueuedEvent& trace
   } else if (const Node& node = *thread.spans.top()->node; node.has_own_place()) {
     accountant_.sites().pass_on(&slot, draw, &node, nullptr);
   } else {
-    slot.has_no_own_place = true;
+    if (slot.own_place == LabelSlots::OwnPlace::unknown)
+      slot.own_place = LabelSlots::OwnPlace::none;
+    return;
   }
+  slot.own_place = LabelSlots::OwnPlace::some;
 }
 
 }  // namespace kp

@@ -49,6 +49,11 @@ class Dispatcher {
   Reporting& reporting() { return reporting_; }
   Moment now(const ThreadState& thread) const { return {spans_.clock().now_ns(), thread.index}; }
 
+  /// A light run's estimates are for the calls that the record has by then.
+  void stop_devices() {
+    backlog_.book();
+    devices_.stop();
+  }
   void declare_metadata(std::string_view key, std::string_view value);
   void take(const DualViewEvent& event);
 

@@ -317,7 +317,7 @@ void add_thread_times(const ThreadTimes& times) noexcept {
   *id = 0;
   Backlog* backlog = Backlog::open_one();
   if (is_global_fence(device) && is_host_device(device)) {
-    if (backlog != nullptr && backlog->serves(tool_)) return;
+    if (backlog != nullptr && backlog->may_queue(tool_)) return;
     const ToolsState::Thread& thread = ToolsState::this_thread();
     if (thread.tool == &tool_ && thread.dispatcher->devices().skips_host_fences_of(*thread.state))
       return;

@@ -99,8 +99,7 @@ void LifeCycle::finish_on_this_thread() {
   if (before >= State::finished) return;
 
   if (!is_process_exiting() && !is_background_work()) dispatcher_.fencer().wait_for_last_work();
-  dispatcher_.backlog().book();
-  dispatcher_.devices().stop();
+  dispatcher_.stop_devices();
   dispatcher_.energy().stop();
   dispatcher_.spans().stop();
   dispatcher_.memory().stop();

@@ -71,9 +71,13 @@ class EventQueue {
 
   /// For an event and its backtrace.
   bool has_room() const { return end_.get() < last_; }
-  /// For up to two labels, of that many bytes together, and two spaces.
-  bool has_room_for(std::size_t bytes) const {
-    return static_cast<std::ptrdiff_t>(bytes) <= end_of_labels_ - end_of_text_;
+  /// For up to two labels, of that many bytes together, and two spaces. There must also be room for
+  /// that many more events with usual labels.
+  bool has_room_for(std::size_t bytes, std::ptrdiff_t spare_events) const {
+    constexpr std::ptrdiff_t usual_bytes = 128;
+    return end_.get() < last_ - spare_events &&
+           static_cast<std::ptrdiff_t>(bytes) + spare_events * usual_bytes <=
+               end_of_labels_ - end_of_text_;
   }
   /// To be filled in, and then added.
   QueuedEvent& next() const { return *end_; }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <cstring>
 #include <string_view>
@@ -15,17 +16,20 @@ namespace kp {
 /// more of those past the first several hundred.
 class LabelSlots {
  public:
+  /// Whether any of the label's traced calls has had one. See `Node::has_own_place`.
+  enum class OwnPlace : std::uint8_t { unknown, none, some };
+
   struct alignas(16) Slot {
     std::uint32_t tag = 0;  ///< 0 while it is free.
     std::int32_t calls_until_backtrace = 0;
     // Whichever thread books the events sets the rest.
     /// How many events can be booked while a fence with this label waits: a running average.
     SingleWriterAtomic<std::uint32_t> events_in_wait;
-    SingleWriterAtomic<bool> has_no_own_place;  ///< See `Node::has_own_place`.
+    std::atomic<OwnPlace> own_place{OwnPlace::unknown};  ///< The owner may make it unknown again.
   };
 
   /// Until this, it takes no memory and must not be asked.
-  void reserve() { slots_.resize((std::size_t{1} << index_bits) + most_probes); }
+  void reserve() { slots_ = std::vector<Slot>((std::size_t{1} << index_bits) + most_probes); }
 
   static std::uint64_t key_of(std::string_view label) {
     std::uint64_t middle = 0;

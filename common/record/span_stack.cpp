@@ -24,7 +24,7 @@ bool is_raised_by(const OpenSpan& around, const SpanKey& span) {
 void SpanStack::open_in_operation(const Begin& begin, const Clock& clock) {
   const Kind kind = begin.key.traits.kind;
   if (kind != Kind::region && operation_depth() >= limits::nested_operations) {
-    detach_all(clock.now());
+    detach_all(begin.when != 0 ? begin.when : clock.now());
     return open(begin, clock);
   }
   const Change change(*this);

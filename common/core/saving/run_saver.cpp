@@ -16,7 +16,7 @@ RunSaver::RunSaver(Dispatcher& dispatcher)
       watcher_({[this] { dispatcher_.energy().read(); }, [this] { every_second(); },
                 [this](int signal, bool is_fatal) { save_for_signal(signal, is_fatal); },
                 [this] { dispatcher_.life_cycle().finish_on_this_thread(); },
-                [this] { dispatcher_.devices().stop(); }}) {}
+                [this] { dispatcher_.stop_devices(); }}) {}
 
 bool RunSaver::has_logs() const { return dispatcher_.chain().has(&LoadedTool::takes_flushes); }
 
@@ -99,7 +99,7 @@ void RunSaver::save_for_signal(int signal, bool is_fatal) {
 
 void RunSaver::save_device_records() {
   if (!dispatcher_.is_running() || !dispatcher_.devices().has_started()) return;
-  if (!watcher_.is_running() || !is_in_signal_handler()) return dispatcher_.devices().stop();
+  if (!watcher_.is_running() || !is_in_signal_handler()) return dispatcher_.stop_devices();
   watcher_.run_and_wait(Watcher::LastTask::stop_devices);
 }
 

@@ -66,6 +66,8 @@ void with_backlog(const MockKokkos& kokkos, const MockKokkos::Body& work) {
   }
 }
 
+int queued_less_booked_launches = 0;
+
 /// Makes a stream of the Serial back end a GPU's, but for the kernel "b" and the View "b".
 void move_to_gpu(abi::Callbacks& tool) {
   static abi::Callbacks own;
@@ -78,12 +80,14 @@ void move_to_gpu(abi::Callbacks& tool) {
   };
   tool.begin_parallel_for = [](const char* label, std::uint32_t device, std::uint64_t* id) {
     own.begin_parallel_for(label, on_gpu(label, device), id);
+    queued_less_booked_launches += is_booked() ? -1 : 1;
   };
   tool.begin_parallel_reduce = [](const char* label, std::uint32_t device, std::uint64_t* id) {
     own.begin_parallel_reduce(label, on_gpu(label, device), id);
   };
   tool.begin_fence = [](const char* label, std::uint32_t device, std::uint64_t* id) {
     own.begin_fence(label, on_gpu(label, device), id);
+    spin(100us);  // With no time to book in, the backlog would soon close.
   };
   tool.allocate_data = [](abi::SpaceHandle, const char* label, const void* at, std::uint64_t size) {
     own.allocate_data(space_of(label), label, at, size);
@@ -113,22 +117,28 @@ Calls counts_with_memory_of(const QueueingRun& run) {
   return counts;
 }
 
-/// A tool that listens to allocations keeps the backlog closed.
-void expect_same_as_at_once(const Application& on_host) {
+/// A tool that listens to allocations keeps the backlog closed. Returns the other run's output.
+std::string expect_same_as_at_once(const Application& on_host) {
   const Application application = [&](MockKokkos& kokkos) {
     move_to_gpu(kokkos.tool);
     on_host(kokkos);
   };
-  const Calls queued = counts_with_memory_of(QueueingRun(application));
+  const QueueingRun run(application);
+  const Calls queued = counts_with_memory_of(run);
   EXPECT_THAT(queued, SizeIs(testing::Gt(10U)));
   EXPECT_THAT(queued, testing::ContainerEq(counts_with_memory_of(
                           QueueingRun(application, {}, tools({"profile", "memory_usage"})))));
+  return run.out;
 }
 
 TEST(Backlog, RecordsRealApplicationsAsIfAtOnce) {
   for (const char* name : {"examinimd-lj-np1", "sparta-collide-np1"}) {
     const std::string stream = recorded_stream(name);
-    expect_same_as_at_once([&](MockKokkos& kokkos) { replay(kokkos, stream); });
+    const std::string out = expect_same_as_at_once([&](MockKokkos& kokkos) {
+      replay(kokkos, stream);
+      std::printf("%d\n", queued_less_booked_launches);
+    });
+    EXPECT_GT(std::stoi(out), 0) << name;
   }
 }
 
@@ -225,7 +235,7 @@ TEST(Backlog, CountsEachCallOnceWhileTheWatcherBooksToo) {
       [](MockKokkos& kokkos) {
         int steps = 0;
         for (const auto end = Steady::now() + 2200ms; Steady::now() < end; ++steps) {
-          for (int count = 0; count < 20; ++count) kokkos.parallel_for("work");
+          for (int count = 0; count < 20; ++count) kokkos.parallel_for("work", [] { spin(20us); });
           wait(kokkos, "wait", [] { spin(50us); });
         }
         std::printf("%d", steps);
@@ -248,7 +258,7 @@ TEST(Backlog, ComesBeforeAnotherThreadsEvent) {
   EXPECT_EQ(run.profile().memory.at(0).peak_bytes, 64);
 }
 
-TEST(Backlog, IsBookedWhenItsThreadEnds) {
+TEST(Backlog, PassesToTheNextThreadWhenItsOwnEnds) {
   const Sandbox folder;
   const Outcome outcome = folder.fork(
       GpuRun::with_stand_in(QueueingRun::light_with({{"KOKKOS_TOOLS_LIBS", tool("profile")}})), [] {
@@ -266,6 +276,43 @@ TEST(Backlog, IsBookedWhenItsThreadEnds) {
       });
   EXPECT_EQ(outcome.err, "");
   EXPECT_EQ(by_path(profile_of_kokkos(folder.read(".kp.json")).tree).at("last").timing.calls, 2);
+}
+
+TEST(Backlog, LeavesAnotherThreadItsHostFences) {
+  const QueueingRun run([](MockKokkos& kokkos) {
+    with_backlog(kokkos, [] {});
+    std::thread([&] {
+      kokkos.region("worker", [&] {
+        std::uint64_t id = 0;
+        kokkos.tool.begin_fence("wait", serial_device & 0xff000000U, &id);
+        kokkos.tool.end_fence(id);
+      });
+    }).join();
+  });
+  EXPECT_EQ(by_path(run.profile().tree).at("worker/wait").timing.calls, 1);
+}
+
+TEST(Backlog, IsInTheEstimatesOfARunThatExitsWithoutFinalizing) {
+  const QueueingRun run([](MockKokkos& kokkos) {
+    with_backlog(kokkos, [] {});
+    for (int count = 0; count < 5; ++count) kokkos.parallel_for("last");
+    std::exit(0);
+  });
+  EXPECT_EQ(by_path(run.profile().tree).at("last").metrics.number(metric::untimed_calls), 5);
+}
+
+TEST(Backlog, KeepsRoomForWhatComesInsideAnOperation) {
+  EventQueue queue;
+  queue.reserve();
+  while (queue.has_room_for(0, 32)) queue.add(queue.next());
+  int spare_events = 0;
+  for (; queue.has_room(); ++spare_events) queue.add(queue.next());
+  EXPECT_EQ(spare_events, 32);
+
+  queue.rewind();
+  const std::string label(1000, 'x');
+  while (queue.has_room_for(label.size(), 32)) queue.keep(label);
+  EXPECT_TRUE(queue.has_room_for(label.size(), 8));
 }
 
 TEST(Backlog, FindsEachPlaceAndItsShare) {
