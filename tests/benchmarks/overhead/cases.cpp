@@ -80,10 +80,13 @@ class CaseList {
 
   void add_gpu_steps() {
     const std::string title = "A GPU program's step of 32 events, between a light run's bursts";
-    add_by_floor({"gpu-step", title, "ns", gpu_step_ns}, profile_);
+    // These fences do not wait, so a backlog would open and close by the clock. A listener to
+    // allocations keeps it closed.
+    const Subject profile{"profile, on the fast path", tools({"profile", "memory_usage"})};
+    add_by_floor({"gpu-step", title, "ns", gpu_step_ns}, profile);
     add({"gpu-instructions", title + ", under Valgrind", "instructions", gpu_step_instructions,
          false},
-        profile_);
+        profile);
   }
 
   static Work allocations(const std::string& key, const std::string& title, std::size_t live,
