@@ -128,7 +128,10 @@ TEST_P(Samplers, FindAHostFunctionUnderItsRegionAndNoKernelsBody) {
 }
 
 TEST_P(Samplers, TakeFewerSamplesInALightRunAndCountEachForMore) {
-  const MockRun run(tool("profile"), planted_run, sampled_with({{"KOKKOS_TOOLS_LIGHT", "on"}}));
+  const auto compute = [](MockKokkos& kokkos) {
+    kokkos.region("chemistry", [] { planted_chemistry(600); });
+  };
+  const MockRun run(tool("profile"), compute, sampled_with({{"KOKKOS_TOOLS_LIGHT", "on"}}));
   const Profile profile = from_profile_json(run.folder.read(".kp.json")).value();
   EXPECT_DOUBLE_EQ(profile.accounting.sample_seconds, 0.032088);
   double sampled = 0;
@@ -136,7 +139,7 @@ TEST_P(Samplers, TakeFewerSamplesInALightRunAndCountEachForMore) {
     sampled += node.kind == Kind::function && node.label != leaf_label::waiting_for_core
                    ? node.timing.seconds
                    : 0;
-  EXPECT_THAT(sampled, DoubleNear(0.2, 0.1));
+  EXPECT_THAT(sampled, DoubleNear(0.6, 0.2));
 }
 
 INSTANTIATE_TEST_SUITE_P(Accounts, Samplers, testing::Bool());
