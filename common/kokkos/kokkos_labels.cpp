@@ -1,24 +1,11 @@
 #include "kokkos/kokkos_labels.hpp"
 
-#include <algorithm>
-#include <initializer_list>
-
 #include "base/text/strings.hpp"
 
 namespace kp {
 namespace {
 
 constexpr std::string_view kokkos_prefix = "Kokkos::";
-
-bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> prefixes) {
-  return std::any_of(prefixes.begin(), prefixes.end(),
-                     [&](std::string_view prefix) { return starts_with(text, prefix); });
-}
-
-bool contains_any(std::string_view text, std::initializer_list<std::string_view> parts) {
-  return std::any_of(parts.begin(), parts.end(),
-                     [&](std::string_view part) { return contains(text, part); });
-}
 
 /// The default label of `Kokkos::fence()` or of an execution space's `fence()`. The back ends'
 /// internal classes have such defaults too: Threads ends every kernel with one.

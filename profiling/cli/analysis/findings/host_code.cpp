@@ -51,24 +51,19 @@ bool is_stream_function(std::string_view function) {
                       "hack_digit",
                       "round_and_return",
                       "str_to_mpn"};
-  const auto prefixes = {"_IO_",         "__mpn_",       "std::num_get",       "std::num_put",
-                         "std::istream", "std::ostream", "std::basic_filebuf", "(in libc.",
-                         "(in libc-",    "(in libstdc++"};
-  const auto parts = {"printf", "scanf", "__strto"};
   return std::find(names.begin(), names.end(), function) != names.end() ||
-         std::any_of(prefixes.begin(), prefixes.end(),
-                     [&](const char* prefix) { return starts_with(function, prefix); }) ||
-         std::any_of(parts.begin(), parts.end(),
-                     [&](const char* part) { return contains(function, part); });
+         starts_with_any(function, {"_IO_", "__mpn_", "std::num_get", "std::num_put",
+                                    "std::istream", "std::ostream", "std::basic_filebuf",
+                                    "(in libc.", "(in libc-", "(in libstdc++"}) ||
+         contains_any(function, {"printf", "scanf", "__strto"});
 }
 
 /// No kernel could take over what Kokkos, the system or a GPU's driver does between launches.
 bool is_runtime(std::string_view function) {
-  const auto parts = {"malloc", "_int_free", "syscall", "basic_string", "ioctl", "(in libcuda"};
   return has_kokkos_prefix(function) || is_system_function(function) ||
          is_stream_function(function) || function == leaf_label::kp_itself ||
-         std::any_of(parts.begin(), parts.end(),
-                     [&](const char* part) { return contains(function, part); });
+         contains_any(function,
+                      {"malloc", "_int_free", "syscall", "basic_string", "ioctl", "(in libcuda"});
 }
 
 std::map<std::pair<std::string, Kind>, SerialCode> serial_code_of(const Summary& summary,
