@@ -52,31 +52,32 @@ void dispatch_intercepted(Work work) noexcept {
   });
 }
 
+/// Returns what `work` does. An event that fails is lost, and must not be tried again.
+template <class Work>
+bool try_while_busy(ThreadState& thread, Work work) noexcept {
+  bool done = true;
+  contain_failure([&] {
+    const BusyScope busy(thread);
+    done = work();
+  });
+  return KP_LIKELY(done);
+}
+
 /// Runs `work(Dispatcher&, ThreadState&)`, which calls nothing that could fence, and so needs
 /// no callback depth. Returns false if the event must take the general path.
 template <class Work>
 bool try_fast_path(const ToolDefinition& tool, Work work,
                    const ToolsState::Thread& thread = ToolsState::this_thread()) noexcept {
   if (KP_UNLIKELY(thread.tool != &tool || thread.state->is_busy)) return false;
-  bool done = true;
-  contain_failure([&] {
-    ThreadState& state = *thread.state;
-    const BusyScope busy(state);
-    done = work(*thread.dispatcher, state);
-  });
-  return KP_LIKELY(done);
+  ThreadState& state = *thread.state;
+  return try_while_busy(state, [&] { return work(*thread.dispatcher, state); });
 }
 
 /// Runs `work`, which tries to queue the event. Returns false as `try_fast_path` does.
 template <class Work>
 bool try_to_queue(const Backlog& backlog, const ToolDefinition& tool, Work work) noexcept {
   if (!backlog.may_queue(tool)) return false;
-  bool done = true;
-  contain_failure([&] {
-    const BusyScope busy(backlog.owner());
-    done = work();
-  });
-  return KP_LIKELY(done);
+  return try_while_busy(backlog.owner(), work);
 }
 
 [[gnu::noinline]] void begin_kernel_general(ToolDefinition& tool, const char* label,
